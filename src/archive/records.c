@@ -1,0 +1,54 @@
+#include "archive/records.h"
+
+#include "base/list.h"
+
+enum {
+    ZIP64_FIELD = 0x0001,
+    UNICODE_PATH_FIELD = 0x7075,
+};
+
+WsZipExtras ws_zip_parse_extras(const guint8 *bytes, gsize size)
+{
+    WsZipExtras extras = {0};
+    WsCursor cursor = ws_cursor(bytes, size);
+    while (ws_cursor_left(&cursor) > 0) {
+        guint16 id = ws_cursor_u16(&cursor);
+        guint16 length = ws_cursor_u16(&cursor);
+        const guint8 *data = ws_cursor_take(&cursor, length);
+        if (data && id == ZIP64_FIELD) {
+            extras.has_repeat |= extras.has_zip64;
+            extras.has_zip64 = true;
+            extras.zip64 = ws_cursor(data, length);
+        } else if (data && id == UNICODE_PATH_FIELD) {
+            extras.has_repeat |= extras.has_unicode_path;
+            extras.has_unicode_path = true;
+            extras.unicode_path = ws_cursor(data, length);
+        }
+    }
+    extras.is_malformed = cursor.overrun;
+    return extras;
+}
+
+void ws_zip_widen(WsZipExtras *extras, guint64 *field)
+{
+    if (*field == WS_ZIP64_MARK && ws_cursor_left(&extras->zip64) >= sizeof *field)
+        *field = ws_cursor_u64(&extras->zip64);
+}
+
+static WsZipFlaw *find_flaw(WsZip *zip, WsZipFlawLevel level, const char *description)
+{
+    WS_EACH_IN_ARRAY (WsZipFlaw, flaw, zip->flaws)
+        if (g_str_equal(flaw->description, description))
+            return flaw;
+    WsZipFlaw flaw = {level, description, g_ptr_array_new()};
+    g_array_append_val(zip->flaws, flaw);
+    return &g_array_index(zip->flaws, WsZipFlaw, zip->flaws->len - 1);
+}
+
+void ws_zip_add_flaw(WsZip *zip, WsZipFlawLevel level, const WsZipEntry *entry,
+                     const char *description)
+{
+    WsZipFlaw *flaw = find_flaw(zip, level, description);
+    if (entry)
+        g_ptr_array_add(flaw->names, entry->name);
+}

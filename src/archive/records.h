@@ -1,0 +1,31 @@
+/* What the readers of the central directory and of the local headers share. */
+#pragma once
+
+#include "archive/zip.h"
+#include "base/cursor.h"
+
+#define WS_ZIP64_MARK 0xffffffffU
+
+enum {
+    WS_ZIP_FLAG_ENCRYPTED = 1 << 0,
+    WS_ZIP_FLAG_DESCRIPTOR = 1 << 3,
+    WS_ZIP_FLAG_UTF8 = 1 << 11,
+};
+
+typedef struct {
+    WsCursor zip64;        /* the field's data (4.5.3) */
+    WsCursor unicode_path; /* 4.6.9 */
+    bool has_zip64;
+    bool has_unicode_path;
+    bool has_repeat;
+    bool is_malformed;
+} WsZipExtras;
+
+WsZipExtras ws_zip_parse_extras(const guint8 *bytes, gsize size);
+
+/* Replaces a 32-bit field that defers to Zip64 with the next 64-bit value. */
+void ws_zip_widen(WsZipExtras *extras, guint64 *field);
+
+/* `description` must be a literal. `entry` is NULL for the archive as a whole. */
+void ws_zip_add_flaw(WsZip *zip, WsZipFlawLevel level, const WsZipEntry *entry,
+                     const char *description);

@@ -1,0 +1,24 @@
+/* Writes a ZIP archive from members that are already compressed, in the one form that PyPI, pip, uv
+ * and installer all accept: sizes in the local headers, no descriptors, comments, links or
+ * directory entries, and modes 0644 and 0755 from a Unix host. */
+#pragma once
+
+#include "archive/zip.h"
+#include "base/output.h"
+#include "base/work.h"
+
+typedef struct {
+    const char *name;        /* UTF-8 */
+    const WsContent *source; /* holds the packed bytes at `offset` */
+    guint64 offset;
+    guint64 packed_size;
+    guint64 size;
+    guint32 crc;
+    WsDosTime time;
+    guint16 method;
+    bool is_executable;
+} WsZipItem;
+
+/* libzip before 1.10 passes times through mktime(), so unless the process's zone is UTC, one that
+ * falls in a daylight-saving gap moves by an hour. */
+bool ws_zip_write(WsOutput *output, const GArray *items, const WsWork *work, GError **error);

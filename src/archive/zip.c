@@ -1,0 +1,258 @@
+#include "archive/zip.h"
+
+#include "archive/layout.h"
+#include "archive/records.h"
+#include "base/limits.h"
+#include "base/list.h"
+#include "base/size.h"
+
+#include <string.h>
+
+#define CENTRAL_SIGNATURE 0x02014b50
+#define END_SIGNATURE "PK\5\6"
+#define END64_SIGNATURE 0x06064b50
+#define LOCATOR_SIGNATURE 0x07064b50
+#define END_BYTES 22
+#define END64_BYTES 56
+#define LOCATOR_BYTES 20
+#define HOST_UNIX 3
+
+typedef struct {
+    guint64 position; /* of the end records, and so of the directory's end */
+    guint64 count_on_disk;
+    guint64 count;
+    guint64 directory_size;
+    guint64 directory_offset;
+} EndRecord;
+
+static bool fail_without_directory(const WsZip *zip, GError **error)
+{
+    char magic[4] = {0};
+    if (!ws_content_read(zip->content, 0, magic, MIN(sizeof magic, ws_content_size(zip->content)),
+                         error))
+        return false;
+    if (memcmp(magic, "PK\3\4", sizeof magic) == 0)
+        return ws_fail(error, WS_ERROR_CORRUPT,
+                       "the ZIP archive is truncated: its central directory is missing; "
+                       "copy or build the wheel again");
+    return ws_fail(error, WS_ERROR_CORRUPT,
+                   "it is %s, not a ZIP archive; name a wheel that a build produced",
+                   ws_content_size(zip->content) ? "some other kind of file" : "an empty file");
+}
+
+static void check_comment(WsZip *zip, WsCursor *cursor)
+{
+    guint16 length = ws_cursor_u16(cursor);
+    const guint8 *comment = ws_cursor_take(cursor, length);
+    if (!comment)
+        ws_zip_add_flaw(zip, WS_ZIP_DEFECTIVE, NULL, "the archive's comment is cut short");
+    if (ws_cursor_left(cursor) > 0)
+        ws_zip_add_flaw(zip, WS_ZIP_UNUSUAL, NULL, "there are bytes after the end of the archive");
+}
+
+static bool read_end(WsZip *zip, EndRecord *end, GError **error)
+{
+    guint64 size = ws_content_size(zip->content);
+    guint64 tail_size = MIN(size, END_BYTES + G_MAXUINT16);
+    g_autofree guint8 *tail = ws_content_dup(zip->content, size - tail_size, tail_size, error);
+    if (!tail)
+        return false;
+    guint64 from_end = END_BYTES;
+    while (from_end <= tail_size && memcmp(tail + tail_size - from_end, END_SIGNATURE, 4) != 0)
+        from_end++;
+    if (from_end > tail_size)
+        return fail_without_directory(zip, error);
+
+    WsCursor cursor = ws_cursor(tail + tail_size - from_end, from_end);
+    ws_cursor_take(&cursor, 8); /* signature, disk numbers */
+    end->position = size - from_end;
+    end->count_on_disk = ws_cursor_u16(&cursor);
+    end->count = ws_cursor_u16(&cursor);
+    end->directory_size = ws_cursor_u32(&cursor);
+    end->directory_offset = ws_cursor_u32(&cursor);
+    check_comment(zip, &cursor);
+    return true;
+}
+
+/* Overrides `end` if the archive has Zip64 end records (4.3.14, 4.3.15). */
+static bool read_end64(WsZip *zip, EndRecord *end, GError **error)
+{
+    guint8 bytes[END64_BYTES + LOCATOR_BYTES];
+    if (end->position < sizeof bytes)
+        return true;
+    if (!ws_content_read(zip->content, end->position - sizeof bytes, bytes, sizeof bytes, error))
+        return false;
+    WsCursor locator = ws_cursor(bytes + END64_BYTES, LOCATOR_BYTES);
+    if (ws_cursor_u32(&locator) != LOCATOR_SIGNATURE)
+        return true;
+
+    WsCursor cursor = ws_cursor(bytes, END64_BYTES);
+    if (ws_cursor_u32(&cursor) != END64_SIGNATURE || ws_cursor_u64(&cursor) != END64_BYTES - 12)
+        return ws_fail(error, WS_ERROR_CORRUPT,
+                       "its Zip64 end record is damaged or has extensible data, which installers "
+                       "reject; build the wheel again");
+    ws_cursor_take(&cursor, 12); /* versions, disk numbers */
+    end->position -= sizeof bytes;
+    end->count_on_disk = ws_cursor_u64(&cursor);
+    end->count = ws_cursor_u64(&cursor);
+    end->directory_size = ws_cursor_u64(&cursor);
+    end->directory_offset = ws_cursor_u64(&cursor);
+    return true;
+}
+
+static void check_name(WsZip *zip, WsZipEntry *entry, gsize length, guint host, WsCursor alias)
+{
+    /* Whatever follows a NUL is lost to us as it is to Python, but not to every reader. */
+    if (strlen(entry->name) != length)
+        ws_zip_add_flaw(zip, WS_ZIP_AMBIGUOUS, entry, "the name has a NUL byte in it");
+    else if (!g_utf8_validate(entry->name, -1, NULL))
+        ws_zip_add_flaw(zip, WS_ZIP_AMBIGUOUS, entry, "the name is not in UTF-8");
+    else if (alias.size > 0 && (!ws_cursor_take(&alias, 5) || ws_cursor_left(&alias) != length ||
+                                memcmp(ws_cursor_take(&alias, length), entry->name, length) != 0))
+        ws_zip_add_flaw(zip, WS_ZIP_AMBIGUOUS, entry, "a Unicode path field gives another name");
+    else if (!g_str_is_ascii(entry->name) && !(entry->flags & WS_ZIP_FLAG_UTF8))
+        ws_zip_add_flaw(zip, WS_ZIP_DEFECTIVE, entry,
+                        "the name is UTF-8 but is not marked so, and pip would garble it");
+
+    if (host != HOST_UNIX && strchr(entry->name, '\\')) {
+        g_strdelimit(entry->name, "\\", '/');
+        ws_zip_add_flaw(zip, WS_ZIP_DEFECTIVE, entry,
+                        "the name has backslashes for slashes, which only Windows follows");
+    }
+}
+
+static void apply_mode(WsZip *zip, WsZipEntry *entry, guint32 attributes)
+{
+    guint32 mode = attributes >> 16;
+    entry->is_directory = g_str_has_suffix(entry->name, "/");
+    entry->is_symlink = !entry->is_directory && S_ISLNK(mode);
+    entry->is_executable = mode & 0111;
+    if (entry->is_directory && entry->size > 0)
+        ws_zip_add_flaw(zip, WS_ZIP_AMBIGUOUS, entry, "a directory entry has contents");
+}
+
+/* Reads one central header (4.3.12). */
+static bool read_entry(WsZip *zip, WsCursor *cursor, GError **error)
+{
+    WsZipEntry entry = {0};
+    guint32 signature = ws_cursor_u32(cursor);
+    guint host = ws_cursor_u16(cursor) >> 8;
+    ws_cursor_take(cursor, 2); /* version needed */
+    entry.flags = ws_cursor_u16(cursor);
+    entry.method = ws_cursor_u16(cursor);
+    entry.time = ws_cursor_u32(cursor);
+    entry.crc = ws_cursor_u32(cursor);
+    entry.packed_size = ws_cursor_u32(cursor);
+    entry.size = ws_cursor_u32(cursor);
+    guint16 name_length = ws_cursor_u16(cursor);
+    guint16 extras_length = ws_cursor_u16(cursor);
+    guint16 comment_length = ws_cursor_u16(cursor);
+    ws_cursor_take(cursor, 4); /* disk number, internal attributes */
+    guint32 attributes = ws_cursor_u32(cursor);
+    entry.header_offset = ws_cursor_u32(cursor);
+    const char *name = (const char *)ws_cursor_take(cursor, name_length);
+    const guint8 *extra_bytes = ws_cursor_take(cursor, extras_length);
+    ws_cursor_take(cursor, comment_length);
+    if (cursor->overrun || signature != CENTRAL_SIGNATURE)
+        return ws_fail(error, WS_ERROR_CORRUPT,
+                       "its central directory is damaged at entry %u; copy or build the wheel again",
+                       zip->entries->len + 1);
+    if (name_length > WS_MAX_NAME_BYTES)
+        return ws_fail(error, WS_ERROR_LIMIT,
+                       "a member's name has %u bytes, and the limit is %d: %.40s...", name_length,
+                       WS_MAX_NAME_BYTES, name);
+
+    WsZipExtras extras = ws_zip_parse_extras(extra_bytes, extras_length);
+    ws_zip_widen(&extras, &entry.size);
+    ws_zip_widen(&extras, &entry.packed_size);
+    ws_zip_widen(&extras, &entry.header_offset);
+    entry.name = g_strndup(name, name_length);
+    check_name(zip, &entry, name_length, host, extras.unicode_path);
+    apply_mode(zip, &entry, attributes);
+    if (extras.is_malformed)
+        ws_zip_add_flaw(zip, WS_ZIP_DEFECTIVE, &entry, "a central extra field is cut short");
+    if (extras.has_repeat)
+        ws_zip_add_flaw(zip, WS_ZIP_AMBIGUOUS, &entry, "a central extra field is given twice");
+    if (comment_length > 0)
+        ws_zip_add_flaw(zip, WS_ZIP_UNUSUAL, &entry, "the member has a comment");
+    g_array_append_val(zip->entries, entry);
+    return true;
+}
+
+static bool read_directory(WsZip *zip, const EndRecord *end, GError **error)
+{
+    if (!ws_range_fits(end->directory_offset, end->directory_size, end->position))
+        return ws_fail(error, WS_ERROR_CORRUPT,
+                       "part of the ZIP archive is missing: its central directory does not fit "
+                       "in it; copy or build the wheel again");
+    if (end->directory_size > WS_MAX_DIRECTORY_BYTES)
+        return ws_fail(error, WS_ERROR_LIMIT, "its central directory has %s, and the limit is %s",
+                       ws_size_exact(end->directory_size).text,
+                       ws_size_brief(WS_MAX_DIRECTORY_BYTES).text);
+    guint64 start = end->position - end->directory_size;
+    g_autofree guint8 *bytes = ws_content_dup(zip->content, start, end->directory_size, error);
+    if (!bytes)
+        return false;
+    for (WsCursor cursor = ws_cursor(bytes, end->directory_size); ws_cursor_left(&cursor) > 0;) {
+        if (zip->entries->len == WS_MAX_MEMBERS)
+            return ws_fail(error, WS_ERROR_LIMIT, "it has more than %s members, which is the limit",
+                           ws_count_text(WS_MAX_MEMBERS).text);
+        if (!read_entry(zip, &cursor, error))
+            return false;
+    }
+    /* Something was put in front of the archive, and its offsets were not adjusted. */
+    WS_EACH_IN_ARRAY (WsZipEntry, entry, zip->entries)
+        entry->header_offset += start - end->directory_offset;
+    if (end->count != zip->entries->len || end->count_on_disk != end->count)
+        ws_zip_add_flaw(zip, WS_ZIP_AMBIGUOUS, NULL,
+                        "the end record miscounts the entries of the central directory");
+    return true;
+}
+
+static void find_repeated_names(WsZip *zip)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    WS_EACH_IN_ARRAY (WsZipEntry, entry, zip->entries) {
+        if (g_hash_table_add(seen, entry->name))
+            continue;
+        if (entry->is_directory)
+            ws_zip_add_flaw(zip, WS_ZIP_UNUSUAL, entry, "a directory entry is repeated");
+        else
+            ws_zip_add_flaw(zip, WS_ZIP_AMBIGUOUS, entry, "two members have this name");
+    }
+}
+
+static void clear_entry(void *entry)
+{
+    g_free(((WsZipEntry *)entry)->name);
+}
+
+static void clear_flaw(void *flaw)
+{
+    g_ptr_array_unref(((WsZipFlaw *)flaw)->names);
+}
+
+WsZip *ws_zip_read(WsContent *content, GError **error)
+{
+    g_autoptr(WsZip) zip = g_new0(WsZip, 1);
+    zip->content = ws_content_ref(content);
+    zip->entries = ws_array_new(sizeof(WsZipEntry), clear_entry);
+    zip->flaws = ws_array_new(sizeof(WsZipFlaw), clear_flaw);
+    EndRecord end = {0};
+    if (!read_end(zip, &end, error) || !read_end64(zip, &end, error) ||
+        !read_directory(zip, &end, error) ||
+        !ws_zip_check_layout(zip, end.position - end.directory_size, error))
+        return NULL;
+    find_repeated_names(zip);
+    return g_steal_pointer(&zip);
+}
+
+void ws_zip_free(WsZip *zip)
+{
+    if (!zip)
+        return;
+    ws_content_unref(zip->content);
+    g_array_unref(zip->entries);
+    g_array_unref(zip->flaws);
+    g_free(zip);
+}

@@ -1,0 +1,18 @@
+/* What wheelseal refuses to process. Each is far above any published wheel, and is stated in
+ * docs/guarantees.md. */
+#pragma once
+
+#include <glib.h>
+
+#define WS_KIB G_GUINT64_CONSTANT(1024)
+#define WS_MIB (1024 * WS_KIB)
+#define WS_GIB (1024 * WS_MIB)
+
+#define WS_MAX_MEMBERS 1000000
+#define WS_MAX_NAME_BYTES 4096
+#define WS_MAX_DIRECTORY_BYTES (256 * WS_MIB) /* the ZIP central directory, and RECORD */
+#define WS_MAX_METADATA_BYTES (16 * WS_MIB)   /* each other text file that is parsed */
+#define WS_MAX_UNPACKED_BYTES (64 * WS_GIB)
+#define WS_MAX_ELF_TABLE_BYTES (512 * WS_MIB)
+#define WS_MAX_ELF_LIST_ITEMS 4096 /* needed libraries or versions of one file */
+#define WS_MAX_DEPENDENCY_DEPTH 256

@@ -1,0 +1,23 @@
+/* A file that appears whole or not at all. It has no name until it is published; where the file
+ * system lacks O_TMPFILE it has a hidden one that does not end in ".whl". */
+#pragma once
+
+#include "base/content.h"
+
+typedef struct WsOutput WsOutput;
+
+/* Creates the folder of `path` if need be. */
+WsOutput *ws_output_new(const char *path, GError **error);
+
+/* Unless it was published, leaves nothing behind: not even a folder that it created. */
+void ws_output_free(WsOutput *output);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsOutput, ws_output_free)
+
+int ws_output_fd(const WsOutput *output);
+const char *ws_output_path(const WsOutput *output);
+
+/* What has been written so far. */
+WsContent *ws_output_content(const WsOutput *output, GError **error);
+
+/* Syncs the file, gives it its name (replacing any file there) and syncs the folder. */
+bool ws_output_publish(WsOutput *output, GError **error);

@@ -1,0 +1,21 @@
+/* Files without a name, which vanish however the process ends. */
+#pragma once
+
+#include "base/content.h"
+
+/* Returns a descriptor for reading and writing, or -1. */
+int ws_tempfile_open(const char *directory, GError **error);
+
+/* `directory` is only for the message. */
+bool ws_tempfile_write(int fd, guint64 offset, const void *bytes, gsize size, const char *directory,
+                       GError **error);
+
+/* Somewhere to put any number of byte strings without holding them in memory. Thread-safe. */
+typedef struct WsSpool WsSpool;
+
+WsSpool *ws_spool_new(const char *directory);
+void ws_spool_free(WsSpool *spool);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsSpool, ws_spool_free)
+
+/* The result may outlive the spool. */
+WsContent *ws_spool_store(WsSpool *spool, const void *bytes, gsize size, GError **error);

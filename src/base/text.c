@@ -1,0 +1,100 @@
+#include "base/text.h"
+
+#include "base/list.h"
+
+#include <string.h>
+
+/* The length of the printable character at `text`, or 0. */
+static gsize printable_length(const char *text)
+{
+    if (g_ascii_isprint(*text))
+        return 1;
+    gunichar character = g_utf8_get_char_validated(text, -1);
+    if (!g_unichar_validate(character) || !g_unichar_isprint(character))
+        return 0;
+    GUnicodeType type = g_unichar_type(character);
+    if (type == G_UNICODE_LINE_SEPARATOR || type == G_UNICODE_PARAGRAPH_SEPARATOR)
+        return 0;
+    return (gsize)(g_utf8_next_char(text) - text);
+}
+
+char *ws_text_printable(const char *text)
+{
+    GString *result = g_string_new(NULL);
+    while (*text) {
+        gsize length = printable_length(text);
+        if (length)
+            g_string_append_len(result, text, (gssize)length);
+        else
+            g_string_append_printf(result, "\\x%02x", (guint8)*text);
+        text += MAX(length, 1);
+    }
+    return g_string_free(result, false);
+}
+
+bool ws_text_is_printable(const char *text)
+{
+    for (gsize length = 0; *text; text += length) {
+        length = printable_length(text);
+        if (length == 0)
+            return false;
+    }
+    return true;
+}
+
+const char *ws_text_skip_bom(const char *text)
+{
+    return g_str_has_prefix(text, WS_BYTE_ORDER_MARK) ? text + strlen(WS_BYTE_ORDER_MARK) : text;
+}
+
+static gsize edit_distance(const char *a, const char *b)
+{
+    gsize width = strlen(b);
+    g_autofree gsize *row = g_new0(gsize, width + 1);
+    for (gsize j = 0; j <= width; j++)
+        row[j] = j;
+    for (; *a; a++) {
+        gsize diagonal = row[0]++;
+        for (gsize j = 1; j <= width; j++) {
+            gsize replace = diagonal + (g_ascii_tolower(*a) != g_ascii_tolower(b[j - 1]));
+            diagonal = row[j];
+            row[j] = MIN(replace, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[width];
+}
+
+const char *ws_text_nearest(const char *typed, const GPtrArray *candidates)
+{
+    const char *nearest = NULL;
+    gsize least = MAX(strlen(typed) / 2, 2) + 1;
+    WS_EACH (const char, candidate, candidates) {
+        gsize distance = edit_distance(typed, candidate);
+        if (distance < least) {
+            least = distance;
+            nearest = candidate;
+        }
+    }
+    return nearest;
+}
+
+int ws_text_compare_versions(const char *a, const char *b)
+{
+    while (g_ascii_isdigit(*a) || g_ascii_isdigit(*b)) {
+        char *a_end = NULL;
+        char *b_end = NULL;
+        guint64 a_part = g_ascii_strtoull(a, &a_end, 10);
+        guint64 b_part = g_ascii_strtoull(b, &b_end, 10);
+        if (a_part != b_part)
+            return WS_COMPARE(a_part, b_part);
+        a = a_end + (*a_end == '.');
+        b = b_end + (*b_end == '.');
+    }
+    return 0;
+}
+
+bool ws_text_matches(const char *pattern, const char *text)
+{
+    g_autofree char *whole = g_strdup_printf("\\A(?:%s)\\z", pattern);
+    return g_regex_match_simple(whole, text, G_REGEX_RAW, 0);
+}

@@ -1,0 +1,30 @@
+/* Strings that came from a wheel or from a keyboard. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define WS_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* Valid UTF-8 on one line, with nothing that a terminal would obey: control and format characters,
+ * and bytes that are not UTF-8, become \xNN. */
+char *ws_text_printable(const char *text);
+
+/* Is it valid UTF-8 without such characters? */
+bool ws_text_is_printable(const char *text);
+
+const char *ws_text_skip_bom(const char *text);
+
+/* The closest of `candidates` (strings), or NULL if none is close. */
+const char *ws_text_nearest(const char *typed, const GPtrArray *candidates);
+
+/* Orders "2.9" before "2.17". */
+int ws_text_compare_versions(const char *a, const char *b);
+
+/* `pattern` is one of ours, and must match the whole of `text`. */
+bool ws_text_matches(const char *pattern, const char *text);
+
+static inline const char *ws_plural(guint64 count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,104 @@
+#include "base/work.h"
+
+#include "base/limits.h"
+
+/* Upper estimates, measured on torch wheels and on one with 200,000 members. */
+#define BASE_MEMORY (48 * WS_MIB)
+#define MEMORY_PER_MEMBER WS_KIB
+#define MEMORY_PER_JOB (24 * WS_MIB)
+
+typedef struct {
+    WsTaskFunc task;
+    void *data;
+    guint count;
+    pthread_mutex_t lock;
+    guint next;
+    guint failed_index;
+    GError *failure;
+} Queue;
+
+static bool take_task(Queue *queue, guint *index)
+{
+    pthread_mutex_lock(&queue->lock);
+    bool taken = !queue->failure && queue->next < queue->count;
+    *index = queue->next;
+    queue->next += taken;
+    pthread_mutex_unlock(&queue->lock);
+    return taken;
+}
+
+static void record_failure(Queue *queue, guint index, GError *failure)
+{
+    pthread_mutex_lock(&queue->lock);
+    if (!queue->failure || index < queue->failed_index) {
+        g_clear_error(&queue->failure);
+        queue->failure = failure;
+        queue->failed_index = index;
+    } else {
+        g_error_free(failure);
+    }
+    pthread_mutex_unlock(&queue->lock);
+}
+
+static void *drain(void *pointer)
+{
+    Queue *queue = pointer;
+    for (guint index = 0; take_task(queue, &index);) {
+        GError *failure = NULL;
+        if (!queue->task(index, queue->data, &failure))
+            record_failure(queue, index, failure);
+    }
+    return NULL;
+}
+
+bool ws_work_run(guint jobs, guint count, WsTaskFunc task, void *data, GError **error)
+{
+    Queue queue = {.task = task, .data = data, .count = count, .lock = PTHREAD_MUTEX_INITIALIZER};
+    guint wanted = MAX(MIN(jobs, count), 1) - 1;
+    g_autofree pthread_t *helpers = g_new(pthread_t, wanted);
+    guint started = 0;
+    /* A thread that cannot be had only makes the work slower. */
+    while (started < wanted && pthread_create(&helpers[started], NULL, drain, &queue) == 0)
+        started++;
+    drain(&queue);
+    while (started > 0)
+        pthread_join(helpers[--started], NULL);
+    if (!queue.failure)
+        return true;
+    g_propagate_error(error, queue.failure);
+    return false;
+}
+
+bool ws_work_fit_memory(WsWork *work, guint64 member_count, GError **error)
+{
+    if (work->max_memory == 0)
+        return true;
+    guint64 fixed = BASE_MEMORY + member_count * MEMORY_PER_MEMBER;
+    if (work->max_memory < fixed + MEMORY_PER_JOB)
+        return ws_fail(error, WS_ERROR_LIMIT,
+                       "even one job needs %" G_GUINT64_FORMAT " bytes of memory, and --max-memory "
+                       "allows %" G_GUINT64_FORMAT "; raise it",
+                       fixed + MEMORY_PER_JOB, work->max_memory);
+    work->jobs = (guint)MIN(work->jobs, (work->max_memory - fixed) / MEMORY_PER_JOB);
+    return true;
+}
+
+void ws_work_begin(const WsWork *work, const char *stage, guint64 total_bytes)
+{
+    if (!work->progress)
+        return;
+    work->progress->stage = stage;
+    work->progress->done = 0;
+    work->progress->total = total_bytes;
+}
+
+void ws_work_advance(const WsWork *work, guint64 bytes)
+{
+    WsProgress *progress = work->progress;
+    if (!progress)
+        return;
+    pthread_mutex_lock(&progress->lock);
+    progress->done = MIN(progress->done + bytes, progress->total);
+    progress->notify(progress->stage, progress->done, progress->total, progress->data);
+    pthread_mutex_unlock(&progress->lock);
+}

@@ -1,0 +1,154 @@
+#include "elf/edit.h"
+
+#include "base/list.h"
+#include "elf/grow.h"
+#include "elf/strings.h"
+#include "elf/verify.h"
+#include "elf/versions.h"
+
+static void add_tag(WsElfDraft *draft, gint64 tag, const char *text)
+{
+    Elf64_Dyn entry = {.d_tag = tag, .d_un.d_val = ws_elf_strings_intern(draft, text)};
+    g_array_append_val(draft->image->dynamic, entry);
+}
+
+static void edit_search_path(WsElfDraft *draft)
+{
+    g_autoptr(GArray) released = ws_array_new(sizeof(guint64), NULL);
+    WS_EACH_IN_ARRAY (const Elf64_Dyn, entry, draft->image->dynamic)
+        if (entry->d_tag == DT_RPATH || entry->d_tag == DT_RUNPATH)
+            g_array_append_val(released, entry->d_un.d_val);
+    ws_elf_draft_remove_tag(draft, DT_RPATH);
+    ws_elf_draft_remove_tag(draft, DT_RUNPATH);
+    WS_EACH_IN_ARRAY (const guint64, offset, released)
+        ws_elf_strings_release(draft, *offset);
+    if (*draft->edit->search_path)
+        add_tag(draft, draft->edit->as_runpath ? DT_RUNPATH : DT_RPATH, draft->edit->search_path);
+}
+
+static void edit_needs(WsElfDraft *draft)
+{
+    GArray *dynamic = draft->image->dynamic;
+    guint kept = 0;
+    WS_EACH_IN_ARRAY (Elf64_Dyn, entry, dynamic) {
+        if (entry->d_tag == DT_NEEDED) {
+            const char *old_name = draft->image->strings + entry->d_un.d_val;
+            const char *new_name = ws_elf_edit_need(draft->edit, old_name);
+            if (!new_name)
+                continue;
+            if (new_name != old_name)
+                entry->d_un.d_val = ws_elf_strings_intern(draft, new_name);
+        }
+        g_array_index(dynamic, Elf64_Dyn, kept++) = *entry;
+    }
+    g_array_set_size(dynamic, kept);
+}
+
+static void edit_names(WsElfDraft *draft)
+{
+    if (draft->edit->search_path)
+        edit_search_path(draft);
+    edit_needs(draft);
+    if (draft->edit->soname) {
+        ws_elf_draft_remove_tag(draft, DT_SONAME);
+        add_tag(draft, DT_SONAME, draft->edit->soname);
+    }
+}
+
+/* Scrubs the strings where they are even if they are about to move, since the old copy stays. */
+static bool write_strings_in_place(WsElfDraft *draft, GError **error)
+{
+    WsElfExtent table = draft->image->tables[WS_ELF_STRINGS];
+    GByteArray fitting = {draft->strings->data, (guint)table.size};
+    return ws_elf_draft_write(draft, table.offset, &fitting, error);
+}
+
+static guint64 dynamic_capacity(const WsElfImage *image)
+{
+    return ws_elf_find_segment(image, PT_DYNAMIC)->p_filesz /
+           ws_elf_record_size(image->format, WS_ELF_DYNAMIC);
+}
+
+static bool make_room(WsElfDraft *draft, bool has_payload, GError **error)
+{
+    WsElfImage *image = draft->image;
+    bool adds_stack = draft->edit->clear_executable_stack && !ws_elf_find_segment(image, PT_GNU_STACK);
+    bool dynamic_is_full = image->dynamic->len + 1 > dynamic_capacity(image);
+    if (!adds_stack && !dynamic_is_full && draft->strings->len == image->tables[WS_ELF_STRINGS].size)
+        return true;
+    if (has_payload)
+        return ws_fail(error, WS_ERROR_REFUSED,
+                       "it has data appended that it may look for at its end, and the new names "
+                       "do not fit in place");
+    if (!ws_elf_grow(draft, dynamic_is_full, adds_stack, error))
+        return false;
+    Elf64_Phdr stack = {.p_type = PT_GNU_STACK, .p_flags = PF_R | PF_W, .p_align = 16};
+    if (adds_stack)
+        g_array_append_val(image->segments, stack);
+    return true;
+}
+
+static bool write_headers(WsElfDraft *draft, GError **error)
+{
+    WsElfImage *image = draft->image;
+    Elf64_Ehdr *header = &image->header;
+    header->e_phnum = (guint16)image->segments->len;
+    if (image->sections->len == 0)
+        header->e_shoff = header->e_shnum = header->e_shstrndx = 0;
+    WS_EACH_IN_ARRAY (Elf64_Phdr, segment, image->segments) {
+        if (segment->p_type == PT_PHDR)
+            segment->p_filesz = segment->p_memsz = (guint64)header->e_phnum * header->e_phentsize;
+        if (segment->p_type == PT_GNU_STACK && draft->edit->clear_executable_stack)
+            segment->p_flags &= ~(guint32)PF_X;
+    }
+    g_autoptr(GArray) dynamic = ws_array_new(sizeof(Elf64_Dyn), NULL);
+    g_array_append_vals(dynamic, image->dynamic->data, image->dynamic->len);
+    g_array_set_size(dynamic, (guint)dynamic_capacity(image)); /* with DT_NULL */
+
+    return ws_elf_draft_write_records(draft, 0, WS_ELF_HEADER, header, 1, error) &&
+           ws_elf_draft_write_records(draft, header->e_phoff, WS_ELF_SEGMENT, image->segments->data,
+                                      image->segments->len, error) &&
+           ws_elf_draft_write_records(draft, header->e_shoff, WS_ELF_SECTION, image->sections->data,
+                                      image->sections->len, error) &&
+           ws_elf_draft_write_records(draft, ws_elf_find_segment(image, PT_DYNAMIC)->p_offset,
+                                      WS_ELF_DYNAMIC, dynamic->data, dynamic->len, error);
+}
+
+static bool read_back(const WsElfDraft *draft, const WsElf *before, WsElfEdited *result,
+                      GError **error)
+{
+    g_autoptr(WsContent) content = ws_elf_draft_content(draft);
+    g_autoptr(WsElf) after = ws_elf_read(content, error);
+    if (!after)
+        return ws_fail_within(error, "its layout is unusual, and the result would be broken");
+    if (!ws_elf_verify_edit(before, after, content, draft->edit, error))
+        return false;
+    *result = (WsElfEdited){g_steal_pointer(&content), g_steal_pointer(&after), draft->caveat};
+    return true;
+}
+
+bool ws_elf_edit(WsContent *content, const WsElfEdit *edit, WsElfEdited *result, GError **error)
+{
+    g_autoptr(WsElfImage) image = ws_elf_image_read(content, error);
+    g_autoptr(WsElf) before = image ? ws_elf_from_image(image, error) : NULL;
+    if (!before)
+        return false;
+    if (!before->is_dynamic)
+        return ws_fail(error, WS_ERROR_REFUSED, "it is not dynamically linked");
+
+    g_autoptr(GByteArray) strings = g_byte_array_new();
+    g_byte_array_append(strings, (const guint8 *)image->strings,
+                        (guint)image->tables[WS_ELF_STRINGS].size);
+    g_autoptr(GArray) patches = ws_patches_new();
+    WsElfDraft draft = {edit, image, strings, .patches = patches, .size = ws_content_size(content)};
+    edit_names(&draft);
+    return ws_elf_edit_version_needs(&draft, error) && write_strings_in_place(&draft, error) &&
+           make_room(&draft, before->has_payload, error) && write_headers(&draft, error) &&
+           read_back(&draft, before, result, error);
+}
+
+void ws_elf_edited_clear(WsElfEdited *edited)
+{
+    g_clear_pointer(&edited->content, ws_content_unref);
+    g_clear_pointer(&edited->elf, ws_elf_free);
+}
