@@ -19,7 +19,8 @@ typedef struct {
 } Range;
 
 /* The fast decoder gets near the end, and the exact one takes over from there. */
-static bool find_final_block(WsContent *packed, const WsContent *plain, WsWalk *walk, GError **error)
+static bool find_final_block(WsContent *packed, const WsContent *plain, WsWalk *walk,
+                             GError **error)
 {
     g_autoptr(GArray) marks = ws_array_new(sizeof(WsMark), NULL);
     g_autoptr(WsInflater) inflater =

@@ -1,5 +1,5 @@
-/* ISA-L inflates twice as fast as zlib but does not report block boundaries. It does stop at the end
- * of a final block, though, and its state is a public structure. So to get a mark, the block in
+/* ISA-L inflates twice as fast as zlib but does not report block boundaries. It does stop at the
+ * end of a final block, though, and its state is a public structure. So to get a mark, the block in
  * progress is declared final; when ISA-L stops, the position is noted and it is restarted there
  * with the last 32 KiB as its dictionary. A wrong position would fail the member's CRC. */
 #include "archive/inflate.h"
@@ -77,7 +77,8 @@ static bool refill(WsInflater *inflater, GError **error)
     inflater->state.next_in = inflater->input;
     inflater->state.avail_in = (guint32)count;
     inflater->fetched += count;
-    return ws_content_read(inflater->packed, inflater->fetched - count, inflater->input, count, error);
+    return ws_content_read(inflater->packed, inflater->fetched - count, inflater->input, count,
+                           error);
 }
 
 static guint64 bits_consumed(const WsInflater *inflater)

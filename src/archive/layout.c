@@ -155,7 +155,8 @@ static bool visit_entry(WsZip *zip, WsZipEntry *entry, guint64 limit, guint64 *e
         return false;
     compare_headers(zip, entry, header, name_and_extras);
     *end = entry->data_offset + entry->packed_size;
-    return !(header.flags & WS_ZIP_FLAG_DESCRIPTOR) || skip_descriptor(zip, entry, limit, end, error);
+    return !(header.flags & WS_ZIP_FLAG_DESCRIPTOR) ||
+           skip_descriptor(zip, entry, limit, end, error);
 }
 
 static int compare_offsets(const void *a, const void *b)

@@ -1,5 +1,5 @@
-/* The marks cut the old stream into stretches of whole blocks. A stretch can be copied if neither its
- * own bytes nor the 32 KiB before them, to which it may refer, have changed. */
+/* The marks cut the old stream into stretches of whole blocks. A stretch can be copied if neither
+ * its own bytes nor the 32 KiB before them, to which it may refer, have changed. */
 #include "archive/splice.h"
 
 #include "archive/glue.h"

@@ -69,7 +69,8 @@ static zip_int64_t describe_member(const WsZipItem *item, zip_stat_t *status)
     return sizeof *status;
 }
 
-static zip_int64_t serve_member(void *state, void *data, zip_uint64_t length, zip_source_cmd_t command)
+static zip_int64_t serve_member(void *state, void *data, zip_uint64_t length,
+                                zip_source_cmd_t command)
 {
     const MemberSource *source = state;
     Writer *writer = source->writer;
@@ -109,7 +110,8 @@ static zip_int64_t write_archive(Writer *writer, const void *data, gsize length)
 }
 
 /* To libzip this is an empty file that it then replaces. */
-static zip_int64_t serve_archive(void *state, void *data, zip_uint64_t length, zip_source_cmd_t command)
+static zip_int64_t serve_archive(void *state, void *data, zip_uint64_t length,
+                                 zip_source_cmd_t command)
 {
     Writer *writer = state;
     const zip_source_args_seek_t *seek = data;
@@ -147,7 +149,8 @@ static bool add_member(zip_t *archive, MemberSource *state)
     guint32 mode = S_IFREG | (item->is_executable ? 0755 : 0644);
     return zip_set_file_compression(archive, index, item->method, 0) == 0 &&
            zip_file_set_external_attributes(archive, index, 0, ZIP_OPSYS_UNIX, mode << 16) == 0 &&
-           zip_file_set_dostime(archive, index, item->time & 0xffff, item->time >> 16, 0) == 0;
+           zip_file_set_dostime(archive, index, (guint16)item->time, (guint16)(item->time >> 16),
+                                0) == 0;
 }
 
 static bool write_members(Writer *writer, const GArray *items, GError **error)

@@ -154,9 +154,10 @@ static bool read_entry(WsZip *zip, WsCursor *cursor, GError **error)
     const guint8 *extra_bytes = ws_cursor_take(cursor, extras_length);
     ws_cursor_take(cursor, comment_length);
     if (cursor->overrun || signature != CENTRAL_SIGNATURE)
-        return ws_fail(error, WS_ERROR_CORRUPT,
-                       "its central directory is damaged at entry %u; copy or build the wheel again",
-                       zip->entries->len + 1);
+        return ws_fail(
+            error, WS_ERROR_CORRUPT,
+            "its central directory is damaged at entry %u; copy or build the wheel again",
+            zip->entries->len + 1);
     if (name_length > WS_MAX_NAME_BYTES)
         return ws_fail(error, WS_ERROR_LIMIT,
                        "a member's name has %u bytes, and the limit is %d: %.40s...", name_length,

@@ -96,7 +96,8 @@ static void clear_link(void *link)
 
 WsContent *ws_content_new_chain(void)
 {
-    return content_new((WsContent){.kind = CHAINED, .links = ws_array_new(sizeof(Link), clear_link)});
+    return content_new(
+        (WsContent){.kind = CHAINED, .links = ws_array_new(sizeof(Link), clear_link)});
 }
 
 void ws_content_append(WsContent *chain, WsContent *source, guint64 offset, guint64 length)

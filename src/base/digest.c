@@ -12,8 +12,8 @@ static const struct {
     const char *name;
     const EVP_MD *(*method)(void);
 } algorithms[] = {
-    {"sha256", EVP_sha256},     {"sha384", EVP_sha384},      {"sha512", EVP_sha512},
-    {"sha3_256", EVP_sha3_256}, {"sha3_384", EVP_sha3_384},  {"sha3_512", EVP_sha3_512},
+    {"sha256", EVP_sha256},      {"sha384", EVP_sha384},      {"sha512", EVP_sha512},
+    {"sha3_256", EVP_sha3_256},  {"sha3_384", EVP_sha3_384},  {"sha3_512", EVP_sha3_512},
     {"blake2b", EVP_blake2b512}, {"blake2s", EVP_blake2s256},
 };
 

@@ -5,16 +5,16 @@
 #include <stdbool.h>
 
 /* WS_EACH (WsMember, member, members) { ... } visits a GPtrArray, which may grow meanwhile. */
-#define WS_EACH(Type, item, array)                                                          \
-    for (guint item##_index = 0, item##_more = 1; item##_more; item##_more = 0)             \
-        for (Type *item = NULL; item##_index < (array)->len &&                              \
+#define WS_EACH(Type, item, array)                                                               \
+    for (guint item##_index = 0, item##_more = 1; item##_more; item##_more = 0)                  \
+        for (Type *item = NULL; item##_index < (array)->len &&                                   \
                                 (item = (Type *)(array)->pdata[item##_index], (void)item, true); \
              item##_index++)
 
 /* The same for a GArray of Type; `item` points into the array, which must not grow. */
-#define WS_EACH_IN_ARRAY(Type, item, array)                                       \
-    for (guint item##_index = 0, item##_more = 1; item##_more; item##_more = 0)   \
-        for (Type *item = NULL; item##_index < (array)->len &&                    \
+#define WS_EACH_IN_ARRAY(Type, item, array)                                               \
+    for (guint item##_index = 0, item##_more = 1; item##_more; item##_more = 0)           \
+        for (Type *item = NULL; item##_index < (array)->len &&                            \
                                 (item = &g_array_index(array, Type, item##_index), true); \
              item##_index++)
 

@@ -10,9 +10,9 @@ static const struct {
     const char *name;
     guint64 bytes;
 } units[] = {
-    {"", 1},           {"B", 1},        {"K", WS_KIB},   {"M", WS_MIB},
-    {"G", WS_GIB},     {"KiB", WS_KIB}, {"MiB", WS_MIB}, {"GiB", WS_GIB},
-    {"KB", 1000},      {"MB", 1000000}, {"GB", 1000000000},
+    {"", 1},       {"B", 1},        {"K", WS_KIB},      {"M", WS_MIB},
+    {"G", WS_GIB}, {"KiB", WS_KIB}, {"MiB", WS_MIB},    {"GiB", WS_GIB},
+    {"KB", 1000},  {"MB", 1000000}, {"GB", 1000000000},
 };
 
 static guint64 find_unit(const char *name)

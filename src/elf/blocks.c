@@ -9,9 +9,9 @@
 
 bool ws_elf_segment_is_block(const Elf64_Phdr *segment)
 {
-    return segment->p_filesz > 0 && (segment->p_type == PT_INTERP || segment->p_type == PT_NOTE ||
-                                     segment->p_type == PT_GNU_PROPERTY ||
-                                     segment->p_type == PT_DYNAMIC);
+    return segment->p_filesz > 0 &&
+           (segment->p_type == PT_INTERP || segment->p_type == PT_NOTE ||
+            segment->p_type == PT_GNU_PROPERTY || segment->p_type == PT_DYNAMIC);
 }
 
 static void add_block(GArray *blocks, const WsElfImage *image, WsElfBlockKind kind,
@@ -61,7 +61,8 @@ GArray *ws_elf_find_blocks(const WsElfImage *image, GError **error)
 {
     g_autoptr(GArray) blocks = ws_array_new(sizeof(WsElfBlock), NULL);
     for (guint table = 0; table < WS_ELF_TABLE_COUNT; table++)
-        add_block(blocks, image, table == WS_ELF_STRINGS ? WS_ELF_BLOCK_STRINGS : WS_ELF_BLOCK_PLAIN,
+        add_block(blocks, image,
+                  table == WS_ELF_STRINGS ? WS_ELF_BLOCK_STRINGS : WS_ELF_BLOCK_PLAIN,
                   image->tables[table]);
     WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, image->segments)
         if (ws_elf_segment_is_block(segment))
@@ -77,7 +78,8 @@ GArray *ws_elf_find_blocks(const WsElfImage *image, GError **error)
 WsElfBlock *ws_elf_block_holding(const GArray *blocks, guint64 offset, guint64 size)
 {
     WS_EACH_IN_ARRAY (WsElfBlock, block, blocks)
-        if (offset >= block->offset && ws_range_fits(offset - block->offset, MAX(size, 1), block->size))
+        if (offset >= block->offset &&
+            ws_range_fits(offset - block->offset, MAX(size, 1), block->size))
             return block;
     return NULL;
 }

@@ -32,7 +32,7 @@
         FIELDS(COPY_FIELD)                                      \
     }
 
-#define DEFINE_CONVERSIONS(Type, FIELDS, shared_bytes)                                 \
+#define DEFINE_CONVERSIONS(Type, FIELDS, shared_bytes)                                \
     DEFINE_CONVERSION(widen_##Type, Elf32_##Type, Elf64_##Type, FIELDS, shared_bytes) \
     DEFINE_CONVERSION(narrow_##Type, Elf64_##Type, Elf32_##Type, FIELDS, shared_bytes)
 

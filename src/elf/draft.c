@@ -33,7 +33,8 @@ bool ws_elf_draft_write_records(WsElfDraft *draft, guint64 offset, WsElfRecord r
 const char *ws_elf_edit_need(const WsElfEdit *edit, const char *name)
 {
     void *replacement = NULL;
-    bool changes = edit->needs && g_hash_table_lookup_extended(edit->needs, name, NULL, &replacement);
+    bool changes =
+        edit->needs && g_hash_table_lookup_extended(edit->needs, name, NULL, &replacement);
     return changes ? replacement : name;
 }
 

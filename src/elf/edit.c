@@ -72,9 +72,11 @@ static guint64 dynamic_capacity(const WsElfImage *image)
 static bool make_room(WsElfDraft *draft, bool has_payload, GError **error)
 {
     WsElfImage *image = draft->image;
-    bool adds_stack = draft->edit->clear_executable_stack && !ws_elf_find_segment(image, PT_GNU_STACK);
+    bool adds_stack =
+        draft->edit->clear_executable_stack && !ws_elf_find_segment(image, PT_GNU_STACK);
     bool dynamic_is_full = image->dynamic->len + 1 > dynamic_capacity(image);
-    if (!adds_stack && !dynamic_is_full && draft->strings->len == image->tables[WS_ELF_STRINGS].size)
+    if (!adds_stack && !dynamic_is_full &&
+        draft->strings->len == image->tables[WS_ELF_STRINGS].size)
         return true;
     if (has_payload)
         return ws_fail(error, WS_ERROR_REFUSED,

@@ -43,7 +43,8 @@ static GArray *read_versions(WsElf *elf, const WsElfImage *image)
                 g_ptr_array_add(elf->versions, name);
             guint index = version->index & ~WS_ELF_VERSION_HIDDEN;
             g_array_set_size(by_index, MAX(by_index->len, index + 1));
-            g_array_index(by_index, WsElfSymbol, index) = (WsElfSymbol){.version = name, .file = file};
+            g_array_index(by_index, WsElfSymbol, index) =
+                (WsElfSymbol){.version = name, .file = file};
         }
     }
     return by_index;
@@ -77,7 +78,8 @@ static bool read_section_facts(WsElf *elf, const WsElfImage *image, GError **err
     guint names_index = image->header.e_shstrndx;
     if (names_index == SHN_XINDEX && image->sections->len > 0)
         names_index = sections[0].sh_link;
-    if (names_index >= image->sections->len || !ws_elf_section_is_in_file(&sections[names_index], file_size))
+    if (names_index >= image->sections->len ||
+        !ws_elf_section_is_in_file(&sections[names_index], file_size))
         return true;
     const Elf64_Shdr *names = &sections[names_index];
     elf->section_names = ws_elf_read_bytes(image->content, names->sh_offset, names->sh_size, error);
@@ -102,7 +104,8 @@ static bool read_interpreter(WsElf *elf, const WsElfImage *image, GError **error
     const Elf64_Phdr *segment = ws_elf_find_segment(image, PT_INTERP);
     if (!segment || !elf->is_dynamic)
         return true;
-    elf->interpreter = ws_elf_read_bytes(image->content, segment->p_offset, segment->p_filesz, error);
+    elf->interpreter =
+        ws_elf_read_bytes(image->content, segment->p_offset, segment->p_filesz, error);
     return elf->interpreter != NULL;
 }
 

@@ -8,7 +8,7 @@ typedef struct {
     const char *version; /* NULL if it has none */
     const char *file;    /* of an import: the library that its version is needed from */
     bool is_weak;
-    bool is_hidden; /* of an export: not the default version, so only found by its version */
+    bool is_hidden;   /* of an export: not the default version, so only found by its version */
     guint32 namesake; /* private */
 } WsElfSymbol;
 

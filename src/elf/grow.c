@@ -209,7 +209,8 @@ static bool finish(Growth *growth, GError **error)
     WsElfDraft *draft = growth->draft;
     WsElfImage *image = draft->image;
     const Elf64_Phdr *first = &g_array_index(image->segments, Elf64_Phdr, 0);
-    g_array_insert_val(image->segments, (guint)(ws_elf_last_load(image) - first) + 1, growth->segment);
+    g_array_insert_val(image->segments, (guint)(ws_elf_last_load(image) - first) + 1,
+                       growth->segment);
 
     const WsElfBlock *sections = ws_elf_block_of_kind(growth->blocks, WS_ELF_BLOCK_SECTION_TABLE);
     if (sections && sections->moves) {

@@ -139,7 +139,8 @@ static bool read_dynamic(WsElfImage *image, GError **error)
         return true;
     WsElfExtent mapped = ws_elf_map_address(image, segment->p_vaddr);
     if (mapped.offset != segment->p_offset || mapped.size < segment->p_filesz)
-        return ws_fail(error, WS_ERROR_CORRUPT, "its dynamic section is not where it is loaded from");
+        return ws_fail(error, WS_ERROR_CORRUPT,
+                       "its dynamic section is not where it is loaded from");
     guint64 count = segment->p_filesz / ws_elf_record_size(image->format, WS_ELF_DYNAMIC);
     if (!replace_records(image, &image->dynamic, WS_ELF_DYNAMIC, segment->p_offset, count, error))
         return false;

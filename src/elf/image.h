@@ -4,7 +4,7 @@
 
 #include "elf/codec.h"
 
-#define WS_ELF_VERSION_HIDDEN 0x8000
+#define WS_ELF_VERSION_HIDDEN 0x8000U
 #define WS_ELF_VERSION_RECORD_BYTES 16 /* a Verneed or a Vernaux, in either class */
 
 typedef enum {
@@ -61,7 +61,8 @@ Elf64_Phdr *ws_elf_find_segment(const WsElfImage *image, guint32 type);
 Elf64_Shdr *ws_elf_find_section(const WsElfImage *image, guint32 type);
 Elf64_Dyn *ws_elf_find_tag(const WsElfImage *image, gint64 tag);
 
-/* The bytes of the file from this address to the end of its LOAD segment; empty if there are none. */
+/* The bytes of the file from this address to the end of its LOAD segment; empty if there are none.
+ */
 WsElfExtent ws_elf_map_address(const WsElfImage *image, guint64 address);
 
 bool ws_elf_tag_is_string(gint64 tag);

@@ -33,7 +33,8 @@ bool ws_elf_detect_payload(const WsElfImage *image, bool *has_payload, GError **
 {
     guint64 size = ws_content_size(image->content);
     *has_payload = false;
-    for (guint64 offset = accounted_size(image); offset < size && !*has_payload; offset += STEP_BYTES) {
+    for (guint64 offset = accounted_size(image); offset < size && !*has_payload;
+         offset += STEP_BYTES) {
         guint8 bytes[STEP_BYTES];
         gsize count = MIN(size - offset, sizeof bytes);
         if (!ws_content_read(image->content, offset, bytes, count, error))

@@ -61,8 +61,9 @@ static bool can_cover(const WsElfImage *image, const Elf64_Phdr *home, WsElfExte
             continue;
         guint64 lead = other->p_vaddr % MAX(other->p_align, SMALLEST_PAGE_BYTES);
         if (ws_ranges_overlap(range.offset, range.size, other->p_offset, other->p_filesz) ||
-            (must_grow && ws_ranges_overlap(home->p_vaddr + (range.offset - home->p_offset),
-                                            range.size, other->p_vaddr - lead, other->p_memsz + lead)))
+            (must_grow &&
+             ws_ranges_overlap(home->p_vaddr + (range.offset - home->p_offset), range.size,
+                               other->p_vaddr - lead, other->p_memsz + lead)))
             return false;
     }
     return true;

@@ -1,5 +1,6 @@
 /* Finds room in the program header table for new entries. Where that table ends up decides whether
- * a file still runs under qemu and old kernels and survives strip, so it stays put if at all it can. */
+ * a file still runs under qemu and old kernels and survives strip, so it stays put if at all it
+ * can. */
 #pragma once
 
 #include "elf/blocks.h"

@@ -87,9 +87,11 @@ static bool measure_gnu_hash(WsElfImage *image, guint64 *symbol_count, GError **
         return false;
     guint64 bucket_count = ws_cursor_u32(&cursor);
     guint64 first_hashed = ws_cursor_u32(&cursor);
-    guint64 buckets_at = sizeof bytes + (guint64)ws_cursor_u32(&cursor) * (image->format.is_64 ? 8 : 4);
-    g_autoptr(GArray) buckets = ws_elf_read_records(image->content, image->format, WS_ELF_WORD,
-                                                    table->offset + buckets_at, bucket_count, error);
+    guint64 buckets_at =
+        sizeof bytes + (guint64)ws_cursor_u32(&cursor) * (image->format.is_64 ? 8 : 4);
+    g_autoptr(GArray) buckets =
+        ws_elf_read_records(image->content, image->format, WS_ELF_WORD, table->offset + buckets_at,
+                            bucket_count, error);
     if (!buckets)
         return false;
     guint64 last = 0;

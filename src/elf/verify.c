@@ -83,7 +83,8 @@ static bool spares_code_and_data(const WsElf *before, const WsElf *after, const 
         if (old->address != new->address || old->offset != new->offset || old->size != new->size)
             return false;
         WS_EACH_IN_ARRAY (const WsPatch, patch, patches)
-            if (ws_ranges_overlap(old->offset, old->size, patch->offset, g_bytes_get_size(patch->bytes)))
+            if (ws_ranges_overlap(old->offset, old->size, patch->offset,
+                                  g_bytes_get_size(patch->bytes)))
                 return false;
     }
     return true;

@@ -27,7 +27,8 @@ static guint encode_needs(const WsElfImage *image, const GArray *needs, GByteArr
         append_half(bytes, image, (guint16)(end - first));
         append_word(bytes, image, all[first].file);
         append_word(bytes, image, WS_ELF_VERSION_RECORD_BYTES);
-        append_word(bytes, image, end < needs->len ? (1 + end - first) * WS_ELF_VERSION_RECORD_BYTES : 0);
+        append_word(bytes, image,
+                    end < needs->len ? (1 + end - first) * WS_ELF_VERSION_RECORD_BYTES : 0);
         for (guint i = first; i < end; i++) {
             append_word(bytes, image, all[i].hash);
             append_half(bytes, image, all[i].flags);

@@ -41,7 +41,8 @@ GArray *ws_gpu_targets_new(void)
 static guint count_target(GArray *targets, const char *name, guint64 bytes, guint count)
 {
     guint index = 0;
-    while (index < targets->len && !g_str_equal(g_array_index(targets, WsGpuTarget, index).name, name))
+    while (index < targets->len &&
+           !g_str_equal(g_array_index(targets, WsGpuTarget, index).name, name))
         index++;
     if (index == targets->len)
         g_array_append_vals(targets, &(WsGpuTarget){.name = g_strdup(name)}, 1);
@@ -95,10 +96,13 @@ static bool read_fatbin_entries(Inventory *inventory, WsElfExtent body, GError *
         if (cursor.overrun || header_size < sizeof bytes ||
             !ws_range_fits(header_size, payload_size, body.size))
             break;
-        const char *suffix = flags & FLAG_ARCH_SPECIFIC ? "a" : flags & FLAG_FAMILY_SPECIFIC ? "f" : "";
+        const char *suffix = flags & FLAG_ARCH_SPECIFIC     ? "a"
+                             : flags & FLAG_FAMILY_SPECIFIC ? "f"
+                                                            : "";
         const char *family = kind == ENTRY_CUBIN ? "sm" : kind == ENTRY_PTX ? "compute" : "lto";
         g_autofree char *name = g_strdup_printf("%s_%u%s", family, generation, suffix);
-        if (!add_payload(inventory, name, (WsElfExtent){body.offset + header_size, payload_size}, error))
+        if (!add_payload(inventory, name, (WsElfExtent){body.offset + header_size, payload_size},
+                         error))
             return false;
         body = after(body, header_size + payload_size);
     }
@@ -123,7 +127,8 @@ static bool read_fatbins(Inventory *inventory, WsElfExtent area, GError **error)
         if (cursor.overrun || magic != FATBIN_MAGIC || header_size < sizeof bytes ||
             !ws_range_fits(header_size, body_size, area.size))
             break;
-        if (!read_fatbin_entries(inventory, (WsElfExtent){area.offset + header_size, body_size}, error))
+        if (!read_fatbin_entries(inventory, (WsElfExtent){area.offset + header_size, body_size},
+                                 error))
             return false;
         area = after(area, ws_round_up(header_size + body_size, 8));
     }

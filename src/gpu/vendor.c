@@ -68,7 +68,8 @@ const char *ws_linkage_name(WsLinkage linkage)
     return names[linkage];
 }
 
-static bool search_range(const WsContent *content, WsElfExtent range, guint32 *found, GError **error)
+static bool search_range(const WsContent *content, WsElfExtent range, guint32 *found,
+                         GError **error)
 {
     g_autofree char *window = g_malloc(MIN(range.size, WINDOW_BYTES + LONGEST_SIGN_BYTES));
     for (guint64 done = 0; done < range.size; done += WINDOW_BYTES) {
@@ -76,30 +77,37 @@ static bool search_range(const WsContent *content, WsElfExtent range, guint32 *f
         if (!ws_content_read(content, range.offset + done, window, size, error))
             return false;
         for (guint i = 0; i < G_N_ELEMENTS(known_signs); i++)
-            if (!(*found >> i & 1) && memmem(window, size, known_signs[i].text, strlen(known_signs[i].text)))
+            if (!(*found >> i & 1) &&
+                memmem(window, size, known_signs[i].text, strlen(known_signs[i].text)))
                 *found |= 1U << i;
     }
     return true;
 }
 
-static bool search_constants(const WsElfImage *image, const WsElf *elf, guint32 *found, GError **error)
+static bool search_constants(const WsElfImage *image, const WsElf *elf, guint32 *found,
+                             GError **error)
 {
     WS_EACH_IN_ARRAY (const WsElfSection, section, elf->sections)
-        if ((g_str_has_prefix(section->name, ".rodata") || g_str_equal(section->name, ".lrodata")) &&
-            !search_range(image->content, (WsElfExtent){section->offset, section->size}, found, error))
+        if ((g_str_has_prefix(section->name, ".rodata") ||
+             g_str_equal(section->name, ".lrodata")) &&
+            !search_range(image->content, (WsElfExtent){section->offset, section->size}, found,
+                          error))
             return false;
     WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, elf->segments)
         if (elf->sections->len == 0 && segment->p_type == PT_LOAD && !(segment->p_flags & PF_W) &&
-            !search_range(image->content, (WsElfExtent){segment->p_offset, segment->p_filesz}, found, error))
+            !search_range(image->content, (WsElfExtent){segment->p_offset, segment->p_filesz},
+                          found, error))
             return false;
     return true;
 }
 
-static guint count_signs(const WsVendorSigns *signs, WsVendor vendor, SignKind kind, GPtrArray *evidence)
+static guint count_signs(const WsVendorSigns *signs, WsVendor vendor, SignKind kind,
+                         GPtrArray *evidence)
 {
     guint count = 0;
     for (guint i = 0; i < G_N_ELEMENTS(known_signs); i++) {
-        if (!(signs->strings >> i & 1) || known_signs[i].vendor != vendor || known_signs[i].kind != kind)
+        if (!(signs->strings >> i & 1) || known_signs[i].vendor != vendor ||
+            known_signs[i].kind != kind)
             continue;
         count++;
         if (evidence)
@@ -113,7 +121,8 @@ static bool find_api(const WsElfImage *image, WsVendor vendor, WsVendorSigns *si
 {
     WsElfImage searched = *image;
     g_autoptr(GArray) no_sections = ws_array_new(sizeof(Elf64_Shdr), NULL);
-    if (count_signs(signs, vendor, INTERNAL, NULL) + count_signs(signs, vendor, VARIABLE, NULL) == 0)
+    if (count_signs(signs, vendor, INTERNAL, NULL) + count_signs(signs, vendor, VARIABLE, NULL) ==
+        0)
         searched.sections = no_sections;
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < G_N_ELEMENTS(vendors[vendor].entry_points); i++)
@@ -159,8 +168,8 @@ WsLinkage ws_vendor_linkage(WsVendor vendor, const WsElf *elf, const WsVendorSig
 
     /* Lazy-loading stubs define the functions, and a caller may set the variables. Neither explains
      * an internal message. */
-    bool has_other_reason = is_dynamic || opens || ws_elf_imports(elf, "setenv") ||
-                            ws_elf_imports(elf, "putenv");
+    bool has_other_reason =
+        is_dynamic || opens || ws_elf_imports(elf, "setenv") || ws_elf_imports(elf, "putenv");
     if (internal + variables + defines_api >= 2 && (internal > 0 || !has_other_reason))
         return is_dynamic ? WS_LINKAGE_BOTH : WS_LINKAGE_STATIC;
     if (is_dynamic)

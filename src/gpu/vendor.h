@@ -21,7 +21,7 @@ typedef enum {
 
 /* What was seen in a file's bytes, which no edit of its needs changes. */
 typedef struct {
-    guint32 strings;  /* a bit for each sign in vendor.c */
+    guint32 strings; /* a bit for each sign in vendor.c */
     bool defines_api[WS_VENDOR_COUNT];
 } WsVendorSigns;
 
