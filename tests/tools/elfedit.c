@@ -1,0 +1,108 @@
+/* Makes one edit to an ELF file. It prints the edit's caveat, if there is one, and exits with 1 if
+ * the edit is refused and 2 on any other error. */
+#include "base/limits.h"
+#include "base/tempfile.h"
+#include "elf/edit.h"
+
+#include <fcntl.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define STEP_BYTES WS_MIB
+
+static const char usage[] =
+    "usage: elfedit [--soname NAME] [--rpath PATH | --runpath PATH] [--rename OLD=NEW]...\n"
+    "               [--drop NAME]... [--clear-execstack] [--page-size BYTES] INPUT OUTPUT\n";
+
+static const struct option options[] = {
+    {"soname", required_argument, NULL, 's'},    {"rpath", required_argument, NULL, 'r'},
+    {"runpath", required_argument, NULL, 'R'},   {"rename", required_argument, NULL, 'n'},
+    {"drop", required_argument, NULL, 'd'},      {"clear-execstack", no_argument, NULL, 'x'},
+    {"page-size", required_argument, NULL, 'p'}, {0},
+};
+
+static bool add_rename(GHashTable *needs, char *pair)
+{
+    char *equals = strchr(pair, '=');
+    if (!equals)
+        return false;
+    *equals = '\0';
+    return g_hash_table_insert(needs, pair, equals + 1);
+}
+
+static bool apply_option(WsElfEdit *edit, int option, char *value)
+{
+    switch (option) {
+    case 's':
+        edit->soname = value;
+        return true;
+    case 'r':
+    case 'R':
+        edit->search_path = value;
+        edit->as_runpath = option == 'R';
+        return true;
+    case 'n':
+        return add_rename(edit->needs, value);
+    case 'd':
+        return g_hash_table_insert(edit->needs, value, NULL);
+    case 'x':
+        edit->clear_executable_stack = true;
+        return true;
+    case 'p':
+        return g_ascii_string_to_unsigned(value, 10, 1, WS_GIB, &edit->page_size, NULL);
+    default:
+        return false;
+    }
+}
+
+/* Zeros are left as holes, so that a file of several gigabytes makes a cheap test. */
+static bool copy_sparsely(const WsContent *content, int fd, const char *path, GError **error)
+{
+    g_autofree guint8 *bytes = g_malloc(STEP_BYTES);
+    g_autofree guint8 *zeros = g_malloc0(STEP_BYTES);
+    guint64 size = ws_content_size(content);
+    for (guint64 offset = 0; offset < size; offset += STEP_BYTES) {
+        gsize count = MIN(size - offset, STEP_BYTES);
+        if (!ws_content_read(content, offset, bytes, count, error) ||
+            (memcmp(bytes, zeros, count) != 0 &&
+             !ws_tempfile_write(fd, offset, bytes, count, path, error)))
+            return false;
+    }
+    return ftruncate(fd, (off_t)size) == 0 || ws_fail_errno(error, "cannot extend %s", path);
+}
+
+static bool edit_file(const char *input, const char *output, const WsElfEdit *edit, GError **error)
+{
+    g_autoptr(WsContent) content = ws_content_open(input, error);
+    g_auto(WsElfEdited) edited = {0};
+    if (!content || !ws_elf_edit(content, edit, &edited, error))
+        return ws_fail_within(error, input);
+    if (edited.caveat)
+        puts(edited.caveat);
+    int fd = open(output, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0777);
+    if (fd < 0)
+        return ws_fail_errno(error, "cannot create %s", output);
+    bool copied = copy_sparsely(edited.content, fd, output, error);
+    close(fd);
+    return copied;
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(GHashTable) needs = g_hash_table_new(g_str_hash, g_str_equal);
+    WsElfEdit edit = {.needs = needs, .page_size = 4 * WS_KIB};
+    bool understood = true;
+    for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)
+        understood &= apply_option(&edit, option, optarg);
+    if (!understood || argc - optind != 2) {
+        fputs(usage, stderr);
+        return 2;
+    }
+    g_autoptr(GError) error = NULL;
+    if (edit_file(argv[optind], argv[optind + 1], &edit, &error))
+        return 0;
+    fprintf(stderr, "%s\n", error->message);
+    return error->code == WS_ERROR_REFUSED ? 1 : 2;
+}
