@@ -2,13 +2,13 @@
 
 #include "base/cursor.h"
 #include "base/list.h"
-#include "base/text.h"
 
 #include <string.h>
 
 #define FATBIN_MAGIC 0xba55ed50
 #define FATBIN_HEADER_BYTES 16
 #define ENTRY_HEADER_BYTES 48
+#define FATBIN_ALIGNMENT 8
 #define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
 #define COMPRESSED_BUNDLE_MAGIC "CCOB"
 #define BUNDLE_ALIGNMENT 4096
@@ -109,6 +109,20 @@ static bool read_fatbin_entries(Inventory *inventory, WsElfExtent body, GError *
     return true;
 }
 
+/* Zeros lie between two objects' containers. */
+static bool skip_padding(const Inventory *inventory, WsElfExtent *area, GError **error)
+{
+    guint8 bytes[4096];
+    WsCursor cursor;
+    if (!peek(inventory, *area, bytes, sizeof bytes, &cursor, error))
+        return false;
+    gsize zeros = 0;
+    while (zeros < cursor.size && bytes[zeros] == 0)
+        zeros++;
+    *area = after(*area, MAX(zeros / FATBIN_ALIGNMENT, 1) * FATBIN_ALIGNMENT);
+    return true;
+}
+
 static bool read_fatbins(Inventory *inventory, WsElfExtent area, GError **error)
 {
     while (area.size > 0) {
@@ -120,8 +134,9 @@ static bool read_fatbins(Inventory *inventory, WsElfExtent area, GError **error)
         ws_cursor_take(&cursor, 2); /* version */
         guint64 header_size = ws_cursor_u16(&cursor);
         guint64 body_size = ws_cursor_u64(&cursor);
-        if (magic == 0) { /* padding between two objects' containers */
-            area = after(area, 8);
+        if (magic == 0) {
+            if (!skip_padding(inventory, &area, error))
+                return false;
             continue;
         }
         if (cursor.overrun || magic != FATBIN_MAGIC || header_size < sizeof bytes ||
@@ -130,7 +145,7 @@ static bool read_fatbins(Inventory *inventory, WsElfExtent area, GError **error)
         if (!read_fatbin_entries(inventory, (WsElfExtent){area.offset + header_size, body_size},
                                  error))
             return false;
-        area = after(area, ws_round_up(header_size + body_size, 8));
+        area = after(area, ws_round_up(header_size + body_size, FATBIN_ALIGNMENT));
     }
     return true;
 }
@@ -141,6 +156,7 @@ static bool read_bundle(Inventory *inventory, WsElfExtent area, guint64 count, g
                         GError **error)
 {
     *end = strlen(BUNDLE_MAGIC) + 8;
+    guint64 payloads_end = 0; /* entries that overlapped could multiply the bytes to be hashed */
     for (guint64 position = *end, i = 0; i < MIN(count, MOST_TARGETS); i++) {
         guint8 bytes[24 + LONGEST_BUNDLE_ID];
         WsCursor cursor;
@@ -150,10 +166,11 @@ static bool read_bundle(Inventory *inventory, WsElfExtent area, guint64 count, g
         guint64 size = ws_cursor_u64(&cursor);
         guint64 id_length = ws_cursor_u64(&cursor);
         const char *id_bytes = (const char *)ws_cursor_take(&cursor, id_length);
-        if (!id_bytes || !ws_range_fits(offset, size, area.size))
+        if (!id_bytes || offset < payloads_end || !ws_range_fits(offset, size, area.size))
             break;
         position += cursor.position;
-        *end = MAX(*end, MAX(position, offset + size));
+        payloads_end = offset + size;
+        *end = MAX(position, payloads_end);
         g_autofree char *id = g_strndup(id_bytes, id_length);
         char *name = strstr(id, "gfx");
         if (!name)
@@ -184,13 +201,19 @@ static bool read_bundles(Inventory *inventory, WsElfExtent area, GError **error)
     return true;
 }
 
+/* AMD counts in hexadecimal: gfx90a comes between gfx908 and gfx942. */
+static guint64 generation_of(const char *name, gsize family_length)
+{
+    return g_ascii_strtoull(name + family_length, NULL, g_str_has_prefix(name, "gfx") ? 16 : 10);
+}
+
 int ws_gpu_compare_targets(const char *a, const char *b)
 {
     gsize a_family = strcspn(a, "0123456789");
     gsize b_family = strcspn(b, "0123456789");
     int order = strncmp(b, a, MAX(a_family, b_family)); /* reversed, for machine code before PTX */
     if (order == 0)
-        order = ws_text_compare_versions(a + a_family, b + b_family);
+        order = WS_COMPARE(generation_of(a, a_family), generation_of(b, b_family));
     return order ? order : strcmp(a, b);
 }
 
