@@ -1,0 +1,141 @@
+"""Writes small seeds for the fuzz targets: `seeds.py FOLDER [TARGET...]` fills FOLDER/TARGET/."""
+
+import io
+import struct
+import subprocess
+import sys
+import tempfile
+import zipfile
+import zlib
+from functools import cache
+from pathlib import Path
+from unittest import mock
+
+HERE = Path(__file__).resolve().parent
+TEXT = (HERE / "replay.c").read_bytes()
+TARGETS = sorted(path.stem.removeprefix("fuzz_") for path in HERE.glob("fuzz_*.c"))
+
+
+class Pipe(io.BytesIO):
+    """Makes zipfile write data descriptors."""
+
+    def seek(self, *_):
+        raise OSError
+
+
+def archive(method, sink=io.BytesIO, *, name="pkg/é.c", extra=b"", comment=b""):
+    output = sink()
+    with zipfile.ZipFile(output, "w") as file:
+        file.comment = comment
+        for member, data in (("pkg/", b""), ("pkg/empty", b""), (name, TEXT[:200])):
+            info = zipfile.ZipInfo(member)
+            info.extra, info.comment = (extra, comment) if data else (b"", b"")
+            file.writestr(info, data, method)
+    return output.getvalue()
+
+
+def zip_seeds():
+    alias = struct.pack("<HHBI", 0x7075, 8, 1, zlib.crc32(b"a.c")) + b"a.c"
+    yield archive(zipfile.ZIP_STORED)
+    yield archive(zipfile.ZIP_DEFLATED)
+    yield archive(zipfile.ZIP_DEFLATED, Pipe)
+    yield archive(zipfile.ZIP_DEFLATED, name="a.c", extra=alias, comment=b"remark")
+    yield b"#!/bin/sh\n" + archive(zipfile.ZIP_STORED, name="pkg\\a.c")
+    with mock.patch.object(zipfile, "ZIP64_LIMIT", 16):
+        yield archive(zipfile.ZIP_DEFLATED)
+        yield archive(zipfile.ZIP_STORED, Pipe)
+
+
+def splice_seeds():
+    flushes = (zlib.Z_BLOCK, zlib.Z_PARTIAL_FLUSH, zlib.Z_BLOCK, zlib.Z_SYNC_FLUSH)
+    for level, strategy, repeats, growth in (
+        (0, zlib.Z_DEFAULT_STRATEGY, 1, 0),
+        (6, zlib.Z_DEFAULT_STRATEGY, 1, 10),
+        (6, zlib.Z_FIXED, 30, 0),
+        (9, zlib.Z_DEFAULT_STRATEGY, 30, -100),
+        (9, zlib.Z_DEFAULT_STRATEGY, 90, 100),
+    ):
+        packer = zlib.compressobj(level, wbits=-15, strategy=strategy)
+        seed = struct.pack("<Ih", 0xFFFFFFFF, growth)
+        for offset, size in ((10, 4), (150_000, 200), (0, 0)):
+            seed += struct.pack("<I", size << 24 | offset)
+        for index in range(12):
+            seed += packer.compress(TEXT[index * 20 :][:500] * repeats)
+            seed += packer.flush(flushes[index % len(flushes)])
+        yield seed + packer.flush()
+
+
+def fatbin(*entries):
+    body = b"".join(
+        struct.pack("<HHIQ12xI8xQ16x", kind, 0x101, 64, 16, generation, flags) + TEXT[:16]
+        for kind, generation, flags in entries
+    )
+    return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(body)) + body
+
+
+def bundle(*ids):
+    head = b"__CLANG_OFFLOAD_BUNDLE__" + struct.pack("<Q", len(ids))
+    start = len(head) + sum(24 + len(name) for name in ids)
+    for index, name in enumerate(ids):
+        head += struct.pack("<QQQ", start + 16 * index, 16, len(name)) + name
+    return head + TEXT[: 16 * len(ids)]
+
+
+def fatbin_seeds():
+    yield fatbin((2, 80, 0), (2, 90, 0x100000), (1, 90, 0x8000))
+    yield fatbin((2, 100, 0x200000)) + bytes(24) + fatbin((2, 100, 0), (8, 75, 0))
+    hip = b"hipv4-amdgcn-amd-amdhsa--"
+    first = bundle(b"host-x86_64-unknown-linux", hip + b"gfx90a:xnack-", hip + b"gfx1100")
+    yield first
+    yield first.ljust(4096, b"\0") + bundle(hip + b"gfx11-generic")
+    yield b"CCOB" + TEXT[:32]
+
+
+LIBRARY = "int value = 1; int answer(void) { return value; }"
+USER = "int answer(void); __thread int slot; int main(void) { return answer() + slot; }"
+BARE_USER = "int answer(void); int twice(void) { return 2 * answer(); }"
+
+
+@cache
+def elf_seeds():
+    with tempfile.TemporaryDirectory() as folder:
+
+        def build(name, source, *options):
+            small = ["-Os", "-fPIC", "-Wl,-z,noseparate-code,-z,norelro,-z,max-page-size=4096"]
+            command = ["gcc", *small, "-o", name, "-xc", "-", "-L.", *options]
+            subprocess.run(command, input=source, text=True, cwd=folder, check=True)
+            return Path(folder, name).read_bytes()
+
+        Path(folder, "versions").write_text("A_1 { global: value; }; A_2 { global: *; } A_1;")
+        bare = ("-shared", "-nostdlib")
+        return [
+            build("liba.so", LIBRARY, *bare, "-Wl,-soname,liba.so,--version-script,versions"),
+            build("libb.so", BARE_USER, *bare, "-s", "-la", "-Wl,-rpath,$ORIGIN,--hash-style=sysv"),
+            build("libd.so", LIBRARY, "-shared", "-g", "-Wl,-z,execstack,--build-id"),
+            build("pie", USER, "-pie", "-s", "-la", "-Wl,--disable-new-dtags,-rpath,/opt/lib"),
+            build("fixed", USER, "-no-pie", "-s", "-la"),
+            build("object.o", LIBRARY, "-c"),
+        ]
+
+
+SEEDS = {
+    "elf_edit": elf_seeds,
+    "elf_facts": elf_seeds,
+    "fatbin": fatbin_seeds,
+    "splice": splice_seeds,
+    "zip": zip_seeds,
+}
+
+
+def write(target, folder):
+    """Returns the paths of the seeds."""
+    folder.mkdir(parents=True, exist_ok=True)
+    seeds = {folder / f"seed-{index}": seed for index, seed in enumerate(SEEDS[target]())}
+    for path, seed in seeds.items():
+        path.write_bytes(seed)
+    return list(seeds)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[2:] or TARGETS:
+        write(name, Path(sys.argv[1], name))
