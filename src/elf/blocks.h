@@ -5,8 +5,7 @@
 #include "elf/image.h"
 
 typedef enum {
-    WS_ELF_BLOCK_PLAIN, /* the interpreter's name, a run of notes, a hash, symbol or version table
-                         */
+    WS_ELF_BLOCK_PLAIN, /* copied as it is: the interpreter's name, notes, the other tables */
     WS_ELF_BLOCK_STRINGS,
     WS_ELF_BLOCK_DYNAMIC,
     WS_ELF_BLOCK_SECTION_TABLE,

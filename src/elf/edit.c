@@ -6,24 +6,46 @@
 #include "elf/verify.h"
 #include "elf/versions.h"
 
-static void add_tag(WsElfDraft *draft, gint64 tag, const char *text)
+#define MOST_SEGMENTS 1024 /* Linux runs nothing with more than 64 KiB of program headers */
+
+/* A tag that is already there keeps its place, and its string if that is right, so that an edit
+ * which asks for nothing new changes no byte. */
+static void set_tag(WsElfDraft *draft, gint64 tag, const char *text)
 {
-    Elf64_Dyn entry = {.d_tag = tag, .d_un.d_val = ws_elf_strings_intern(draft, text)};
-    g_array_append_val(draft->image->dynamic, entry);
+    bool found = false;
+    WS_EACH_IN_ARRAY (Elf64_Dyn, entry, draft->image->dynamic) {
+        if (entry->d_tag != tag)
+            continue;
+        found = true;
+        if (!g_str_equal(draft->image->strings + entry->d_un.d_val, text))
+            entry->d_un.d_val = ws_elf_strings_intern(draft, text);
+    }
+    if (!found) {
+        Elf64_Dyn entry = {.d_tag = tag, .d_un.d_val = ws_elf_strings_intern(draft, text)};
+        g_array_append_val(draft->image->dynamic, entry);
+    }
 }
 
 static void edit_search_path(WsElfDraft *draft)
 {
+    const char *path = draft->edit->search_path;
+    gint64 wanted = draft->edit->as_runpath ? DT_RUNPATH : DT_RPATH;
+    GArray *dynamic = draft->image->dynamic;
     g_autoptr(GArray) released = ws_array_new(sizeof(guint64), NULL);
-    WS_EACH_IN_ARRAY (const Elf64_Dyn, entry, draft->image->dynamic)
-        if (entry->d_tag == DT_RPATH || entry->d_tag == DT_RUNPATH)
-            g_array_append_val(released, entry->d_un.d_val);
-    ws_elf_draft_remove_tag(draft, DT_RPATH);
-    ws_elf_draft_remove_tag(draft, DT_RUNPATH);
+    for (guint i = dynamic->len; i-- > 0;) {
+        Elf64_Dyn entry = g_array_index(dynamic, Elf64_Dyn, i);
+        if (entry.d_tag != DT_RPATH && entry.d_tag != DT_RUNPATH)
+            continue;
+        bool is_right = *path && g_str_equal(draft->image->strings + entry.d_un.d_val, path);
+        if (!is_right)
+            g_array_append_val(released, entry.d_un.d_val);
+        if (!is_right || entry.d_tag != wanted)
+            g_array_remove_index(dynamic, i);
+    }
     WS_EACH_IN_ARRAY (const guint64, offset, released)
         ws_elf_strings_release(draft, *offset);
-    if (*draft->edit->search_path)
-        add_tag(draft, draft->edit->as_runpath ? DT_RUNPATH : DT_RPATH, draft->edit->search_path);
+    if (*path)
+        set_tag(draft, wanted, path);
 }
 
 static void edit_needs(WsElfDraft *draft)
@@ -49,10 +71,8 @@ static void edit_names(WsElfDraft *draft)
     if (draft->edit->search_path)
         edit_search_path(draft);
     edit_needs(draft);
-    if (draft->edit->soname) {
-        ws_elf_draft_remove_tag(draft, DT_SONAME);
-        add_tag(draft, DT_SONAME, draft->edit->soname);
-    }
+    if (draft->edit->soname)
+        set_tag(draft, DT_SONAME, draft->edit->soname);
 }
 
 /* Scrubs the strings where they are even if they are about to move, since the old copy stays. */
@@ -137,6 +157,8 @@ bool ws_elf_edit(WsContent *content, const WsElfEdit *edit, WsElfEdited *result,
         return false;
     if (!before->is_dynamic)
         return ws_fail(error, WS_ERROR_REFUSED, "it is not dynamically linked");
+    if (image->segments->len > MOST_SEGMENTS)
+        return ws_fail(error, WS_ERROR_REFUSED, "it has more than %d segments", MOST_SEGMENTS);
 
     g_autoptr(GByteArray) strings = g_byte_array_new();
     g_byte_array_append(strings, (const guint8 *)image->strings,

@@ -1,5 +1,5 @@
 /* Changes what an ELF file asks of the loader. All changes are made at once, as patches and an
- * appended segment: no code or data moves. docs/repair.md describes the method. */
+ * appended segment: no code or data moves. docs/elf-editing.md describes the method. */
 #pragma once
 
 #include "elf/facts.h"
@@ -10,7 +10,7 @@ typedef struct {
     bool as_runpath;         /* instead of RPATH */
     bool clear_executable_stack;
     GHashTable *needs; /* old name to new name, or to NULL to drop it; may be NULL */
-    guint64 page_size; /* the largest page of the target */
+    guint64 page_size; /* the largest page of the target; a power of two */
 } WsElfEdit;
 
 typedef struct {

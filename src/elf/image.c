@@ -137,6 +137,9 @@ static bool read_dynamic(WsElfImage *image, GError **error)
     const Elf64_Phdr *segment = ws_elf_find_segment(image, PT_DYNAMIC);
     if (!segment || dynamic_was_split_off(image, segment))
         return true;
+    WS_EACH_IN_ARRAY (const Elf64_Phdr, other, image->segments)
+        if (other->p_type == PT_DYNAMIC && other != segment)
+            return ws_fail(error, WS_ERROR_CORRUPT, "it has more than one dynamic section");
     WsElfExtent mapped = ws_elf_map_address(image, segment->p_vaddr);
     if (mapped.offset != segment->p_offset || mapped.size < segment->p_filesz)
         return ws_fail(error, WS_ERROR_CORRUPT,

@@ -47,8 +47,9 @@ static guint32 scan_notes(WsCursor notes, guint64 alignment)
 bool ws_elf_read_x86_isa_level(const WsElfImage *image, guint *level, GError **error)
 {
     guint32 bits = 0; /* 1 is the baseline, then one bit for each level */
+    guint64 budget = MOST_NOTE_BYTES;
     WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, image->segments) {
-        guint64 size = MIN(segment->p_filesz, MOST_NOTE_BYTES);
+        guint64 size = MIN(segment->p_filesz, budget / 2); /* leaves some for the next */
         if (image->header.e_machine != EM_X86_64 ||
             (segment->p_type != PT_NOTE && segment->p_type != PT_GNU_PROPERTY) ||
             !ws_range_fits(segment->p_offset, size, ws_content_size(image->content)))
@@ -56,6 +57,7 @@ bool ws_elf_read_x86_isa_level(const WsElfImage *image, guint *level, GError **e
         g_autofree guint8 *bytes = ws_content_dup(image->content, segment->p_offset, size, error);
         if (!bytes)
             return false;
+        budget -= size;
         bits |= scan_notes(ws_cursor(bytes, size), segment->p_align == 8 ? 8 : 4);
     }
     *level = bits & 0xe ? g_bit_storage(bits & 0xe) : 0;

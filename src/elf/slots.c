@@ -5,7 +5,7 @@
 
 #define SMALLEST_PAGE_BYTES 4096
 
-Elf64_Phdr *ws_elf_last_load(const WsElfImage *image)
+static Elf64_Phdr *last_load(const WsElfImage *image)
 {
     Elf64_Phdr *last = NULL;
     WS_EACH_IN_ARRAY (Elf64_Phdr, segment, image->segments)
@@ -14,11 +14,20 @@ Elf64_Phdr *ws_elf_last_load(const WsElfImage *image)
     return last;
 }
 
+static guint index_of(const WsElfImage *image, const Elf64_Phdr *segment)
+{
+    return (guint)(segment - &g_array_index(image->segments, Elf64_Phdr, 0));
+}
+
+void ws_elf_add_load(WsElfImage *image, const Elf64_Phdr *segment)
+{
+    g_array_insert_vals(image->segments, index_of(image, last_load(image)) + 1, segment, 1);
+}
+
 static bool remove_segment(WsElfImage *image, const Elf64_Phdr *segment)
 {
     if (segment)
-        g_array_remove_index(image->segments,
-                             (guint)(segment - &g_array_index(image->segments, Elf64_Phdr, 0)));
+        g_array_remove_index(image->segments, index_of(image, segment));
     return segment != NULL;
 }
 
@@ -26,7 +35,7 @@ static bool remove_segment(WsElfImage *image, const Elf64_Phdr *segment)
 static void reclaim_earlier_segment(WsElfDraft *draft, GArray *blocks)
 {
     WsElfImage *image = draft->image;
-    const Elf64_Phdr *last = ws_elf_last_load(image);
+    const Elf64_Phdr *last = last_load(image);
     WsElfExtent range = {last->p_offset, last->p_filesz};
     guint64 table_size = (guint64)image->header.e_phnum * image->header.e_phentsize;
     if (last == ws_elf_find_segment(image, PT_LOAD) ||
@@ -89,16 +98,22 @@ static bool grow_in_place(WsElfDraft *draft, GArray *blocks, guint extra)
     return true;
 }
 
-/* A note that PT_GNU_PROPERTY also describes is no loss. */
+/* A note that PT_GNU_PROPERTY also describes is no loss. Failing that the last notes go, since
+ * properties, which the loader heeds, come first. */
 static bool take_note_slot(WsElfDraft *draft)
 {
     WsElfImage *image = draft->image;
     const Elf64_Phdr *property = ws_elf_find_segment(image, PT_GNU_PROPERTY);
-    WS_EACH_IN_ARRAY (const Elf64_Phdr, note, image->segments)
-        if (property && note->p_type == PT_NOTE && note->p_offset == property->p_offset &&
+    const Elf64_Phdr *last = NULL;
+    WS_EACH_IN_ARRAY (const Elf64_Phdr, note, image->segments) {
+        if (note->p_type != PT_NOTE)
+            continue;
+        if (property && note->p_offset == property->p_offset &&
             note->p_filesz == property->p_filesz)
             return remove_segment(image, note);
-    if (!remove_segment(image, ws_elf_find_segment(image, PT_NOTE)))
+        last = note;
+    }
+    if (!remove_segment(image, last))
         return false;
     draft->caveat = "code follows its program headers directly, so the header of its notes was "
                     "given up; a core dump will not show its build id";

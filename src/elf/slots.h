@@ -10,5 +10,5 @@
  * there is none, and the table itself must move. */
 bool ws_elf_find_slots(WsElfDraft *draft, GArray *blocks, guint count);
 
-/* The LOAD segment with the highest address. */
-Elf64_Phdr *ws_elf_last_load(const WsElfImage *image);
+/* Lists `segment` after the LOAD segment with the highest address. */
+void ws_elf_add_load(WsElfImage *image, const Elf64_Phdr *segment);

@@ -3,9 +3,14 @@
 #include "base/cursor.h"
 #include "base/limits.h"
 #include "base/list.h"
+#include "base/size.h"
+#include "elf/relocations.h"
+
+#include <string.h>
 
 #define VERDEF_BYTES 20
 #define VERDAUX_BYTES 8
+#define LONGEST_HASH_CHAIN 65536
 
 const gint64 ws_elf_table_tags[WS_ELF_TABLE_COUNT] = {
     [WS_ELF_STRINGS] = DT_STRTAB,
@@ -100,24 +105,16 @@ static bool measure_gnu_hash(WsElfImage *image, guint64 *symbol_count, GError **
     guint64 end = buckets_at + 4 * bucket_count;
     if (last == 0 || last < first_hashed)
         return set_size(table, end, error);
-    for (end += 4 * (last - first_hashed);; last++, end += 4) {
+    end += 4 * (last - first_hashed);
+    for (guint length = 1; length <= LONGEST_HASH_CHAIN; length++, end += 4) {
         if (!read_record(image, *table, end, bytes, 4, &cursor, error))
             return false;
-        if (ws_cursor_u32(&cursor) & 1)
-            break;
+        if (ws_cursor_u32(&cursor) & 1) {
+            *symbol_count = last + length;
+            return set_size(table, end + 4, error);
+        }
     }
-    *symbol_count = last + 1;
-    return set_size(table, end + 4, error);
-}
-
-/* For a file that exports nothing, and so hashes nothing: up to the table that follows. */
-static guint64 guess_symbols_size(const WsElfImage *image)
-{
-    WsElfExtent symbols = image->tables[WS_ELF_SYMBOLS];
-    for (guint table = 0; table < WS_ELF_TABLE_COUNT; table++)
-        if (image->tables[table].offset > symbols.offset)
-            symbols.size = MIN(symbols.size, image->tables[table].offset - symbols.offset);
-    return symbols.size;
+    return ws_fail(error, WS_ERROR_CORRUPT, "a chain of its hash table has no end");
 }
 
 static bool read_into(WsElfImage *image, WsElfTable which, WsElfRecord record, guint64 count,
@@ -146,8 +143,8 @@ static bool read_symbols(WsElfImage *image, GError **error)
     const Elf64_Shdr *section = ws_elf_find_section(image, SHT_DYNSYM);
     if (section && section->sh_offset == image->tables[WS_ELF_SYMBOLS].offset)
         count = MAX(count, section->sh_size / each);
-    else if (count == 0)
-        count = guess_symbols_size(image) / each;
+    else if (count == 0 && !ws_elf_count_relocated_symbols(image, &count, error))
+        return false; /* it exports nothing, and so hashes nothing */
     return read_into(image, WS_ELF_SYMBOLS, WS_ELF_SYMBOL, count, &image->symbols, error) &&
            read_into(image, WS_ELF_SYMBOL_VERSIONS, WS_ELF_HALF, image->symbols->len,
                      &image->symbol_versions, error);
@@ -240,9 +237,24 @@ static bool check_strings(const WsElfImage *image, GError **error)
            ws_fail(error, WS_ERROR_CORRUPT, "a name in it lies outside its string table");
 }
 
+/* Names may overlap, so a small file could make every pass over them take hours. */
+static bool check_name_bytes(const WsElfImage *image, GError **error)
+{
+    guint64 total = 0;
+    WS_EACH_IN_ARRAY (const Elf64_Sym, symbol, image->symbols) {
+        total += strlen(image->strings + symbol->st_name);
+        if (total > WS_MAX_ELF_TABLE_BYTES)
+            return ws_fail(error, WS_ERROR_LIMIT,
+                           "its symbols' names exceed %s, which is the limit",
+                           ws_size_brief(WS_MAX_ELF_TABLE_BYTES).text);
+    }
+    return true;
+}
+
 bool ws_elf_read_tables(WsElfImage *image, GError **error)
 {
     return locate_tables(image, error) && read_strings(image, error) &&
            read_symbols(image, error) && read_version_needs(image, error) &&
-           read_version_definitions(image, error) && check_strings(image, error);
+           read_version_definitions(image, error) && check_strings(image, error) &&
+           check_name_bytes(image, error);
 }

@@ -63,10 +63,42 @@ static bool loads_are_orderly(const WsElf *elf)
 
 static bool is_loader_metadata(const WsElfSection *section)
 {
-    return (section->type != SHT_PROGBITS && section->type != SHT_INIT_ARRAY &&
-            section->type != SHT_FINI_ARRAY && section->type != SHT_RELA &&
-            section->type != SHT_REL) ||
-           g_str_equal(section->name, ".interp") || g_str_has_prefix(section->name, ".gnu.version");
+    switch (section->type) {
+    case SHT_DYNAMIC:
+    case SHT_STRTAB:
+    case SHT_DYNSYM:
+    case SHT_SYMTAB:
+    case SHT_HASH:
+    case SHT_GNU_HASH:
+    case SHT_GNU_versym:
+    case SHT_GNU_verdef:
+    case SHT_GNU_verneed:
+    case SHT_NOTE:
+        return true;
+    default:
+        return g_str_equal(section->name, ".interp");
+    }
+}
+
+static bool maps_the_same(const Elf64_Phdr *old, const WsElf *after)
+{
+    WS_EACH_IN_ARRAY (const Elf64_Phdr, new, after->segments)
+        if (new->p_type == PT_LOAD &&new->p_offset == old->p_offset &&new->p_vaddr ==
+            old->p_vaddr &&new->p_flags ==
+            old->p_flags &&new->p_filesz >= old->p_filesz &&new->p_memsz >= old->p_memsz)
+            return true;
+    return false;
+}
+
+/* All but one, which an earlier edit may have added, and which then has no code and no .bss. */
+static bool keeps_loads(const WsElf *before, const WsElf *after)
+{
+    guint replaced = 0;
+    WS_EACH_IN_ARRAY (const Elf64_Phdr, old, before->segments)
+        if (old->p_type == PT_LOAD && !maps_the_same(old, after) &&
+            (replaced++ > 0 || old->p_flags & PF_X || old->p_memsz != old->p_filesz))
+            return false;
+    return true;
 }
 
 static bool spares_code_and_data(const WsElf *before, const WsElf *after, const WsContent *content)
@@ -107,7 +139,7 @@ bool ws_elf_verify_edit(const WsElf *before, const WsElf *after, const WsContent
         fault = "would have a segment that cannot be mapped";
     else if (edit->clear_executable_stack && ws_elf_needs_executable_stack(after, true))
         fault = "would still ask for an executable stack";
-    else if (!spares_code_and_data(before, after, content))
+    else if (!keeps_loads(before, after) || !spares_code_and_data(before, after, content))
         fault = "would have its code or data changed";
     return !fault || ws_fail(error, WS_ERROR_REFUSED, "its layout is unusual, and it %s", fault);
 }
