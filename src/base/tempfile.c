@@ -78,3 +78,12 @@ WsContent *ws_spool_store(WsSpool *spool, const void *bytes, gsize size, GError 
     pthread_mutex_unlock(&spool->lock);
     return stored;
 }
+
+WsContent *ws_spool_keep(WsSpool *spool, WsContent *content, GError **error)
+{
+    guint64 size = ws_content_size(content);
+    if (size > WS_LARGEST_CONTENT_IN_MEMORY)
+        return ws_content_ref(content);
+    g_autofree void *bytes = ws_content_dup(content, 0, size, error);
+    return bytes ? ws_spool_store(spool, bytes, size, error) : NULL;
+}

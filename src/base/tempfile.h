@@ -19,3 +19,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsSpool, ws_spool_free)
 
 /* The result may outlive the spool. */
 WsContent *ws_spool_store(WsSpool *spool, const void *bytes, gsize size, GError **error);
+
+/* A content that is any larger is never held in memory. */
+#define WS_LARGEST_CONTENT_IN_MEMORY (8U << 20)
+
+/* The same bytes, in a form that takes no memory to keep. */
+WsContent *ws_spool_keep(WsSpool *spool, WsContent *content, GError **error);

@@ -1,0 +1,129 @@
+#include "wheel/headers.h"
+
+#include "base/list.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static void free_field(void *pointer)
+{
+    WsField *field = pointer;
+    g_free(field->key);
+    g_free(field->value);
+    g_free(field->raw);
+    g_free(field);
+}
+
+/* Takes `raw`, which has a colon. */
+static WsField *new_field(char *raw)
+{
+    const char *colon = strchr(raw, ':');
+    GString *value = g_string_new(NULL);
+    for (const char *at = colon + 1; *at; at++)
+        if (*at != '\r' && *at != '\n')
+            g_string_append_c(value, *at);
+    WsField *field = g_new(WsField, 1);
+    *field = (WsField){g_strndup(raw, (gsize)(colon - raw)),
+                       g_strstrip(g_string_free(value, false)), raw};
+    return field;
+}
+
+static const char *skip_line(const char *at)
+{
+    at += strcspn(at, "\r\n");
+    at += *at == '\r';
+    return at + (*at == '\n');
+}
+
+static bool starts_field(const char *line)
+{
+    const char *at = line;
+    while (g_ascii_isgraph(*at) && *at != ':')
+        at++;
+    return at > line && *at == ':';
+}
+
+WsHeaders *ws_headers_parse(const char *text, gsize size)
+{
+    WsHeaders *headers = g_new0(WsHeaders, 1);
+    const char *at = ws_text_skip_bom(text);
+    headers->fields = g_ptr_array_new_with_free_func(free_field);
+    headers->has_bom = at != text;
+    headers->is_utf8 = g_utf8_validate_len(text, size, NULL);
+    headers->newline = at[strcspn(at, "\r\n")] == '\r' ? "\r\n" : "\n";
+    while (starts_field(at)) {
+        const char *start = at;
+        do
+            at = skip_line(at);
+        while (*at == ' ' || *at == '\t');
+        g_ptr_array_add(headers->fields, new_field(g_strndup(start, (gsize)(at - start))));
+    }
+    headers->body = g_string_new_len(at, text + size - at);
+    return headers;
+}
+
+void ws_headers_free(WsHeaders *headers)
+{
+    if (!headers)
+        return;
+    g_ptr_array_unref(headers->fields);
+    g_string_free(headers->body, true);
+    g_free(headers);
+}
+
+static bool has_key(const WsField *field, const char *key)
+{
+    return g_ascii_strcasecmp(field->key, key) == 0;
+}
+
+const char *ws_headers_get(const WsHeaders *headers, const char *key)
+{
+    if (headers)
+        WS_EACH (const WsField, field, headers->fields)
+            if (has_key(field, key))
+                return field->value;
+    return NULL;
+}
+
+GPtrArray *ws_headers_get_all(const WsHeaders *headers, const char *key)
+{
+    GPtrArray *values = ws_strings_new();
+    if (headers)
+        WS_EACH (const WsField, field, headers->fields)
+            if (has_key(field, key))
+                g_ptr_array_add(values, g_strdup(field->value));
+    return values;
+}
+
+void ws_headers_set_all(WsHeaders *headers, const char *key, const GPtrArray *values)
+{
+    guint place = headers->fields->len;
+    for (guint i = headers->fields->len; i-- > 0;) {
+        if (has_key(headers->fields->pdata[i], key)) {
+            g_ptr_array_remove_index(headers->fields, i);
+            place = i;
+        }
+    }
+    WS_EACH (const char, value, values)
+        g_ptr_array_insert(headers->fields, (int)(place + value_index),
+                           new_field(g_strconcat(key, ": ", value, headers->newline, NULL)));
+}
+
+void ws_headers_set(WsHeaders *headers, const char *key, const char *value)
+{
+    g_autoptr(GPtrArray) values = ws_strings_new();
+    if (value)
+        g_ptr_array_add(values, g_strdup(value));
+    ws_headers_set_all(headers, key, values);
+}
+
+GString *ws_headers_format(const WsHeaders *headers)
+{
+    GString *text = g_string_new(NULL);
+    WS_EACH (const WsField, field, headers->fields) {
+        if (text->len > 0 && !strchr("\r\n", text->str[text->len - 1]))
+            g_string_append(text, headers->newline);
+        g_string_append(text, field->raw);
+    }
+    return g_string_append_len(text, headers->body->str, (gssize)headers->body->len);
+}

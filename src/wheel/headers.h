@@ -1,0 +1,36 @@
+/* METADATA and WHEEL: "Key: value" fields, read as Python's email parser reads them. Whatever is
+ * not edited is written back as it was. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    char *key;
+    char *value; /* unfolded and trimmed */
+    char *raw;   /* with its line endings */
+} WsField;
+
+typedef struct {
+    GPtrArray *fields; /* WsField */
+    GString *body;     /* from the first line that is not a field */
+    const char *newline;
+    bool has_bom;
+    bool is_utf8;
+} WsHeaders;
+
+/* `text` has a NUL after its `size` bytes. */
+WsHeaders *ws_headers_parse(const char *text, gsize size);
+void ws_headers_free(WsHeaders *headers);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsHeaders, ws_headers_free)
+
+/* Keys are matched in any case. `headers` may be NULL, for a file that is absent. */
+const char *ws_headers_get(const WsHeaders *headers, const char *key);
+GPtrArray *ws_headers_get_all(const WsHeaders *headers, const char *key);
+
+/* Puts these values in place of the key's present ones. A NULL `value` removes the key. */
+void ws_headers_set_all(WsHeaders *headers, const char *key, const GPtrArray *values);
+void ws_headers_set(WsHeaders *headers, const char *key, const char *value);
+
+/* Without a byte-order mark, which hides the first field from installers. */
+GString *ws_headers_format(const WsHeaders *headers);

@@ -1,0 +1,64 @@
+#include "wheel/member.h"
+
+WsMember *ws_member_from_entry(const WsZipEntry *entry)
+{
+    WsMember *member = g_new0(WsMember, 1);
+    member->name = g_strdup(entry->name);
+    member->size = entry->size;
+    member->time = ws_dos_time_normalize(entry->time);
+    member->is_executable = entry->is_executable;
+    member->is_symlink = entry->is_symlink;
+    member->entry = entry;
+    return member;
+}
+
+WsMember *ws_member_new(const char *name, WsContent *content)
+{
+    WsMember *member = g_new0(WsMember, 1);
+    member->name = g_strdup(name);
+    ws_member_replace(member, content, NULL);
+    return member;
+}
+
+void ws_member_free(WsMember *member)
+{
+    if (!member)
+        return;
+    g_free(member->name);
+    ws_content_unref(member->content);
+    g_clear_pointer(&member->marks, g_array_unref);
+    g_free(member->pack_key);
+    ws_binary_unref(member->binary);
+    g_free(member->damage);
+    g_free(member->elf_fault);
+    g_free(member);
+}
+
+void ws_member_edit(WsMember *member, WsContent *patched, WsBinary *binary)
+{
+    g_autoptr(WsContent) old_content = member->content;
+    g_autoptr(WsBinary) old_binary = member->binary;
+    if (member->is_changed) /* the patches are no longer against the entry */
+        g_clear_pointer(&member->marks, g_array_unref);
+    member->content = ws_content_ref(patched);
+    member->binary = ws_binary_ref(binary);
+    member->size = ws_content_size(patched);
+    member->is_changed = true;
+    member->has_sums = false;
+    g_clear_pointer(&member->pack_key, g_free);
+}
+
+void ws_member_replace(WsMember *member, WsContent *content, WsBinary *binary)
+{
+    ws_member_edit(member, content, binary);
+    member->entry = NULL;
+    member->is_symlink = false;
+    g_clear_pointer(&member->marks, g_array_unref);
+    g_clear_pointer(&member->damage, g_free);
+    g_clear_pointer(&member->elf_fault, g_free);
+}
+
+guint64 ws_member_packed_size(const WsMember *member)
+{
+    return member->entry ? member->entry->packed_size : member->size;
+}

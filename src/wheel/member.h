@@ -1,0 +1,41 @@
+/* One file of a wheel. */
+#pragma once
+
+#include "archive/checksum.h"
+#include "archive/zip.h"
+#include "wheel/binary.h"
+
+typedef struct {
+    char *name;
+    guint64 size;
+    WsDosTime time; /* 0 if it has none yet */
+    bool is_executable;
+    bool is_symlink;
+
+    /* An untouched member has an entry, a new one has a content, and an edited one has both. The
+     * scan also leaves a content to binaries that may be edited. */
+    const WsZipEntry *entry;
+    WsContent *content;
+    GArray *marks; /* WsMark, in the entry's deflate stream */
+    bool is_changed;
+    char *pack_key; /* members of any wheel that have the same key have the same bytes; or NULL */
+
+    bool has_sums;
+    WsChecksums sums;
+    WsBinary *binary; /* NULL unless it is an ELF file that was examined */
+    char *damage;     /* why it cannot be inflated, or NULL */
+    char *elf_fault;  /* why it starts like an ELF file but cannot be read as one, or NULL */
+} WsMember;
+
+WsMember *ws_member_from_entry(const WsZipEntry *entry);
+WsMember *ws_member_new(const char *name, WsContent *content);
+void ws_member_free(WsMember *member);
+
+/* Gives it other bytes. `binary`, which describes them, may be NULL. */
+void ws_member_replace(WsMember *member, WsContent *content, WsBinary *binary);
+
+/* The same for a patched form of member->content, so that the old deflate stream can be reused. */
+void ws_member_edit(WsMember *member, WsContent *patched, WsBinary *binary);
+
+/* In the archive that it was last read from or written to. */
+guint64 ws_member_packed_size(const WsMember *member);

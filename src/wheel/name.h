@@ -1,0 +1,42 @@
+/* A wheel's file name: project-version[-build]-python-abi-platform.whl. */
+#pragma once
+
+#include "base/error.h"
+
+typedef enum {
+    WS_TAG_PYTHON,
+    WS_TAG_ABI,
+    WS_TAG_PLATFORM,
+    WS_TAG_KINDS,
+} WsTagKind;
+
+typedef struct {
+    char *project; /* as spelled */
+    char *version;
+    char *build;                   /* NULL if it has none */
+    GPtrArray *tags[WS_TAG_KINDS]; /* string lists, never empty */
+} WsWheelName;
+
+/* Accepts the "%2B" that a download leaves for "+". */
+WsWheelName *ws_wheel_name_parse(const char *file_name, GError **error);
+
+/* From "project-version" and the values of WHEEL's Tag and Build fields. */
+WsWheelName *ws_wheel_name_assemble(const char *stem, const GPtrArray *triples, const char *build,
+                                    GError **error);
+
+void ws_wheel_name_free(WsWheelName *name);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsWheelName, ws_wheel_name_free)
+
+char *ws_wheel_name_format(const WsWheelName *name);
+
+/* Every "python-abi-platform" that the name stands for, sorted. */
+GPtrArray *ws_wheel_name_triples(const WsWheelName *name);
+
+/* The same from WHEEL's Tag values, where some tools leave dotted sets. */
+GPtrArray *ws_tags_expand(const GPtrArray *values);
+
+bool ws_tag_is_valid(const char *tag);
+bool ws_build_tag_is_valid(const char *build);
+
+/* 11 for "cp311" or "cp311t", and 0 if the tag does not name one version of CPython 3. */
+guint ws_tag_cpython_minor(const char *tag);

@@ -1,0 +1,12 @@
+/* Lists a wheel's members and parses its .dist-info. Other members are not read: see scan.h. */
+#pragma once
+
+#include "wheel/wheel.h"
+
+WsWheel *ws_wheel_open(const char *path, GError **error);
+
+/* An unpacked wheel. `skipped` is a folder to leave out if it lies within, such as the output's. */
+WsWheel *ws_wheel_open_folder(const char *path, const char *skipped, GError **error);
+
+/* Parses METADATA, WHEEL and RECORD again, after they were replaced. */
+bool ws_wheel_parse_info(WsWheel *wheel, GError **error);

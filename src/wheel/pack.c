@@ -1,0 +1,197 @@
+#include "wheel/pack.h"
+
+#include "archive/splice.h"
+#include "archive/unpack.h"
+#include "base/list.h"
+
+#define DEFAULT_LEVEL 6
+
+struct WsPackCache {
+    GHashTable *by_key; /* Remembered */
+};
+
+typedef struct {
+    WsPacked packed;
+    WsChecksums sums;
+} Remembered;
+
+typedef struct {
+    const WsWheel *wheel;
+    const GPtrArray *members;
+    const WsPackOptions *options;
+    GArray *results; /* WsPacked */
+    WsDeflateSetup setup;
+    GArray *unsummed; /* guint, an index of `members`; so for the next two */
+    GArray *small;    /* one thread each */
+    GArray *large;    /* one at a time, on every thread */
+} Packer;
+
+static void clear_packed(void *packed)
+{
+    ws_content_unref(((WsPacked *)packed)->content);
+}
+
+static void free_remembered(void *remembered)
+{
+    clear_packed(&((Remembered *)remembered)->packed);
+    g_free(remembered);
+}
+
+WsPackCache *ws_pack_cache_new(void)
+{
+    WsPackCache *cache = g_new(WsPackCache, 1);
+    cache->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_remembered);
+    return cache;
+}
+
+void ws_pack_cache_free(WsPackCache *cache)
+{
+    if (cache)
+        g_hash_table_unref(cache->by_key);
+    g_free(cache);
+}
+
+static char *cache_key(const Packer *packer, const WsMember *member)
+{
+    return member->pack_key ? g_strdup_printf("%d %s", packer->setup.level, member->pack_key)
+                            : NULL;
+}
+
+static WsContent *entry_bytes(const Packer *packer, const WsMember *member)
+{
+    return ws_content_slice(packer->wheel->zip->content, member->entry->data_offset,
+                            member->entry->packed_size);
+}
+
+static WsContent *plain_bytes(const Packer *packer, const WsMember *member, GError **error)
+{
+    if (member->content)
+        return ws_content_ref(member->content);
+    g_autoptr(WsContent) packed = entry_bytes(packer, member);
+    if (member->entry->method == WS_ZIP_STORED)
+        return g_steal_pointer(&packed);
+    return ws_inflate_whole(packed, member->size, packer->setup.work.temp_dir, error);
+}
+
+static bool can_splice(const Packer *packer, const WsMember *member)
+{
+    return member->marks && member->is_changed && packer->options->level == WS_LEVEL_UNSET;
+}
+
+static WsContent *deflate_member(const Packer *packer, const WsMember *member, WsContent *plain,
+                                 const WsDeflateSetup *setup, GError **error)
+{
+    WsContent *base = NULL;
+    const GArray *patches = NULL;
+    if (can_splice(packer, member) && ws_content_get_patches(plain, &base, &patches)) {
+        g_autoptr(WsContent) old = entry_bytes(packer, member);
+        WsSpliceSource source = {old, member->entry->size, member->marks, patches};
+        /* Compressing it whole mends a failed splice, and meets any other failure again. */
+        WsContent *spliced = ws_splice(&source, plain, setup, NULL);
+        if (spliced)
+            return spliced;
+    }
+    g_autoptr(WsContent) stream = ws_content_new_chain();
+    return ws_deflate_range(plain, 0, member->size, setup, stream, error) ? g_steal_pointer(&stream)
+                                                                          : NULL;
+}
+
+static bool pack_member(Packer *packer, guint index, guint jobs, GError **error)
+{
+    const WsMember *member = packer->members->pdata[index];
+    WsPacked *result = &g_array_index(packer->results, WsPacked, index);
+    g_autoptr(WsContent) plain = plain_bytes(packer, member, error);
+    if (!plain)
+        return ws_fail_within(error, member->name);
+    WsDeflateSetup setup = packer->setup;
+    setup.work.jobs = jobs;
+    g_autoptr(WsContent) deflated = NULL;
+    if (setup.level > 0 && member->size > 0) {
+        deflated = deflate_member(packer, member, plain, &setup, error);
+        if (!deflated)
+            return ws_fail_within(error, member->name);
+    }
+    if (deflated && ws_content_size(deflated) < member->size)
+        *result = (WsPacked){g_steal_pointer(&deflated), WS_ZIP_DEFLATED};
+    else if (member->content || member->entry->method == WS_ZIP_STORED)
+        *result = (WsPacked){g_steal_pointer(&plain), WS_ZIP_STORED};
+    else /* or every such member would stay in memory */
+        *result = (WsPacked){ws_spool_keep(setup.spool, plain, error), WS_ZIP_STORED};
+    return result->content != NULL;
+}
+
+/* Summing comes first, since it is the one job that cannot be divided. */
+static bool run_task(guint task, void *data, GError **error)
+{
+    Packer *packer = data;
+    if (task >= packer->unsummed->len)
+        return pack_member(
+            packer, g_array_index(packer->small, guint, task - packer->unsummed->len), 1, error);
+    WsMember *member = packer->members->pdata[g_array_index(packer->unsummed, guint, task)];
+    member->has_sums = ws_checksums_of_content(member->content, &member->sums, error);
+    ws_work_advance(packer->options->work, member->size);
+    return member->has_sums;
+}
+
+/* Returns the bytes of work that it adds. */
+static guint64 schedule(Packer *packer, WsMember *member, guint index)
+{
+    WsPacked *result = &g_array_index(packer->results, WsPacked, index);
+    g_autofree char *key = cache_key(packer, member);
+    const Remembered *known = key ? g_hash_table_lookup(packer->options->cache->by_key, key) : NULL;
+    if (known) {
+        *result = (WsPacked){ws_content_ref(known->packed.content), known->packed.method};
+        member->sums = known->sums;
+        member->has_sums = true;
+        return 0;
+    }
+    if (!member->is_changed && member->entry->method == WS_ZIP_DEFLATED &&
+        packer->options->level == WS_LEVEL_UNSET) {
+        result->method = WS_ZIP_DEFLATED;
+        return 0;
+    }
+    bool is_large = member->size > WS_DEFLATE_CHUNK_BYTES && !can_splice(packer, member);
+    g_array_append_val(is_large ? packer->large : packer->small, index);
+    if (member->has_sums)
+        return member->size;
+    g_array_append_val(packer->unsummed, index);
+    return 2 * member->size;
+}
+
+static void remember(const Packer *packer)
+{
+    WS_EACH (const WsMember, member, packer->members) {
+        const WsPacked *packed = &g_array_index(packer->results, WsPacked, member_index);
+        if (!member->pack_key || !packed->content)
+            continue;
+        Remembered known = {{ws_content_ref(packed->content), packed->method}, member->sums};
+        g_hash_table_replace(packer->options->cache->by_key, cache_key(packer, member),
+                             g_memdup2(&known, sizeof known));
+    }
+}
+
+GArray *ws_pack_members(const WsWheel *wheel, const GPtrArray *members,
+                        const WsPackOptions *options, GError **error)
+{
+    g_autoptr(WsSpool) spool = ws_spool_new(options->work->temp_dir);
+    g_autoptr(GArray) results =
+        g_array_set_size(ws_array_new(sizeof(WsPacked), clear_packed), members->len);
+    g_autoptr(GArray) unsummed = ws_array_new(sizeof(guint), NULL);
+    g_autoptr(GArray) small = ws_array_new(sizeof(guint), NULL);
+    g_autoptr(GArray) large = ws_array_new(sizeof(guint), NULL);
+    int level = options->level == WS_LEVEL_UNSET ? DEFAULT_LEVEL : options->level;
+    Packer packer = {wheel,    members, options, results, {level, spool, *options->work},
+                     unsummed, small,   large};
+
+    guint64 total = 0;
+    WS_EACH (WsMember, member, members)
+        total += schedule(&packer, member, member_index);
+    ws_work_begin(options->work, "compressing", total);
+    if (!ws_work_run(options->work->jobs, unsummed->len + small->len, run_task, &packer, error))
+        return NULL;
+    WS_EACH_IN_ARRAY (const guint, index, large)
+        if (!pack_member(&packer, *index, options->work->jobs, error))
+            return NULL;
+    remember(&packer);
+    return g_steal_pointer(&results);
+}

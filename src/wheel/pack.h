@@ -1,0 +1,30 @@
+/* Gives every member its compressed form, doing as little compression as it can: an untouched
+ * member is copied, an edited one is spliced, and a new one is compressed once however many wheels
+ * get it. */
+#pragma once
+
+#include "base/work.h"
+#include "wheel/wheel.h"
+
+#define WS_LEVEL_UNSET (-1)
+
+/* Remembers members by their pack_key. */
+typedef struct WsPackCache WsPackCache;
+
+WsPackCache *ws_pack_cache_new(void);
+void ws_pack_cache_free(WsPackCache *cache);
+
+typedef struct {
+    int level; /* 0 to 9 compresses every member afresh; or WS_LEVEL_UNSET */
+    const WsWork *work;
+    WsPackCache *cache;
+} WsPackOptions;
+
+typedef struct {
+    WsContent *content; /* NULL if the member's entry is to be copied */
+    guint16 method;
+} WsPacked;
+
+/* Returns a WsPacked for each of `members`, and gives them their sums. */
+GArray *ws_pack_members(const WsWheel *wheel, const GPtrArray *members,
+                        const WsPackOptions *options, GError **error);

@@ -1,0 +1,196 @@
+#include "wheel/requirement.h"
+
+#include "base/list.h"
+#include "base/text.h"
+#include "wheel/version.h"
+
+#include <string.h>
+
+#define DEEPEST_NESTING 32
+
+typedef struct {
+    const char *at;
+    const char *machine;
+    bool with_extras;
+    bool is_malformed;
+    guint depth;
+} Marker;
+
+typedef struct {
+    char *text; /* NULL if it depends on the user's Python */
+    bool is_extra;
+} Operand;
+
+static bool accept(Marker *marker, const char *token)
+{
+    marker->at += strspn(marker->at, " \t");
+    if (!g_str_has_prefix(marker->at, token))
+        return false;
+    marker->at += strlen(token);
+    return true;
+}
+
+static Operand read_operand(Marker *marker)
+{
+    if (accept(marker, "'") || accept(marker, "\"")) {
+        const char *start = marker->at;
+        const char *end = strchrnul(start, start[-1]);
+        marker->is_malformed |= !*end;
+        marker->at = end + (*end != '\0');
+        return (Operand){g_strndup(start, (gsize)(end - start))};
+    }
+    gsize length = strspn(marker->at, "abcdefghijklmnopqrstuvwxyz_.");
+    g_autofree char *name = g_strdelimit(g_strndup(marker->at, length), ".", '_');
+    marker->at += length;
+    const char *const known[][2] = {
+        {"os_name", "posix"},
+        {"sys_platform", "linux"},
+        {"platform_system", "Linux"},
+        {"platform_machine", marker->machine},
+    };
+    for (guint i = 0; i < G_N_ELEMENTS(known); i++)
+        if (g_str_equal(name, known[i][0]))
+            return (Operand){g_strdup(known[i][1])};
+    marker->is_malformed |= !ws_text_matches(
+        "extra|python_(full_)?version|(platform_)?python_implementation|platform_(release|version)|"
+        "implementation_(name|version)",
+        name);
+    return (Operand){.is_extra = g_str_equal(name, "extra")};
+}
+
+static bool read_comparison(Marker *marker)
+{
+    static const char *const operators[] = {"===", "==", "!=", "<=", ">=", "~=", "<", ">", "in"};
+    Operand left = read_operand(marker);
+    bool is_negated = accept(marker, "not");
+    const char *operator= NULL;
+    for (guint i = 0; i < G_N_ELEMENTS(operators) && !operator; i++)
+        operator= accept(marker, operators[i]) ? operators[i] : NULL;
+    Operand right = read_operand(marker);
+    g_autofree char *a = left.text;
+    g_autofree char *b = right.text;
+    marker->is_malformed |= !operator||(is_negated && *operator!= 'i');
+    if (left.is_extra || right.is_extra)
+        return marker->with_extras;
+    if (!operator|| !a || !b)
+        return true;
+    if (*operator== 'i')
+        return (strstr(b, a) != NULL) != is_negated;
+    return !strchr("=!", *operator) || g_str_equal(a, b) == (*operator== '=');
+}
+
+static bool read_alternatives(Marker *marker);
+
+static bool read_term(Marker *marker)
+{
+    if (marker->depth == DEEPEST_NESTING || !accept(marker, "("))
+        return read_comparison(marker);
+    marker->depth++;
+    bool holds = read_alternatives(marker);
+    marker->depth--;
+    marker->is_malformed |= !accept(marker, ")");
+    return holds;
+}
+
+static bool read_alternatives(Marker *marker)
+{
+    bool any = false;
+    do {
+        bool all = true;
+        do
+            all &= read_term(marker);
+        while (!marker->is_malformed && accept(marker, "and"));
+        any |= all;
+    } while (!marker->is_malformed && accept(marker, "or"));
+    return any;
+}
+
+static bool marker_is_valid(const char *text)
+{
+    Marker marker = {.at = text, .machine = ""};
+    read_alternatives(&marker);
+    return !marker.is_malformed && accept(&marker, "") && !*marker.at;
+}
+
+bool ws_requirement_applies(const WsRequirement *requirement, const char *machine, bool with_extras)
+{
+    Marker marker = {requirement->marker, machine, with_extras};
+    return !requirement->marker || read_alternatives(&marker);
+}
+
+static bool specifier_is_valid(const char *text)
+{
+    gsize operator_length = strspn(text, "=!<>~");
+    g_autofree char *operator= g_strndup(text, operator_length);
+    g_autofree char *version = g_strstrip(g_strdup(text + operator_length));
+    if (g_str_equal(operator, "==="))
+        return !strpbrk(version, " \t");
+    bool is_equality = g_str_equal(operator, "==") || g_str_equal(operator, "!=");
+    if (is_equality && g_str_has_suffix(version, ".*"))
+        return ws_text_matches("[vV]?(\\d+!)?(\\d+\\.)+\\*", version);
+    g_autofree char *normal = ws_version_normalize(version);
+    if (!normal || is_equality)
+        return normal != NULL;
+    return !strchr(normal, '+') &&
+           (g_str_equal(operator, "~=") ? ws_text_matches("(\\d+!)?\\d+\\.\\d.*", normal)
+                                        : ws_text_matches("[<>]=?", operator));
+}
+
+bool ws_specifiers_are_valid(const char *text)
+{
+    g_autoptr(GPtrArray) specifiers = ws_strings_split(text, ",");
+    WS_EACH (char, specifier, specifiers)
+        if (*g_strstrip(specifier) && !specifier_is_valid(specifier))
+            return false;
+    return true;
+}
+
+static bool read_extras(WsRequirement *requirement, const char *text)
+{
+    g_autoptr(GPtrArray) extras = ws_strings_split(text, ",");
+    WS_EACH (char, extra, extras) {
+        if (!ws_project_is_valid(g_strstrip(extra)))
+            return false;
+        g_ptr_array_add(requirement->extras, ws_project_normalize(extra));
+    }
+    return true;
+}
+
+WsRequirement *ws_requirement_parse(const char *text)
+{
+    enum {
+        PROJECT = 1,
+        EXTRAS,
+        URL,
+        SPECIFIERS,
+        MARKER
+    };
+    g_autoptr(GRegex) regex =
+        g_regex_new("\\A\\s*([\\w.-]++)\\s*+(?:\\[\\s*+([^]]*+)\\])?\\s*+"
+                    "(?:(@\\s*\\S++)|(?|\\(([^;()]*+)\\)|([^;()]*+)))\\s*+(;.*)?()\\z",
+                    G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(regex, text, 0, &match))
+        return NULL;
+    g_auto(GStrv) group = g_match_info_fetch_all(match);
+    g_autoptr(WsRequirement) requirement = g_new0(WsRequirement, 1);
+    requirement->project = ws_project_normalize(group[PROJECT]);
+    requirement->extras = ws_strings_new();
+    requirement->marker = *group[MARKER] ? g_strdup(group[MARKER] + 1) : NULL;
+    requirement->is_url = *group[URL];
+    bool is_valid = ws_project_is_valid(group[PROJECT]) &&
+                    read_extras(requirement, group[EXTRAS]) &&
+                    ws_specifiers_are_valid(group[SPECIFIERS]) &&
+                    (!requirement->marker || marker_is_valid(requirement->marker));
+    return is_valid ? g_steal_pointer(&requirement) : NULL;
+}
+
+void ws_requirement_free(WsRequirement *requirement)
+{
+    if (!requirement)
+        return;
+    g_free(requirement->project);
+    g_ptr_array_unref(requirement->extras);
+    g_free(requirement->marker);
+    g_free(requirement);
+}

@@ -1,0 +1,163 @@
+#include "wheel/scan.h"
+
+#include "archive/inflate.h"
+#include "base/list.h"
+#include "base/path.h"
+#include "base/relay.h"
+#include "wheel/scheme.h"
+#include "wheel/sink.h"
+
+#include <string.h>
+
+#define RELAY_SLOTS 8
+#define SMALLEST_RELAYED_BYTES (8 * WS_MIB)
+
+typedef struct {
+    WsWheel *wheel;
+    const WsScanOptions *options;
+    const WsWork *work;
+    WsSpool *spool;
+    GPtrArray *members; /* largest first */
+
+    /* When one member outweighs a thread's share, task 0 inflates it and task 1 sums it. */
+    WsRelay *relay;
+    WsSink relayed_sink;
+} Scan;
+
+static void consume(const guint8 *piece, gsize length, void *sink)
+{
+    ws_sink_write(sink, piece, length);
+}
+
+static bool produce_from_content(const Scan *scan, const WsMember *member, WsRelay *relay,
+                                 GError **error)
+{
+    for (guint64 done = 0; done < member->size; done += WS_INFLATE_PIECE_BYTES) {
+        gsize length = MIN(member->size - done, WS_INFLATE_PIECE_BYTES);
+        if (!ws_content_read(member->content, done, ws_relay_slot(relay), length, error))
+            return false;
+        ws_relay_push(relay, length);
+        ws_work_advance(scan->work, length);
+    }
+    return true;
+}
+
+static bool produce_from_entry(const Scan *scan, WsMember *member, WsRelay *relay, GError **error)
+{
+    if (scan->options->keep_binaries && member->size > WS_INFLATE_PIECE_BYTES &&
+        member->entry->method == WS_ZIP_DEFLATED)
+        member->marks = ws_array_new(sizeof(WsMark), NULL);
+    g_autoptr(WsInflater) inflater =
+        ws_inflater_for_entry(scan->wheel->zip, member->entry, member->marks, error);
+    if (!inflater)
+        return false;
+    for (gsize length = 0; !ws_inflater_is_done(inflater);) {
+        if (!ws_inflater_read(inflater, ws_relay_slot(relay), &length, error))
+            return false;
+        ws_relay_push(relay, length);
+        ws_work_advance(scan->work, length);
+    }
+    return true;
+}
+
+/* A fault in the member's bytes becomes *fault. Any other failure stays one. */
+static bool blame_member(const WsMember *member, GError *failure, char **fault, GError **error)
+{
+    if (failure->code == WS_ERROR_CORRUPT)
+        *fault = g_strdup(failure->message);
+    else
+        g_set_error(error, WS_ERROR, failure->code, "%s: %s", member->name, failure->message);
+    return *fault != NULL;
+}
+
+static bool examine(const Scan *scan, WsMember *member, WsSink *sink, GError **error)
+{
+    g_autoptr(WsContent) copy = ws_sink_take_copy(sink);
+    g_autoptr(GError) failure = NULL;
+    member->binary = ws_binary_read(copy ? copy : member->content, &scan->options->query, &failure);
+    if (!member->binary)
+        return blame_member(member, failure, &member->elf_fault, error);
+    if (!copy || !scan->options->keep_binaries || !member->binary->elf->is_dynamic)
+        return true;
+    member->content = ws_spool_keep(scan->spool, copy, error);
+    return member->content != NULL;
+}
+
+static bool scan_member(const Scan *scan, WsMember *member, WsRelay *relay, WsSink *sink,
+                        GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    bool ok = member->content ? produce_from_content(scan, member, relay, &failure)
+                              : produce_from_entry(scan, member, relay, &failure);
+    ws_relay_close(relay);
+    ok = ok && ws_sink_finish(sink, &member->sums, &failure);
+    if (ok && !member->content && member->sums.crc != member->entry->crc)
+        ok = ws_fail(&failure, WS_ERROR_CORRUPT, "its CRC does not match its bytes");
+    if (!ok)
+        return blame_member(member, failure, &member->damage, error);
+    member->has_sums = true;
+    return !sink->is_elf || !scan->options->examine_binaries || examine(scan, member, sink, error);
+}
+
+static WsSink start_sink(const Scan *scan, const WsMember *member)
+{
+    /* Members of one name share a row, which only one thread may write to. */
+    WsRecordRow *row = ws_record_find(scan->wheel->record, member->name);
+    bool owns_row = row && ws_wheel_find(scan->wheel, row->path) == member;
+    return ws_sink_start(member->size, scan->options->examine_binaries && !member->content,
+                         owns_row ? row : NULL, scan->work->temp_dir);
+}
+
+static bool run_task(guint index, void *data, GError **error)
+{
+    Scan *scan = data;
+    if (scan->relay && index == 0)
+        return scan_member(scan, scan->members->pdata[0], scan->relay, &scan->relayed_sink, error);
+    if (scan->relay && index == 1) {
+        ws_relay_help(scan->relay);
+        return true;
+    }
+    WsMember *member = scan->members->pdata[scan->relay ? index - 1 : index];
+    g_auto(WsSink) sink = start_sink(scan, member);
+    g_autoptr(WsRelay) relay =
+        ws_relay_new(MIN(member->size, WS_INFLATE_PIECE_BYTES), 1, consume, &sink);
+    return scan_member(scan, member, relay, &sink, error);
+}
+
+bool ws_wheel_scan(WsWheel *wheel, const WsScanOptions *options, const WsWork *work, GError **error)
+{
+    g_autoptr(GPtrArray) by_size = ws_wheel_members_by_size(wheel, false);
+    g_autoptr(GPtrArray) members = g_ptr_array_new();
+    guint64 total = 0;
+    WS_EACH (WsMember, member, by_size) {
+        if (!member->has_sums && !member->damage) {
+            g_ptr_array_add(members, member);
+            total += member->size;
+        }
+    }
+    g_autoptr(WsSpool) spool = ws_spool_new(work->temp_dir);
+    Scan scan = {wheel, options, work, spool, members};
+    const WsMember *largest = members->len ? members->pdata[0] : NULL;
+    if (largest && largest->size > MAX(total / work->jobs, SMALLEST_RELAYED_BYTES)) {
+        scan.relayed_sink = start_sink(&scan, largest);
+        scan.relay = ws_relay_new(WS_INFLATE_PIECE_BYTES, RELAY_SLOTS, consume, &scan.relayed_sink);
+    }
+    ws_work_begin(work, "reading", total);
+    bool ok = ws_work_run(work->jobs, members->len + (scan.relay != NULL), run_task, &scan, error);
+    ws_relay_free(scan.relay);
+    ws_sink_clear(&scan.relayed_sink);
+    return ok;
+}
+
+bool ws_wheel_require_sound_binaries(const WsWheel *wheel, GError **error)
+{
+    WS_EACH (const WsMember, member, wheel->members) {
+        const char *file_name = ws_path_base(member->name);
+        if (member->elf_fault &&
+            (g_str_has_suffix(file_name, ".so") || ws_glob_matches("*.so.[0-9]*", file_name) ||
+             ws_scheme_of(member->name, NULL) == WS_SCHEME_SCRIPTS))
+            return ws_fail(error, WS_ERROR_CORRUPT, "%s is a broken ELF file: %s; build it again",
+                           member->name, member->elf_fault);
+    }
+    return true;
+}

@@ -1,0 +1,18 @@
+/* The one pass over a wheel's bytes: inflates, sums and examines every member, in parallel. */
+#pragma once
+
+#include "base/work.h"
+#include "wheel/wheel.h"
+
+typedef struct {
+    bool examine_binaries;
+    bool keep_binaries; /* leave their contents and marks, so that they can be edited */
+    WsBinaryQuery query;
+} WsScanOptions;
+
+/* Reads the members that have no sums yet. One that is damaged is marked, and is no error. */
+bool ws_wheel_scan(WsWheel *wheel, const WsScanOptions *options, const WsWork *work,
+                   GError **error);
+
+/* Fails for the first member that is named like a library or program but is a broken ELF file. */
+bool ws_wheel_require_sound_binaries(const WsWheel *wheel, GError **error);

@@ -1,0 +1,73 @@
+#include "wheel/scheme.h"
+
+#include "base/list.h"
+#include "base/path.h"
+
+#include <string.h>
+
+#define DATA_SUFFIX ".data/"
+
+WsScheme ws_scheme_of(const char *member_name, const char **rest)
+{
+    static const char *const keys[] = {
+        [WS_SCHEME_PURELIB] = "purelib", [WS_SCHEME_PLATLIB] = "platlib",
+        [WS_SCHEME_SCRIPTS] = "scripts", [WS_SCHEME_HEADERS] = "headers",
+        [WS_SCHEME_DATA] = "data",
+    };
+    const char *unwanted = NULL;
+    rest = rest ? rest : &unwanted;
+    *rest = member_name;
+    /* pip takes any top folder that ends so for the wheel's own. */
+    const char *suffix = strstr(member_name, DATA_SUFFIX);
+    if (!suffix || strchr(member_name, '/') < suffix)
+        return WS_SCHEME_ROOT;
+    for (WsScheme scheme = WS_SCHEME_PURELIB; scheme < WS_SCHEME_UNKNOWN; scheme++) {
+        const char *below = ws_path_below(suffix + strlen(DATA_SUFFIX), keys[scheme]);
+        if (below) {
+            *rest = below;
+            return scheme;
+        }
+    }
+    return WS_SCHEME_UNKNOWN;
+}
+
+guint ws_wheel_python_minor(const WsWheel *wheel)
+{
+    const GPtrArray *pythons = wheel->name->tags[WS_TAG_PYTHON];
+    return pythons->len == 1 && !ws_strings_contain(wheel->name->tags[WS_TAG_ABI], "abi3")
+               ? ws_tag_cpython_minor(pythons->pdata[0])
+               : 0;
+}
+
+char *ws_scheme_installed_path(const char *member_name, guint python_minor)
+{
+    const char *rest = NULL;
+    switch (ws_scheme_of(member_name, &rest)) {
+    case WS_SCHEME_SCRIPTS:
+        return g_strconcat("bin/", rest, NULL);
+    case WS_SCHEME_HEADERS:
+        return g_strdup_printf("include/site/python3.%u/project/%s", python_minor, rest);
+    case WS_SCHEME_DATA:
+        return g_strdup(rest);
+    default:
+        return g_strdup_printf("lib/python3.%u/site-packages/%s", python_minor, rest);
+    }
+}
+
+const char *ws_member_name_fault(const char *name)
+{
+    if (!*name)
+        return "its name is empty";
+    if (*name == '/' || *name == '\\' || (g_ascii_isalpha(*name) && name[1] == ':'))
+        return "its name is an absolute path";
+    for (const char *part = name; *part; part += *part != '\0') {
+        gsize length = strcspn(part, "/\\");
+        if (length == 2 && g_str_has_prefix(part, ".."))
+            return "its name has \"..\" in it, which leads out of the install folder";
+        part += length;
+    }
+    if (ws_scheme_of(name, NULL) == WS_SCHEME_UNKNOWN)
+        return "it is in the .data folder, but not under purelib, platlib, scripts, headers or "
+               "data";
+    return NULL;
+}

@@ -1,0 +1,118 @@
+#include "wheel/seal.h"
+
+#include "archive/writer.h"
+#include "base/list.h"
+#include "base/path.h"
+#include "wheel/open.h"
+
+static int rank(const WsWheel *wheel, const WsMember *member)
+{
+    const char *name = ws_path_below(member->name, wheel->dist_info);
+    return !name ? 0 : g_str_equal(name, "RECORD") ? 2 : 1;
+}
+
+static int compare_ranks(const void *a, const void *b, void *wheel)
+{
+    return rank(wheel, *(const WsMember *const *)a) - rank(wheel, *(const WsMember *const *)b);
+}
+
+static void set_times(WsWheel *wheel, WsDosTime fixed)
+{
+    WsDosTime newest = ws_dos_time_from_unix(0);
+    WS_EACH (const WsMember, member, wheel->members)
+        newest = MAX(newest, member->time);
+    WS_EACH (WsMember, member, wheel->members)
+        member->time = fixed ? fixed : member->time ? member->time : newest;
+}
+
+static GString *format_record(const GPtrArray *members, const char *own_name)
+{
+    GString *text = g_string_new(NULL);
+    WS_EACH (const WsMember, member, members)
+        ws_record_append_row(text, member->name, &member->sums.sha256, member->size);
+    ws_record_append_row(text, own_name, NULL, 0);
+    return text;
+}
+
+static void append_items(GArray *items, const WsWheel *wheel, const GPtrArray *members,
+                         const GArray *packs)
+{
+    WS_EACH (const WsMember, member, members) {
+        const WsPacked *packed = &g_array_index(packs, WsPacked, member_index);
+        WsZipItem item = {
+            .name = member->name,
+            .source = packed->content ? packed->content : wheel->zip->content,
+            .offset = packed->content ? 0 : member->entry->data_offset,
+            .packed_size =
+                packed->content ? ws_content_size(packed->content) : member->entry->packed_size,
+            .size = member->size,
+            .crc = member->sums.crc,
+            .time = member->time,
+            .method = packed->method,
+            .is_executable = member->is_executable,
+        };
+        g_array_append_val(items, item);
+    }
+}
+
+static bool write_archive(WsWheel *wheel, WsOutput *output, const WsSealOptions *options,
+                          GError **error)
+{
+    g_autofree char *record_name = g_strconcat(wheel->dist_info, "/RECORD", NULL);
+    if (!ws_wheel_find(wheel, record_name))
+        ws_wheel_put_text(wheel, record_name, g_string_new(NULL));
+    g_ptr_array_sort_with_data(wheel->members, compare_ranks, wheel);
+    set_times(wheel, options->time);
+
+    g_autoptr(GPtrArray) listed = g_ptr_array_new();
+    g_autoptr(GPtrArray) record = g_ptr_array_new();
+    g_ptr_array_extend(listed, wheel->members, NULL, NULL);
+    g_ptr_array_add(record, g_ptr_array_steal_index(listed, listed->len - 1));
+    g_autoptr(GArray) listed_packs = ws_pack_members(wheel, listed, &options->pack, error);
+    if (!listed_packs)
+        return false;
+    ws_wheel_put_text(wheel, record_name, format_record(listed, record_name));
+    g_autoptr(GArray) record_packs = ws_pack_members(wheel, record, &options->pack, error);
+    if (!record_packs)
+        return false;
+
+    g_autoptr(GArray) items =
+        g_array_sized_new(false, false, sizeof(WsZipItem), wheel->members->len);
+    append_items(items, wheel, listed, listed_packs);
+    append_items(items, wheel, record, record_packs);
+    return ws_zip_write(output, items, options->pack.work, error);
+}
+
+static bool is_entry_of(const WsZipEntry *entry, const WsMember *member)
+{
+    return g_str_equal(entry->name, member->name) && entry->size == member->size &&
+           entry->crc == member->sums.crc && entry->is_executable == member->is_executable;
+}
+
+static bool read_back(WsWheel *wheel, const WsOutput *output, GError **error)
+{
+    g_autoptr(WsContent) content = ws_output_content(output, error);
+    g_autoptr(WsZip) zip = content ? ws_zip_read(content, error) : NULL;
+    if (!zip)
+        return ws_fail_within(error, ws_output_path(output));
+    WS_EACH (const WsMember, member, wheel->members)
+        if (zip->entries->len != wheel->members->len ||
+            !is_entry_of(&g_array_index(zip->entries, WsZipEntry, member_index), member))
+            return ws_fail(error, WS_ERROR_SYSTEM, "%s does not read back as it was written",
+                           member->name);
+    WS_EACH (WsMember, member, wheel->members) {
+        member->entry = &g_array_index(zip->entries, WsZipEntry, member_index);
+        member->is_changed = false;
+        g_clear_pointer(&member->content, ws_content_unref);
+        g_clear_pointer(&member->marks, g_array_unref);
+    }
+    ws_zip_free(wheel->zip);
+    wheel->zip = g_steal_pointer(&zip);
+    return ws_wheel_parse_info(wheel, error);
+}
+
+bool ws_wheel_seal(WsWheel *wheel, WsOutput *output, const WsSealOptions *options, GError **error)
+{
+    g_clear_pointer(&wheel->record, ws_record_free);
+    return write_archive(wheel, output, options, error) && read_back(wheel, output, error);
+}

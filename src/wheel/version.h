@@ -1,0 +1,17 @@
+/* Project names and versions (PEP 503, PEP 440). */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+bool ws_project_is_valid(const char *name);
+
+/* As a wheel's file name should spell it: "Foo.bar" is "foo_bar". */
+char *ws_project_normalize(const char *name);
+bool ws_projects_equal(const char *a, const char *b);
+
+/* NULL if it is not a version. */
+char *ws_version_normalize(const char *version);
+
+/* "1.0" equals "1.0.0". Texts that are not versions are equal if they are the same. */
+bool ws_versions_equal(const char *a, const char *b);

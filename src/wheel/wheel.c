@@ -1,0 +1,149 @@
+#include "wheel/wheel.h"
+
+#include "archive/inflate.h"
+#include "base/list.h"
+#include "base/path.h"
+#include "base/size.h"
+
+#include <string.h>
+
+WsWheel *ws_wheel_new(void)
+{
+    WsWheel *wheel = g_new0(WsWheel, 1);
+    wheel->members = g_ptr_array_new_with_free_func((GDestroyNotify)ws_member_free);
+    wheel->index = g_hash_table_new(g_str_hash, g_str_equal);
+    return wheel;
+}
+
+void ws_wheel_free(WsWheel *wheel)
+{
+    if (!wheel)
+        return;
+    ws_wheel_name_free(wheel->name);
+    g_free(wheel->file_name);
+    g_free(wheel->dist_info);
+    g_hash_table_unref(wheel->index);
+    g_ptr_array_unref(wheel->members);
+    ws_zip_free(wheel->zip);
+    ws_headers_free(wheel->metadata);
+    ws_headers_free(wheel->wheel_file);
+    ws_record_free(wheel->record);
+    g_free(wheel);
+}
+
+WsMember *ws_wheel_find(const WsWheel *wheel, const char *name)
+{
+    return g_hash_table_lookup(wheel->index, name);
+}
+
+WsMember *ws_wheel_find_info(const WsWheel *wheel, const char *name_in_dist_info)
+{
+    g_autofree char *name = g_strconcat(wheel->dist_info, "/", name_in_dist_info, NULL);
+    return ws_wheel_find(wheel, name);
+}
+
+void ws_wheel_append(WsWheel *wheel, WsMember *member)
+{
+    g_ptr_array_add(wheel->members, member);
+    g_hash_table_replace(wheel->index, member->name, member);
+}
+
+WsMember *ws_wheel_put(WsWheel *wheel, const char *name, WsContent *content, WsBinary *binary)
+{
+    WsMember *member = ws_wheel_find(wheel, name);
+    if (!member) {
+        member = ws_member_new(name, content);
+        ws_wheel_append(wheel, member);
+    }
+    ws_member_replace(member, content, binary);
+    return member;
+}
+
+bool ws_wheel_put_text(WsWheel *wheel, const char *name, GString *text)
+{
+    g_auto(WsChecksummer) summer = ws_checksummer_start();
+    ws_checksummer_update(&summer, text->str, text->len);
+    WsChecksums sums = ws_checksummer_finish(&summer);
+    g_autoptr(WsContent) content = ws_content_take_string(text);
+    WsMember *member = ws_wheel_find(wheel, name);
+    if (member && member->has_sums && ws_sha256_equal(&member->sums.sha256, &sums.sha256))
+        return false;
+    member = ws_wheel_put(wheel, name, content, NULL);
+    member->sums = sums;
+    member->has_sums = true;
+    return true;
+}
+
+void ws_wheel_remove(WsWheel *wheel, WsMember *member)
+{
+    g_hash_table_remove(wheel->index, member->name);
+    /* From the back, where a caller that removes many will find them soonest. */
+    guint index = wheel->members->len - 1;
+    while (wheel->members->pdata[index] != member)
+        index--;
+    g_ptr_array_remove_index(wheel->members, index);
+}
+
+bool ws_wheel_rename(WsWheel *wheel, WsMember *member, const char *name, GError **error)
+{
+    if (ws_wheel_find(wheel, name))
+        return ws_fail(error, WS_ERROR_REFUSED,
+                       "%s must move to %s, which is taken; --remove one of the two", member->name,
+                       name);
+    g_hash_table_remove(wheel->index, member->name);
+    g_free(member->name);
+    member->name = g_strdup(name);
+    g_hash_table_replace(wheel->index, member->name, member);
+    return true;
+}
+
+char *ws_wheel_read_text(const WsWheel *wheel, const WsMember *member, guint64 limit,
+                         GError **error)
+{
+    if (member->size > limit) {
+        g_set_error(error, WS_ERROR, WS_ERROR_LIMIT, "%s has %s, and the limit is %s", member->name,
+                    ws_size_exact(member->size).text, ws_size_brief(limit).text);
+        return NULL;
+    }
+    if (member->content)
+        return ws_content_dup(member->content, 0, member->size, error);
+    g_autoptr(WsInflater) inflater = ws_inflater_for_entry(wheel->zip, member->entry, NULL, error);
+    g_autofree guint8 *text = g_malloc0(member->size + 1);
+    bool ok = inflater != NULL;
+    for (gsize done = 0, length = 0; ok && !ws_inflater_is_done(inflater); done += length)
+        ok = ws_inflater_read(inflater, text + done, &length, error);
+    if (!ok)
+        g_prefix_error(error, "%s: ", member->name);
+    return ok ? (char *)g_steal_pointer(&text) : NULL;
+}
+
+bool ws_wheel_is_signature(const WsWheel *wheel, const WsMember *member)
+{
+    const char *name = ws_path_below(member->name, wheel->dist_info);
+    return name && (g_str_equal(name, "RECORD.jws") || g_str_equal(name, "RECORD.p7s"));
+}
+
+guint64 ws_wheel_unpacked_size(const WsWheel *wheel)
+{
+    guint64 total = 0;
+    WS_EACH (const WsMember, member, wheel->members)
+        if (!g_uint64_checked_add(&total, total, member->size))
+            return G_MAXUINT64;
+    return total;
+}
+
+static int compare_sizes(const void *a, const void *b, void *packed)
+{
+    const WsMember *first = *(const WsMember *const *)a;
+    const WsMember *second = *(const WsMember *const *)b;
+    return packed ? WS_COMPARE(ws_member_packed_size(second), ws_member_packed_size(first))
+                  : WS_COMPARE(second->size, first->size);
+}
+
+GPtrArray *ws_wheel_members_by_size(const WsWheel *wheel, bool packed)
+{
+    GPtrArray *members = g_ptr_array_sized_new(wheel->members->len);
+    g_ptr_array_extend(members, wheel->members, NULL, NULL);
+    g_ptr_array_sort_with_data(members, compare_sizes, GINT_TO_POINTER(packed));
+    return members;
+}

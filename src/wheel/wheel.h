@@ -1,0 +1,52 @@
+/* A wheel as a list of members, which `repair` and `reseal` edit in memory before they seal it. */
+#pragma once
+
+#include "wheel/headers.h"
+#include "wheel/member.h"
+#include "wheel/name.h"
+#include "wheel/record.h"
+
+typedef struct {
+    WsWheelName *name;
+    char *file_name;     /* as it is on disk, or will be */
+    char *dist_info;     /* "demo-1.0.dist-info" */
+    WsZip *zip;          /* NULL for an unpacked folder */
+    GPtrArray *members;  /* WsMember; no folders */
+    WsHeaders *metadata; /* NULL if it is absent or damaged; so for the next two */
+    WsHeaders *wheel_file;
+    WsRecord *record;
+    GHashTable *index; /* private */
+} WsWheel;
+
+WsWheel *ws_wheel_new(void);
+void ws_wheel_free(WsWheel *wheel);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsWheel, ws_wheel_free)
+
+WsMember *ws_wheel_find(const WsWheel *wheel, const char *name);
+WsMember *ws_wheel_find_info(const WsWheel *wheel, const char *name_in_dist_info);
+
+/* Takes `member`. */
+void ws_wheel_append(WsWheel *wheel, WsMember *member);
+
+/* Adds a member, or replaces the bytes of the one that has this name. */
+WsMember *ws_wheel_put(WsWheel *wheel, const char *name, WsContent *content, WsBinary *binary);
+
+/* The same for a small text, which it takes. Says whether that changed anything. */
+bool ws_wheel_put_text(WsWheel *wheel, const char *name, GString *text);
+
+void ws_wheel_remove(WsWheel *wheel, WsMember *member);
+
+/* Refuses to take another member's name. */
+bool ws_wheel_rename(WsWheel *wheel, WsMember *member, const char *name, GError **error);
+
+/* All of a member that is small enough to be parsed, with a NUL after it. */
+char *ws_wheel_read_text(const WsWheel *wheel, const WsMember *member, guint64 limit,
+                         GError **error);
+
+/* RECORD.jws and RECORD.p7s, which RECORD does not list. */
+bool ws_wheel_is_signature(const WsWheel *wheel, const WsMember *member);
+
+guint64 ws_wheel_unpacked_size(const WsWheel *wheel);
+
+/* Lends the members, largest first. */
+GPtrArray *ws_wheel_members_by_size(const WsWheel *wheel, bool packed);
