@@ -38,8 +38,8 @@ char *ws_path_normalize(const char *path)
 
 char *ws_path_relative(const char *from, const char *to)
 {
-    g_autoptr(GPtrArray) start = ws_strings_split(from, "/");
-    g_autoptr(GPtrArray) goal = ws_strings_split(to, "/");
+    g_autoptr(GPtrArray) start = ws_strings_split(from + (*from == '/'), "/");
+    g_autoptr(GPtrArray) goal = ws_strings_split(to + (*to == '/'), "/");
     guint shared = 0;
     while (shared < MIN(start->len, goal->len) &&
            g_str_equal(start->pdata[shared], goal->pdata[shared]))

@@ -29,6 +29,7 @@ static bool take_task(Queue *queue, guint *index)
 
 static void record_failure(Queue *queue, guint index, GError *failure)
 {
+    g_assert(failure); /* else the run would pass for a success */
     pthread_mutex_lock(&queue->lock);
     if (!queue->failure || index < queue->failed_index) {
         g_clear_error(&queue->failure);
