@@ -3,7 +3,6 @@
 import random
 
 import pytest
-
 from fuzz import seeds
 from support.programs import run, tool
 

@@ -1,0 +1,309 @@
+/* The property: whatever the old stream and the edit, zlib reads the splice as the edited bytes,
+ * the stretches that the edit cannot affect are copied, and the rest costs what it would in a
+ * stream compressed afresh. Each seed is fixed, so a failure can be repeated. */
+#include "archive/splice.h"
+#include "base/list.h"
+#include "unit/bytes.h"
+#include "unit/streams.h"
+#include "unit/unit.h"
+
+#include <libdeflate.h>
+#include <string.h>
+#include <zlib.h>
+
+#define SAMPLE_BYTES (1100 * WS_KIB)
+#define EDITS_PER_STREAM 6
+#define WINDOW WS_DEFLATE_WINDOW_BYTES
+
+/* A stream, ready to be edited. */
+typedef struct {
+    GByteArray *packed;
+    WsContent *plain;
+    GArray *marks;
+} Original;
+
+typedef struct {
+    GRand *random;
+    WsDeflateSetup setup;
+    guint entries[3][8]; /* into a copied run, by the type of its first block and its bit */
+    guint exits[8];      /* out of one, by bit */
+    guint64 copied_bytes;
+    guint64 old_bytes;
+} Trial;
+
+static int start_trial(void **state)
+{
+    Trial *trial = *state = g_new0(Trial, 1);
+    trial->random = g_rand_new_with_seed(1951);
+    trial->setup = (WsDeflateSetup){1, ws_spool_new(g_get_tmp_dir()), {.jobs = 2}};
+    return 0;
+}
+
+static int end_trial(void **state)
+{
+    g_autofree Trial *trial = *state;
+    g_rand_free(trial->random);
+    ws_spool_free(trial->setup.spool);
+    return 0;
+}
+
+static WsMark mark_at(const Original *old, guint index)
+{
+    return index < old->marks->len ? g_array_index(old->marks, WsMark, index)
+                                   : (WsMark){old->packed->len * 8, ws_content_size(old->plain)};
+}
+
+/* Mostly where an error of one would show: at a mark, or a window's length before it. */
+static guint64 choose_offset(GRand *random, const Original *old)
+{
+    gint64 offset = (gint64)mark_at(old, random_below(random, old->marks->len + 1)).offset;
+    if (g_rand_boolean(random))
+        offset -= (gint64)WINDOW;
+    offset += g_rand_int_range(random, -2, 2);
+    return offset < 0 || random_below(random, 4) == 0
+               ? random_below(random, ws_content_size(old->plain) + 1)
+               : (guint64)offset;
+}
+
+static WsContent *choose_edit(GRand *random, const Original *old, GArray *patches)
+{
+    guint64 size = ws_content_size(old->plain);
+    guint64 offset = 0;
+    for (guint count = random_below(random, 4); count > 0; count--) {
+        bool is_close = patches->len > 0 && g_rand_boolean(random);
+        offset = is_close ? offset + random_below(random, 64) : choose_offset(random, old);
+        guint8 bytes[300];
+        for (gsize i = 0; i < sizeof bytes; i++)
+            bytes[i] = (guint8)g_rand_int(random);
+        ws_patches_add(patches, offset, bytes,
+                       g_rand_boolean(random) ? 1 : random_below(random, sizeof bytes));
+    }
+    guint ending = random_below(random, 4);
+    if (ending == 0) {
+        size = choose_offset(random, old);
+    } else if (ending == 1) {
+        g_autoptr(GByteArray) tail = bytes_sample(random, 1 + random_below(random, 50000));
+        size += random_below(random, 2) * 4096;
+        ws_patches_add(patches, size, tail->data, tail->len);
+        size += tail->len;
+    }
+    return ws_content_patch(old->plain, patches, size);
+}
+
+static bool is_out_of_reach(const Original *old, guint stretch, const GArray *patches, guint64 size)
+{
+    guint64 start = mark_at(old, stretch).offset;
+    guint64 end = mark_at(old, stretch + 1).offset;
+    WS_EACH_IN_ARRAY (const WsPatch, patch, patches)
+        if (patch->offset < end && patch->offset + g_bytes_get_size(patch->bytes) + WINDOW > start)
+            return false;
+    guint64 old_size = ws_content_size(old->plain);
+    return end < MIN(size, old_size) || (size == old_size && start < end);
+}
+
+static guint bit_at(const GByteArray *bytes, guint64 bit)
+{
+    return bytes->data[bit / 8] >> bit % 8 & 1;
+}
+
+/* Looks for the old stream's own bytes in the result, and returns how many there are. */
+static guint64 check_copies(Trial *trial, const Original *old, const GArray *patches, guint64 size,
+                            const GByteArray *result)
+{
+    guint64 copied = 0;
+    const guint8 *rest = result->data;
+    for (guint first = 0, last = 0; first < old->marks->len; first = ++last) {
+        while (last < old->marks->len && is_out_of_reach(old, last, patches, size))
+            last++;
+        WsMark start = mark_at(old, first);
+        WsMark end = mark_at(old, last);
+        if (start.offset == end.offset)
+            continue;
+        gsize length = end.bit / 8 - start.bit / 8 - 1;
+        rest = memmem(rest, (gsize)(result->data + result->len - rest),
+                      old->packed->data + start.bit / 8 + 1, length);
+        assert_non_null(rest);
+        copied += length;
+        guint type = bit_at(old->packed, start.bit + 1) + 2 * bit_at(old->packed, start.bit + 2);
+        trial->entries[type][start.bit % 8] += start.offset > 0;
+        trial->exits[end.bit % 8] += last < old->marks->len;
+    }
+    return copied;
+}
+
+static void check_reading(const WsContent *stream, const GByteArray *expected)
+{
+    g_autoptr(GByteArray) packed = bytes_of(stream);
+    g_auto(ZlibReading) reading = zlib_inflate(packed, expected->len);
+    assert_string_equal(reading.complaint ? reading.complaint : "", "");
+    assert_true(bytes_equal(reading.plain, expected));
+
+    g_autoptr(GByteArray) ours = inflate_whole(packed, expected->len, NULL, NULL);
+    assert_true(ours && bytes_equal(ours, expected));
+
+    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+    g_autofree guint8 *theirs = g_malloc(expected->len + 1);
+    assert_int_equal(libdeflate_deflate_decompress(decompressor, packed->data, packed->len, theirs,
+                                                   expected->len, NULL),
+                     LIBDEFLATE_SUCCESS);
+    assert_true(memcmp(theirs, expected->data, expected->len) == 0);
+    libdeflate_free_decompressor(decompressor);
+}
+
+static void try_edit(Trial *trial, const Original *old, bool against_fresh_stream)
+{
+    g_autoptr(GArray) patches = ws_patches_new();
+    g_autoptr(WsContent) plain = choose_edit(trial->random, old, patches);
+    g_autoptr(GByteArray) expected = bytes_of(plain);
+    g_autoptr(WsContent) packed = content_of(old->packed->data, old->packed->len);
+    WsSpliceSource source = {packed, ws_content_size(old->plain), old->marks, patches};
+    g_autoptr(WsContent) spliced = ws_splice(&source, plain, &trial->setup, NULL);
+    assert_non_null(spliced);
+    check_reading(spliced, expected);
+
+    g_autoptr(GByteArray) result = bytes_of(spliced);
+    guint64 copied = check_copies(trial, old, patches, expected->len, result);
+    trial->copied_bytes += copied;
+    trial->old_bytes += old->packed->len;
+    if (against_fresh_stream) {
+        g_autoptr(WsContent) fresh = ws_content_new_chain();
+        assert_true(ws_deflate_range(plain, 0, expected->len, &trial->setup, fresh, NULL));
+        check_reading(fresh, expected);
+        /* A recompressed range starts without a window, and so may cost that much more. */
+        assert_in_range(result->len - copied, 0, ws_content_size(fresh) + 4 * WINDOW);
+    }
+}
+
+/* Edits a stream as the inflater marks it, and as one would that marked every block. */
+static void try_stream(Trial *trial, const GByteArray *plain, GByteArray *packed)
+{
+    g_autoptr(GArray) marks = ws_array_new(sizeof(WsMark), NULL);
+    g_autoptr(GByteArray) inflated = inflate_whole(packed, plain->len, marks, NULL);
+    g_auto(ZlibReading) reading = zlib_inflate(packed, plain->len);
+    assert_true(inflated && bytes_equal(inflated, plain));
+    assert_true(zlib_confirms_marks(&reading, marks));
+
+    g_autoptr(WsContent) content = content_of(plain->data, plain->len);
+    for (guint i = 0; i < EDITS_PER_STREAM; i++)
+        try_edit(trial, &(Original){packed, content, i % 2 ? reading.blocks : marks}, i == 0);
+}
+
+static void assert_mostly_copied(const Trial *trial)
+{
+    assert_true(trial->copied_bytes > trial->old_bytes / 2);
+}
+
+static void zlib_streams_splice_at_every_bit_and_block_type(void **state)
+{
+    Trial *trial = *state;
+    GRand *random = trial->random;
+    for (int level = 0; level <= 9; level++) {
+        for (int strategy = Z_DEFAULT_STRATEGY; strategy <= Z_FIXED; strategy++) {
+            ZlibRecipe recipe = {level, strategy, g_rand_int_range(random, 3, 10)};
+            if (g_rand_boolean(random))
+                recipe.flush_every = 1000 + random_below(random, 60000);
+            g_autoptr(GByteArray) plain = bytes_sample(random, SAMPLE_BYTES);
+            g_autoptr(GByteArray) packed = zlib_deflate(plain, recipe);
+            try_stream(trial, plain, packed);
+        }
+    }
+    assert_mostly_copied(trial);
+    for (guint bit = 0; bit < 8; bit++) {
+        assert_true(trial->exits[bit] > 0);
+        for (gsize type = 0; type < G_N_ELEMENTS(trial->entries); type++)
+            if (trial->entries[type][bit] == 0)
+                fail_msg("no copy began with a block of type %zu at bit %u", type, bit);
+    }
+}
+
+static void libdeflate_streams_splice(void **state)
+{
+    Trial *trial = *state;
+    for (int level = 0; level <= 12; level++) {
+        g_autoptr(GByteArray) plain = bytes_sample(trial->random, SAMPLE_BYTES);
+        struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(level);
+        gsize capacity = libdeflate_deflate_compress_bound(compressor, plain->len);
+        guint8 *bytes = g_malloc(capacity);
+        gsize size =
+            libdeflate_deflate_compress(compressor, plain->data, plain->len, bytes, capacity);
+        libdeflate_free_compressor(compressor);
+        g_autoptr(GByteArray) packed = g_byte_array_new_take(bytes, size);
+        try_stream(trial, plain, packed);
+    }
+    assert_mostly_copied(trial);
+}
+
+static void a_splice_can_be_spliced_again(void **state)
+{
+    Trial *trial = *state;
+    g_autoptr(GByteArray) plain = bytes_sample(trial->random, SAMPLE_BYTES);
+    g_autoptr(GByteArray) packed = zlib_deflate(plain, (ZlibRecipe){6, Z_DEFAULT_STRATEGY, 6});
+    for (guint round = 0; round < 6; round++) {
+        g_auto(ZlibReading) reading = zlib_inflate(packed, plain->len);
+        g_autoptr(GArray) patches = ws_patches_new();
+        guint offset = random_below(trial->random, plain->len);
+        plain->data[offset] ^= 1;
+        ws_patches_add(patches, offset, plain->data + offset, 1);
+        g_autoptr(WsContent) stream = content_of(packed->data, packed->len);
+        g_autoptr(WsContent) edited = content_of(plain->data, plain->len);
+        WsSpliceSource source = {stream, plain->len, reading.blocks, patches};
+        g_autoptr(WsContent) spliced = ws_splice(&source, edited, &trial->setup, NULL);
+        assert_non_null(spliced);
+        g_byte_array_unref(packed);
+        packed = bytes_of(spliced);
+        try_stream(trial, plain, packed);
+    }
+    assert_mostly_copied(trial);
+}
+
+static void tiny_streams_splice(void **state)
+{
+    Trial *trial = *state;
+    for (gsize size = 0; size < 40; size++) {
+        g_autoptr(GByteArray) plain = bytes_sample(trial->random, size);
+        g_autoptr(GByteArray) packed =
+            zlib_deflate(plain, (ZlibRecipe){6, Z_DEFAULT_STRATEGY, 8, size % 5});
+        try_stream(trial, plain, packed);
+    }
+}
+
+static void a_wrong_mark_is_caught_at_the_seam(void **state)
+{
+    Trial *trial = *state;
+    g_autoptr(GByteArray) plain = bytes_sample(trial->random, SAMPLE_BYTES);
+    g_autoptr(GByteArray) packed = zlib_deflate(plain, (ZlibRecipe){6, Z_DEFAULT_STRATEGY, 8});
+    g_autoptr(GArray) marks = ws_array_new(sizeof(WsMark), NULL);
+    g_byte_array_unref(inflate_whole(packed, plain->len, marks, NULL));
+    assert_true(marks->len >= 3);
+    g_autoptr(GArray) patches = ws_patches_new();
+    ws_patches_add(patches, g_array_index(marks, WsMark, 1).offset + 10, "x", 1);
+    g_autoptr(WsContent) base = content_of(plain->data, plain->len);
+    g_autoptr(WsContent) edited = ws_content_patch(base, patches, plain->len);
+    g_autoptr(WsContent) stream = content_of(packed->data, packed->len);
+    WsSpliceSource source = {stream, plain->len, marks, patches};
+
+    /* By eight, since a bit or two can vanish in the padding of a stored block. */
+    for (guint fault = 0; fault < 4; fault++) {
+        WsMark *mark = &g_array_index(marks, WsMark, 1 + fault / 2);
+        guint64 *field = fault % 2 ? &mark->bit : &mark->offset;
+        GError *error = NULL;
+        *field += 8;
+        assert_null(ws_splice(&source, edited, &trial->setup, &error));
+        assert_failure(&error, WS_ERROR_CORRUPT, "deflate stream");
+        *field -= 8;
+    }
+}
+
+#define trial_test(name) cmocka_unit_test_setup_teardown(name, start_trial, end_trial)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        trial_test(zlib_streams_splice_at_every_bit_and_block_type),
+        trial_test(libdeflate_streams_splice),
+        trial_test(a_splice_can_be_spliced_again),
+        trial_test(tiny_streams_splice),
+        trial_test(a_wrong_mark_is_caught_at_the_seam),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
