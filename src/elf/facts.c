@@ -73,7 +73,7 @@ static void read_symbol_facts(WsElf *elf, const WsElfImage *image)
 
 static bool read_section_facts(WsElf *elf, const WsElfImage *image, GError **error)
 {
-    const Elf64_Shdr *sections = &g_array_index(image->sections, Elf64_Shdr, 0);
+    const Elf64_Shdr *sections = (const Elf64_Shdr *)image->sections->data;
     guint64 file_size = ws_content_size(image->content);
     guint names_index = image->header.e_shstrndx;
     if (names_index == SHN_XINDEX && image->sections->len > 0)

@@ -6,6 +6,13 @@
 
 #define SYMBOLS_PER_READ 8192
 
+typedef struct {
+    const Elf64_Shdr *before;
+    const Elf64_Shdr *after;
+    guint count;
+    const Elf64_Shdr *dynamic; /* among `before`, or NULL */
+} Sections;
+
 /* If `part` starts in a block that moved, makes it and `address` tell its new place. */
 static bool follow(const GArray *moves, WsElfExtent *part, guint64 *address)
 {
@@ -60,23 +67,29 @@ static void follow_with_tags(WsElfImage *image, const GArray *moves)
     ws_elf_find_tag(image, DT_STRSZ)->d_un.d_val = image->tables[WS_ELF_STRINGS].size;
 }
 
-/* _DYNAMIC, __abi_tag and section symbols name places in what moved. __ehdr_start and its like only
- * borrow the index of the first section, and lie outside it. */
-static bool follow_with_symbol(Elf64_Sym *symbol, const GArray *old_sections,
-                               const GArray *new_sections)
+/* The section that `symbol` lies in, or NULL. On some machines ld makes _DYNAMIC absolute. */
+static const Elf64_Shdr *home_of(const Elf64_Sym *symbol, const Sections *sections)
 {
-    if (symbol->st_shndx >= MIN(old_sections->len, SHN_LORESERVE))
-        return false;
-    const Elf64_Shdr *old = &g_array_index(old_sections, Elf64_Shdr, symbol->st_shndx);
-    const Elf64_Shdr *new = &g_array_index(new_sections, Elf64_Shdr, symbol->st_shndx);
-    guint64 into = symbol->st_value - old->sh_addr;
-    if (new->sh_addr == old->sh_addr || into > old->sh_size)
-        return false;
-    symbol->st_value = new->sh_addr + into;
-    return true;
+    if (symbol->st_shndx == SHN_ABS && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT &&
+        sections->dynamic && symbol->st_value == sections->dynamic->sh_addr)
+        return sections->dynamic;
+    if (symbol->st_shndx >= MIN(sections->count, SHN_LORESERVE))
+        return NULL;
+    /* __ehdr_start and its like only borrow the index of the first section. */
+    const Elf64_Shdr *section = &sections->before[symbol->st_shndx];
+    return symbol->st_value - section->sh_addr <= section->sh_size ? section : NULL;
 }
 
-static bool follow_with_symbols(WsElfDraft *draft, guint32 section_type, const GArray *old_sections,
+/* _DYNAMIC, __abi_tag and section symbols name places in what moved. */
+static bool follow_with_symbol(Elf64_Sym *symbol, const Sections *sections)
+{
+    const Elf64_Shdr *home = home_of(symbol, sections);
+    guint64 shift = home ? sections->after[home - sections->before].sh_addr - home->sh_addr : 0;
+    symbol->st_value += shift;
+    return shift != 0;
+}
+
+static bool follow_with_symbols(WsElfDraft *draft, guint32 section_type, const Sections *sections,
                                 GError **error)
 {
     const WsElfImage *image = draft->image;
@@ -95,7 +108,7 @@ static bool follow_with_symbols(WsElfDraft *draft, guint32 section_type, const G
             return false;
         bool changed = false;
         WS_EACH_IN_ARRAY (Elf64_Sym, symbol, symbols)
-            changed |= follow_with_symbol(symbol, old_sections, image->sections);
+            changed |= follow_with_symbol(symbol, sections);
         if (changed && !ws_elf_draft_write_records(draft, offset, WS_ELF_SYMBOL, symbols->data,
                                                    symbols->len, error))
             return false;
@@ -105,10 +118,16 @@ static bool follow_with_symbols(WsElfDraft *draft, guint32 section_type, const G
 
 bool ws_elf_follow_moves(WsElfDraft *draft, const GArray *moves, GError **error)
 {
-    g_autoptr(GArray) old_sections = g_array_copy(draft->image->sections);
-    follow_with_segments(draft->image, moves);
-    follow_with_sections(draft->image, moves);
-    follow_with_tags(draft->image, moves);
-    return follow_with_symbols(draft, SHT_DYNSYM, old_sections, error) &&
-           follow_with_symbols(draft, SHT_SYMTAB, old_sections, error);
+    WsElfImage *image = draft->image;
+    g_autoptr(GArray) before = g_array_copy(image->sections);
+    Sections sections = {(const Elf64_Shdr *)before->data,
+                         (const Elf64_Shdr *)image->sections->data, before->len};
+    WS_EACH_IN_ARRAY (const Elf64_Shdr, section, before)
+        if (section->sh_type == SHT_DYNAMIC)
+            sections.dynamic = section;
+    follow_with_segments(image, moves);
+    follow_with_sections(image, moves);
+    follow_with_tags(image, moves);
+    return follow_with_symbols(draft, SHT_DYNSYM, &sections, error) &&
+           follow_with_symbols(draft, SHT_SYMTAB, &sections, error);
 }

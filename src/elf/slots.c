@@ -31,7 +31,8 @@ static bool remove_segment(WsElfImage *image, const Elf64_Phdr *segment)
     return segment != NULL;
 }
 
-/* The segment that an earlier edit added is replaced, so that edits do not pile up. */
+/* The segment that an earlier edit added, ours or patchelf's, is replaced, so that edits do not
+ * pile up. It is known by holding the strings and nothing that must stay. */
 static void reclaim_earlier_segment(WsElfDraft *draft, GArray *blocks)
 {
     WsElfImage *image = draft->image;
@@ -39,8 +40,8 @@ static void reclaim_earlier_segment(WsElfDraft *draft, GArray *blocks)
     WsElfExtent range = {last->p_offset, last->p_filesz};
     guint64 table_size = (guint64)image->header.e_phnum * image->header.e_phentsize;
     if (last == ws_elf_find_segment(image, PT_LOAD) ||
-        last->p_offset != image->tables[WS_ELF_STRINGS].offset || last->p_flags & PF_X ||
-        last->p_filesz != last->p_memsz ||
+        !ws_ranges_overlap(range.offset, range.size, image->tables[WS_ELF_STRINGS].offset, 1) ||
+        last->p_flags & PF_X || last->p_filesz != last->p_memsz ||
         ws_ranges_overlap(range.offset, range.size, image->header.e_phoff, table_size) ||
         !ws_elf_range_is_movable(image, blocks, range))
         return;

@@ -18,7 +18,7 @@ static void append_word(GByteArray *bytes, const WsElfImage *image, guint32 valu
 /* Encodes one record for each run of needs on one library, and returns how many those are. */
 static guint encode_needs(const WsElfImage *image, const GArray *needs, GByteArray *bytes)
 {
-    const WsElfVersion *all = &g_array_index(needs, WsElfVersion, 0);
+    const WsElfVersion *all = (const WsElfVersion *)needs->data;
     guint libraries = 0;
     for (guint first = 0, end = 0; first < needs->len; first = end, libraries++) {
         while (end < needs->len && all[end].file == all[first].file)
@@ -47,14 +47,15 @@ static void unversion_symbols(WsElfImage *image, guint16 index)
             *version = VER_NDX_GLOBAL;
 }
 
-/* The bytes stay, as plain data, so that strip lays the file out as before. */
+/* The bytes stay, as plain data, so that strip lays the file out as before. The section loses its
+ * name, from which tools would infer the old type. */
 static void retire_table(WsElfDraft *draft, WsElfTable table, guint32 section_type)
 {
     ws_elf_draft_remove_tag(draft, ws_elf_table_tags[table]);
     Elf64_Shdr *section = ws_elf_find_section(draft->image, section_type);
     if (section) {
         section->sh_type = SHT_PROGBITS;
-        section->sh_link = section->sh_info = 0;
+        section->sh_name = section->sh_link = section->sh_info = 0;
     }
 }
 

@@ -1,6 +1,7 @@
 /* Makes one edit to an ELF file. It prints the edit's caveat, if there is one, and exits with 1 if
  * the edit is refused and 2 on any other error. */
 #include "base/limits.h"
+#include "base/list.h"
 #include "base/tempfile.h"
 #include "elf/edit.h"
 
@@ -57,20 +58,35 @@ static bool apply_option(WsElfEdit *edit, int option, char *value)
     }
 }
 
-/* Zeros are left as holes, so that a file of several gigabytes makes a cheap test. */
-static bool copy_sparsely(const WsContent *content, int fd, const char *path, GError **error)
+static bool copy_range(const WsContent *content, guint64 offset, guint64 end, int fd,
+                       GError **error)
 {
-    g_autofree guint8 *bytes = g_malloc(STEP_BYTES);
-    g_autofree guint8 *zeros = g_malloc0(STEP_BYTES);
-    guint64 size = ws_content_size(content);
-    for (guint64 offset = 0; offset < size; offset += STEP_BYTES) {
-        gsize count = MIN(size - offset, STEP_BYTES);
-        if (!ws_content_read(content, offset, bytes, count, error) ||
-            (memcmp(bytes, zeros, count) != 0 &&
-             !ws_tempfile_write(fd, offset, bytes, count, path, error)))
+    for (end = MIN(end, ws_content_size(content)); offset < end; offset += STEP_BYTES) {
+        gsize count = MIN(end - offset, STEP_BYTES);
+        g_autofree guint8 *bytes = ws_content_dup(content, offset, count, error);
+        if (!bytes || !ws_tempfile_write(fd, offset, bytes, count, "the output's folder", error))
             return false;
     }
-    return ftruncate(fd, (off_t)size) == 0 || ws_fail_errno(error, "cannot extend %s", path);
+    return true;
+}
+
+/* The input's holes stay holes, so that a file of several gigabytes makes a cheap test. */
+static bool copy_sparsely(const WsContent *edited, int input, int output, GError **error)
+{
+    for (off_t start, end = 0; (start = lseek(input, end, SEEK_DATA)) >= 0;) {
+        end = lseek(input, start, SEEK_HOLE);
+        if (!copy_range(edited, (guint64)start, (guint64)end, output, error))
+            return false;
+    }
+    WsContent *base = NULL;
+    const GArray *patches = NULL;
+    g_assert_true(ws_content_get_patches(edited, &base, &patches));
+    WS_EACH_IN_ARRAY (const WsPatch, patch, patches)
+        if (!copy_range(edited, patch->offset, patch->offset + g_bytes_get_size(patch->bytes),
+                        output, error))
+            return false;
+    return ftruncate(output, (off_t)ws_content_size(edited)) == 0 ||
+           ws_fail_errno(error, "cannot extend the output");
 }
 
 static bool edit_file(const char *input, const char *output, const WsElfEdit *edit, GError **error)
@@ -81,11 +97,15 @@ static bool edit_file(const char *input, const char *output, const WsElfEdit *ed
         return ws_fail_within(error, input);
     if (edited.caveat)
         puts(edited.caveat);
-    int fd = open(output, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0777);
-    if (fd < 0)
-        return ws_fail_errno(error, "cannot create %s", output);
-    bool copied = copy_sparsely(edited.content, fd, output, error);
-    close(fd);
+    int from = open(input, O_RDONLY | O_CLOEXEC);
+    if (from < 0)
+        return ws_fail_errno(error, "cannot open %s", input);
+    int to = open(output, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0777);
+    bool copied = to >= 0 ? copy_sparsely(edited.content, from, to, error)
+                          : ws_fail_errno(error, "cannot create %s", output);
+    close(from);
+    if (to >= 0)
+        close(to);
     return copied;
 }
 
