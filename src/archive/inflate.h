@@ -1,4 +1,8 @@
-/* Reads a member's bytes out of an archive, and notes where its deflate stream can be cut. */
+/* Reads a member's bytes out of an archive, and notes where its deflate stream can be cut.
+ *
+ * It accepts one thing that zlib, and so pip, rejects: a block whose Huffman code leaves some bit
+ * patterns unassigned, provided that none of those occurs. Such a member fails to install; it never
+ * installs as other bytes. */
 #pragma once
 
 #include "archive/zip.h"
