@@ -91,6 +91,16 @@ def fatbin_seeds():
     yield b"CCOB" + TEXT[:32]
 
 
+def metadata_seeds():
+    yield b'a.py,sha256=-_8AAA,12\r\n"b,""c"".py",sha512=+/8=,0\nd\\e,md5=fbff,1\nRECORD,,\n'
+    yield b"\xef\xbb\xbfName: a\r\nVersion: 1.0\r\nLicense: one\r\n  two\r\n\r\nBody: text"
+    yield b"Wheel-Version: 1.0\nBuild: 1b\nTag: py2.py3-none-any\nTag: cp311-abi3-linux_x86_64\n"
+    yield b"a_b-1.0%2Bcu128-1b-cp311-abi3-manylinux_2_17_x86_64.manylinux2014_x86_64.whl"
+    yield b"v1!2.00.0-preview.1_post2.dev3+Local-01"
+    yield b"A.b[x, y] (>=1.0,!=1.5.*,~=1.2) ; os_name=='posix' and (extra == 'x' or 'a' in os.name)"
+    yield b'a @ file:///a.whl ; platform_machine not in "x86_64 aarch64" or python_version < "3.9"'
+
+
 LIBRARY = "int value = 1; int answer(void) { return value; }"
 USER = "int answer(void); __thread int slot; int main(void) { return answer() + slot; }"
 BARE_USER = "int answer(void); int twice(void) { return 2 * answer(); }"
@@ -122,6 +132,7 @@ SEEDS = {
     "elf_edit": elf_seeds,
     "elf_facts": elf_seeds,
     "fatbin": fatbin_seeds,
+    "metadata": metadata_seeds,
     "splice": splice_seeds,
     "zip": zip_seeds,
 }
