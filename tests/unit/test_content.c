@@ -116,8 +116,12 @@ TEST(a_spool_has_no_name_and_its_contents_outlive_it)
     g_autoptr(WsContent) first = ws_spool_store(spool, "first", 5, NULL);
     g_autoptr(WsContent) empty = ws_spool_store(spool, "", 0, NULL);
     g_autoptr(WsContent) second = ws_spool_store(spool, "second", 6, NULL);
+    g_autoptr(WsContent) in_memory = content_of("kept", 4);
+    g_autoptr(WsContent) kept = ws_spool_keep(spool, in_memory, NULL);
     assert_text(list_folder("."), "");
     ws_spool_free(spool);
+    assert_ptr_not_equal(kept, in_memory);
+    assert_content(kept, "kept");
     assert_content(first, "first");
     assert_content(empty, "");
     assert_content(second, "second");

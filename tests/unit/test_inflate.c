@@ -1,8 +1,11 @@
+#include "archive/unpack.h"
 #include "base/list.h"
+#include "base/tempfile.h"
 #include "unit/bytes.h"
 #include "unit/streams.h"
 #include "unit/unit.h"
 
+#include <isa-l/igzip_lib.h>
 #include <zlib.h>
 
 #define PIECE WS_INFLATE_PIECE_BYTES
@@ -16,15 +19,20 @@ static GByteArray *sample(gsize size)
 }
 
 /* Returns how many marks there were. */
-static guint check_marks(const GByteArray *plain, ZlibRecipe recipe)
+static guint check_stream(const GByteArray *plain, const GByteArray *packed)
 {
-    g_autoptr(GByteArray) packed = zlib_deflate(plain, recipe);
     g_autoptr(GArray) marks = ws_array_new(sizeof(WsMark), NULL);
     g_autoptr(GByteArray) inflated = inflate_whole(packed, plain->len, marks, NULL);
     g_auto(ZlibReading) reading = zlib_inflate(packed, plain->len);
     assert_true(inflated && bytes_equal(inflated, plain));
     assert_true(zlib_confirms_marks(&reading, marks));
     return marks->len;
+}
+
+static guint check_marks(const GByteArray *plain, ZlibRecipe recipe)
+{
+    g_autoptr(GByteArray) packed = zlib_deflate(plain, recipe);
+    return check_stream(plain, packed);
 }
 
 TEST(there_is_a_mark_in_about_every_piece)
@@ -50,6 +58,26 @@ TEST(a_block_may_span_many_pieces)
 {
     g_autoptr(GByteArray) zeros = g_byte_array_new_take(g_malloc0(20 * WS_MIB), 20 * WS_MIB);
     assert_in_range(check_marks(zeros, usual), 2, 8);
+}
+
+/* ISA-L knows the block header of its own compressor, and takes a short cut there. */
+TEST(marks_are_right_in_a_stream_from_isal)
+{
+    g_autoptr(GByteArray) plain = sample(8 * PIECE);
+    g_autofree struct isal_zstream *isal = g_new(struct isal_zstream, 1);
+    g_autoptr(GByteArray) packed = g_byte_array_set_size(g_byte_array_new(), 2 * plain->len);
+    isal_deflate_init(isal);
+    isal->flush = SYNC_FLUSH;
+    isal->next_in = plain->data;
+    isal->next_out = packed->data;
+    isal->avail_out = packed->len;
+    while (!isal->end_of_stream) {
+        isal->avail_in = MIN(plain->len - isal->total_in, 100000);
+        isal->end_of_stream = isal->total_in + isal->avail_in == plain->len;
+        assert_int_equal(isal_deflate(isal), COMP_OK);
+    }
+    g_byte_array_set_size(packed, isal->total_out);
+    assert_in_range(check_stream(plain, packed), 6, 8);
 }
 
 static void assert_refused(const GByteArray *packed, guint64 size, const char *why)
@@ -141,17 +169,34 @@ TEST(some_entries_cannot_be_read)
     assert_failure(&error, WS_ERROR_CORRUPT, "cannot be located");
 }
 
+TEST(only_a_large_member_is_unpacked_to_disk)
+{
+    for (guint is_large = 0; is_large <= 1; is_large++) {
+        g_autoptr(GByteArray) plain = sample(WS_LARGEST_CONTENT_IN_MEMORY + is_large);
+        g_autoptr(GByteArray) bytes = zlib_deflate(plain, (ZlibRecipe){0, Z_DEFAULT_STRATEGY, 8});
+        g_autoptr(WsContent) packed = content_of(bytes->data, bytes->len);
+        g_autoptr(WsContent) unpacked = ws_inflate_whole(packed, plain->len, ".", NULL);
+        g_autoptr(GByteArray) read = bytes_of(unpacked);
+        assert_true(bytes_equal(read, plain));
+        g_autoptr(WsContent) diskless = ws_inflate_whole(packed, plain->len, "absent", NULL);
+        assert_int_equal(diskless == NULL, is_large);
+        assert_null(ws_inflate_whole(packed, plain->len + 1, ".", NULL));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(there_is_a_mark_in_about_every_piece),
         cmocka_unit_test(marks_are_right_where_blocks_and_pieces_end_together),
         cmocka_unit_test(a_block_may_span_many_pieces),
+        cmocka_unit_test(marks_are_right_in_a_stream_from_isal),
         cmocka_unit_test(a_stream_must_have_exactly_its_declared_sizes),
         cmocka_unit_test(a_stream_needs_a_final_block),
         cmocka_unit_test(what_zlib_calls_invalid_is_damaged),
         cmocka_unit_test(a_stored_member_has_one_size),
         cmocka_unit_test(some_entries_cannot_be_read),
+        test_in_folder(only_a_large_member_is_unpacked_to_disk),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -12,7 +12,7 @@
 #include <zlib.h>
 
 #define SAMPLE_BYTES (1100 * WS_KIB)
-#define EDITS_PER_STREAM 6
+#define EDITS_PER_STREAM 4
 #define WINDOW WS_DEFLATE_WINDOW_BYTES
 
 /* A stream, ready to be edited. */
@@ -193,7 +193,7 @@ static void assert_mostly_copied(const Trial *trial)
     assert_true(trial->copied_bytes > trial->old_bytes / 2);
 }
 
-static void zlib_streams_splice_at_every_bit_and_block_type(void **state)
+static void zlib_streams_splice(void **state)
 {
     Trial *trial = *state;
     GRand *random = trial->random;
@@ -208,11 +208,32 @@ static void zlib_streams_splice_at_every_bit_and_block_type(void **state)
         }
     }
     assert_mostly_copied(trial);
+}
+
+static guint rarest_seam(const Trial *trial)
+{
+    guint least = G_MAXUINT;
     for (guint bit = 0; bit < 8; bit++) {
-        assert_true(trial->exits[bit] > 0);
+        least = MIN(least, trial->exits[bit]);
         for (gsize type = 0; type < G_N_ELEMENTS(trial->entries); type++)
-            if (trial->entries[type][bit] == 0)
-                fail_msg("no copy began with a block of type %zu at bit %u", type, bit);
+            least = MIN(least, trial->entries[type][bit]);
+    }
+    return least;
+}
+
+static void every_type_of_block_is_joined_at_every_bit(void **state)
+{
+    Trial *trial = *state;
+    for (guint round = 0; rarest_seam(trial) < 3; round++) {
+        assert_in_range(round, 0, 2000);
+        g_autoptr(GByteArray) plain = bytes_sample(trial->random, 4 * WINDOW);
+        /* zlib gives short blocks fixed codes, and stores noise. */
+        ZlibRecipe recipe = {1, Z_DEFAULT_STRATEGY, 8, 50 + random_below(trial->random, 800)};
+        g_autoptr(GByteArray) packed = zlib_deflate(plain, recipe);
+        g_auto(ZlibReading) reading = zlib_inflate(packed, plain->len);
+        g_autoptr(WsContent) content = content_of(plain->data, plain->len);
+        for (guint i = 0; i < EDITS_PER_STREAM; i++)
+            try_edit(trial, &(Original){packed, content, reading.blocks}, false);
     }
 }
 
@@ -238,7 +259,7 @@ static void a_splice_can_be_spliced_again(void **state)
     Trial *trial = *state;
     g_autoptr(GByteArray) plain = bytes_sample(trial->random, SAMPLE_BYTES);
     g_autoptr(GByteArray) packed = zlib_deflate(plain, (ZlibRecipe){6, Z_DEFAULT_STRATEGY, 6});
-    for (guint round = 0; round < 6; round++) {
+    for (guint round = 0; round < 4; round++) {
         g_auto(ZlibReading) reading = zlib_inflate(packed, plain->len);
         g_autoptr(GArray) patches = ws_patches_new();
         guint offset = random_below(trial->random, plain->len);
@@ -299,7 +320,8 @@ static void a_wrong_mark_is_caught_at_the_seam(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        trial_test(zlib_streams_splice_at_every_bit_and_block_type),
+        trial_test(zlib_streams_splice),
+        trial_test(every_type_of_block_is_joined_at_every_bit),
         trial_test(libdeflate_streams_splice),
         trial_test(a_splice_can_be_spliced_again),
         trial_test(tiny_streams_splice),

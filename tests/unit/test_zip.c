@@ -41,14 +41,14 @@ typedef struct {
 typedef struct {
     const char *first_name;
     Literal name;
-    guint16 flags;
     guint32 mode;
+    guint16 flags;
     bool from_windows;
+    bool has_end64;
     Literal local_extras;
     Literal central_extras;
     Literal comment;
     Literal after_data;
-    bool has_end64;
     Literal prefix; /* the offsets take no account of it */
     Literal suffix;
     Poke pokes[4];
