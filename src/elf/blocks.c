@@ -92,12 +92,6 @@ WsElfBlock *ws_elf_block_of_kind(const GArray *blocks, WsElfBlockKind kind)
     return NULL;
 }
 
-static bool is_obstacle(const GArray *blocks, WsElfExtent range, guint64 offset, guint64 size)
-{
-    return ws_ranges_overlap(range.offset, range.size, offset, size) &&
-           !ws_elf_block_holding(blocks, offset, size);
-}
-
 /* Without sections nothing tells what lies between the blocks of a LOAD segment, so only a gap that
  * is small enough to be padding counts as free. */
 static bool has_unknown_bytes(const WsElfImage *image, const GArray *blocks, WsElfExtent range)
@@ -120,11 +114,13 @@ bool ws_elf_range_is_movable(const WsElfImage *image, const GArray *blocks, WsEl
 {
     WS_EACH_IN_ARRAY (const Elf64_Shdr, section, image->sections)
         if (ws_elf_section_is_in_file(section, ws_content_size(image->content)) &&
-            is_obstacle(blocks, range, section->sh_offset, section->sh_size))
+            ws_ranges_overlap(range.offset, range.size, section->sh_offset, section->sh_size) &&
+            !ws_elf_block_holding(blocks, section->sh_offset, section->sh_size))
             return false;
     WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, image->segments)
         if (segment->p_type != PT_LOAD && segment->p_type != PT_NULL &&
-            is_obstacle(blocks, range, segment->p_offset, segment->p_filesz))
+            !ws_elf_segment_is_block(segment) &&
+            ws_ranges_overlap(range.offset, range.size, segment->p_offset, segment->p_filesz))
             return false;
     return image->sections->len > 0 || !has_unknown_bytes(image, blocks, range);
 }

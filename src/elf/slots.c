@@ -31,24 +31,42 @@ static bool remove_segment(WsElfImage *image, const Elf64_Phdr *segment)
     return segment != NULL;
 }
 
-/* The segment that an earlier edit added, ours or patchelf's, is replaced, so that edits do not
- * pile up. It is known by holding the strings and nothing that must stay. */
-static void reclaim_earlier_segment(WsElfDraft *draft, GArray *blocks)
+/* Is there nothing in `range` but `load`, blocks and padding? */
+static bool can_vacate(const WsElfImage *image, const GArray *blocks, const Elf64_Phdr *load,
+                       WsElfExtent range)
+{
+    WS_EACH_IN_ARRAY (const Elf64_Phdr, other, image->segments)
+        if (other->p_type == PT_LOAD && other != load &&
+            ws_ranges_overlap(range.offset, range.size, other->p_offset, other->p_filesz))
+            return false;
+    guint64 table_size = (guint64)image->header.e_phnum * image->header.e_phentsize;
+    return range.offset > 0 &&
+           !ws_ranges_overlap(range.offset, range.size, image->header.e_phoff, table_size) &&
+           ws_elf_range_is_movable(image, blocks, range);
+}
+
+/* Segments that earlier edits added, ours or patchelf's, are merged into the new one. So edits do
+ * not pile up, and a file that patchelf left unfit for strip is mended. Such a segment has only
+ * blocks, and either holds the strings or follows all that the linker wrote. */
+static bool reclaim_last_load(WsElfDraft *draft, GArray *blocks)
 {
     WsElfImage *image = draft->image;
     const Elf64_Phdr *last = last_load(image);
     WsElfExtent range = {last->p_offset, last->p_filesz};
-    guint64 table_size = (guint64)image->header.e_phnum * image->header.e_phentsize;
-    if (last == ws_elf_find_segment(image, PT_LOAD) ||
-        !ws_ranges_overlap(range.offset, range.size, image->tables[WS_ELF_STRINGS].offset, 1) ||
-        last->p_flags & PF_X || last->p_filesz != last->p_memsz ||
-        ws_ranges_overlap(range.offset, range.size, image->header.e_phoff, table_size) ||
-        !ws_elf_range_is_movable(image, blocks, range))
-        return;
-    ws_elf_evict_range(blocks, range);
-    if (range.offset + range.size == draft->size)
-        draft->size = range.offset;
-    remove_segment(image, last);
+    if (last == ws_elf_find_segment(image, PT_LOAD) || last->p_flags & PF_X ||
+        last->p_filesz != last->p_memsz || last->p_offset >= draft->size ||
+        !can_vacate(image, blocks, last, range))
+        return false;
+    WsElfExtent rest = {range.offset, draft->size - range.offset};
+    bool ends_file = can_vacate(image, blocks, last, rest);
+    bool holds_strings =
+        ws_ranges_overlap(range.offset, range.size, image->tables[WS_ELF_STRINGS].offset, 1);
+    if (!holds_strings && !(ends_file && image->sections->len > 0))
+        return false;
+    ws_elf_evict_range(blocks, ends_file ? rest : range);
+    if (ends_file)
+        draft->size = rest.offset;
+    return remove_segment(image, last);
 }
 
 static Elf64_Phdr *load_holding(const WsElfImage *image, guint64 offset)
@@ -124,7 +142,8 @@ static bool take_note_slot(WsElfDraft *draft)
 bool ws_elf_find_slots(WsElfDraft *draft, GArray *blocks, guint count)
 {
     WsElfImage *image = draft->image;
-    reclaim_earlier_segment(draft, blocks);
+    while (reclaim_last_load(draft, blocks))
+        continue;
     while (image->segments->len + count > image->header.e_phnum) {
         guint missing = image->segments->len + count - image->header.e_phnum;
         if (remove_segment(image, ws_elf_find_segment(image, PT_NULL)))

@@ -90,13 +90,12 @@ static bool maps_the_same(const Elf64_Phdr *old, const WsElf *after)
     return false;
 }
 
-/* All but one, which an earlier edit may have added, and which then has no code and no .bss. */
+/* One that an earlier edit added may be gone, but such a segment has no code and no .bss. */
 static bool keeps_loads(const WsElf *before, const WsElf *after)
 {
-    guint replaced = 0;
     WS_EACH_IN_ARRAY (const Elf64_Phdr, old, before->segments)
-        if (old->p_type == PT_LOAD && !maps_the_same(old, after) &&
-            (replaced++ > 0 || old->p_flags & PF_X || old->p_memsz != old->p_filesz))
+        if (old->p_type == PT_LOAD && (old->p_flags & PF_X || old->p_memsz != old->p_filesz) &&
+            !maps_the_same(old, after))
             return false;
     return true;
 }

@@ -86,8 +86,20 @@ def test_files_that_patchelf_has_edited(shop, linker, kind):
     for change in ("--set-rpath", "/x" * 100), ("--add-needed", "libm.so.6"):
         patched = shop.rewritten(patched, PATCHELF, *change)
     edited = shop.grow(patched, 1000)
-    shop.assert_sound(patched, edited, strips=False)
+    shop.assert_sound(patched, edited, strips=kind != "fixed")  # patchelf grew that one downwards
     shop.assert_runs(shop.rewritten(edited, PATCHELF, "--set-rpath", shop.search_path(2000)))
+
+
+def test_the_segments_that_patchelf_piled_up_become_one(shop):
+    original = patched = shop.link("library")
+    for length in 100, 5000, 10000:
+        patched = shop.rewritten(patched, PATCHELF, "--set-rpath", "/" * length)
+    loads = len(judges.segments(original, "LOAD"))
+    assert len(judges.segments(patched, "LOAD")) > loads + 1
+    edited = shop.grow(patched, 11000)
+    assert len(judges.segments(edited, "LOAD")) == loads + 1
+    assert edited.stat().st_size < patched.stat().st_size
+    shop.assert_sound(patched, edited)
 
 
 @pytest.mark.parametrize("mode", ["exe", "pie"])

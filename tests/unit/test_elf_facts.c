@@ -1,0 +1,155 @@
+/* The facts of this program and of its C library, compared with what the loader says of them. */
+#include "base/list.h"
+#include "elf/facts.h"
+#include "elf/functions.h"
+#include "unit/bytes.h"
+#include "unit/unit.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/auxv.h>
+
+#define LIBC "libc.so.6"
+
+/* NULL is this program. */
+static const struct link_map *loaded(const char *name)
+{
+    struct link_map *map = NULL;
+    assert_int_equal(dlinfo(dlopen(name, RTLD_LAZY | RTLD_NOLOAD), RTLD_DI_LINKMAP, &map), 0);
+    return map;
+}
+
+static WsElfImage *image_of(const char *name)
+{
+    g_autoptr(WsContent) content =
+        ws_content_open(name ? loaded(name)->l_name : "/proc/self/exe", NULL);
+    assert_non_null(content);
+    WsElfImage *image = ws_elf_image_read(content, NULL);
+    assert_non_null(image);
+    return image;
+}
+
+static WsElf *facts_of(const char *name)
+{
+    g_autoptr(WsElfImage) image = image_of(name);
+    WsElf *elf = ws_elf_from_image(image, NULL);
+    assert_non_null(elf);
+    return elf;
+}
+
+static void a_program_is_told_from_a_library_that_can_run(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(WsElf) self = facts_of(NULL);
+    g_autoptr(WsElf) libc = facts_of(LIBC);
+    assert_true(self->is_program);
+    assert_false(libc->is_program);
+    assert_string_equal(libc->interpreter, self->interpreter);
+    assert_string_equal(libc->soname, LIBC);
+    assert_true(ws_strings_contain(self->needed, LIBC));
+    assert_int_equal(self->segments->len, getauxval(AT_PHNUM));
+    assert_false(self->has_payload);
+}
+
+static void imports_bind_as_the_loader_binds_them(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(WsElf) self = facts_of(NULL);
+    g_autoptr(WsElf) libc = facts_of(LIBC);
+    guint checked = 0;
+    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, self->imports) {
+        if (g_strcmp0(symbol->file, LIBC) != 0)
+            continue;
+        assert_non_null(dlvsym(RTLD_DEFAULT, symbol->name, symbol->version));
+        assert_true(ws_elf_provides(libc, symbol->name, symbol->version));
+        assert_true(ws_strings_contain(libc->versions, symbol->version));
+        assert_false(ws_elf_provides(libc, symbol->name, "GLIBC_0"));
+        checked++;
+    }
+    assert_true(checked > 0);
+    assert_true(ws_elf_imports(self, "getauxval"));
+    assert_false(ws_elf_provides(self, "getauxval", NULL));
+}
+
+static void a_hidden_version_is_found_only_by_name(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(WsElf) libc = facts_of(LIBC);
+    void *handle = dlopen(LIBC, RTLD_LAZY | RTLD_NOLOAD);
+    guint retired = 0;
+    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, libc->exports) {
+        if (!symbol->is_hidden)
+            continue;
+        bool has_default = dlsym(handle, symbol->name) != NULL;
+        assert_int_equal(ws_elf_provides(libc, symbol->name, NULL), has_default);
+        assert_true(ws_elf_provides(libc, symbol->name, symbol->version));
+        retired += !has_default;
+    }
+    assert_true(retired > 0);
+}
+
+static void a_local_function_is_found(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(WsElfImage) self = image_of(NULL);
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_add(names, (char *)__func__);
+    g_hash_table_add(names, "getauxval"); /* only imported */
+    g_autoptr(GArray) found = ws_elf_find_functions(self, names, NULL);
+    assert_int_equal(found->len, 1);
+    assert_int_equal(loaded(NULL)->l_addr + g_array_index(found, WsElfFunction, 0).address,
+                     (uintptr_t)a_local_function_is_found);
+}
+
+static guint isa_level_of(guint16 machine, guint32 needed_bits)
+{
+    const WsElfFormat format = {.is_64 = true};
+    const Elf64_Ehdr header = {
+        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB},
+        .e_machine = machine,
+        .e_phoff = sizeof header,
+        .e_phentsize = sizeof(Elf64_Phdr),
+        .e_phnum = 1,
+    };
+    const guint32 note[] = {4,
+                            32,
+                            NT_GNU_PROPERTY_TYPE_0,
+                            0x554e47 /* "GNU" */,
+                            GNU_PROPERTY_X86_FEATURE_1_AND,
+                            4,
+                            0xf,
+                            0,
+                            GNU_PROPERTY_X86_ISA_1_NEEDED,
+                            4,
+                            needed_bits,
+                            0};
+    const Elf64_Phdr segment = {.p_type = PT_NOTE,
+                                .p_offset = sizeof header + sizeof segment,
+                                .p_filesz = sizeof note,
+                                .p_align = 8};
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    ws_elf_append_records(bytes, format, WS_ELF_HEADER, &header, 1);
+    ws_elf_append_records(bytes, format, WS_ELF_SEGMENT, &segment, 1);
+    ws_elf_append_records(bytes, format, WS_ELF_WORD, note, G_N_ELEMENTS(note));
+    g_autoptr(WsContent) content = content_of(bytes->data, bytes->len);
+    g_autoptr(WsElf) elf = ws_elf_read(content, NULL);
+    assert_non_null(elf);
+    return elf->x86_isa_level;
+}
+
+static void the_isa_level_is_the_highest_that_is_needed(void **state G_GNUC_UNUSED)
+{
+    assert_int_equal(isa_level_of(EM_X86_64, GNU_PROPERTY_X86_ISA_1_BASELINE), 0);
+    assert_int_equal(isa_level_of(EM_X86_64, GNU_PROPERTY_X86_ISA_1_V2), 2);
+    assert_int_equal(isa_level_of(EM_X86_64, GNU_PROPERTY_X86_ISA_1_V2 | GNU_PROPERTY_X86_ISA_1_V4),
+                     4);
+    assert_int_equal(isa_level_of(EM_AARCH64, GNU_PROPERTY_X86_ISA_1_V3), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_program_is_told_from_a_library_that_can_run),
+        cmocka_unit_test(imports_bind_as_the_loader_binds_them),
+        cmocka_unit_test(a_hidden_version_is_found_only_by_name),
+        cmocka_unit_test(a_local_function_is_found),
+        cmocka_unit_test(the_isa_level_is_the_highest_that_is_needed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
