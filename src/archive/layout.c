@@ -76,6 +76,9 @@ static void compare_headers(WsZip *zip, const WsZipEntry *entry, LocalHeader hea
 
     ws_zip_widen(&extras, &header.size);
     ws_zip_widen(&extras, &header.packed_size);
+    if (extras.lacks_value)
+        ws_zip_add_flaw(zip, WS_ZIP_DEFECTIVE, entry,
+                        "the local header defers to a Zip64 value that is missing");
     if (!same_name(entry->name, name_and_extras, header.name_length))
         ws_zip_add_flaw(zip, WS_ZIP_AMBIGUOUS, entry,
                         "the local header and the central directory disagree on the name");

@@ -31,8 +31,12 @@ WsZipExtras ws_zip_parse_extras(const guint8 *bytes, gsize size)
 
 void ws_zip_widen(WsZipExtras *extras, guint64 *field)
 {
-    if (*field == WS_ZIP64_MARK && ws_cursor_left(&extras->zip64) >= sizeof *field)
+    if (*field != WS_ZIP64_MARK)
+        return;
+    if (ws_cursor_left(&extras->zip64) >= sizeof *field)
         *field = ws_cursor_u64(&extras->zip64);
+    else
+        extras->lacks_value = true;
 }
 
 static WsZipFlaw *find_flaw(WsZip *zip, WsZipFlawLevel level, const char *description)

@@ -19,6 +19,7 @@ typedef struct {
     bool has_unicode_path;
     bool has_repeat;
     bool is_malformed;
+    bool lacks_value; /* set by ws_zip_widen() */
 } WsZipExtras;
 
 WsZipExtras ws_zip_parse_extras(const guint8 *bytes, gsize size);

@@ -1,5 +1,6 @@
 #include "archive/writer.h"
 
+#include "archive/zip64.h"
 #include "base/limits.h"
 #include "base/list.h"
 
@@ -19,6 +20,8 @@ typedef struct {
     guint64 unflushed;
     const WsWork *work;
     GError *failure; /* libzip's own errors cannot carry a file name */
+    bool is_in_member;
+    WsZip64Mender mender;
 
     /* libzip pulls one member at a time, 8 KiB a call, so one read-ahead buffer serves them all. */
     guint64 fetched;
@@ -81,6 +84,10 @@ static zip_int64_t serve_member(void *state, void *data, zip_uint64_t length,
         return describe_member(source->item, data);
     case ZIP_SOURCE_OPEN:
         writer->fetched = writer->buffered = writer->served = 0;
+        writer->is_in_member = true;
+        return 0;
+    case ZIP_SOURCE_CLOSE:
+        writer->is_in_member = false;
         return 0;
     case ZIP_SOURCE_READ:
         return read_member(writer, source->item, data, length);
@@ -106,7 +113,10 @@ static zip_int64_t write_archive(Writer *writer, const void *data, gsize length)
         sync_file_range(fileno(writer->file), 0, 0, SYNC_FILE_RANGE_WRITE);
         writer->unflushed = 0;
     }
-    return checked(writer, fwrite(data, 1, length, writer->file) == length, (zip_int64_t)length);
+    gsize size = length;
+    if (!writer->is_in_member)
+        data = ws_zip64_mend(&writer->mender, data, &size);
+    return checked(writer, fwrite(data, 1, size, writer->file) == size, (zip_int64_t)length);
 }
 
 /* To libzip this is an empty file that it then replaces. */

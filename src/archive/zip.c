@@ -172,6 +172,9 @@ static bool read_entry(WsZip *zip, WsCursor *cursor, GError **error)
     apply_mode(zip, &entry, attributes);
     if (extras.is_malformed)
         ws_zip_add_flaw(zip, WS_ZIP_DEFECTIVE, &entry, "a central extra field is cut short");
+    if (extras.lacks_value)
+        ws_zip_add_flaw(zip, WS_ZIP_DEFECTIVE, &entry,
+                        "the central header defers to a Zip64 value that is missing");
     if (extras.has_repeat)
         ws_zip_add_flaw(zip, WS_ZIP_AMBIGUOUS, &entry, "a central extra field is given twice");
     if (comment_length > 0)

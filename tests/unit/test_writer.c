@@ -1,10 +1,12 @@
 #include "archive/writer.h"
+#include "archive/zip64.h"
 #include "base/list.h"
 #include "unit/bytes.h"
 #include "unit/streams.h"
 #include "unit/unit.h"
 
 #include <signal.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <zlib.h>
 
@@ -72,10 +74,49 @@ TEST(sizes_on_both_sides_of_zip64)
 {
     g_autoptr(WsContent) stream = content_of("\3\0", 2);
     for (guint64 size = G_MAXUINT32 - 1; size <= G_MAXUINT32 + G_GUINT64_CONSTANT(1); size++) {
-        WsZipItem item = {"large", stream, 0, 2, size, 1, SOME_TIME, WS_ZIP_DEFLATED};
-        g_autoptr(GArray) items = items_of(&item, 1);
+        const WsZipItem members[] = {
+            {"huge", stream, 0, 2, size, 1, SOME_TIME, WS_ZIP_DEFLATED},
+            {"small", stream, 0, 2, 0, 0, SOME_TIME, WS_ZIP_DEFLATED},
+        };
+        g_autoptr(GArray) items = items_of(members, G_N_ELEMENTS(members));
         ws_zip_free(write_and_read(items));
     }
+}
+
+/* Through libzip, this takes a stored member of 4 GiB. */
+TEST(an_empty_local_zip64_field_is_filled)
+{
+    g_autoptr(GByteArray) header = g_byte_array_new();
+    bytes_put_text(header, "PK\3\4");
+    bytes_put(header, 0, 14);
+    bytes_put(header, G_MAXUINT64, 8);
+    bytes_put(header, strlen("name"), 2);
+    bytes_put(header, 4, 2);
+    WsZip64Mender mender = {0};
+    gsize size = header->len;
+    const void *mended = ws_zip64_mend(&mender, header->data, &size);
+    bytes_set(header, 28, 20, 2);
+    assert_int_equal(size, header->len);
+    assert_memory_equal(mended, header->data, size);
+
+    size = 4;
+    assert_memory_equal(ws_zip64_mend(&mender, "name", &size), "name", 4);
+    mended = ws_zip64_mend(&mender, "\1\0\0\0", &size);
+    assert_int_equal(size, 20);
+    assert_memory_equal(mended, "\1\0\x10\0\xff\xff\xff\xff\0\0\0\0\xff\xff\xff\xff\0\0\0\0", size);
+}
+
+TEST(member_data_that_looks_like_a_header_is_left_alone)
+{
+    static const char header[46] = {'P',    'K',    1,      2,       [24] = '\xff',
+                                    '\xff', '\xff', '\xff', [30] = 4};
+    g_autoptr(WsContent) source = content_of(header, sizeof header);
+    WsZipItem item = {"a", source, 0, sizeof header, 100, 1, SOME_TIME, WS_ZIP_DEFLATED};
+    g_autoptr(GArray) items = items_of(&item, 1);
+    g_autoptr(WsZip) zip = write_and_read(items);
+    guint64 offset = g_array_index(zip->entries, WsZipEntry, 0).data_offset;
+    g_autofree char *written = ws_content_dup(zip->content, offset, sizeof header, NULL);
+    assert_memory_equal(written, header, sizeof header);
 }
 
 TEST(counts_on_both_sides_of_zip64)
@@ -136,6 +177,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         test_in_folder(packed_bytes_are_written_as_they_are),
         test_in_folder(sizes_on_both_sides_of_zip64),
+        cmocka_unit_test(an_empty_local_zip64_field_is_filled),
+        test_in_folder(member_data_that_looks_like_a_header_is_left_alone),
         test_in_folder(counts_on_both_sides_of_zip64),
         test_in_folder(a_bad_member_is_reported),
         test_in_folder(a_write_that_fails_anywhere_is_reported),

@@ -256,6 +256,13 @@ TEST(defective_archives)
         {"not marked so", {.name = BYTES("é")}},
         {"backslashes", {.name = BYTES("b\\c"), .from_windows = true}},
         {"central extra field is cut short", {.central_extras = BYTES("UT\5\0x")}},
+        {"local header defers",
+         {.central_extras = BYTES("\1\0\x08\0\xff\xff\xff\xff\0\0\0\0"),
+          .pokes = {{LOCAL, 22, 4, WIDE}, {CENTRAL, 24, 4, WIDE}}}},
+        {"central header defers",
+         {.local_extras = BYTES("\1\0\x10\0\xff\xff\xff\xff\0\0\0\0" SIZE_64),
+          .central_extras = BYTES("\1\0\0\0"),
+          .pokes = {{LOCAL, 18, 8, G_MAXUINT64}, {CENTRAL, 24, 4, WIDE}}}},
         {"local Zip64 field", {.local_extras = BYTES("\1\0\x08\0\x23\0\0\0\0\0\0\0")}},
         {"local Zip64 field", {.local_extras = BYTES("\1\0\x04\0" SIZE_32)}},
     };

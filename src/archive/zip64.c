@@ -1,0 +1,63 @@
+#include "archive/zip64.h"
+
+#include <string.h>
+
+#define EMPTY_FIELD "\1\0\0\0"
+#define EMPTY_FIELD_BYTES 4
+#define WIDE_MARK "\xff\xff\xff\xff\0\0\0\0"
+
+typedef struct {
+    const char *signature;
+    gsize size;
+    guint extras_length_at;
+    guint values_at[4]; /* those that can defer to Zip64, and then 0 */
+} HeaderKind;
+
+static const HeaderKind kinds[] = {
+    {"PK\3\4", 30, 28, {18, 22}},     /* local (4.3.7) */
+    {"PK\1\2", 46, 30, {20, 24, 42}}, /* central (4.3.12) */
+};
+
+/* We ask for no extra fields, so any that a header announces is the Zip64 one. */
+static const HeaderKind *header_with_empty_field(const guint8 *bytes, gsize size)
+{
+    for (const HeaderKind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++)
+        if (size == kind->size && memcmp(bytes, kind->signature, strlen(kind->signature)) == 0 &&
+            bytes[kind->extras_length_at] == EMPTY_FIELD_BYTES &&
+            bytes[kind->extras_length_at + 1] == 0)
+            return kind;
+    return NULL;
+}
+
+static void make_room(WsZip64Mender *mender, const HeaderKind *kind, const guint8 *header)
+{
+    mender->missing_bytes = 0;
+    for (const guint *at = kind->values_at; *at; at++)
+        if (memcmp(header + *at, WIDE_MARK, sizeof(guint32)) == 0)
+            mender->missing_bytes += sizeof(guint64);
+    memcpy(mender->replacement, header, kind->size);
+    mender->replacement[kind->extras_length_at] += mender->missing_bytes;
+}
+
+static gsize fill_field(WsZip64Mender *mender)
+{
+    gsize size = EMPTY_FIELD_BYTES + mender->missing_bytes;
+    memcpy(mender->replacement, EMPTY_FIELD WIDE_MARK WIDE_MARK WIDE_MARK, size);
+    mender->replacement[2] = mender->missing_bytes;
+    mender->missing_bytes = 0;
+    return size;
+}
+
+/* libzip writes a header, the name and the head of each extra field in a call of its own. */
+const void *ws_zip64_mend(WsZip64Mender *mender, const void *bytes, gsize *size)
+{
+    const HeaderKind *kind = header_with_empty_field(bytes, *size);
+    if (kind)
+        make_room(mender, kind, bytes);
+    else if (mender->missing_bytes && *size == EMPTY_FIELD_BYTES &&
+             memcmp(bytes, EMPTY_FIELD, EMPTY_FIELD_BYTES) == 0)
+        *size = fill_field(mender);
+    else
+        return bytes;
+    return mender->replacement;
+}
