@@ -288,6 +288,30 @@ static void tiny_streams_splice(void **state)
     }
 }
 
+/* zlib never refers quite as far back as the format allows, so this stream is made by hand. */
+static void a_patch_reaches_a_whole_window_ahead(void **state)
+{
+    Trial *trial = *state;
+    g_autoptr(GByteArray) packed = g_byte_array_new();
+    bytes_put(packed, 0, 1); /* a stored block of zeros */
+    bytes_put(packed, WINDOW | ~WINDOW << 16, 4);
+    bytes_put(packed, 0, WINDOW);
+    /* A final fixed block: length 3, and the last distance symbol with all its extra bits set. */
+    bytes_put(packed, 0x3 | 0x40 << 3 | 0x17 << 10 | 0x1fff << 15, 5);
+    g_auto(ZlibReading) reading = zlib_inflate(packed, 2 * WINDOW);
+    assert_null(reading.complaint);
+
+    g_autoptr(GArray) patches = ws_patches_new();
+    ws_patches_add(patches, 0, "x", 1);
+    reading.plain->data[0] = 'x';
+    g_autoptr(WsContent) stream = content_of(packed->data, packed->len);
+    g_autoptr(WsContent) edited = content_of(reading.plain->data, reading.plain->len);
+    WsSpliceSource source = {stream, reading.plain->len, reading.blocks, patches};
+    g_autoptr(WsContent) spliced = ws_splice(&source, edited, &trial->setup, NULL);
+    assert_non_null(spliced);
+    check_reading(spliced, reading.plain);
+}
+
 static void a_wrong_mark_is_caught_at_the_seam(void **state)
 {
     Trial *trial = *state;
@@ -325,6 +349,7 @@ int main(void)
         trial_test(libdeflate_streams_splice),
         trial_test(a_splice_can_be_spliced_again),
         trial_test(tiny_streams_splice),
+        trial_test(a_patch_reaches_a_whole_window_ahead),
         trial_test(a_wrong_mark_is_caught_at_the_seam),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
