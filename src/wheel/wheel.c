@@ -28,6 +28,7 @@ void ws_wheel_free(WsWheel *wheel)
     ws_headers_free(wheel->metadata);
     ws_headers_free(wheel->wheel_file);
     ws_record_free(wheel->record);
+    g_free(wheel->entry_points);
     g_free(wheel);
 }
 
@@ -121,6 +122,16 @@ bool ws_wheel_is_signature(const WsWheel *wheel, const WsMember *member)
 {
     const char *name = ws_path_below(member->name, wheel->dist_info);
     return name && (g_str_equal(name, "RECORD.jws") || g_str_equal(name, "RECORD.p7s"));
+}
+
+char *ws_wheel_split_dist_info(const WsWheel *wheel, char **version)
+{
+    char *stem = g_strndup(wheel->dist_info, (gsize)(strrchr(wheel->dist_info, '.') - wheel->dist_info));
+    char *dash = strrchr(stem, '-');
+    *version = dash ? g_strdup(dash + 1) : NULL;
+    if (dash)
+        *dash = '\0';
+    return stem;
 }
 
 guint64 ws_wheel_unpacked_size(const WsWheel *wheel)

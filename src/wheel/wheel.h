@@ -12,9 +12,10 @@ typedef struct {
     char *dist_info;     /* "demo-1.0.dist-info" */
     WsZip *zip;          /* NULL for an unpacked folder */
     GPtrArray *members;  /* WsMember; no folders */
-    WsHeaders *metadata; /* NULL if it is absent or damaged; so for the next two */
+    WsHeaders *metadata; /* NULL if it is absent or damaged; so for the next three */
     WsHeaders *wheel_file;
     WsRecord *record;
+    char *entry_points;
     GHashTable *index; /* private */
 } WsWheel;
 
@@ -45,6 +46,9 @@ char *ws_wheel_read_text(const WsWheel *wheel, const WsMember *member, guint64 l
 
 /* RECORD.jws and RECORD.p7s, which RECORD does not list. */
 bool ws_wheel_is_signature(const WsWheel *wheel, const WsMember *member);
+
+/* The project that .dist-info is named after, and its version or NULL. */
+char *ws_wheel_split_dist_info(const WsWheel *wheel, char **version);
 
 guint64 ws_wheel_unpacked_size(const WsWheel *wheel);
 

@@ -1,0 +1,14 @@
+/* The search for one library. Each function fills in the link if it finds it. */
+#pragma once
+
+#include "loader/load.h"
+
+/* Within the site, exactly where the loader would look. */
+bool ws_search_site(const WsLoader *loader, const WsLoaded *user, WsLink *link);
+
+/* Anywhere in the site, if there is no doubt which library is meant. */
+bool ws_search_whole_site(const WsLoader *loader, const WsLoaded *user, WsLink *link);
+
+/* In the root: in the loader's order, and then along the RUNPATH of the files above. Returns false
+ * only for an error. */
+bool ws_search_root(const WsLoader *loader, const WsLoaded *user, WsLink *link, GError **error);

@@ -1,0 +1,164 @@
+#include "loader/site.h"
+
+#include "base/list.h"
+#include "base/path.h"
+#include "platform/provider.h"
+#include "platform/target.h"
+#include "wheel/scheme.h"
+#include "wheel/version.h"
+
+#include <string.h>
+
+static void add_folders(WsSite *site, const char *path)
+{
+    char *folder = ws_path_parent(path);
+    while (!g_hash_table_contains(site->folders, folder)) {
+        g_hash_table_add(site->folders, folder);
+        folder = ws_path_parent(folder);
+    }
+    g_free(folder);
+}
+
+static void index_by_name(WsSite *site, const char *name, WsObject *object)
+{
+    GPtrArray *namesakes = g_hash_table_lookup(site->by_name, name);
+    if (!namesakes) {
+        namesakes = g_ptr_array_new();
+        g_hash_table_insert(site->by_name, (char *)name, namesakes);
+    }
+    if (namesakes->len == 0 || namesakes->pdata[namesakes->len - 1] != object)
+        g_ptr_array_add(namesakes, object);
+}
+
+static void install_member(WsSite *site, const WsWheel *wheel, const WsMember *member)
+{
+    g_autofree char *installed = ws_scheme_installed_path(member->name, site->python_minor);
+    g_autofree char *path = ws_path_normalize(installed);
+    if (!path)
+        return;
+    add_folders(site, path);
+    if (!ws_platform_runs(site->platform, member->binary) || !member->binary->elf->is_dynamic)
+        return;
+    WsObject *object = g_new0(WsObject, 1);
+    object->origin = ws_path_parent(path);
+    object->path = g_steal_pointer(&path);
+    object->wheel = wheel;
+    object->member_name = g_strdup(member->name);
+    object->binary = ws_binary_ref(member->binary);
+    object->is_extension = ws_binary_is_extension(member->binary, member->name);
+    g_ptr_array_add(wheel == site->wheel ? site->objects : site->foreign, object);
+    if (object->binary->elf->is_program || g_hash_table_contains(site->by_path, object->path))
+        return;
+    g_hash_table_insert(site->by_path, object->path, object);
+    index_by_name(site, ws_path_base(object->path), object);
+    index_by_name(site, ws_object_soname(object), object);
+}
+
+static void install(WsSite *site, const WsWheel *wheel)
+{
+    WS_EACH (const WsMember, member, wheel->members)
+        install_member(site, wheel, member);
+    g_autoptr(GPtrArray) texts = ws_headers_get_all(wheel->metadata, "Requires-Dist");
+    WS_EACH (const char, text, texts) {
+        g_autoptr(WsRequirement) requirement = ws_requirement_parse(text);
+        if (requirement && ws_requirement_applies(requirement, site->platform.arch->name, wheel == site->wheel))
+            g_ptr_array_add(site->requirements, g_steal_pointer(&requirement));
+    }
+}
+
+WsSite *ws_site_new(const WsWheel *wheel, const GPtrArray *companions, WsPlatform platform)
+{
+    WsSite *site = g_new(WsSite, 1);
+    *site = (WsSite){
+        .wheel = wheel,
+        .platform = platform,
+        .python_minor = ws_wheel_python_minor(wheel),
+        .objects = g_ptr_array_new_with_free_func((GDestroyNotify)ws_object_free),
+        .foreign = g_ptr_array_new_with_free_func((GDestroyNotify)ws_object_free),
+        .requirements = g_ptr_array_new_with_free_func((GDestroyNotify)ws_requirement_free),
+        .companions = companions,
+        .by_path = g_hash_table_new(g_str_hash, g_str_equal),
+        .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
+        .folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+    if (!platform.arch)
+        return site;
+    add_folders(site, "bin/python");
+    install(site, wheel);
+    WS_EACH (const WsWheel, companion, companions)
+        install(site, companion);
+    return site;
+}
+
+void ws_site_free(WsSite *site)
+{
+    if (!site)
+        return;
+    g_hash_table_unref(site->by_path);
+    g_hash_table_unref(site->by_name);
+    g_hash_table_unref(site->folders);
+    g_ptr_array_unref(site->objects);
+    g_ptr_array_unref(site->foreign);
+    g_ptr_array_unref(site->requirements);
+    g_free(site);
+}
+
+char *ws_site_resolve_folder(const WsSite *site, const char *path)
+{
+    g_autoptr(GPtrArray) steps = ws_strings_split(path, "/");
+    g_autofree char *folder = g_strdup("");
+    WS_EACH (const char, step, steps) {
+        g_autofree char *joined = g_build_path("/", folder, step, NULL);
+        g_free(folder);
+        folder = ws_path_normalize(joined);
+        if (!folder || !g_hash_table_contains(site->folders, folder))
+            return NULL;
+    }
+    return g_steal_pointer(&folder);
+}
+
+static GPtrArray *find_by_pattern(const WsSite *site, const char *pattern)
+{
+    GPtrArray *found = g_ptr_array_new();
+    for (guint is_foreign = 0; is_foreign < 2; is_foreign++)
+        WS_EACH (WsObject, object, is_foreign ? site->foreign : site->objects)
+            if (ws_glob_matches(pattern, ws_path_base(object->path)))
+                g_ptr_array_add(found, object);
+    return found;
+}
+
+WsObject *ws_site_find(const WsSite *site, const char *folder, const char *name, bool is_pattern)
+{
+    if (!is_pattern) {
+        g_autofree char *path = g_build_path("/", folder, name, NULL);
+        return g_hash_table_lookup(site->by_path, path);
+    }
+    g_autoptr(GPtrArray) found = find_by_pattern(site, name);
+    WsObject *shortest = NULL;
+    WS_EACH (WsObject, object, found)
+        if (g_str_equal(object->origin, folder) && (!shortest || strlen(object->path) < strlen(shortest->path)))
+            shortest = object;
+    return shortest;
+}
+
+GPtrArray *ws_site_find_anywhere(const WsSite *site, const char *name, bool is_pattern)
+{
+    if (is_pattern)
+        return find_by_pattern(site, name);
+    GPtrArray *namesakes = g_hash_table_lookup(site->by_name, name);
+    return namesakes ? g_ptr_array_ref(namesakes) : g_ptr_array_new();
+}
+
+const char *ws_site_provider(const WsSite *site, const char *soname, bool with_extras)
+{
+    WS_EACH (const WsWheel, companion, site->companions) {
+        g_autofree char *project = ws_project_normalize(companion->name->project);
+        if (ws_provider_has(project, NULL, soname))
+            return NULL;
+    }
+    WS_EACH (const WsRequirement, requirement, site->requirements)
+        if (ws_provider_has(requirement->project, requirement->extras, soname) &&
+            ws_requirement_applies(requirement, site->platform.arch->name, with_extras))
+            return requirement->project;
+    return NULL;
+}

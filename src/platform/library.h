@@ -1,0 +1,33 @@
+/* Libraries' names, and what a name tells. */
+#pragma once
+
+#include "elf/facts.h"
+
+/* "libfoo-1a2b3c4d.so.1.2" is "libfoo". */
+char *ws_library_stem(const char *file_name);
+
+/* "libfoo-1a2b3c4d.so.1.2" is "libfoo.so.1.2". */
+char *ws_library_unhashed(const char *file_name);
+bool ws_library_is_hashed(const char *file_name);
+
+/* Does the LIB pattern match this name or its stem? */
+bool ws_library_matches(const char *glob, const char *name);
+
+/* The first of `globs` that matches the name or, if `elf` is given, its SONAME; or NULL. */
+const char *ws_library_match(const GPtrArray *globs, const char *name, const WsElf *elf);
+
+bool ws_library_is_python(const char *name);
+bool ws_library_is_gpu_driver(const char *name);
+bool ws_library_is_cuda_toolkit(const char *name);
+
+/* NVIDIA's or AMD's own, whose GPU targets are not the wheel's choice. */
+bool ws_library_is_gpu_vendor(const char *name);
+
+/* "GNU", "LLVM" or "Intel" if the file is an OpenMP runtime, whatever its name; else NULL. */
+const char *ws_library_openmp_runtime(WsElf *elf);
+
+/* Patterns for the libraries that this one opens with dlopen(), as a string list. */
+GPtrArray *ws_library_dlopen_targets(const char *soname);
+
+/* A pattern for all the libraries that must go wherever this one goes, or NULL. */
+char *ws_library_family(const char *soname);

@@ -1,0 +1,12 @@
+/* Which projects on PyPI provide which libraries to other wheels. */
+#pragma once
+
+#include "wheel/requirement.h"
+
+/* Does a wheel of this project (normalised) have the library? `extras` may be NULL. */
+bool ws_provider_has(const char *project, const GPtrArray *extras, const char *soname);
+
+/* Whether importing the project loads its libraries, so that others need no path to them. */
+bool ws_provider_preloads(const char *project);
+
+bool ws_provider_is_nvidia(const char *soname);

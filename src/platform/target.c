@@ -1,0 +1,57 @@
+#include "platform/target.h"
+
+#include "base/list.h"
+
+bool ws_platform_runs(WsPlatform platform, const WsBinary *binary)
+{
+    if (!binary || !platform.arch || (binary->elf->type != ET_DYN && binary->elf->type != ET_EXEC))
+        return false;
+    WsLibc libc = ws_libc_of_elf(binary->elf);
+    return ws_arch_of_elf(binary->elf) == platform.arch &&
+           (libc == WS_LIBC_UNKNOWN || platform.libc == WS_LIBC_UNKNOWN || libc == platform.libc);
+}
+
+bool ws_wheel_is_for_any_platform(const WsWheel *wheel)
+{
+    return ws_strings_contain(wheel->name->tags[WS_TAG_PLATFORM], "any");
+}
+
+bool ws_wheel_may_run_on_linux(const WsWheel *wheel)
+{
+    return ws_wheel_is_for_any_platform(wheel) || ws_wheel_platform(wheel).arch;
+}
+
+WsPlatform ws_wheel_guess_platform(const WsWheel *wheel, const WsArch *arch)
+{
+    WsPlatform best = {arch, WS_LIBC_GLIBC, WS_LEVEL_NONE};
+    guint best_weight = 0;
+    WS_EACH (const WsMember, member, wheel->members) {
+        if (!member->binary)
+            continue;
+        const WsElf *elf = member->binary->elf;
+        WsPlatform own = {arch ? arch : ws_arch_of_elf(elf), ws_libc_of_elf(elf), WS_LEVEL_NONE};
+        if (!ws_platform_runs(own, member->binary))
+            continue;
+        guint weight = own.libc == WS_LIBC_GLIBC ? 3 : own.libc == WS_LIBC_MUSL ? 2 : 1;
+        if (own.libc != WS_LIBC_UNKNOWN || !arch)
+            weight += 4 * ws_binary_is_extension(member->binary, member->name);
+        if (weight > best_weight)
+            best = (WsPlatform){own.arch, own.libc ? own.libc : WS_LIBC_GLIBC, WS_LEVEL_NONE};
+        best_weight = MAX(weight, best_weight);
+    }
+    return best;
+}
+
+WsPlatform ws_wheel_platform(const WsWheel *wheel)
+{
+    WsPlatform oldest = {.level = WS_LEVEL_NONE};
+    WS_EACH (const char, tag, wheel->name->tags[WS_TAG_PLATFORM]) {
+        WsPlatform platform;
+        if (!ws_platform_parse(tag, &platform))
+            continue;
+        bool is_alike = platform.arch == oldest.arch && (platform.libc == oldest.libc || !oldest.libc);
+        if (!oldest.arch || (is_alike && platform.level < oldest.level))
+            oldest = platform;
+    }
+    return oldest.arch && !oldest.libc ? ws_wheel_guess_platform(wheel, oldest.arch) : oldest;
+}

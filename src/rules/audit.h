@@ -1,0 +1,57 @@
+/* One run of the rules over one wheel's facts. No rule reads a file. */
+#pragma once
+
+#include "base/list.h"
+#include "loader/load.h"
+#include "platform/floor.h"
+#include "platform/target.h"
+#include "rules/rule.h"
+#include "settings/settings.h"
+
+typedef enum {
+    WS_OCCASION_CHECK,
+    WS_OCCASION_REPAIR,
+    WS_OCCASION_RESEAL,
+    WS_OCCASION_RETAG,
+} WsOccasion;
+
+typedef struct {
+    const WsWheel *wheel;
+    const WsSettings *settings;
+    WsOccasion occasion;
+    bool is_dry_run;
+    const GPtrArray *companions; /* WsWheel */
+    const WsWheel *baseline;     /* may be NULL; so for the rest */
+    GHashTable *hot_symbols;
+    GHashTable *releases;     /* from ws_releases_new(); the wheel is added */
+    const GPtrArray *caveats; /* strings, from the edits */
+} WsAuditInput;
+
+struct WsAudit {
+    WsAuditInput in;
+    WsPlatform platform; /* for linux_*, the best that it earns; no `arch` if it is not for Linux */
+    GArray *floors;      /* WsFloor */
+    WsSite *site;
+    GPtrArray *loads;    /* WsLoad */
+    GPtrArray *findings; /* WsFinding, most severe first */
+    guint waived;
+    const WsRule *rule; /* that is running */
+};
+
+WsAudit *ws_audit_run(const WsAuditInput *input, GError **error);
+void ws_audit_free(WsAudit *audit);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsAudit, ws_audit_free)
+
+/* What is kept of each wheel to compare the next one of its release with. */
+GHashTable *ws_releases_new(void);
+
+/* For rules. The first reports at the rule's own severity. */
+#define ws_report(audit, member, ...) ws_report_as(audit, (audit)->rule->severity, member, __VA_ARGS__)
+WsFinding *ws_report_as(WsAudit *audit, WsSeverity severity, const char *member, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+void ws_finding_explain(WsFinding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Visits the members that are libraries or programs for the wheel's platform. */
+#define WS_EACH_NATIVE(member, audit) \
+    WS_EACH (const WsMember, member, (audit)->in.wheel->members) \
+        if (ws_platform_runs((audit)->platform, member->binary))
