@@ -7,7 +7,8 @@
 
 static bool add_targets(GPtrArray *wanted, const char *item)
 {
-    if (ws_text_matches("(sm|compute)_\\d{2,3}[af]?|gfx[0-9a-f]+(-\\d+)?(-generic)?(:[a-z]+[+-])*", item)) {
+    if (ws_text_matches("(sm|compute)_\\d{2,3}[af]?|gfx[0-9a-f]+(-\\d+)?(-generic)?(:[a-z]+[+-])*",
+                        item)) {
         ws_strings_add_once(wanted, item);
         return true;
     }

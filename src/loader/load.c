@@ -59,7 +59,8 @@ static void map_object(Process *process, WsObject *object, const WsLoaded *paren
 
 static bool find_imported(const Process *process, WsLink *link)
 {
-    g_autoptr(GPtrArray) namesakes = ws_site_find_anywhere(process->loader->site, link->name, false);
+    g_autoptr(GPtrArray) namesakes =
+        ws_site_find_anywhere(process->loader->site, link->name, false);
     WS_EACH (WsObject, object, namesakes) {
         g_autofree char *project = ws_project_normalize(object->wheel->name->project);
         if (object->wheel != process->loader->site->wheel && ws_provider_preloads(project)) {
@@ -95,7 +96,8 @@ static bool find_provider(const WsLoader *loader, WsLink *link)
     return provider != NULL;
 }
 
-static bool resolve_in_root(const WsLoader *loader, const WsLoaded *user, WsLink *link, GError **error)
+static bool resolve_in_root(const WsLoader *loader, const WsLoaded *user, WsLink *link,
+                            GError **error)
 {
     WsLinkKind promised = link->kind;
     if (!ws_search_root(loader, user, link, error))
@@ -130,7 +132,8 @@ static bool resolve(const Process *process, const WsLoaded *user, WsLink *link, 
     return resolve_in_root(loader, user, link, error);
 }
 
-static bool follow(Process *process, WsLoaded *user, const char *name, bool is_dlopen, GError **error)
+static bool follow(Process *process, WsLoaded *user, const char *name, bool is_dlopen,
+                   GError **error)
 {
     const WsLoader *loader = process->loader;
     WsLink new_link = {g_strdup(name), is_dlopen, WS_LINK_MISSING, .tried = ws_strings_new()};
@@ -143,7 +146,8 @@ static bool follow(Process *process, WsLoaded *user, const char *name, bool is_d
     if (link->kind != WS_LINK_FOUND)
         return true;
     if (user->depth == WS_MAX_DEPENDENCY_DEPTH)
-        return ws_fail(error, WS_ERROR_LIMIT, "the needs of %s go more than %d deep, which is the limit",
+        return ws_fail(error, WS_ERROR_LIMIT,
+                       "the needs of %s go more than %d deep, which is the limit",
                        ws_object_label(process->load->first), WS_MAX_DEPENDENCY_DEPTH);
     map_object(process, link->target, user, is_dlopen);
     remember_name(process, name, link->target);
@@ -160,8 +164,9 @@ static bool run(Process *process, WsObject *first, GError **error)
     while (opens_done < loaded->len) {
         bool is_dlopen = needs_done == loaded->len;
         WsLoaded *user = loaded->pdata[is_dlopen ? opens_done++ : needs_done++];
-        g_autoptr(GPtrArray) names = is_dlopen ? ws_library_dlopen_targets(ws_object_soname(user->object))
-                                               : g_ptr_array_ref(user->object->binary->elf->needed);
+        g_autoptr(GPtrArray) names = is_dlopen
+                                         ? ws_library_dlopen_targets(ws_object_soname(user->object))
+                                         : g_ptr_array_ref(user->object->binary->elf->needed);
         WS_EACH (const char, name, names)
             if (!follow(process, user, name, is_dlopen, error))
                 return false;
@@ -186,7 +191,8 @@ WsLoad *ws_load(const WsLoader *loader, WsObject *first, GError **error)
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) by_object = g_hash_table_new(NULL, NULL);
     Process process = {loader, load, by_name, by_object};
-    /* A program has a process of its own, and `repair` gives every file a path that needs no help. */
+    /* A program has a process of its own, and `repair` gives every file a path that needs no help.
+     */
     bool has_preloads = !first->binary->elf->is_program && !loader->root;
     return (!has_preloads || run_preloads(&process, error)) && run(&process, first, error)
                ? g_steal_pointer(&load)
@@ -228,7 +234,8 @@ static GHashTable *find_wanted(const WsSite *site)
         WS_EACH (const char, name, user->binary->elf->needed)
             g_ptr_array_add(names, g_strdup(name));
         WS_EACH (const char, name, names) {
-            g_autoptr(GPtrArray) namesakes = ws_site_find_anywhere(site, ws_path_base(name), name_index < pattern_count);
+            g_autoptr(GPtrArray) namesakes =
+                ws_site_find_anywhere(site, ws_path_base(name), name_index < pattern_count);
             WS_EACH (WsObject, object, namesakes)
                 g_hash_table_add(wanted, object);
         }
@@ -238,15 +245,20 @@ static GHashTable *find_wanted(const WsSite *site)
 
 GPtrArray *ws_load_all(const WsLoader *loader, GError **error)
 {
-    enum { ENTRY_POINTS, UNWANTED, THE_REST };
+    enum {
+        ENTRY_POINTS,
+        UNWANTED,
+        THE_REST
+    };
     g_autoptr(GPtrArray) loads = ws_loads_new();
     g_autoptr(GHashTable) wanted = find_wanted(loader->site);
     g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
     for (guint round = ENTRY_POINTS; round <= THE_REST; round++) {
         WS_EACH (WsObject, object, loader->site->objects) {
-            if (round == ENTRY_POINTS ? !ws_object_is_entry_point(object)
-                                      : g_hash_table_contains(reached, object) ||
-                                            (round == UNWANTED && g_hash_table_contains(wanted, object)))
+            if (round == ENTRY_POINTS
+                    ? !ws_object_is_entry_point(object)
+                    : g_hash_table_contains(reached, object) ||
+                          (round == UNWANTED && g_hash_table_contains(wanted, object)))
                 continue;
             WsLoad *load = ws_load(loader, object, error);
             if (!load)

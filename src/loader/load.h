@@ -15,7 +15,7 @@ typedef enum {
 } WsLinkKind;
 
 typedef struct {
-    char *name;     /* as needed; a pattern for some dlopen targets */
+    char *name; /* as needed; a pattern for some dlopen targets */
     bool is_dlopen;
     WsLinkKind kind;
     WsObject *target; /* if found; also a system library that the root has */
@@ -58,8 +58,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsLoad, ws_load_free)
 /* An array that owns WsLoad. */
 GPtrArray *ws_loads_new(void);
 
-/* Loads each of the site's extension modules and programs, each library that nothing needs, and then
- * whatever has still not been loaded. */
+/* Loads each of the site's extension modules and programs, each library that nothing needs, and
+ * then whatever has still not been loaded. */
 GPtrArray *ws_load_all(const WsLoader *loader, GError **error);
 
 /* The set of the WsObject that any of them loads. */

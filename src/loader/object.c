@@ -39,5 +39,6 @@ const char *ws_object_match(const GPtrArray *globs, const WsObject *object)
 
 bool ws_object_is_preloaded(const GPtrArray *globs, const WsObject *object)
 {
-    return !object->binary->elf->is_program && (ws_globs_match(globs, object->member_name) || ws_object_match(globs, object));
+    return !object->binary->elf->is_program &&
+           (ws_globs_match(globs, object->member_name) || ws_object_match(globs, object));
 }

@@ -23,7 +23,8 @@ WsRoot *ws_root_new(const char *sysroot, GError **error)
     }
     WsRoot *root = g_new(WsRoot, 1);
     root->prefix = g_strdup(g_str_equal(prefix, "/") ? "" : prefix);
-    root->objects = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)ws_object_free);
+    root->objects =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)ws_object_free);
     return root;
 }
 
@@ -76,7 +77,8 @@ static bool follow(const WsRoot *root, GString *resolved, const char *path, guin
             continue;
         g_string_append_printf(resolved, "/%s", step);
         g_autofree char *target = g_file_read_link(resolved->str, NULL);
-        if (target ? ++*links > MOST_LINKS || !follow(root, g_string_truncate(resolved, length), target, links)
+        if (target ? ++*links > MOST_LINKS ||
+                         !follow(root, g_string_truncate(resolved, length), target, links)
                    : !g_file_test(resolved->str, G_FILE_TEST_EXISTS))
             return false;
     }
@@ -89,7 +91,8 @@ char *ws_root_resolve(const WsRoot *root, const char *path)
         return realpath(path, NULL);
     g_autoptr(GString) resolved = g_string_new(root->prefix);
     guint links = 0;
-    return follow(root, resolved, path + strlen(root->prefix), &links) ? g_strdup(resolved->str) : NULL;
+    return follow(root, resolved, path + strlen(root->prefix), &links) ? g_strdup(resolved->str)
+                                                                       : NULL;
 }
 
 static int compare_lengths(const void *a, const void *b)
@@ -113,9 +116,11 @@ GPtrArray *ws_root_list(const WsRoot *root, const char *folder, const char *patt
 static WsObject *read_object(const char *path, const char *opened_as, GError **error)
 {
     guint8 magic[SELFMAG] = {0};
-    g_autoptr(WsContent) content =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? ws_content_open(path, error) : ws_content_take(NULL, 0);
-    if (!content || !ws_content_read(content, 0, magic, MIN(sizeof magic, ws_content_size(content)), error))
+    g_autoptr(WsContent) content = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                                       ? ws_content_open(path, error)
+                                       : ws_content_take(NULL, 0);
+    if (!content ||
+        !ws_content_read(content, 0, magic, MIN(sizeof magic, ws_content_size(content)), error))
         return NULL;
     if (!ws_elf_has_magic(magic, sizeof magic)) {
         g_set_error(error, WS_ERROR, WS_ERROR_CORRUPT, "%s is not an ELF file", opened_as);
@@ -127,12 +132,15 @@ static WsObject *read_object(const char *path, const char *opened_as, GError **e
         return NULL;
     }
     WsObject *object = g_new(WsObject, 1);
-    *object = (WsObject){.path = g_strdup(path), .origin = ws_path_parent(opened_as), .binary = binary,
+    *object = (WsObject){.path = g_strdup(path),
+                         .origin = ws_path_parent(opened_as),
+                         .binary = binary,
                          .content = g_steal_pointer(&content)};
     return object;
 }
 
-static bool require_library(const WsObject *object, const char *path, WsPlatform platform, GError **error)
+static bool require_library(const WsObject *object, const char *path, WsPlatform platform,
+                            GError **error)
 {
     const WsElf *elf = object->binary->elf;
     if (ws_arch_of_elf(elf) != platform.arch)

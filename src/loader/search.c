@@ -56,12 +56,14 @@ static GArray *plan_search(const WsLoader *loader, const WsLoaded *user)
     return steps;
 }
 
-static void set_found(WsLink *link, WsObject *target, const WsLoaded *user, const Step *step, const char *entry)
+static void set_found(WsLink *link, WsObject *target, const WsLoaded *user, const Step *step,
+                      const char *entry)
 {
-    g_autofree char *how = !step->owner                  ? g_strdup(step->kind)
-                           : step->owner == user->object ? g_strdup_printf("%s %s", step->kind, entry)
-                                                         : g_strdup_printf("%s %s of %s", step->kind, entry,
-                                                                           ws_object_label(step->owner));
+    g_autofree char *how =
+        !step->owner ? g_strdup(step->kind)
+        : step->owner == user->object
+            ? g_strdup_printf("%s %s", step->kind, entry)
+            : g_strdup_printf("%s %s of %s", step->kind, entry, ws_object_label(step->owner));
     ws_link_set(link, WS_LINK_FOUND, target, how);
 }
 
@@ -83,7 +85,8 @@ static bool open_in_site(const WsLoader *loader, const WsLoaded *user, WsLink *l
     g_autofree char *folder = user->object->wheel && loader->site->platform.libc != WS_LIBC_MUSL
                                   ? ws_entry_site_folder(loader->site, user->object->origin, entry)
                                   : NULL;
-    WsObject *target = folder ? ws_site_find(loader->site, folder, ws_path_base(link->name), false) : NULL;
+    WsObject *target =
+        folder ? ws_site_find(loader->site, folder, ws_path_base(link->name), false) : NULL;
     if (target)
         ws_link_set(link, WS_LINK_FOUND, target, "named by its path");
     return target != NULL;
@@ -98,8 +101,10 @@ bool ws_search_site(const WsLoader *loader, const WsLoaded *user, WsLink *link)
         if (!step->owner || !step->owner->wheel)
             continue;
         WS_EACH (const char, entry, step->entries) {
-            g_autofree char *folder = ws_entry_site_folder(loader->site, step->owner->origin, entry);
-            WsObject *target = folder ? ws_site_find(loader->site, folder, link->name, is_pattern(link)) : NULL;
+            g_autofree char *folder =
+                ws_entry_site_folder(loader->site, step->owner->origin, entry);
+            WsObject *target =
+                folder ? ws_site_find(loader->site, folder, link->name, is_pattern(link)) : NULL;
             if (target) {
                 set_found(link, target, user, step, entry);
                 return true;
@@ -119,7 +124,8 @@ static bool have_same_bytes(const WsObject *a, const WsObject *b)
 
 bool ws_search_whole_site(const WsLoader *loader, const WsLoaded *user, WsLink *link)
 {
-    g_autoptr(GPtrArray) namesakes = ws_site_find_anywhere(loader->site, ws_path_base(link->name), is_pattern(link));
+    g_autoptr(GPtrArray) namesakes =
+        ws_site_find_anywhere(loader->site, ws_path_base(link->name), is_pattern(link));
     WsObject *choice = NULL;
     bool is_in_doubt = false;
     WS_EACH (WsObject, object, namesakes) {
@@ -132,12 +138,14 @@ bool ws_search_whole_site(const WsLoader *loader, const WsLoaded *user, WsLink *
     if (is_in_doubt)
         ws_link_set(link, WS_LINK_PROVIDED, NULL, "several of the wheel's own files");
     else if (choice)
-        ws_link_set(link, WS_LINK_FOUND, choice, choice->wheel == loader->site->wheel ? "in the wheel" : "in a companion");
+        ws_link_set(link, WS_LINK_FOUND, choice,
+                    choice->wheel == loader->site->wheel ? "in the wheel" : "in a companion");
     return choice != NULL;
 }
 
 /* Sets *found, unless there is nothing that the loader would take. */
-static bool try_file(const WsLoader *loader, const char *path, WsLink *link, WsObject **found, GError **error)
+static bool try_file(const WsLoader *loader, const char *path, WsLink *link, WsObject **found,
+                     GError **error)
 {
     g_autoptr(GError) failure = NULL;
     *found = ws_root_open_library(loader->root, path, loader->site->platform, &failure);
@@ -149,7 +157,8 @@ static bool try_file(const WsLoader *loader, const char *path, WsLink *link, WsO
     }
     g_autofree char *folder = ws_path_parent(path);
     if (failure->code == WS_ERROR_CORRUPT || g_file_test(folder, G_FILE_TEST_IS_DIR))
-        ws_strings_add_once(link->tried, failure->code == WS_ERROR_CORRUPT ? failure->message : folder);
+        ws_strings_add_once(link->tried,
+                            failure->code == WS_ERROR_CORRUPT ? failure->message : folder);
     return true;
 }
 
@@ -164,14 +173,17 @@ static char *root_folder(const WsLoader *loader, const WsObject *owner, const ch
     return *entry ? ws_root_path(loader->root, entry) : NULL;
 }
 
-static bool try_step(const WsLoader *loader, const WsLoaded *user, const Step *step, WsLink *link, GError **error)
+static bool try_step(const WsLoader *loader, const WsLoaded *user, const Step *step, WsLink *link,
+                     GError **error)
 {
     WS_EACH (const char, entry, step->entries) {
         g_autofree char *folder = root_folder(loader, step->owner, entry);
         if (!folder)
             continue;
-        g_autoptr(GPtrArray) matches = is_pattern(link) ? ws_root_list(loader->root, folder, link->name) : NULL;
-        g_autofree char *path = g_build_filename(folder, matches && matches->len ? matches->pdata[0] : link->name, NULL);
+        g_autoptr(GPtrArray) matches =
+            is_pattern(link) ? ws_root_list(loader->root, folder, link->name) : NULL;
+        g_autofree char *path = g_build_filename(
+            folder, matches && matches->len ? matches->pdata[0] : link->name, NULL);
         WsObject *target = NULL;
         if (!try_file(loader, path, link, &target, error))
             return false;

@@ -61,7 +61,8 @@ static void install(WsSite *site, const WsWheel *wheel)
     g_autoptr(GPtrArray) texts = ws_headers_get_all(wheel->metadata, "Requires-Dist");
     WS_EACH (const char, text, texts) {
         g_autoptr(WsRequirement) requirement = ws_requirement_parse(text);
-        if (requirement && ws_requirement_applies(requirement, site->platform.arch->name, wheel == site->wheel))
+        if (requirement &&
+            ws_requirement_applies(requirement, site->platform.arch->name, wheel == site->wheel))
             g_ptr_array_add(site->requirements, g_steal_pointer(&requirement));
     }
 }
@@ -78,7 +79,8 @@ WsSite *ws_site_new(const WsWheel *wheel, const GPtrArray *companions, WsPlatfor
         .requirements = g_ptr_array_new_with_free_func((GDestroyNotify)ws_requirement_free),
         .companions = companions,
         .by_path = g_hash_table_new(g_str_hash, g_str_equal),
-        .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
+        .by_name =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
         .folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     if (!platform.arch)
@@ -136,7 +138,8 @@ WsObject *ws_site_find(const WsSite *site, const char *folder, const char *name,
     g_autoptr(GPtrArray) found = find_by_pattern(site, name);
     WsObject *shortest = NULL;
     WS_EACH (WsObject, object, found)
-        if (g_str_equal(object->origin, folder) && (!shortest || strlen(object->path) < strlen(shortest->path)))
+        if (g_str_equal(object->origin, folder) &&
+            (!shortest || strlen(object->path) < strlen(shortest->path)))
             shortest = object;
     return shortest;
 }

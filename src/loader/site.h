@@ -8,9 +8,10 @@ typedef struct {
     const WsWheel *wheel;
     WsPlatform platform;
     guint python_minor;
-    GPtrArray *objects;      /* WsObject: the wheel's dynamic libraries and programs, in its order */
-    GPtrArray *foreign;      /* WsObject: its companions' */
-    GPtrArray *requirements; /* WsRequirement: those of the wheel and its companions that can apply */
+    GPtrArray *objects; /* WsObject: the wheel's dynamic libraries and programs, in its order */
+    GPtrArray *foreign; /* WsObject: its companions' */
+    GPtrArray
+        *requirements; /* WsRequirement: those of the wheel and its companions that can apply */
     const GPtrArray *companions; /* WsWheel */
 
     /* private */
@@ -30,7 +31,8 @@ char *ws_site_resolve_folder(const WsSite *site, const char *path);
 /* `name` may be a pattern, which the shortest name then answers. */
 WsObject *ws_site_find(const WsSite *site, const char *folder, const char *name, bool is_pattern);
 
-/* Lends the libraries that have this SONAME or file name, wherever they are; the wheel's own first. */
+/* Lends the libraries that have this SONAME or file name, wherever they are; the wheel's own first.
+ */
 GPtrArray *ws_site_find_anywhere(const WsSite *site, const char *name, bool is_pattern);
 
 /* The requirement that is known to provide a library, unless its wheel is a companion; or NULL. */

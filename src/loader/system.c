@@ -11,7 +11,9 @@ static GPtrArray *read_lines(const WsRoot *root, const char *path)
 {
     g_autofree char *resolved = ws_root_resolve(root, path);
     g_autofree char *text = NULL;
-    return resolved && g_file_get_contents(resolved, &text, NULL, NULL) ? ws_strings_split(text, "\n") : NULL;
+    return resolved && g_file_get_contents(resolved, &text, NULL, NULL)
+               ? ws_strings_split(text, "\n")
+               : NULL;
 }
 
 static void add_folders(const WsRoot *root, const char *list, GPtrArray *folders)
@@ -26,10 +28,12 @@ static void add_folders(const WsRoot *root, const char *list, GPtrArray *folders
 
 static void read_ld_so_conf(const WsRoot *root, const char *path, guint depth, GPtrArray *folders);
 
-static void include(const WsRoot *root, const char *includer, const char *pattern, guint depth, GPtrArray *folders)
+static void include(const WsRoot *root, const char *includer, const char *pattern, guint depth,
+                    GPtrArray *folders)
 {
     g_autofree char *here = ws_path_parent(includer);
-    g_autofree char *whole = g_path_is_absolute(pattern) ? ws_root_path(root, pattern) : g_build_filename(here, pattern, NULL);
+    g_autofree char *whole = g_path_is_absolute(pattern) ? ws_root_path(root, pattern)
+                                                         : g_build_filename(here, pattern, NULL);
     g_autofree char *folder = ws_path_parent(whole);
     g_autoptr(GPtrArray) names = ws_root_list(root, folder, ws_path_base(whole));
     ws_strings_sort(names);
@@ -58,8 +62,9 @@ static void add_glibc_folders(const WsRoot *root, const WsArch *arch, GPtrArray 
     g_autofree char *configuration = ws_root_path(root, "/etc/ld.so.conf");
     read_ld_so_conf(root, configuration, 0, folders);
     /* The last is where Debian's cross compilers keep their libgomp and libgfortran. */
-    g_autofree char *defaults = g_strdup_printf("/lib/%s:/usr/lib/%s:/lib64:/usr/lib64:/lib:/usr/lib:/usr/%s/lib",
-                                                arch->triplet, arch->triplet, arch->triplet);
+    g_autofree char *defaults =
+        g_strdup_printf("/lib/%s:/usr/lib/%s:/lib64:/usr/lib64:/lib:/usr/lib:/usr/%s/lib",
+                        arch->triplet, arch->triplet, arch->triplet);
     add_folders(root, defaults, folders);
 }
 

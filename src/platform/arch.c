@@ -11,11 +11,25 @@ static const WsArch arches[] = {
     {"i686", EM_386, {false, false}, 4 * WS_KIB, true, "i386-linux-gnu", "i386", 5},
     {"aarch64", EM_AARCH64, {true, false}, 64 * WS_KIB, false, "aarch64-linux-gnu", "aarch64", 17},
     {"armv7l", EM_ARM, {false, false}, 4 * WS_KIB, true, "arm-linux-gnueabihf", "armhf", 17},
-    {"ppc64le", EM_PPC64, {true, false}, 64 * WS_KIB, false, "powerpc64le-linux-gnu", "powerpc64le", 17},
+    {"ppc64le",
+     EM_PPC64,
+     {true, false},
+     64 * WS_KIB,
+     false,
+     "powerpc64le-linux-gnu",
+     "powerpc64le",
+     17},
     {"ppc64", EM_PPC64, {true, true}, 64 * WS_KIB, false, "powerpc64-linux-gnu", "powerpc64", 17},
     {"s390x", EM_S390, {true, true}, 4 * WS_KIB, true, "s390x-linux-gnu", "s390x", 17},
     {"riscv64", EM_RISCV, {true, false}, 4 * WS_KIB, false, "riscv64-linux-gnu", "riscv64", 31},
-    {"loongarch64", MACHINE_LOONGARCH, {true, false}, 16 * WS_KIB, false, "loongarch64-linux-gnu", "loongarch64", 36},
+    {"loongarch64",
+     MACHINE_LOONGARCH,
+     {true, false},
+     16 * WS_KIB,
+     false,
+     "loongarch64-linux-gnu",
+     "loongarch64",
+     36},
 };
 
 const WsArch *ws_arch_by_name(const char *name)
@@ -51,9 +65,11 @@ const char *ws_arch_name_of_elf(const WsElf *elf)
 WsLibc ws_libc_of_elf(const WsElf *elf)
 {
     if (elf->interpreter)
-        return g_str_has_prefix(ws_path_base(elf->interpreter), "ld-musl-") ? WS_LIBC_MUSL : WS_LIBC_GLIBC;
+        return g_str_has_prefix(ws_path_base(elf->interpreter), "ld-musl-") ? WS_LIBC_MUSL
+                                                                            : WS_LIBC_GLIBC;
     WS_EACH_IN_ARRAY (const WsElfVersionNeed, need, elf->version_needs)
-        if (g_str_has_prefix(need->version, "GLIBC_2.") && !g_str_has_prefix(need->file, "libgcc_s"))
+        if (g_str_has_prefix(need->version, "GLIBC_2.") &&
+            !g_str_has_prefix(need->file, "libgcc_s"))
             return WS_LIBC_GLIBC;
     WS_EACH (const char, name, elf->needed) {
         if (g_str_equal(name, "libc.so.6"))

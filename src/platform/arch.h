@@ -13,11 +13,11 @@ typedef struct {
     const char *name; /* as in a platform tag */
     guint16 machine;
     WsElfFormat format;
-    guint64 page_size;      /* the largest in common use */
+    guint64 page_size;        /* the largest in common use */
     bool stack_is_executable; /* for a file without PT_GNU_STACK */
-    const char *triplet;    /* Debian's, and the prefix of cross tools */
-    const char *musl_name;  /* in ld-musl-NAME.so.1 */
-    guint first_manylinux;  /* 17 for manylinux_2_17 */
+    const char *triplet;      /* Debian's, and the prefix of cross tools */
+    const char *musl_name;    /* in ld-musl-NAME.so.1 */
+    guint first_manylinux;    /* 17 for manylinux_2_17 */
 } WsArch;
 
 const WsArch *ws_arch_by_name(const char *name);

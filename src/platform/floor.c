@@ -27,7 +27,8 @@ static const char *symbol_at_version(const WsElf *elf, const char *version)
 /* The version of a library that comes with the wheel asks nothing of the system. */
 static bool is_from_system(WsPlatform platform, const char *soname)
 {
-    return ws_policy_library_level(platform.libc, soname) != WS_LEVEL_NONE && !ws_policy_is_loader(soname);
+    return ws_policy_library_level(platform.libc, soname) != WS_LEVEL_NONE &&
+           !ws_policy_is_loader(soname);
 }
 
 static void weigh_versions(WsFloor *floor, const WsElf *elf, WsPlatform platform)
@@ -58,8 +59,10 @@ static void weigh_libraries(WsFloor *floor, const WsElf *elf, WsPlatform platfor
 static void weigh_python(WsFloor *floor, const WsElf *elf)
 {
     WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, elf->imports)
-        if (g_str_has_prefix(symbol->name, "PyFPE_") || g_str_has_prefix(symbol->name, "PyUnicodeUCS2_"))
-            raise_floor(floor, WS_LEVEL_NONE, "needs %s, which few builds of Python have", symbol->name);
+        if (g_str_has_prefix(symbol->name, "PyFPE_") ||
+            g_str_has_prefix(symbol->name, "PyUnicodeUCS2_"))
+            raise_floor(floor, WS_LEVEL_NONE, "needs %s, which few builds of Python have",
+                        symbol->name);
 }
 
 static void clear_floor(void *floor)

@@ -10,7 +10,8 @@ typedef struct {
     char *reason; /* "needs memcpy@GLIBC_2.14 from libc.so.6" */
 } WsFloor;
 
-/* For each binary of the platform, its greatest demand, if it has any; the greatest of all first. */
+/* For each binary of the platform, its greatest demand, if it has any; the greatest of all first.
+ */
 GArray *ws_wheel_floors(const WsWheel *wheel, WsPlatform platform, bool heeds_isa_level);
 
 /* The best tag that those floors allow. */

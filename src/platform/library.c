@@ -45,7 +45,8 @@ bool ws_library_is_hashed(const char *file_name)
 static const char *find_suffix(const char *name)
 {
     const char *suffix = strstr(name, ".so.");
-    return suffix ? suffix : name + strlen(name) - (g_str_has_suffix(name, ".so") ? strlen(".so") : 0);
+    return suffix ? suffix
+                  : name + strlen(name) - (g_str_has_suffix(name, ".so") ? strlen(".so") : 0);
 }
 
 char *ws_library_stem(const char *file_name)
@@ -65,14 +66,16 @@ bool ws_library_matches(const char *glob, const char *name)
 const char *ws_library_match(const GPtrArray *globs, const char *name, const WsElf *elf)
 {
     WS_EACH (const char, glob, globs)
-        if (ws_library_matches(glob, name) || (elf && elf->soname && ws_library_matches(glob, elf->soname)))
+        if (ws_library_matches(glob, name) ||
+            (elf && elf->soname && ws_library_matches(glob, elf->soname)))
             return glob;
     return NULL;
 }
 
 bool ws_library_is_python(const char *name)
 {
-    return ws_glob_matches("libpython[23].so*", name) || ws_glob_matches("libpython[23].[0-9]*.so*", name);
+    return ws_glob_matches("libpython[23].so*", name) ||
+           ws_glob_matches("libpython[23].[0-9]*.so*", name);
 }
 
 static bool stem_is_among(const char *name, const char *globs)

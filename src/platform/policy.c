@@ -91,7 +91,8 @@ static const struct {
 } uneven_symbols[] = {
     {" libc.so.6 ", 24, 0, " __cxa_thread_atexit_impl "},
     {" libc.so.6 libm.so.6 ", 24, 0, " __issignaling __issignalingf __issignalingl "},
-    {" libc.so.6 libpthread.so.0 ", 24, 0, " pthread_getattr_default_np pthread_setattr_default_np "},
+    {" libc.so.6 libpthread.so.0 ", 24, 0,
+     " pthread_getattr_default_np pthread_setattr_default_np "},
     {" libz.so.1 ", 34, NEVER, " uncompress2 "},
     {" libz.so.1 ", 36, NEVER,
      " bi_windup crc_fold_512to32 crc_fold_copy crc_fold_init deflate_medium fill_window"
@@ -136,7 +137,8 @@ guint ws_policy_library_level(WsLibc libc, const char *soname)
     if (libc == WS_LIBC_MUSL) {
         /* musl's loader takes any of these, whatever follows the dot, for the C library. */
         g_autofree char *word = g_strndup(soname, strcspn(soname, "."));
-        bool is_libc = strchr(soname, '.') && lists(" libc libpthread librt libm libdl libutil libxnet ", word);
+        bool is_libc = strchr(soname, '.') &&
+                       lists(" libc libpthread librt libm libdl libutil libxnet ", word);
         return is_libc || g_str_equal(soname, "libz.so.1") ? 0 : NEVER;
     }
     for (guint i = 0; i < G_N_ELEMENTS(glibc_libraries); i++)
@@ -145,7 +147,8 @@ guint ws_policy_library_level(WsLibc libc, const char *soname)
     return NEVER;
 }
 
-/* Some machines have a second series, such as GLIBCXX_LDBL_3.4.21, that keeps step with the first. */
+/* Some machines have a second series, such as GLIBCXX_LDBL_3.4.21, that keeps step with the first.
+ */
 static const char *skip_series(const char *number)
 {
     static const char *const series[] = {"LDBL_", "IEEE128_", "ARM_"};
@@ -158,7 +161,8 @@ static const char *skip_series(const char *number)
 guint ws_policy_version_level(const WsArch *arch, const char *version)
 {
     for (guint i = 0; i < G_N_ELEMENTS(named_versions); i++)
-        if (g_str_equal(named_versions[i].version, version) && covers(named_versions[i].arches, arch))
+        if (g_str_equal(named_versions[i].version, version) &&
+            covers(named_versions[i].arches, arch))
             return named_versions[i].level;
 
     g_autofree char *family = g_strndup(version, strcspn(version, "_"));
@@ -182,6 +186,7 @@ guint ws_policy_symbol_level(WsLibc libc, const char *soname, const char *symbol
 {
     for (guint i = 0; i < G_N_ELEMENTS(uneven_symbols); i++)
         if (lists(uneven_symbols[i].sonames, soname) && lists(uneven_symbols[i].symbols, symbol))
-            return libc == WS_LIBC_MUSL ? uneven_symbols[i].musl_level : uneven_symbols[i].glibc_level;
+            return libc == WS_LIBC_MUSL ? uneven_symbols[i].musl_level
+                                        : uneven_symbols[i].glibc_level;
     return 0;
 }

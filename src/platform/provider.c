@@ -49,7 +49,8 @@ static bool is_project_of_row(guint row, const char *project, const GPtrArray *e
 {
     const char *extra = providers[row].extra;
     if (g_str_equal(project, "cuda_toolkit"))
-        return extra && extras && (ws_strings_contain(extras, extra) || ws_strings_contain(extras, "all"));
+        return extra && extras &&
+               (ws_strings_contain(extras, extra) || ws_strings_contain(extras, "all"));
     if (!g_str_has_prefix(project, providers[row].project))
         return false;
     const char *suffix = project + strlen(providers[row].project);

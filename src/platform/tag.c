@@ -48,7 +48,8 @@ char *ws_platform_format(WsPlatform platform)
 {
     if (platform.level == WS_LEVEL_NONE)
         return g_strconcat("linux_", platform.arch->name, NULL);
-    return g_strdup_printf("%s_%u_%s", platform.libc == WS_LIBC_MUSL ? "musllinux_1" : "manylinux_2",
+    return g_strdup_printf("%s_%u_%s",
+                           platform.libc == WS_LIBC_MUSL ? "musllinux_1" : "manylinux_2",
                            platform.level, platform.arch->name);
 }
 

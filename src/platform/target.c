@@ -49,7 +49,8 @@ WsPlatform ws_wheel_platform(const WsWheel *wheel)
         WsPlatform platform;
         if (!ws_platform_parse(tag, &platform))
             continue;
-        bool is_alike = platform.arch == oldest.arch && (platform.libc == oldest.libc || !oldest.libc);
+        bool is_alike =
+            platform.arch == oldest.arch && (platform.libc == oldest.libc || !oldest.libc);
         if (!oldest.arch || (is_alike && platform.level < oldest.level))
             oldest = platform;
     }

@@ -15,7 +15,8 @@ static void free_finding(void *pointer)
     g_free(finding);
 }
 
-WsFinding *ws_report_as(WsAudit *audit, WsSeverity severity, const char *member, const char *format, ...)
+WsFinding *ws_report_as(WsAudit *audit, WsSeverity severity, const char *member, const char *format,
+                        ...)
 {
     if (audit->in.occasion == WS_OCCASION_REPAIR && (audit->rule->flags & WS_RULE_INHERITED))
         severity = MIN(severity, WS_SEVERITY_WARNING);
@@ -24,7 +25,8 @@ WsFinding *ws_report_as(WsAudit *audit, WsSeverity severity, const char *member,
     va_list arguments;
     va_start(arguments, format);
     WsFinding *finding = g_new(WsFinding, 1);
-    *finding = (WsFinding){audit->rule, severity, g_strdup(member), g_strdup_vprintf(format, arguments), ws_strings_new()};
+    *finding = (WsFinding){audit->rule, severity, g_strdup(member),
+                           g_strdup_vprintf(format, arguments), ws_strings_new()};
     va_end(arguments);
     g_ptr_array_add(audit->findings, finding);
     return finding;
@@ -41,8 +43,10 @@ void ws_finding_explain(WsFinding *finding, const char *format, ...)
 static bool is_waived(const WsSettings *settings, const WsFinding *finding)
 {
     WS_EACH (const char, waiver, settings->ignore) {
-        const char *rest = g_str_has_prefix(waiver, finding->rule->id) ? waiver + strlen(finding->rule->id) : NULL;
-        if (rest && (!*rest || (*rest == ':' && ws_glob_matches(rest + 1, finding->member ? finding->member : ""))))
+        const char *rest =
+            g_str_has_prefix(waiver, finding->rule->id) ? waiver + strlen(finding->rule->id) : NULL;
+        if (rest && (!*rest || (*rest == ':' &&
+                                ws_glob_matches(rest + 1, finding->member ? finding->member : ""))))
             return true;
     }
     return false;
@@ -50,7 +54,8 @@ static bool is_waived(const WsSettings *settings, const WsFinding *finding)
 
 static int compare_severities(const void *a, const void *b)
 {
-    return WS_COMPARE((*(const WsFinding *const *)b)->severity, (*(const WsFinding *const *)a)->severity);
+    return WS_COMPARE((*(const WsFinding *const *)b)->severity,
+                      (*(const WsFinding *const *)a)->severity);
 }
 
 static void sift_findings(WsAudit *audit)
@@ -72,19 +77,23 @@ static bool applies(const WsRule *rule, const WsAuditInput *input)
         return false;
     if (input->occasion == WS_OCCASION_RESEAL)
         return rule->flags & WS_RULE_ON_RESEAL;
-    return input->occasion != WS_OCCASION_RETAG || (rule->flags & (WS_RULE_ON_RESEAL | WS_RULE_ON_RETAG));
+    return input->occasion != WS_OCCASION_RETAG ||
+           (rule->flags & (WS_RULE_ON_RESEAL | WS_RULE_ON_RETAG));
 }
 
 static bool gather_facts(WsAudit *audit, GError **error)
 {
     const WsSettings *settings = audit->in.settings;
     audit->platform = ws_wheel_platform(audit->in.wheel);
-    audit->floors = ws_wheel_floors(audit->in.wheel, audit->platform, !settings->disable_isa_ext_check);
+    audit->floors =
+        ws_wheel_floors(audit->in.wheel, audit->platform, !settings->disable_isa_ext_check);
     if (audit->platform.arch && audit->platform.level == WS_LEVEL_NONE)
         audit->platform = ws_platform_earned(audit->platform, audit->floors);
     bool models_loader = audit->in.occasion <= WS_OCCASION_REPAIR;
-    audit->site = ws_site_new(audit->in.wheel, audit->in.companions, models_loader ? audit->platform : (WsPlatform){0});
-    audit->loads = ws_load_all(&(WsLoader){audit->site, settings->exclude, settings->preload}, error);
+    audit->site = ws_site_new(audit->in.wheel, audit->in.companions,
+                              models_loader ? audit->platform : (WsPlatform){0});
+    audit->loads =
+        ws_load_all(&(WsLoader){audit->site, settings->exclude, settings->preload}, error);
     return audit->loads != NULL;
 }
 

@@ -46,12 +46,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsAudit, ws_audit_free)
 GHashTable *ws_releases_new(void);
 
 /* For rules. The first reports at the rule's own severity. */
-#define ws_report(audit, member, ...) ws_report_as(audit, (audit)->rule->severity, member, __VA_ARGS__)
-WsFinding *ws_report_as(WsAudit *audit, WsSeverity severity, const char *member, const char *format, ...)
-    G_GNUC_PRINTF(4, 5);
+#define ws_report(audit, member, ...) \
+    ws_report_as(audit, (audit)->rule->severity, member, __VA_ARGS__)
+WsFinding *ws_report_as(WsAudit *audit, WsSeverity severity, const char *member, const char *format,
+                        ...) G_GNUC_PRINTF(4, 5);
 void ws_finding_explain(WsFinding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Visits the members that are libraries or programs for the wheel's platform. */
-#define WS_EACH_NATIVE(member, audit) \
+#define WS_EACH_NATIVE(member, audit)                            \
     WS_EACH (const WsMember, member, (audit)->in.wheel->members) \
         if (ws_platform_runs((audit)->platform, member->binary))

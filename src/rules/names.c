@@ -13,9 +13,11 @@ static void compare(WsAudit *audit, const char *member, const char *project, con
 {
     const WsWheelName *name = audit->in.wheel->name;
     if (!project || !ws_projects_equal(project, name->project))
-        ws_report(audit, member, "its project is %s, and the file name says %s", project ? project : "not given", name->project);
+        ws_report(audit, member, "its project is %s, and the file name says %s",
+                  project ? project : "not given", name->project);
     if (!version || !ws_versions_equal(version, name->version))
-        ws_report(audit, member, "its version is %s, and the file name says %s", version ? version : "not given", name->version);
+        ws_report(audit, member, "its version is %s, and the file name says %s",
+                  version ? version : "not given", name->version);
 }
 
 static void check_names(WsAudit *audit)
@@ -23,7 +25,8 @@ static void check_names(WsAudit *audit)
     const WsWheel *wheel = audit->in.wheel;
     g_autofree char *normal = ws_version_normalize(wheel->name->version);
     if (!normal)
-        ws_report(audit, NULL, "%s in the file name is not a version (PEP 440)", wheel->name->version);
+        ws_report(audit, NULL, "%s in the file name is not a version (PEP 440)",
+                  wheel->name->version);
 
     g_autofree char *version = NULL;
     g_autofree char *project = ws_wheel_split_dist_info(wheel, &version);
@@ -33,16 +36,21 @@ static void check_names(WsAudit *audit)
     if (!wheel->metadata)
         ws_report(audit, member, "it is absent or unreadable");
     else
-        compare(audit, member, ws_headers_get(wheel->metadata, "Name"), ws_headers_get(wheel->metadata, "Version"));
+        compare(audit, member, ws_headers_get(wheel->metadata, "Name"),
+                ws_headers_get(wheel->metadata, "Version"));
     if (wheel->metadata && wheel->metadata->has_bom)
         ws_report(audit, member, "it starts with a byte-order mark, so pip and uv cannot read it");
 }
 
 const WsRule ws_rule_name_mismatch = {
-    "name-mismatch", WS_SEVERITY_ERROR, "The file name, .dist-info and METADATA disagree",
-    "All three must give the same project and version. Renaming the file, to add or remove +cu128 for "
+    "name-mismatch",
+    WS_SEVERITY_ERROR,
+    "The file name, .dist-info and METADATA disagree",
+    "All three must give the same project and version. Renaming the file, to add or remove +cu128 "
+    "for "
     "instance, changes only one of them, and pip and uv then refuse the wheel.",
-    "change them together, with `wheelseal reseal --set-version` or `--local-version`", check_names,
+    "change them together, with `wheelseal reseal --set-version` or `--local-version`",
+    check_names,
     WS_RULE_ON_RESEAL,
 };
 
@@ -76,7 +84,8 @@ static GPtrArray *list_requirements(const WsWheel *wheel)
     return requirements;
 }
 
-static void explain_extra(WsFinding *finding, const char *where, const GPtrArray *these, const GPtrArray *those)
+static void explain_extra(WsFinding *finding, const char *where, const GPtrArray *these,
+                          const GPtrArray *those)
 {
     WS_EACH (const char, requirement, these)
         if (!ws_strings_contain(those, requirement))
@@ -94,18 +103,23 @@ static void compare_release(WsAudit *audit)
     const Release *first = g_hash_table_lookup(audit->in.releases, key);
     if (!first) {
         Release release = {g_strdup(wheel->file_name), g_steal_pointer(&requirements)};
-        g_hash_table_insert(audit->in.releases, g_steal_pointer(&key), g_memdup2(&release, sizeof release));
+        g_hash_table_insert(audit->in.releases, g_steal_pointer(&key),
+                            g_memdup2(&release, sizeof release));
     } else if (!ws_strings_equal(requirements, first->requirements)) {
-        WsFinding *finding = ws_report(audit, NULL, "its requirements differ from those of %s", first->file_name);
+        WsFinding *finding =
+            ws_report(audit, NULL, "its requirements differ from those of %s", first->file_name);
         explain_extra(finding, "here", requirements, first->requirements);
         explain_extra(finding, "there", first->requirements, requirements);
     }
 }
 
 const WsRule ws_rule_release_mismatch = {
-    "release-mismatch", WS_SEVERITY_WARNING, "Wheels of one release differ in their requirements",
+    "release-mismatch",
+    WS_SEVERITY_WARNING,
+    "Wheels of one release differ in their requirements",
     "Poetry and uv read the requirements of one wheel and apply them to the whole release, so what "
     "only some wheels declare goes missing on some machines. Wheels of one project and version are "
     "compared when they are checked in one call.",
-    "declare the same requirements in every wheel, and tell platforms apart by markers", compare_release,
+    "declare the same requirements in every wheel, and tell platforms apart by markers",
+    compare_release,
 };

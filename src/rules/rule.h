@@ -11,8 +11,8 @@ typedef enum {
 } WsSeverity;
 
 typedef enum {
-    WS_RULE_ON_RESEAL = 1 << 0, /* `reseal` runs it too */
-    WS_RULE_ON_RETAG = 1 << 1,  /* so does one that changes the tags */
+    WS_RULE_ON_RESEAL = 1 << 0,  /* `reseal` runs it too */
+    WS_RULE_ON_RETAG = 1 << 1,   /* so does one that changes the tags */
     WS_RULE_OF_ARCHIVE = 1 << 2, /* needs a written wheel, which a dry run lacks */
     WS_RULE_INHERITED = 1 << 3,  /* the fault came with the input, so `repair` only warns */
 } WsRuleFlags;

@@ -32,7 +32,8 @@ const WsRule *ws_rule_find(const char *id, GError **error)
     }
     const char *nearest = ws_text_nearest(id, ids);
     g_set_error(error, WS_ERROR, WS_ERROR_USAGE, "there is no rule \"%s\"; %s%s%s", id,
-                nearest ? "did you mean " : "see `wheelseal rules`", nearest ? nearest : "", nearest ? "?" : "");
+                nearest ? "did you mean " : "see `wheelseal rules`", nearest ? nearest : "",
+                nearest ? "?" : "");
     return NULL;
 }
 

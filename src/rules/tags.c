@@ -14,7 +14,8 @@ static void check_wheel_file(WsAudit *audit)
     if (wheel->wheel_file->has_bom)
         ws_report(audit, member, "it starts with a byte-order mark, so installers cannot read it");
     if (!version || !g_str_has_prefix(version, "1."))
-        ws_report(audit, member, "installers need Wheel-Version: 1.0, and it gives %s", version ? version : "none");
+        ws_report(audit, member, "installers need Wheel-Version: 1.0, and it gives %s",
+                  version ? version : "none");
 
     g_autoptr(GPtrArray) values = ws_headers_get_all(wheel->wheel_file, "Tag");
     g_autoptr(GPtrArray) listed = ws_tags_expand(values);
@@ -22,11 +23,13 @@ static void check_wheel_file(WsAudit *audit)
     g_autofree char *listed_text = ws_strings_summarize(listed, 4);
     g_autofree char *promised_text = ws_strings_summarize(promised, 4);
     if (!ws_strings_equal(listed, promised))
-        ws_report(audit, member, "it has %s, and the file name has %s", listed->len ? listed_text : "no tag", promised_text);
+        ws_report(audit, member, "it has %s, and the file name has %s",
+                  listed->len ? listed_text : "no tag", promised_text);
     const char *build = ws_headers_get(wheel->wheel_file, "Build");
     if (g_strcmp0(build, wheel->name->build) != 0)
-        ws_report_as(audit, WS_SEVERITY_WARNING, member, "its build tag is %s, and the file name's is %s",
-                     build ? build : "absent", wheel->name->build ? wheel->name->build : "absent");
+        ws_report_as(audit, WS_SEVERITY_WARNING, member,
+                     "its build tag is %s, and the file name's is %s", build ? build : "absent",
+                     wheel->name->build ? wheel->name->build : "absent");
 }
 
 static bool is_loadable(const WsMember *member)
@@ -35,18 +38,22 @@ static bool is_loadable(const WsMember *member)
            (member->binary->elf->type == ET_DYN || member->binary->elf->type == ET_EXEC);
 }
 
-static void report_stranger(WsAudit *audit, WsSeverity severity, const WsMember *member, const char *tag)
+static void report_stranger(WsAudit *audit, WsSeverity severity, const WsMember *member,
+                            const char *tag)
 {
     WsLibc libc = ws_libc_of_elf(member->binary->elf);
-    ws_report_as(audit, severity, member->name, "it is an ELF file for %s%s%s, and the wheel is tagged %s",
-                 ws_arch_name_of_elf(member->binary->elf), libc ? " and " : "", libc ? ws_libc_name(libc) : "", tag);
+    ws_report_as(audit, severity, member->name,
+                 "it is an ELF file for %s%s%s, and the wheel is tagged %s",
+                 ws_arch_name_of_elf(member->binary->elf), libc ? " and " : "",
+                 libc ? ws_libc_name(libc) : "", tag);
 }
 
 /* Helpers for other machines are data, unless they are all that there is. */
 static bool check_platform_tag(WsAudit *audit, const char *tag)
 {
     WsPlatform platform = {0};
-    if (!ws_platform_parse(tag, &platform) && audit->in.occasion == WS_OCCASION_CHECK && !g_str_equal(tag, "any"))
+    if (!ws_platform_parse(tag, &platform) && audit->in.occasion == WS_OCCASION_CHECK &&
+        !g_str_equal(tag, "any"))
         return true;
     const WsMember *stranger = NULL;
     bool has_native = false;
@@ -59,7 +66,8 @@ static bool check_platform_tag(WsAudit *audit, const char *tag)
     /* A pure wheel may carry an accelerator that it can do without. */
     bool is_lenient = !platform.arch && audit->in.occasion == WS_OCCASION_CHECK;
     if (module || (stranger && !has_native && !is_lenient)) {
-        report_stranger(audit, is_lenient ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR, module ? module : stranger, tag);
+        report_stranger(audit, is_lenient ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
+                        module ? module : stranger, tag);
         return false;
     }
     return true;
@@ -75,11 +83,14 @@ static void check_tags(WsAudit *audit)
 }
 
 const WsRule ws_rule_tag_mismatch = {
-    "tag-mismatch", WS_SEVERITY_ERROR, "The tags disagree with each other or with the binaries",
+    "tag-mismatch",
+    WS_SEVERITY_ERROR,
+    "The tags disagree with each other or with the binaries",
     "The file name and WHEEL must list the same tags, and the extension modules must be for that "
     "machine, C library and Python. A binary for another machine counts as data, unless it is an "
     "extension module or the wheel has no other.",
-    "set the right tags with `wheelseal reseal --platform-tag`, `--python-tag` or `--abi-tag`", check_tags,
+    "set the right tags with `wheelseal reseal --platform-tag`, `--python-tag` or `--abi-tag`",
+    check_tags,
     WS_RULE_ON_RESEAL,
 };
 
@@ -90,18 +101,26 @@ static void check_floor(WsAudit *audit)
         if (floor->level <= promised.level)
             break;
         g_autofree char *tag = ws_platform_format(promised);
-        g_autofree char *first = ws_platform_format(ws_platform_round_up((WsPlatform){promised.arch, promised.libc, floor->level}));
+        g_autofree char *first = ws_platform_format(
+            ws_platform_round_up((WsPlatform){promised.arch, promised.libc, floor->level}));
         if (floor->level == WS_LEVEL_NONE)
-            ws_report(audit, floor->member->name, "it %s, which neither %s nor any later tag promises", floor->reason, tag);
+            ws_report(audit, floor->member->name,
+                      "it %s, which neither %s nor any later tag promises", floor->reason, tag);
         else
-            ws_report(audit, floor->member->name, "it %s, which takes %s, and the tag is %s", floor->reason, first, tag);
+            ws_report(audit, floor->member->name, "it %s, which takes %s, and the tag is %s",
+                      floor->reason, first, tag);
     }
 }
 
 const WsRule ws_rule_tag_floor = {
-    "tag-floor", WS_SEVERITY_ERROR, "A binary needs a newer system than the tag promises",
-    "A symbol version of glibc, libstdc++, libgcc or zlib, a system library or an x86-64 level is newer "
-    "than the oldest tag allows. The wheel installs on those older systems and then fails to import.",
+    "tag-floor",
+    WS_SEVERITY_ERROR,
+    "A binary needs a newer system than the tag promises",
+    "A symbol version of glibc, libstdc++, libgcc or zlib, a system library or an x86-64 level is "
+    "newer "
+    "than the oldest tag allows. The wheel installs on those older systems and then fails to "
+    "import.",
     "build in an older manylinux image, or use the tag that `wheelseal show` says the wheel earns",
-    check_floor, WS_RULE_ON_RETAG,
+    check_floor,
+    WS_RULE_ON_RETAG,
 };

@@ -28,7 +28,8 @@ bool ws_check_cuda_arch(const char *value, GError **error)
 
 bool ws_check_jobs(const char *value, GError **error)
 {
-    return expect(ws_text_matches("0*[1-9]\\d{0,3}", value), value, "a number from 1 to 9999", error);
+    return expect(ws_text_matches("0*[1-9]\\d{0,3}", value), value, "a number from 1 to 9999",
+                  error);
 }
 
 bool ws_check_level(const char *value, GError **error)
@@ -52,14 +53,16 @@ bool ws_check_local_version(const char *value, GError **error)
 
 bool ws_check_percent(const char *value, GError **error)
 {
-    return expect(ws_text_matches("\\d+(\\.\\d+)? ?%?", value), value, "a percentage, such as 5 or 2.5%", error);
+    return expect(ws_text_matches("\\d+(\\.\\d+)? ?%?", value), value,
+                  "a percentage, such as 5 or 2.5%", error);
 }
 
 bool ws_check_plat(const char *value, GError **error)
 {
     WsPlatform platform;
-    return expect(g_str_equal(value, "auto") || (ws_platform_parse(value, &platform) && platform.libc),
-                  value, "auto or a tag such as manylinux_2_28_aarch64 or musllinux_1_2_x86_64", error);
+    return expect(
+        g_str_equal(value, "auto") || (ws_platform_parse(value, &platform) && platform.libc), value,
+        "auto or a tag such as manylinux_2_28_aarch64 or musllinux_1_2_x86_64", error);
 }
 
 bool ws_check_tags(const char *value, GError **error)

@@ -45,7 +45,7 @@ typedef struct WsOption {
     WsOptionPath path;
     bool (*check)(const char *value, GError **error);
     bool may_be_empty;
-    bool is_flag_only;    /* neither a recipe nor the environment can set it */
+    bool is_flag_only;     /* neither a recipe nor the environment can set it */
     bool is_for_whole_run; /* an override cannot set it */
 } WsOption;
 

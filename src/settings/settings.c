@@ -54,7 +54,8 @@ static bool check_pair(const WsOption *option, const char *value, GError **error
 {
     const char *equals = strchr(value, '=');
     return !strchr(option->placeholder, '=') || (equals && equals > value && equals[1]) ||
-           ws_fail(error, WS_ERROR_USAGE, "\"%s\" is not of the form %s", value, option->placeholder);
+           ws_fail(error, WS_ERROR_USAGE, "\"%s\" is not of the form %s", value,
+                   option->placeholder);
 }
 
 static bool store(WsSettings *settings, const WsOption *option, const char *value, GError **error)
@@ -78,7 +79,8 @@ static bool store(WsSettings *settings, const WsOption *option, const char *valu
     g_assert_not_reached();
 }
 
-bool ws_settings_assign(WsSettings *settings, const WsOption *option, const char *value, GError **error)
+bool ws_settings_assign(WsSettings *settings, const WsOption *option, const char *value,
+                        GError **error)
 {
     if (!value) {
         clear_field(settings, option);
@@ -87,7 +89,8 @@ bool ws_settings_assign(WsSettings *settings, const WsOption *option, const char
     /* Most often a shell variable that was not set. */
     if (!*value && !option->may_be_empty)
         return ws_fail(error, WS_ERROR_USAGE, "the value is empty");
-    if (option->placeholder && (!check_choice(option, value, error) || !check_pair(option, value, error)))
+    if (option->placeholder &&
+        (!check_choice(option, value, error) || !check_pair(option, value, error)))
         return false;
     return (!option->check || option->check(value, error)) && store(settings, option, value, error);
 }

@@ -66,7 +66,8 @@ bool ws_wheel_parse_info(WsWheel *wheel, GError **error)
     g_clear_pointer(&wheel->entry_points, g_free);
     if (!parse_headers(wheel, "METADATA", &wheel->metadata, error) ||
         !parse_headers(wheel, "WHEEL", &wheel->wheel_file, error) ||
-        !read_info(wheel, "entry_points.txt", WS_MAX_METADATA_BYTES, &wheel->entry_points, &size, error) ||
+        !read_info(wheel, "entry_points.txt", WS_MAX_METADATA_BYTES, &wheel->entry_points, &size,
+                   error) ||
         !read_info(wheel, "RECORD", WS_MAX_DIRECTORY_BYTES, &text, &size, error))
         return false;
     wheel->record = text ? ws_record_parse(text, size) : NULL;

@@ -126,7 +126,8 @@ bool ws_wheel_is_signature(const WsWheel *wheel, const WsMember *member)
 
 char *ws_wheel_split_dist_info(const WsWheel *wheel, char **version)
 {
-    char *stem = g_strndup(wheel->dist_info, (gsize)(strrchr(wheel->dist_info, '.') - wheel->dist_info));
+    char *stem =
+        g_strndup(wheel->dist_info, (gsize)(strrchr(wheel->dist_info, '.') - wheel->dist_info));
     char *dash = strrchr(stem, '-');
     *version = dash ? g_strdup(dash + 1) : NULL;
     if (dash)

@@ -1,0 +1,26 @@
+/* Writes results in the form that the settings ask for. */
+#pragma once
+
+#include "report/result.h"
+#include "settings/options.h"
+
+#include <stdio.h>
+
+typedef struct {
+    WsCommand command;
+    const char *format; /* as for --format */
+    bool has_color;
+    bool quiet;
+    bool verbose;
+} WsReportStyle;
+
+/* Appends what can be said as soon as one wheel is done: all of it in text and github, and nothing
+ * in json and html. result->error is left to the caller, who has stderr, except as an annotation.
+ */
+void ws_report_result(GString *out, const WsReportStyle *style, const WsResult *result);
+
+/* Appends the rest, given every WsResult: the closing summary, or the whole document. */
+void ws_report_finish(GString *out, const WsReportStyle *style, const GPtrArray *results);
+
+/* For `wheelseal rules`: explains `rule`, or lists all if it is NULL. */
+void ws_report_rules(GString *out, const WsReportStyle *style, const WsRule *rule);

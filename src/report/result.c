@@ -1,0 +1,43 @@
+#include "report/result.h"
+
+#include "base/error.h"
+#include "base/list.h"
+
+WsResult *ws_result_new(const char *path)
+{
+    WsResult *result = g_new0(WsResult, 1);
+    result->path = g_strdup(path);
+    result->findings = g_ptr_array_new();
+    result->journal = ws_journal_new();
+    return result;
+}
+
+void ws_result_free(WsResult *result)
+{
+    g_free(result->path);
+    g_free(result->old_path);
+    g_free(result->output);
+    g_free(result->sha256);
+    g_free(result->planned_output);
+    g_clear_error(&result->error);
+    g_ptr_array_unref(result->findings);
+    ws_journal_free(result->journal);
+    json_decref(result->facts);
+    g_free(result);
+}
+
+guint ws_result_count(const WsResult *result, WsSeverity severity)
+{
+    guint count = 0;
+    WS_EACH (const WsFinding, finding, result->findings)
+        count += finding->severity == severity;
+    return count;
+}
+
+WsStatus ws_result_status(const WsResult *result)
+{
+    if (result->error)
+        return result->error->code == WS_ERROR_REFUSED ? WS_STATUS_FAILED : WS_STATUS_NOT_RUN;
+    return result->differs || ws_result_count(result, WS_SEVERITY_ERROR) ? WS_STATUS_FAILED
+                                                                         : WS_STATUS_PASSED;
+}

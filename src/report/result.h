@@ -1,0 +1,35 @@
+/* What one command made of one wheel. It outlives the wheel, and every report is made from it. */
+#pragma once
+
+#include "edit/journal.h"
+#include "rules/rule.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+
+typedef enum {
+    WS_STATUS_PASSED,
+    WS_STATUS_FAILED, /* an error finding, a refusal, or for `diff` a difference */
+    WS_STATUS_NOT_RUN,
+} WsStatus;
+
+typedef struct {
+    char *path;
+    char *old_path; /* for `diff`, where `path` is the new wheel; else NULL */
+    char *output;   /* NULL unless a wheel was written; so for the next */
+    char *sha256;
+    char *planned_output; /* in a dry run; else NULL */
+    GError *error;        /* why it could not be processed, without `path` in front; or NULL */
+    GPtrArray *findings;  /* WsFinding, most severe first */
+    guint waived;
+    bool has_unexamined_binaries; /* it is not a wheel for Linux */
+    WsJournal *journal;
+    json_t *facts; /* an object from `show` or `diff`; else NULL */
+    bool differs;
+} WsResult;
+
+WsResult *ws_result_new(const char *path);
+void ws_result_free(WsResult *result);
+
+guint ws_result_count(const WsResult *result, WsSeverity severity);
+WsStatus ws_result_status(const WsResult *result);
