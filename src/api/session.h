@@ -42,5 +42,6 @@ bool ws_job_scan(WsJob *job, WsWheel *wheel, WsScanOptions options, GError **err
 /* The scanned wheels of --with. The session owns them. */
 GPtrArray *ws_job_companions(WsJob *job, GError **error);
 
-/* Runs the rules, and gives their findings to the result. */
+/* Runs the rules, and gives their findings to the result. The audit keeps its site, loads and
+ * floors, but not the list of companions or the baseline. */
 WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsOccasion occasion, GError **error);

@@ -1,0 +1,125 @@
+#include "api/publish.h"
+
+#include "base/output.h"
+#include "base/path.h"
+#include "base/tempfile.h"
+#include "wheel/seal.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define COPY_PIECE_BYTES (1U << 20)
+
+static char *output_path(const WsJob *job, const WsWheel *wheel)
+{
+    g_autofree char *beside = g_path_get_dirname(job->result->path);
+    return g_build_filename(job->settings->in_place ? beside : job->settings->wheel_dir,
+                            wheel->file_name, NULL);
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    g_autofree char *first = realpath(a, NULL);
+    g_autofree char *second = realpath(b, NULL);
+    return first && second && g_str_equal(first, second);
+}
+
+/* An earlier run's output is replaced. Nothing that this call was given or has made is. */
+static bool require_free(const WsJob *job, const char *path, GError **error)
+{
+    const char *input = job->result->path;
+    if (job->settings->in_place && g_file_test(input, G_FILE_TEST_IS_DIR))
+        return ws_fail(error, WS_ERROR_USAGE,
+                       "a folder cannot be replaced by a wheel; use -w instead of --in-place");
+    if (is_same_file(path, input))
+        return job->settings->in_place ||
+               ws_fail(
+                   error, WS_ERROR_USAGE,
+                   "the result would replace it; choose another folder with -w, or say --in-place");
+    g_autofree char *real = realpath(path, NULL);
+    const char *owner = real ? g_hash_table_lookup(job->session->claims, real) : NULL;
+    return !owner || is_same_file(owner, input) ||
+           ws_fail(error, WS_ERROR_USAGE,
+                   "the result would replace %s, which %s %s; use another folder for it", path,
+                   is_same_file(owner, path) ? "is an input" : "was just made from",
+                   is_same_file(owner, path) ? "too" : owner);
+}
+
+static bool publish(WsJob *job, WsOutput *output, GError **error)
+{
+    WsResult *result = job->result;
+    const char *path = ws_output_path(output);
+    bool replaces_input = is_same_file(path, result->path);
+    g_autoptr(WsContent) content = ws_output_content(output, error);
+    WsSha256 sha256;
+    if (!content || !ws_sha256_of_content(content, &sha256, error) ||
+        !ws_output_publish(output, error))
+        return false;
+    result->output = g_strdup(path);
+    result->sha256 = ws_sha256_hex(&sha256);
+    char *real = realpath(path, NULL);
+    if (real)
+        g_hash_table_replace(job->session->claims, real, g_strdup(result->path));
+    return !job->settings->in_place || replaces_input || unlink(result->path) == 0 ||
+           ws_fail_errno(error, "%s was written, but this could not be removed", path);
+}
+
+static WsSealOptions seal_options(WsJob *job)
+{
+    guint64 level = job->settings->zip_compression_level;
+    guint64 epoch = job->settings->source_date_epoch;
+    return (WsSealOptions){
+        .pack = {level == WS_UNSET ? WS_LEVEL_UNSET : (int)level, &job->work, job->session->packs},
+        .time = epoch == WS_UNSET ? 0 : ws_dos_time_from_unix((gint64)epoch),
+    };
+}
+
+bool ws_job_publish(WsJob *job, WsWheel *wheel, WsOccasion occasion, GError **error)
+{
+    g_autofree char *path = output_path(job, wheel);
+    if (!require_free(job, path, error))
+        return false;
+    g_autoptr(WsOutput) output = NULL;
+    if (!job->settings->dry_run) {
+        WsSealOptions options = seal_options(job);
+        output = ws_output_new(path, error);
+        if (!output || !ws_wheel_seal(wheel, output, &options, error))
+            return false;
+    }
+    g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, occasion, error);
+    if (!audit || ws_result_count(job->result, WS_SEVERITY_ERROR) > 0)
+        return audit != NULL;
+    if (output)
+        return publish(job, output, error);
+    job->result->planned_output = g_steal_pointer(&path);
+    return true;
+}
+
+static bool copy_into(WsOutput *output, const WsContent *content, GError **error)
+{
+    g_autofree void *piece = g_malloc(COPY_PIECE_BYTES);
+    for (guint64 done = 0; done < ws_content_size(content); done += COPY_PIECE_BYTES) {
+        gsize length = MIN(ws_content_size(content) - done, COPY_PIECE_BYTES);
+        if (!ws_content_read(content, done, piece, length, error))
+            return false;
+        if (!ws_tempfile_write(ws_output_fd(output), done, piece, length, "", NULL))
+            return ws_fail_errno(error, "cannot write %s", ws_output_path(output));
+    }
+    return true;
+}
+
+bool ws_job_publish_copy(WsJob *job, const WsWheel *wheel, GError **error)
+{
+    g_autofree char *path = output_path(job, wheel);
+    if (!require_free(job, path, error))
+        return false;
+    g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, WS_OCCASION_REPAIR, error);
+    if (!audit || ws_result_count(job->result, WS_SEVERITY_ERROR) > 0)
+        return audit != NULL;
+    if (job->settings->dry_run) {
+        job->result->planned_output = g_steal_pointer(&path);
+        return true;
+    }
+    g_autoptr(WsOutput) output = ws_output_new(path, error);
+    return output && copy_into(output, wheel->zip->content, error) && publish(job, output, error);
+}
