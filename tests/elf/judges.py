@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from support.judges import readelf
 from support.programs import run
 
 SEGMENT = re.compile(r"^  (\S+) +" + r"(0x\w+) " * 5 + r"(...) (\w+)$", re.MULTILINE)
@@ -32,10 +33,6 @@ class Section(NamedTuple):
     size: int
 
 
-def readelf(option, path):
-    return run("readelf", "--wide", option, path).stdout
-
-
 def segments(path, of_type=None):
     return [
         Segment(kind, *(int(n, 16) for n in (at, address, held, size)), flags, int(alignment, 16))
@@ -55,11 +52,6 @@ def sections(path):
 
 def header_field(path, name):
     return int(re.search(rf"{name}: +(\d+)", readelf("--file-header", path))[1])
-
-
-def names(path, tag):
-    """The strings of the dynamic entries with this tag."""
-    return re.findall(rf"\({tag}\) .*?\[(.*)\]", readelf("--dynamic", path))
 
 
 def symbol_value(path, name):

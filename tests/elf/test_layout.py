@@ -1,9 +1,10 @@
 """Where the new segment and its header go."""
 
 import pytest
-from elf.workshop import FIXTURES, KINDS, LINKERS
 
 from elf import judges, surgery
+from elf.workshop import FIXTURES, KINDS, LINKERS
+from support.judges import readelf
 
 QEMU = ("qemu-x86_64",)
 CODE_FIRST = f"-Wl,-T,{FIXTURES / 'code_first.ld'}"
@@ -154,8 +155,8 @@ def test_notes_of_mixed_alignment_under_overlapping_headers(shop, linker):
     original = shop.link("pie", shop.compiled("notes.s"), linker=linker)
     surgery.span_notes(original)
     edited = shop.grow(original)
-    assert "08 08 08 08" in judges.readelf("--notes", original)
-    assert judges.readelf("--notes", edited) == judges.readelf("--notes", original)
+    assert "08 08 08 08" in readelf("--notes", original)
+    assert readelf("--notes", edited) == readelf("--notes", original)
     before, after = (
         [s for s in judges.segments(path) if s.type in ("NOTE", "GNU_PROPERTY")]
         for path in (original, edited)

@@ -3,13 +3,14 @@
 import re
 
 import pytest
-from elf.workshop import LINKERS, NEW_NEED, NEW_SONAME, OLD_NEED
 
 from elf import judges
+from elf.workshop import LINKERS, NEW_NEED, NEW_SONAME, OLD_NEED
+from support.judges import dynamic, readelf
 
 
 def versioned_files(path):
-    return set(re.findall(r"File: (\S+)", judges.readelf("--version-info", path)))
+    return set(re.findall(r"File: (\S+)", readelf("--version-info", path)))
 
 
 @pytest.mark.parametrize("linker", LINKERS)
@@ -18,7 +19,7 @@ def test_version_needs_are_renamed_with_their_library(shop, linker):
     assert OLD_NEED in versioned_files(original)
     edited = shop.grow(original)
     assert versioned_files(edited) == versioned_files(original) - {OLD_NEED} | {NEW_NEED}
-    assert versioned_files(edited) <= set(judges.names(edited, "NEEDED"))
+    assert versioned_files(edited) <= set(dynamic(edited, "NEEDED"))
 
 
 @pytest.mark.parametrize("linker", LINKERS)
@@ -36,7 +37,7 @@ def test_a_dropped_library_takes_its_versions_along(shop, linker):
 def test_dropping_the_last_versioned_library(shop, linker, more):
     original = shop.link("library", "-nostdlib", linker=linker, source="bare.c")
     edited = shop.edit(original, "--drop", OLD_NEED, *more)
-    assert "(VERNEED" not in judges.readelf("--dynamic", edited)
+    assert "(VERNEED" not in readelf("--dynamic", edited)
     assert not judges.complaints(edited) - judges.complaints(original)
     for path in edited, shop.rewritten(edited, "strip"), shop.rewritten(edited, "llvm-strip"):
         assert (
@@ -46,7 +47,7 @@ def test_dropping_the_last_versioned_library(shop, linker, more):
 
 def test_an_old_path_is_scrubbed_but_not_the_symbol_in_its_tail(shop):
     original = shop.link("library", "-Wl,-rpath,/secret/lib", source="shares_tail.c")
-    assert judges.readelf("--string-dump=.dynstr", original).count("lib\n") == 1
+    assert readelf("--string-dump=.dynstr", original).count("lib\n") == 1
     edited = shop.grow(original)
     assert b"/secret" not in edited.read_bytes()
     shop.assert_sound(original, edited)
@@ -54,10 +55,10 @@ def test_an_old_path_is_scrubbed_but_not_the_symbol_in_its_tail(shop):
 
 def test_an_old_path_that_is_the_tail_of_another_name_stays(shop):
     original = shop.link("library", "-Wl,-rpath,tail,-soname,libwith-tail")
-    assert judges.readelf("--string-dump=.dynstr", original).count("tail\n") == 1
+    assert readelf("--string-dump=.dynstr", original).count("tail\n") == 1
     edited = shop.edit(original, "--rpath", "")
-    assert judges.names(edited, "SONAME") == ["libwith-tail"]
-    assert judges.names(edited, "R(?:UN)?PATH") == []
+    assert dynamic(edited, "SONAME") == ["libwith-tail"]
+    assert dynamic(edited, "R(?:UN)?PATH") == []
 
 
 def test_several_changes_at_once(shop):
@@ -72,10 +73,10 @@ def test_several_changes_at_once(shop):
         NEW_SONAME,
     )
     edited = shop.edit(original, *shop.growth(), *changes)
-    assert judges.names(edited, "NEEDED")[:3] == [NEW_NEED, "libanl.so.1", "libc.so.6"]
-    assert judges.names(edited, "SONAME") == [NEW_SONAME]
-    assert judges.names(edited, "RPATH") == [shop.search_path()]
-    assert judges.names(edited, "RUNPATH") == []
+    assert dynamic(edited, "NEEDED")[:3] == [NEW_NEED, "libanl.so.1", "libc.so.6"]
+    assert dynamic(edited, "SONAME") == [NEW_SONAME]
+    assert dynamic(edited, "RPATH") == [shop.search_path()]
+    assert dynamic(edited, "RUNPATH") == []
     shop.assert_sound(original, edited)
 
 
@@ -83,15 +84,15 @@ def test_two_needs_can_trade_names(shop):
     original = shop.link("library", "-Wl,--no-as-needed", "-lm", "-lresolv")
     trade = "--rename", "libm.so.6=libresolv.so.2", "--rename", "libresolv.so.2=libm.so.6"
     edited = shop.edit(original, *trade)
-    assert judges.names(edited, "NEEDED")[1:3] == ["libresolv.so.2", "libm.so.6"]
+    assert dynamic(edited, "NEEDED")[1:3] == ["libresolv.so.2", "libm.so.6"]
     assert edited.stat().st_size == original.stat().st_size
 
 
 def test_runpath_on_request(shop):
     original = shop.link("pie", "-Wl,--disable-new-dtags,-rpath,/old")
     edited = shop.edit(original, "--runpath", shop.old)
-    assert judges.names(edited, "RUNPATH") == [str(shop.old)]
-    assert judges.names(edited, "RPATH") == []
+    assert dynamic(edited, "RUNPATH") == [str(shop.old)]
+    assert dynamic(edited, "RPATH") == []
     shop.assert_runs(edited)
 
 

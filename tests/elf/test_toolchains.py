@@ -1,19 +1,15 @@
 """Whatever made a file, and for whichever machine, it runs after an edit and after a strip."""
 
 import pytest
-from elf.workshop import FIXTURES, KINDS, LINKERS, OLD_NEED, PATCHELF, Target, Workshop
-from support.programs import run
 
 from elf import judges
+from elf.workshop import FIXTURES, KINDS, LINKERS, OLD_NEED, PATCHELF, Workshop
+from support.compilers import AARCH64, I686, MUSL, POWERPC, S390X
+from support.judges import readelf
+from support.programs import run
 
 QEMU = ("qemu-x86_64",)
-TARGETS = {
-    "aarch64": Target.foreign("aarch64-linux-gnu", "aarch64", page_size=65536),
-    "i686": Target.foreign("i686-linux-gnu", "i386"),
-    "s390x": Target.foreign("s390x-linux-gnu", "s390x"),
-    "powerpc": Target.foreign("powerpc-linux-gnu", "ppc"),
-    "musl": Target("musl-gcc"),
-}
+TARGETS = {"aarch64": AARCH64, "i686": I686, "s390x": S390X, "powerpc": POWERPC, "musl": MUSL}
 
 
 @pytest.fixture(scope="module", params=TARGETS)
@@ -121,4 +117,4 @@ def test_rust(shop):
     run("rustc", FIXTURES / "subject.rs", f"-Clink-arg={shop.old / OLD_NEED}", "-o", original)
     edited = shop.grow(original)
     shop.assert_sound(original, edited)
-    assert judges.readelf("--notes", edited) == judges.readelf("--notes", original)
+    assert readelf("--notes", edited) == readelf("--notes", original)

@@ -6,13 +6,10 @@ A subject is linked against OLD_NEED and has no search path. Only the folder in 
 
 import itertools
 import shutil
-import sys
-from dataclasses import dataclass
 from pathlib import Path
 
-from support.programs import ROOT, run, tool
-
 from elf import judges
+from support.programs import ROOT, run, tool, venv_program
 
 FIXTURES = ROOT / "fixtures/elf"
 OLD_NEED = "libanswer.so.1"
@@ -20,22 +17,7 @@ NEW_NEED = "libanswer-0123abcd.so.1"
 NEW_SONAME = "libsubject-0123abcd.so"
 KINDS = {"library": ["-shared"], "pie": ["-pie"], "fixed": ["-no-pie"]}
 LINKERS = ["bfd", "gold", "lld", "mold"]
-
-# The one from tests/requirements.txt, even if its environment is not activated.
-PATCHELF = shutil.which("patchelf", path=Path(sys.executable).parent) or "patchelf"
-
-
-@dataclass(frozen=True)
-class Target:
-    compiler: str = "gcc"
-    strip: str = "strip"
-    emulator: tuple[str, ...] = ()
-    page_size: int = 4096
-
-    @staticmethod
-    def foreign(triplet, qemu, page_size=4096):
-        emulator = (f"qemu-{qemu}", "-L", f"/usr/{triplet}")
-        return Target(f"{triplet}-gcc", f"{triplet}-strip", emulator, page_size)
+PATCHELF = venv_program("patchelf")
 
 
 class Workshop:

@@ -1,0 +1,8 @@
+"""What the Python tests share.
+
+command    run wheelseal, and read its report
+compilers  make libraries, programs and extension modules for several machines
+judges     ask pip, uv, installer, Python, the loader and readelf
+programs   run anything else
+wheels     make a wheel, read one, and change one by hand
+"""

@@ -2,9 +2,11 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+FIXTURES = ROOT / "fixtures"
 BUILD = Path(os.environ.get("WHEELSEAL_BUILD", ROOT / "build/test")).resolve()
 WHEELSEAL = BUILD / "wheelseal"
 
@@ -40,3 +42,8 @@ def run(*command, status=0, env=None, **options):
 def tool(name):
     """A program built from tests/tools."""
     return BUILD / "tests" / name
+
+
+def venv_program(name):
+    """A program from tests/requirements.txt, even if its environment is not activated."""
+    return Path(sys.executable).with_name(name)
