@@ -86,5 +86,10 @@ bool ws_wheel_add_folder(WsWheel *wheel, const char *path, const char *prefix, c
     if (!top)
         return ws_fail_errno(error, "cannot open %s", path);
     g_autofree char *resolved_skipped = skipped ? realpath(skipped, NULL) : NULL;
+    if (g_strcmp0(top, resolved_skipped) == 0)
+        return ws_fail(error, WS_ERROR_USAGE,
+                       "%s is also the output folder, so wheels would be packed into each other; "
+                       "give -w another",
+                       path);
     return add_folder(&(Walk){wheel, top, resolved_skipped}, top, prefix, error);
 }

@@ -43,6 +43,19 @@ static bool starts_field(const char *line)
     return at > line && *at == ':';
 }
 
+/* Returns the first line that is not a field. */
+static const char *read_fields(WsHeaders *headers, const char *at)
+{
+    while (starts_field(at)) {
+        const char *start = at;
+        do
+            at = skip_line(at);
+        while (*at == ' ' || *at == '\t');
+        g_ptr_array_add(headers->fields, new_field(g_strndup(start, (gsize)(at - start))));
+    }
+    return at;
+}
+
 WsHeaders *ws_headers_parse(const char *text, gsize size)
 {
     WsHeaders *headers = g_new0(WsHeaders, 1);
@@ -51,13 +64,7 @@ WsHeaders *ws_headers_parse(const char *text, gsize size)
     headers->has_bom = at != text;
     headers->is_utf8 = g_utf8_validate_len(text, size, NULL);
     headers->newline = at[strcspn(at, "\r\n")] == '\r' ? "\r\n" : "\n";
-    while (starts_field(at)) {
-        const char *start = at;
-        do
-            at = skip_line(at);
-        while (*at == ' ' || *at == '\t');
-        g_ptr_array_add(headers->fields, new_field(g_strndup(start, (gsize)(at - start))));
-    }
+    at = read_fields(headers, at);
     headers->body = g_string_new_len(at, text + size - at);
     return headers;
 }
@@ -115,6 +122,14 @@ void ws_headers_set(WsHeaders *headers, const char *key, const char *value)
     if (value)
         g_ptr_array_add(values, g_strdup(value));
     ws_headers_set_all(headers, key, values);
+}
+
+void ws_headers_close_gaps(WsHeaders *headers)
+{
+    const char *at = headers->body->str;
+    while (starts_field(at + strspn(at, "\r\n")))
+        at = read_fields(headers, at + strspn(at, "\r\n"));
+    g_string_erase(headers->body, 0, at - headers->body->str);
 }
 
 GString *ws_headers_format(const WsHeaders *headers)

@@ -32,5 +32,8 @@ GPtrArray *ws_headers_get_all(const WsHeaders *headers, const char *key);
 void ws_headers_set_all(WsHeaders *headers, const char *key, const GPtrArray *values);
 void ws_headers_set(WsHeaders *headers, const char *key, const char *value);
 
+/* Takes in the fields that follow a blank line, where appending to a file leaves them unread. */
+void ws_headers_close_gaps(WsHeaders *headers);
+
 /* Without a byte-order mark, which hides the first field from installers. */
 GString *ws_headers_format(const WsHeaders *headers);

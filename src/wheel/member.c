@@ -20,10 +20,8 @@ WsMember *ws_member_new(const char *name, WsContent *content)
     return member;
 }
 
-void ws_member_free(WsMember *member)
+static void clear(WsMember *member)
 {
-    if (!member)
-        return;
     g_free(member->name);
     ws_content_unref(member->content);
     g_clear_pointer(&member->marks, g_array_unref);
@@ -31,6 +29,12 @@ void ws_member_free(WsMember *member)
     ws_binary_unref(member->binary);
     g_free(member->damage);
     g_free(member->elf_fault);
+}
+
+void ws_member_free(WsMember *member)
+{
+    if (member)
+        clear(member);
     g_free(member);
 }
 
@@ -56,6 +60,21 @@ void ws_member_replace(WsMember *member, WsContent *content, WsBinary *binary)
     g_clear_pointer(&member->marks, g_array_unref);
     g_clear_pointer(&member->damage, g_free);
     g_clear_pointer(&member->elf_fault, g_free);
+}
+
+void ws_member_become_copy(WsMember *link, const WsMember *target)
+{
+    WsMember copy = *target;
+    copy.name = g_steal_pointer(&link->name);
+    copy.time = link->time;
+    copy.content = target->content ? ws_content_ref(target->content) : NULL;
+    copy.marks = target->marks ? g_array_ref(target->marks) : NULL;
+    copy.pack_key = g_strdup(target->pack_key);
+    copy.binary = ws_binary_ref(target->binary);
+    copy.damage = g_strdup(target->damage);
+    copy.elf_fault = g_strdup(target->elf_fault);
+    clear(link);
+    *link = copy;
 }
 
 guint64 ws_member_packed_size(const WsMember *member)

@@ -37,5 +37,8 @@ void ws_member_replace(WsMember *member, WsContent *content, WsBinary *binary);
 /* The same for a patched form of member->content, so that the old deflate stream can be reused. */
 void ws_member_edit(WsMember *member, WsContent *patched, WsBinary *binary);
 
+/* Makes a scanned link the same as `target`, in all but name and time. */
+void ws_member_become_copy(WsMember *link, const WsMember *target);
+
 /* In the archive that it was last read from or written to. */
 guint64 ws_member_packed_size(const WsMember *member);

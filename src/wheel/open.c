@@ -53,13 +53,27 @@ static bool parse_headers(const WsWheel *wheel, const char *name, WsHeaders **he
     gsize size = 0;
     if (!read_info(wheel, name, WS_MAX_METADATA_BYTES, &text, &size, error))
         return false;
+    if (text && (g_str_has_prefix(text, "\xff\xfe") || g_str_has_prefix(text, "\xfe\xff")))
+        return ws_fail(error, WS_ERROR_CORRUPT,
+                       "%s/%s is in UTF-16, which no installer reads; save it as UTF-8",
+                       wheel->dist_info, name);
     ws_headers_free(*headers);
     *headers = text ? ws_headers_parse(text, size) : NULL;
     return true;
 }
 
+static bool require_within_limits(const WsWheel *wheel, GError **error)
+{
+    guint64 size = ws_wheel_unpacked_size(wheel);
+    return size <= WS_MAX_UNPACKED_BYTES ||
+           ws_fail(error, WS_ERROR_LIMIT, "it would unpack to %s, and the limit is %s",
+                   ws_size_exact(size).text, ws_size_brief(WS_MAX_UNPACKED_BYTES).text);
+}
+
 bool ws_wheel_parse_info(WsWheel *wheel, GError **error)
 {
+    if (!require_within_limits(wheel, error) || !find_dist_info(wheel, error))
+        return false;
     char *text = NULL;
     gsize size = 0;
     g_clear_pointer(&wheel->record, ws_record_free);
@@ -72,15 +86,6 @@ bool ws_wheel_parse_info(WsWheel *wheel, GError **error)
         return false;
     wheel->record = text ? ws_record_parse(text, size) : NULL;
     return true;
-}
-
-static bool finish_opening(WsWheel *wheel, GError **error)
-{
-    guint64 size = ws_wheel_unpacked_size(wheel);
-    if (size > WS_MAX_UNPACKED_BYTES)
-        return ws_fail(error, WS_ERROR_LIMIT, "it would unpack to %s, and the limit is %s",
-                       ws_size_exact(size).text, ws_size_brief(WS_MAX_UNPACKED_BYTES).text);
-    return find_dist_info(wheel, error) && ws_wheel_parse_info(wheel, error);
 }
 
 WsWheel *ws_wheel_open(const char *path, GError **error)
@@ -100,7 +105,7 @@ WsWheel *ws_wheel_open(const char *path, GError **error)
     WS_EACH_IN_ARRAY (const WsZipEntry, entry, wheel->zip->entries)
         if (!entry->is_directory)
             ws_wheel_append(wheel, ws_member_from_entry(entry));
-    return finish_opening(wheel, error) ? g_steal_pointer(&wheel) : NULL;
+    return ws_wheel_parse_info(wheel, error) ? g_steal_pointer(&wheel) : NULL;
 }
 
 static bool name_from_info(WsWheel *wheel, GError **error)
@@ -128,8 +133,8 @@ static bool name_from_info(WsWheel *wheel, GError **error)
 WsWheel *ws_wheel_open_folder(const char *path, const char *skipped, GError **error)
 {
     g_autoptr(WsWheel) wheel = ws_wheel_new();
-    return ws_wheel_add_folder(wheel, path, "", skipped, error) && finish_opening(wheel, error) &&
-                   name_from_info(wheel, error)
+    return ws_wheel_add_folder(wheel, path, "", skipped, error) &&
+                   ws_wheel_parse_info(wheel, error) && name_from_info(wheel, error)
                ? g_steal_pointer(&wheel)
                : NULL;
 }

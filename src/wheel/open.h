@@ -8,5 +8,5 @@ WsWheel *ws_wheel_open(const char *path, GError **error);
 /* An unpacked wheel. `skipped` is a folder to leave out if it lies within, such as the output's. */
 WsWheel *ws_wheel_open_folder(const char *path, const char *skipped, GError **error);
 
-/* Reads the files of .dist-info again, after they were replaced. */
+/* After members have changed: checks the limits, and reads the files of .dist-info again. */
 bool ws_wheel_parse_info(WsWheel *wheel, GError **error);

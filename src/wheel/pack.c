@@ -1,7 +1,6 @@
 #include "wheel/pack.h"
 
 #include "archive/splice.h"
-#include "archive/unpack.h"
 #include "base/list.h"
 
 #define DEFAULT_LEVEL 6
@@ -63,16 +62,6 @@ static WsContent *entry_bytes(const Packer *packer, const WsMember *member)
                             member->entry->packed_size);
 }
 
-static WsContent *plain_bytes(const Packer *packer, const WsMember *member, GError **error)
-{
-    if (member->content)
-        return ws_content_ref(member->content);
-    g_autoptr(WsContent) packed = entry_bytes(packer, member);
-    if (member->entry->method == WS_ZIP_STORED)
-        return g_steal_pointer(&packed);
-    return ws_inflate_whole(packed, member->size, packer->setup.work.temp_dir, error);
-}
-
 static bool can_splice(const Packer *packer, const WsMember *member)
 {
     return member->marks && member->is_changed && packer->options->level == WS_LEVEL_UNSET;
@@ -100,7 +89,8 @@ static bool pack_member(Packer *packer, guint index, guint jobs, GError **error)
 {
     const WsMember *member = packer->members->pdata[index];
     WsPacked *result = &g_array_index(packer->results, WsPacked, index);
-    g_autoptr(WsContent) plain = plain_bytes(packer, member, error);
+    g_autoptr(WsContent) plain =
+        ws_wheel_member_bytes(packer->wheel, member, packer->setup.work.temp_dir, error);
     if (!plain)
         return ws_fail_within(error, member->name);
     WsDeflateSetup setup = packer->setup;

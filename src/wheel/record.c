@@ -122,6 +122,16 @@ WsDigestMatch ws_record_compare_digest(const WsRecordRow *row, const guint8 *dig
                : WS_DIGEST_DIFFERS;
 }
 
+WsDigestMatch ws_record_compare_row(const WsRecordRow *row, const WsSha256 *sha256)
+{
+    if (sha256 && g_str_equal(row->algorithm, "sha256"))
+        return ws_record_compare_digest(row, sha256->bytes, sizeof sha256->bytes);
+    if (!row->computed)
+        return WS_DIGEST_MATCHES;
+    return ws_record_compare_digest(row, g_bytes_get_data(row->computed, NULL),
+                                    g_bytes_get_size(row->computed));
+}
+
 void ws_record_append_row(GString *text, const char *path, const WsSha256 *digest, guint64 size)
 {
     if (strpbrk(path, ",\"\r\n") || ws_text_skip_bom(path) != path) {

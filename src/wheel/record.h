@@ -36,5 +36,8 @@ WsRecordRow *ws_record_find(const WsRecord *record, const char *path);
 
 WsDigestMatch ws_record_compare_digest(const WsRecordRow *row, const guint8 *digest, gsize size);
 
+/* In the row's own algorithm. A hash that cannot be checked, as with a NULL `sha256`, matches. */
+WsDigestMatch ws_record_compare_row(const WsRecordRow *row, const WsSha256 *sha256);
+
 /* A NULL `digest` makes RECORD's own row. */
 void ws_record_append_row(GString *text, const char *path, const WsSha256 *digest, guint64 size);

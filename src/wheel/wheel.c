@@ -1,6 +1,7 @@
 #include "wheel/wheel.h"
 
 #include "archive/inflate.h"
+#include "archive/unpack.h"
 #include "base/list.h"
 #include "base/path.h"
 #include "base/size.h"
@@ -78,11 +79,20 @@ bool ws_wheel_put_text(WsWheel *wheel, const char *name, GString *text)
 void ws_wheel_remove(WsWheel *wheel, WsMember *member)
 {
     g_hash_table_remove(wheel->index, member->name);
-    /* From the back, where a caller that removes many will find them soonest. */
-    guint index = wheel->members->len - 1;
-    while (wheel->members->pdata[index] != member)
-        index--;
-    g_ptr_array_remove_index(wheel->members, index);
+    g_ptr_array_remove(wheel->members, member);
+}
+
+void ws_wheel_remove_all(WsWheel *wheel, GHashTable *set_of_members)
+{
+    gsize count = 0;
+    g_autofree WsMember **members = (WsMember **)g_ptr_array_steal(wheel->members, &count);
+    g_hash_table_remove_all(wheel->index);
+    for (gsize i = 0; i < count; i++) {
+        if (g_hash_table_contains(set_of_members, members[i]))
+            ws_member_free(members[i]);
+        else
+            ws_wheel_append(wheel, members[i]);
+    }
 }
 
 bool ws_wheel_rename(WsWheel *wheel, WsMember *member, const char *name, GError **error)
@@ -116,6 +126,19 @@ char *ws_wheel_read_text(const WsWheel *wheel, const WsMember *member, guint64 l
     if (!ok)
         g_prefix_error(error, "%s: ", member->name);
     return ok ? (char *)g_steal_pointer(&text) : NULL;
+}
+
+WsContent *ws_wheel_member_bytes(const WsWheel *wheel, const WsMember *member, const char *temp_dir,
+                                 GError **error)
+{
+    if (member->content)
+        return ws_content_ref(member->content);
+    const WsZipEntry *entry = member->entry;
+    g_autoptr(WsContent) packed =
+        ws_content_slice(wheel->zip->content, entry->data_offset, entry->packed_size);
+    if (entry->method == WS_ZIP_STORED)
+        return g_steal_pointer(&packed);
+    return ws_inflate_whole(packed, member->size, temp_dir, error);
 }
 
 bool ws_wheel_is_signature(const WsWheel *wheel, const WsMember *member)

@@ -36,6 +36,7 @@ WsMember *ws_wheel_put(WsWheel *wheel, const char *name, WsContent *content, WsB
 bool ws_wheel_put_text(WsWheel *wheel, const char *name, GString *text);
 
 void ws_wheel_remove(WsWheel *wheel, WsMember *member);
+void ws_wheel_remove_all(WsWheel *wheel, GHashTable *set_of_members);
 
 /* Refuses to take another member's name. */
 bool ws_wheel_rename(WsWheel *wheel, WsMember *member, const char *name, GError **error);
@@ -43,6 +44,10 @@ bool ws_wheel_rename(WsWheel *wheel, WsMember *member, const char *name, GError 
 /* All of a member that is small enough to be parsed, with a NUL after it. */
 char *ws_wheel_read_text(const WsWheel *wheel, const WsMember *member, guint64 limit,
                          GError **error);
+
+/* All of any member, unpacked again if need be. */
+WsContent *ws_wheel_member_bytes(const WsWheel *wheel, const WsMember *member, const char *temp_dir,
+                                 GError **error);
 
 /* RECORD.jws and RECORD.p7s, which RECORD does not list. */
 bool ws_wheel_is_signature(const WsWheel *wheel, const WsMember *member);
