@@ -38,6 +38,8 @@ WsStatus ws_result_status(const WsResult *result)
 {
     if (result->error)
         return result->error->code == WS_ERROR_REFUSED ? WS_STATUS_FAILED : WS_STATUS_NOT_RUN;
-    return result->differs || ws_result_count(result, WS_SEVERITY_ERROR) ? WS_STATUS_FAILED
-                                                                         : WS_STATUS_PASSED;
+    /* `show` and `diff` explain, and do not judge. */
+    bool has_failed =
+        result->facts ? result->differs : ws_result_count(result, WS_SEVERITY_ERROR) > 0;
+    return has_failed ? WS_STATUS_FAILED : WS_STATUS_PASSED;
 }

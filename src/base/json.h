@@ -1,0 +1,22 @@
+/* Conveniences over jansson. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+
+/* WS_EACH_IN_JSON (item, array) { ... } visits an array, which may be NULL. */
+#define WS_EACH_IN_JSON(item, array)                                            \
+    for (guint item##_index = 0, item##_more = 1; item##_more; item##_more = 0) \
+        for (json_t *item = NULL; (item = json_array_get(array, item##_index)); item##_index++)
+
+/* A string of any bytes: those that are not UTF-8 become \xNN. NULL gives NULL, which
+ * json_object_set_new() and the "o*" of json_pack() leave out. */
+json_t *ws_json_text(const char *text);
+json_t *ws_json_take_text(char *text);
+json_t *ws_json_texts(const GPtrArray *strings);
+
+json_t *ws_json_count(guint64 count);
+
+/* A field that is absent gives NULL, or 0. */
+const char *ws_json_get_text(const json_t *object, const char *key);
+guint64 ws_json_get_count(const json_t *object, const char *key);

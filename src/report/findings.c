@@ -1,0 +1,174 @@
+#include "report/findings.h"
+
+#include "base/list.h"
+#include "base/path.h"
+#include "base/size.h"
+
+#define INDENT 4
+#define MOST_GROUPS 5 /* of one rule */
+#define MOST_DETAILS 12
+#define MOST_REPEATS 3
+
+/* A run is the findings of one rule at one severity. Within it, a group (an array of WsFinding)
+ * has those with the same message. */
+typedef struct {
+    const WsFinding *first;
+    guint count;
+    GPtrArray *groups;
+} Run;
+
+static void clear_run(void *run)
+{
+    g_ptr_array_unref(((Run *)run)->groups);
+}
+
+static GArray *find_runs(const WsPen *pen, const WsResult *result)
+{
+    GArray *runs = ws_array_new(sizeof(Run), clear_run);
+    g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
+    Run *run = NULL;
+    WS_EACH (WsFinding, finding, result->findings) {
+        if (pen->style.quiet && finding->severity != WS_SEVERITY_ERROR)
+            continue;
+        if (!run || run->first->rule != finding->rule ||
+            run->first->severity != finding->severity) {
+            g_array_set_size(runs, runs->len + 1);
+            run = &g_array_index(runs, Run, runs->len - 1);
+            *run = (Run){finding, 0,
+                         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
+            g_hash_table_remove_all(groups);
+        }
+        bool may_group = finding->member && !pen->style.verbose;
+        GPtrArray *group = may_group ? g_hash_table_lookup(groups, finding->message) : NULL;
+        if (!group) {
+            group = g_ptr_array_new();
+            g_ptr_array_add(run->groups, group);
+        }
+        if (may_group)
+            g_hash_table_insert(groups, finding->message, group);
+        g_ptr_array_add(group, finding);
+        run->count++;
+    }
+    return runs;
+}
+
+static void write_label(WsPen *pen, const WsFinding *finding)
+{
+    ws_pen_write(pen, ws_severity_ink(finding->severity), "%s[%s]",
+                 ws_severity_name(finding->severity), finding->rule->id);
+    ws_pen_write(pen, WS_INK_PLAIN, ": ");
+}
+
+static void write_fact(WsPen *pen, const WsFinding *finding)
+{
+    if (finding->member) {
+        ws_pen_write(pen, WS_INK_BOLD, "%s", finding->member);
+        ws_pen_write(pen, WS_INK_PLAIN, ": ");
+    }
+    ws_pen_write(pen, WS_INK_PLAIN, "%s", finding->message);
+}
+
+static void write_group(WsPen *pen, const GPtrArray *group)
+{
+    const WsFinding *first = group->pdata[0];
+    write_fact(pen, first);
+    ws_pen_end_line(pen);
+    guint shown = ws_pen_limit(pen, first->details->len, MOST_DETAILS);
+    for (guint i = 0; i < shown; i++) {
+        ws_pen_tab(pen, INDENT);
+        ws_pen_line(pen, WS_INK_PLAIN, "%s", (const char *)first->details->pdata[i]);
+    }
+    ws_pen_rest(pen, INDENT, first->details->len, shown);
+
+    shown = ws_pen_limit(pen, group->len - 1, MOST_REPEATS);
+    for (guint i = 1; i <= shown; i++) {
+        ws_pen_tab(pen, INDENT);
+        ws_pen_write(pen, WS_INK_FAINT, "likewise ");
+        ws_pen_line(pen, WS_INK_PLAIN, "%s", ((const WsFinding *)group->pdata[i])->member);
+    }
+    ws_pen_rest(pen, INDENT, group->len - 1, shown);
+}
+
+/* What follows the `shown` groups of a run. */
+static void write_ending(WsPen *pen, const Run *run, guint shown)
+{
+    guint left_out = 0;
+    WS_EACH (const GPtrArray, group, run->groups)
+        left_out += group_index < shown ? 0 : group->len;
+    if (left_out > 0) {
+        ws_pen_tab(pen, INDENT);
+        ws_pen_line(pen, WS_INK_FAINT, "and %s more of this rule (-v lists all)",
+                    ws_count_text(left_out).text);
+    }
+    ws_pen_tab(pen, INDENT);
+    ws_pen_write(pen, WS_INK_GREEN, "remedy: ");
+    ws_pen_wrap(pen, run->first->rule->remedy);
+}
+
+void ws_write_findings(WsPen *pen, const WsResult *result)
+{
+    g_autoptr(GArray) runs = find_runs(pen, result);
+    WS_EACH_IN_ARRAY (const Run, run, runs) {
+        guint shown = ws_pen_limit(pen, run->groups->len, MOST_GROUPS);
+        for (guint i = 0; i < shown; i++) {
+            write_label(pen, run->first);
+            write_group(pen, run->groups->pdata[i]);
+        }
+        write_ending(pen, run, shown);
+    }
+}
+
+void ws_write_findings_briefly(WsPen *pen, const WsResult *result)
+{
+    g_autoptr(GArray) runs = find_runs(pen, result);
+    WS_EACH_IN_ARRAY (const Run, run, runs) {
+        write_label(pen, run->first);
+        write_fact(pen, run->first);
+        if (run->count > 1)
+            ws_pen_write(pen, WS_INK_FAINT, " (and %s more)", ws_count_text(run->count - 1).text);
+        ws_pen_end_line(pen);
+    }
+}
+
+/* Has a pen without colour write into a string of its own. */
+static WsPen start_draft(const WsPen *pen, GString *draft)
+{
+    WsPen drafting = ws_pen_start(draft, &pen->style);
+    drafting.style.has_color = false;
+    return drafting;
+}
+
+/* Turns the lines of a draft into one. No `file` is given, as a member is not in the repository. */
+static void annotate(WsPen *pen, WsSeverity severity, const char *title, GString *draft)
+{
+    static const char *const commands[] = {"notice", "warning", "error"};
+    g_string_truncate(draft, draft->len - 1);
+    g_string_replace(draft, "%", "%25", 0);
+    g_string_replace(draft, "\n", "%0A", 0);
+    g_string_append_printf(pen->out, "::%s title=%s::%s\n", commands[severity], title, draft->str);
+    *pen = ws_pen_start(pen->out, &pen->style);
+}
+
+void ws_annotate_findings(WsPen *pen, const WsResult *result)
+{
+    g_autoptr(GArray) runs = find_runs(pen, result);
+    /* One for each run, since GitHub shows only ten of a severity. */
+    WS_EACH_IN_ARRAY (const Run, run, runs) {
+        g_autoptr(GString) draft = g_string_new(NULL);
+        WsPen drafting = start_draft(pen, draft);
+        ws_pen_write(&drafting, WS_INK_PLAIN, "%s: ", ws_path_base(result->path));
+        guint shown = ws_pen_limit(pen, run->groups->len, MOST_GROUPS);
+        for (guint i = 0; i < shown; i++)
+            write_group(&drafting, run->groups->pdata[i]);
+        write_ending(&drafting, run, shown);
+        annotate(pen, run->first->severity, run->first->rule->id, draft);
+    }
+}
+
+void ws_annotate_error(WsPen *pen, const WsResult *result)
+{
+    g_autoptr(GString) draft = g_string_new(NULL);
+    WsPen drafting = start_draft(pen, draft);
+    ws_pen_line(&drafting, WS_INK_PLAIN, "%s: %s", result->path, result->error->message);
+    annotate(pen, WS_SEVERITY_ERROR, "wheelseal", draft);
+}

@@ -1,0 +1,138 @@
+#include "report/text.h"
+
+#include "base/list.h"
+#include "base/size.h"
+#include "base/text.h"
+#include "report/findings.h"
+
+#include <string.h>
+
+#define MOST_ACTIONS 40   /* of one kind */
+#define WIDEST_MEMBER 56u /* a longer name does not widen its column */
+
+static guint count_kind(const GPtrArray *actions, const char *kind)
+{
+    guint count = 0;
+    WS_EACH (const WsAction, action, actions)
+        count += g_str_equal(action->kind, kind);
+    return count;
+}
+
+static void write_action(WsPen *pen, const WsAction *action, guint member_column, guint rest_column)
+{
+    ws_pen_write(pen, WS_INK_CYAN, "  %s", action->kind);
+    ws_pen_tab(pen, member_column);
+    if (action->member) {
+        ws_pen_write(pen, WS_INK_PLAIN, "%s", action->member);
+        ws_pen_tab(pen, rest_column);
+    }
+    if (action->source)
+        ws_pen_write(pen, WS_INK_PLAIN, "from %s%s", action->source, *action->message ? ", " : "");
+    ws_pen_line(pen, WS_INK_PLAIN, "%s", action->message);
+}
+
+/* Kind by kind, in the order in which each first occurs. */
+static void write_actions(WsPen *pen, const GPtrArray *actions)
+{
+    g_autoptr(GPtrArray) kinds = ws_strings_new();
+    guint kind_width = 0;
+    guint member_width = 0;
+    WS_EACH (const WsAction, action, actions) {
+        ws_strings_add_once(kinds, action->kind);
+        kind_width = MAX(kind_width, (guint)strlen(action->kind));
+        guint width = action->member ? (guint)strlen(action->member) : 0;
+        member_width = MAX(member_width, MIN(width, WIDEST_MEMBER));
+    }
+    guint member_column = 2 + kind_width + 2;
+    WS_EACH (const char, kind, kinds) {
+        guint count = count_kind(actions, kind);
+        guint shown = ws_pen_limit(pen, count, MOST_ACTIONS);
+        guint seen = 0;
+        WS_EACH (const WsAction, action, actions)
+            if (g_str_equal(action->kind, kind) && seen++ < shown)
+                write_action(pen, action, member_column, member_column + member_width + 2);
+        ws_pen_rest(pen, member_column, count, shown);
+    }
+}
+
+static void write_verdict(WsPen *pen, const WsResult *result)
+{
+    bool has_passed = ws_result_status(result) == WS_STATUS_PASSED;
+    ws_pen_write(pen, has_passed ? WS_INK_GREEN : WS_INK_RED, has_passed ? "passed" : "failed");
+    g_autoptr(GPtrArray) counts = ws_strings_new();
+    for (guint severity = WS_SEVERITY_ERROR + 1; severity-- > 0;) {
+        guint count = ws_result_count(result, severity);
+        if (count > 0)
+            g_ptr_array_add(counts, g_strdup_printf("%s %s%s", ws_count_text(count).text,
+                                                    ws_severity_name(severity), ws_plural(count)));
+    }
+    if (counts->len == 0)
+        g_ptr_array_add(counts, g_strdup("no findings"));
+    if (result->waived > 0)
+        g_ptr_array_add(counts, g_strdup_printf("%s waived", ws_count_text(result->waived).text));
+    g_autofree char *summary = ws_strings_join(counts, ", ");
+    bool is_withheld = !has_passed && (pen->style.command & (WS_REPAIR | WS_RESEAL));
+    ws_pen_line(pen, WS_INK_PLAIN, ": %s%s", summary, is_withheld ? "; nothing was written" : "");
+}
+
+static void write_output(WsPen *pen, const WsResult *result)
+{
+    if (result->output && pen->style.quiet) {
+        ws_pen_line(pen, WS_INK_PLAIN, "%s", result->output);
+    } else if (result->output) {
+        ws_pen_write(pen, WS_INK_PLAIN, "wrote  ");
+        ws_pen_line(pen, WS_INK_BOLD, "%s", result->output);
+        ws_pen_line(pen, WS_INK_PLAIN, "sha256 %s", result->sha256);
+    } else if (result->planned_output && ws_result_status(result) == WS_STATUS_PASSED) {
+        ws_pen_write(pen, WS_INK_PLAIN, "would write ");
+        ws_pen_line(pen, WS_INK_BOLD, "%s", result->planned_output);
+    }
+}
+
+void ws_write_result(WsPen *pen, const WsResult *result)
+{
+    bool annotates = g_str_equal(pen->style.format, "github");
+    if (result->error && annotates)
+        ws_annotate_error(pen, result);
+    if (result->error && result->findings->len == 0)
+        return;
+
+    bool is_full = !pen->style.quiet;
+    if (is_full || (!annotates && ws_result_count(result, WS_SEVERITY_ERROR) > 0))
+        ws_pen_line(pen, WS_INK_BOLD, "%s", result->path);
+    if (is_full)
+        write_actions(pen, result->journal->actions);
+    if (annotates)
+        ws_annotate_findings(pen, result);
+    else if (result->facts && !pen->style.verbose)
+        ws_write_findings_briefly(pen, result);
+    else
+        ws_write_findings(pen, result);
+    if (is_full && result->has_unexamined_binaries)
+        ws_pen_line(pen, WS_INK_FAINT, "not a wheel for Linux: its binaries were not examined");
+    if (is_full && !result->facts)
+        write_verdict(pen, result);
+    write_output(pen, result);
+}
+
+void ws_write_totals(WsPen *pen, const GPtrArray *results)
+{
+    static const char *const names[] = {"passed", "failed", "could not be processed"};
+    static const WsInk inks[] = {WS_INK_GREEN, WS_INK_RED, WS_INK_RED};
+    if (results->len < 2 || pen->style.quiet)
+        return;
+    guint counts[G_N_ELEMENTS(names)] = {0};
+    WS_EACH (const WsResult, result, results)
+        counts[ws_result_status(result)]++;
+    ws_pen_end_line(pen);
+    ws_pen_write(pen, WS_INK_BOLD, "%u wheels", results->len);
+    const char *separator = ": ";
+    for (guint status = 0; status < G_N_ELEMENTS(names); status++) {
+        if (counts[status] == 0)
+            continue;
+        ws_pen_write(pen, WS_INK_PLAIN, "%s", separator);
+        ws_pen_write(pen, inks[status], "%u %s", counts[status], names[status]);
+        separator = ", ";
+    }
+    ws_pen_end_line(pen);
+}
