@@ -43,3 +43,15 @@ guint64 ws_json_get_count(const json_t *object, const char *key)
 {
     return (guint64)json_integer_value(json_object_get(object, key));
 }
+
+json_t *ws_json_sorted(const json_t *array, GCompareFunc compare)
+{
+    g_autoptr(GPtrArray) items = g_ptr_array_new();
+    WS_EACH_IN_JSON (item, array)
+        g_ptr_array_add(items, item);
+    g_ptr_array_sort(items, compare);
+    json_t *sorted = json_array();
+    WS_EACH (json_t, item, items)
+        json_array_append(sorted, item);
+    return sorted;
+}
