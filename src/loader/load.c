@@ -9,6 +9,8 @@
 #include "platform/provider.h"
 #include "wheel/version.h"
 
+#include <string.h>
+
 typedef struct {
     const WsLoader *loader;
     WsLoad *load;
@@ -22,6 +24,11 @@ void ws_link_set(WsLink *link, WsLinkKind kind, WsObject *target, const char *ho
     link->kind = kind;
     link->target = target;
     link->how = g_strdup(how);
+}
+
+bool ws_link_is_pattern(const WsLink *link)
+{
+    return link->is_dlopen && strchr(link->name, '*');
 }
 
 static void clear_link(void *pointer)

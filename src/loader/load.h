@@ -69,3 +69,9 @@ GHashTable *ws_loads_objects(const GPtrArray *loads);
 char *ws_loaded_chain(const WsLoaded *loaded);
 
 void ws_link_set(WsLink *link, WsLinkKind kind, WsObject *target, const char *how);
+bool ws_link_is_pattern(const WsLink *link);
+
+/* Visits each link of each file of one load. */
+#define WS_EACH_LINK(user, link, load)             \
+    WS_EACH (const WsLoaded, user, (load)->loaded) \
+        WS_EACH_IN_ARRAY (const WsLink, link, user->links)

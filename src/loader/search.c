@@ -67,11 +67,6 @@ static void set_found(WsLink *link, WsObject *target, const WsLoaded *user, cons
     ws_link_set(link, WS_LINK_FOUND, target, how);
 }
 
-static bool is_pattern(const WsLink *link)
-{
-    return link->is_dlopen && strchr(link->name, '*');
-}
-
 static void note_tried(WsLink *link, const Step *step, const char *entry)
 {
     g_autofree char *place = g_strdup_printf("%s (%s of %s)", *entry ? entry : "\"\"", step->kind,
@@ -104,7 +99,8 @@ bool ws_search_site(const WsLoader *loader, const WsLoaded *user, WsLink *link)
             g_autofree char *folder =
                 ws_entry_site_folder(loader->site, step->owner->origin, entry);
             WsObject *target =
-                folder ? ws_site_find(loader->site, folder, link->name, is_pattern(link)) : NULL;
+                folder ? ws_site_find(loader->site, folder, link->name, ws_link_is_pattern(link))
+                       : NULL;
             if (target) {
                 set_found(link, target, user, step, entry);
                 return true;
@@ -125,7 +121,7 @@ static bool have_same_bytes(const WsObject *a, const WsObject *b)
 bool ws_search_whole_site(const WsLoader *loader, const WsLoaded *user, WsLink *link)
 {
     g_autoptr(GPtrArray) namesakes =
-        ws_site_find_anywhere(loader->site, ws_path_base(link->name), is_pattern(link));
+        ws_site_find_anywhere(loader->site, ws_path_base(link->name), ws_link_is_pattern(link));
     WsObject *choice = NULL;
     bool is_in_doubt = false;
     WS_EACH (WsObject, object, namesakes) {
@@ -181,7 +177,7 @@ static bool try_step(const WsLoader *loader, const WsLoaded *user, const Step *s
         if (!folder)
             continue;
         g_autoptr(GPtrArray) matches =
-            is_pattern(link) ? ws_root_list(loader->root, folder, link->name) : NULL;
+            ws_link_is_pattern(link) ? ws_root_list(loader->root, folder, link->name) : NULL;
         g_autofree char *path = g_build_filename(
             folder, matches && matches->len ? matches->pdata[0] : link->name, NULL);
         WsObject *target = NULL;

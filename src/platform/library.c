@@ -85,6 +85,11 @@ static bool stem_is_among(const char *name, const char *globs)
     return ws_globs_match(list, stem);
 }
 
+bool ws_library_is_openmp(const char *name)
+{
+    return stem_is_among(name, "libgomp libomp libiomp5");
+}
+
 bool ws_library_is_gpu_driver(const char *name)
 {
     return !ws_library_is_hashed(name) && stem_is_among(name, "libcuda libnvidia-ml");

@@ -17,6 +17,7 @@ bool ws_library_matches(const char *glob, const char *name);
 const char *ws_library_match(const GPtrArray *globs, const char *name, const WsElf *elf);
 
 bool ws_library_is_python(const char *name);
+bool ws_library_is_openmp(const char *name);
 bool ws_library_is_gpu_driver(const char *name);
 bool ws_library_is_cuda_toolkit(const char *name);
 

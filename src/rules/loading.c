@@ -1,0 +1,214 @@
+/* Rules about what the loader would find. */
+#include "base/size.h"
+#include "platform/library.h"
+#include "rules/audit.h"
+
+#include <string.h>
+
+static void explain_search(WsFinding *finding, const WsLoaded *user, const WsLink *link)
+{
+    if (user->parent) {
+        g_autofree char *chain = ws_loaded_chain(user);
+        ws_finding_explain(finding, "loaded through %s", chain);
+    }
+    g_autofree char *tried = ws_strings_summarize(link->tried, 6);
+    if (link->tried->len > 0)
+        ws_finding_explain(finding, "tried %s", tried);
+    else if (strchr(link->name, '/'))
+        ws_finding_explain(finding, "a name with a slash in it is opened as it stands");
+    else
+        ws_finding_explain(finding, "no RPATH or RUNPATH applies to it");
+}
+
+static void report_missing(WsAudit *audit, const WsLoad *load, const WsLoaded *user,
+                           const WsLink *link)
+{
+    g_autoptr(GPtrArray) namesakes =
+        ws_site_find_anywhere(audit->site, link->name, ws_link_is_pattern(link));
+    bool is_toolkit = ws_library_is_cuda_toolkit(link->name);
+    bool is_essential = ws_object_is_entry_point(load->first);
+    /* Whoever bundles one part of cuDNN does not leave the rest to the user. */
+    bool may_be_meant = !link->is_dlopen && (namesakes->len > 0 || is_toolkit);
+    WsFinding *finding =
+        ws_report_as(audit, is_essential && !may_be_meant ? WS_SEVERITY_ERROR : WS_SEVERITY_WARNING,
+                     user->object->member_name, "it %s %s, which the loader would not find",
+                     link->is_dlopen ? "opens" : "needs", link->name);
+    if (user->object->wheel != audit->in.wheel)
+        ws_finding_explain(finding, "this file comes with %s", user->object->wheel->file_name);
+    explain_search(finding, user, link);
+    if (namesakes->len > 0)
+        ws_finding_explain(finding,
+                           "%s has that name; if Python loads it first, say so with --preload",
+                           ws_object_label(namesakes->pdata[0]));
+    else if (is_toolkit)
+        ws_finding_explain(finding, "it is NVIDIA's, and no requirement is known to provide it");
+    else if (ws_library_is_python(link->name))
+        ws_finding_explain(finding, "many builds of Python have no such library");
+    if (!is_essential)
+        ws_finding_explain(finding, "no extension module or program is affected");
+}
+
+/* Entry points are loaded first, so the first sight of a fault is the gravest. */
+static void find_missing(WsAudit *audit)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    WS_EACH (const WsLoad, load, audit->loads)
+        WS_EACH_LINK (user, link, load)
+            if (link->kind == WS_LINK_MISSING &&
+                g_hash_table_add(seen, g_strconcat(user->object->path, "//", link->name, NULL)))
+                report_missing(audit, load, user, link);
+}
+
+const WsRule ws_rule_lib_missing = {
+    "lib-missing",
+    WS_SEVERITY_ERROR,
+    "The loader would not find a library",
+    "A needed library, or one that cuDNN or nvrtc is known to open, is neither on the search path "
+    "in the installed wheel or a --with wheel, nor promised by the tag. The host's libraries never "
+    "count. It is a warning where it may be meant: no extension module or program is affected, the "
+    "library is elsewhere in the wheel, or it belongs to the CUDA toolkit.",
+    "bundle it with `wheelseal repair`, or say who provides it: --with, --preload or --exclude",
+    find_missing,
+};
+
+static void note_provider(WsAudit *audit, const char *provider)
+{
+    g_autoptr(GPtrArray) names = ws_strings_new();
+    WS_EACH (const WsLoad, load, audit->loads)
+        WS_EACH_LINK (user, link, load)
+            if (link->kind == WS_LINK_PROVIDED && g_str_equal(link->how, provider))
+                ws_strings_add_once(names, link->name);
+    ws_strings_sort(names);
+    g_autofree char *listed = ws_strings_summarize(names, 4);
+    g_autofree char *project = g_strdelimit(g_strdup(provider), "_", '-');
+    ws_report(audit, NULL, "%s should come with %s, which was not examined", listed, project);
+}
+
+static void find_unverified(WsAudit *audit)
+{
+    g_autoptr(GPtrArray) providers = ws_strings_new();
+    WS_EACH (const WsLoad, load, audit->loads)
+        WS_EACH_LINK (user, link, load)
+            if (link->kind == WS_LINK_PROVIDED)
+                ws_strings_add_once(providers, link->how);
+    ws_strings_sort(providers);
+    WS_EACH (const char, provider, providers)
+        note_provider(audit, provider);
+}
+
+const WsRule ws_rule_lib_unverified = {
+    "lib-unverified",
+    WS_SEVERITY_NOTE,
+    "A requirement should provide a library, but was not examined",
+    "A declared requirement, such as torch or nvidia-cublas, is known to have a needed library. "
+    "Whether the loader reaches it there, and whether it has the right symbols, can only be told "
+    "from its wheel.",
+    "give that wheel with --with",
+    find_unverified,
+};
+
+/* No code could know a hashed name, but any other might be given to dlopen() or to ctypes. */
+static bool is_only_for_linking(const WsAudit *audit, const WsObject *object, bool wheel_opens)
+{
+    return object->wheel == audit->in.wheel && !ws_object_is_entry_point(object) &&
+           !ws_object_is_preloaded(audit->in.settings->preload, object) &&
+           (ws_library_is_hashed(object->path) ||
+            (!wheel_opens && g_str_has_suffix(object->origin, ".libs")));
+}
+
+static void add_used(const WsAudit *audit, const WsLoad *load, GHashTable *used)
+{
+    WS_EACH_LINK (user, link, load) {
+        g_hash_table_add(used, link->target);
+        /* One that is wanted but out of reach is for lib-missing to report. */
+        if (link->kind != WS_LINK_MISSING)
+            continue;
+        g_autoptr(GPtrArray) namesakes =
+            ws_site_find_anywhere(audit->site, link->name, ws_link_is_pattern(link));
+        WS_EACH (WsObject, object, namesakes)
+            g_hash_table_add(used, object);
+    }
+}
+
+static void find_unused(WsAudit *audit)
+{
+    bool wheel_opens = false;
+    WS_EACH (const WsObject, object, audit->site->objects)
+        wheel_opens = wheel_opens || ws_elf_imports(object->binary->elf, "dlopen");
+    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+    WS_EACH (const WsLoad, load, audit->loads)
+        if (g_hash_table_contains(used, load->first) ||
+            !is_only_for_linking(audit, load->first, wheel_opens))
+            add_used(audit, load, used);
+    WS_EACH (const WsObject, object, audit->site->objects)
+        if (!g_hash_table_contains(used, object) && is_only_for_linking(audit, object, wheel_opens))
+            ws_finding_explain(
+                ws_report(audit, object->member_name, "nothing loads this library"), "it takes %s",
+                ws_size_exact(ws_wheel_find(object->wheel, object->member_name)->size).text);
+}
+
+const WsRule ws_rule_lib_unused = {
+    "lib-unused",
+    WS_SEVERITY_WARNING,
+    "Nothing loads a bundled library",
+    "No file that is in use needs it, and its name has a hash, so no code is likely to open it by "
+    "name. A library in a .libs folder also counts, if nothing in the wheel calls dlopen.",
+    "remove it with `wheelseal repair --drop`, or name it with --preload if Python loads it",
+    find_unused,
+};
+
+/* Libraries of one SONAME are loaded once, so that is the key. The value describes it. */
+static void add_runtimes(const WsLoad *load, GHashTable *runtimes)
+{
+    WS_EACH (const WsLoaded, loaded, load->loaded) {
+        const WsObject *object = loaded->object;
+        const char *maker = ws_library_openmp_runtime(object->binary->elf);
+        if (maker && (object != load->first || ws_object_is_entry_point(object)))
+            g_hash_table_insert(runtimes, (char *)ws_object_soname(object),
+                                g_strdup_printf("%s is %s's", ws_object_label(object), maker));
+    }
+    WS_EACH_LINK (user, link, load)
+        if (link->kind != WS_LINK_FOUND && ws_library_is_openmp(link->name) &&
+            !g_hash_table_contains(runtimes, link->name))
+            g_hash_table_insert(runtimes, link->name,
+                                g_strdup_printf("%s comes from outside, for %s", link->name,
+                                                ws_object_label(user->object)));
+}
+
+static void report_runtimes(WsAudit *audit, const char *program, GHashTable *runtimes)
+{
+    if (g_hash_table_size(runtimes) < 2)
+        return;
+    WsFinding *finding = ws_report(audit, program, "%u OpenMP runtimes would share one process",
+                                   g_hash_table_size(runtimes));
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, runtimes);
+    for (void *description = NULL; g_hash_table_iter_next(&each, NULL, &description);)
+        ws_finding_explain(finding, "%s", (const char *)description);
+    ws_strings_sort(finding->details);
+}
+
+static void find_openmp_conflicts(WsAudit *audit)
+{
+    g_autoptr(GHashTable) in_python = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_autoptr(GHashTable) in_program = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    WS_EACH (const WsLoad, load, audit->loads) {
+        add_runtimes(load, load->first->binary->elf->is_program ? in_program : in_python);
+        report_runtimes(audit, load->first->member_name, in_program);
+        g_hash_table_remove_all(in_program);
+    }
+    report_runtimes(audit, NULL, in_python);
+}
+
+const WsRule ws_rule_openmp_conflict = {
+    "openmp-conflict",
+    WS_SEVERITY_WARNING,
+    "More than one OpenMP runtime would be loaded",
+    "Each runtime starts its own threads and keeps its own settings, so the process runs too many "
+    "threads or only one, and Intel's may abort. Runtimes in the wheel and in --with wheels are "
+    "known "
+    "by their symbols. Copies that have one SONAME are loaded once, and count as one.",
+    "link everything against one runtime; `wheelseal repair --keep-name libgomp` lets wheels share "
+    "it",
+    find_openmp_conflicts,
+};
