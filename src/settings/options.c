@@ -1,8 +1,11 @@
 #include "settings/options.h"
 
+#include "base/list.h"
 #include "base/text.h"
 #include "settings/checks.h"
 #include "settings/settings.h"
+
+#include <string.h>
 
 #define OPTION(name, field, kind, placeholder) \
     name, G_STRUCT_OFFSET(WsSettings, field), WS_OPTION_##kind, placeholder
@@ -12,8 +15,9 @@
 
 const WsOption ws_options[] = {
     {OPTION("wheel-dir", wheel_dir, TEXT, "DIR"), WRITERS, "Where to write the result", 'w',
-     .fallback = "wheelhouse", .path = WS_PATH_WHOLE},
-    {OPTION("in-place", in_place, FLAG, NULL), WRITERS, "Replace the input instead"},
+     .fallback = "wheelhouse", .path = WS_PATH_WHOLE, .rival = "in-place", .heading = "Writing"},
+    {OPTION("in-place", in_place, FLAG, NULL), WRITERS, "Replace the input instead",
+     .rival = "wheel-dir"},
     {OPTION("dry-run", dry_run, FLAG, NULL), WRITERS, "Say what would be done, and write nothing"},
     {OPTION("add", add, LIST, "PATH=MEMBER"), WRITERS, "Add or replace a file or a tree",
      .path = WS_PATH_BEFORE_EQUALS},
@@ -25,14 +29,15 @@ const WsOption ws_options[] = {
      "Give every member this time", .variable = "SOURCE_DATE_EPOCH"},
 
     {OPTION("replace", replace, LIST, "LIB=FILE"), WS_REPAIR, "Take this library from FILE",
-     .path = WS_PATH_AFTER_EQUALS},
+     .path = WS_PATH_AFTER_EQUALS, .heading = "Libraries"},
     {OPTION("drop", drop, LIST, "LIB"), WS_REPAIR, "Remove this library, and every need for it"},
     {OPTION("add-lib", add_lib, LIST, "FILE"), WS_REPAIR,
      "Bundle a library that is only loaded by dlopen, under this name", .path = WS_PATH_WHOLE},
     {OPTION("lib-dir", lib_dir, TEXT, "DIR"), WS_REPAIR,
-     "The wheel's folder for bundled libraries, instead of <name>.libs", .check = ws_check_lib_dir},
+     "The wheel's folder for bundled libraries, instead of <name>.libs", .check = ws_check_lib_dir,
+     .rival = "lib-sdir"},
     {OPTION("lib-sdir", lib_sdir, TEXT, "SUFFIX"), WS_REPAIR, "Bundle into the folder <name>SUFFIX",
-     'L', .fallback = ".libs", .may_be_empty = true},
+     'L', .fallback = ".libs", .may_be_empty = true, .rival = "lib-dir"},
     {OPTION("keep-name", keep_name, LIST, "LIB"), WS_REPAIR,
      "Bundle it under its SONAME, with no hash"},
     {OPTION("hash-salt", hash_salt, TEXT, "TEXT"), WS_REPAIR,
@@ -40,9 +45,9 @@ const WsOption ws_options[] = {
     {OPTION("dedupe", dedupe, FLAG, NULL), WS_REPAIR,
      "Of identical libraries keep one, and point their users at it"},
     {OPTION("forbid-source", forbid_source, LIST, "GLOB"), WS_REPAIR,
-     "Refuse to bundle from such a path", .path = WS_PATH_AS_TYPED},
+     "Refuse to bundle from such a path"},
     {OPTION("rpath", rpath, LIST, "GLOB=PATHS"), WS_REPAIR,
-     "Add search path entries to the matching members"},
+     "Add search path entries to the matching members", .is_literal = true},
     {OPTION("runpath", runpath, FLAG, NULL), WS_REPAIR,
      "Write DT_RUNPATH, which yields to LD_LIBRARY_PATH, and not DT_RPATH"},
     {OPTION("sysroot", sysroot, TEXT, "DIR"), WS_REPAIR, "Search this root instead of the host's",
@@ -62,7 +67,7 @@ const WsOption ws_options[] = {
      "Strip all symbols that the loader does not need"},
     {OPTION("strip-debug", strip_debug, FLAG, NULL), WS_REPAIR, "Strip debug sections only"},
     {OPTION("strip-program", strip_program, TEXT, "PROGRAM"), WS_REPAIR,
-     "Strip with this, instead of the target's strip or llvm-strip", .path = WS_PATH_AS_TYPED},
+     "Strip with this, instead of the target's strip or llvm-strip", .path = WS_PATH_IF_SLASHED},
     {OPTION("plat", plat, TEXT, "TAG"), WS_REPAIR, "The platform tag to earn",
      .variable = "AUDITWHEEL_PLAT", .fallback = "auto", .check = ws_check_plat},
     {OPTION("only-plat", only_plat, FLAG, NULL), WS_REPAIR, "Add no better tag than --plat"},
@@ -75,7 +80,8 @@ const WsOption ws_options[] = {
      .variable = "AUDITWHEEL_PATCHER"},
 
     {OPTION("python-tag", python_tag, TEXT, "TAGS"), WS_RESEAL,
-     "Set the Python tags, joined by dots; +TAGS adds and -TAGS removes", .check = ws_check_tags},
+     "Set the Python tags, joined by dots; +TAGS adds and -TAGS removes", .check = ws_check_tags,
+     .heading = "Names"},
     {OPTION("abi-tag", abi_tag, TEXT, "TAGS"), WS_RESEAL, "The same for the ABI tags",
      .check = ws_check_tags},
     {OPTION("platform-tag", platform_tag, TEXT, "TAGS"), WS_RESEAL,
@@ -90,7 +96,8 @@ const WsOption ws_options[] = {
     {OPTION("normalize-name", normalize_name, FLAG, NULL), WS_RESEAL,
      "Spell the project and the version as PyPI demands"},
 
-    {OPTION("max-size", max_size, SIZE, "SIZE"), JUDGES, "Budget for the wheel's file"},
+    {OPTION("max-size", max_size, SIZE, "SIZE"), JUDGES, "Budget for the wheel's file",
+     .heading = "Rules"},
     {OPTION("max-unpacked-size", max_unpacked_size, SIZE, "SIZE"), JUDGES,
      "Budget for the unpacked wheel"},
     {OPTION("max-lib-size", max_lib_size, SIZE, "SIZE"), JUDGES, "Budget for any one ELF file",
@@ -121,7 +128,8 @@ const WsOption ws_options[] = {
     {OPTION("strict", strict, FLAG, NULL), JUDGES | WS_RESEAL, "Treat warnings as errors"},
 
     {OPTION("format", format, TEXT, "text|json|github|html"), WS_EVERY_COMMAND,
-     "The report's form; html is for show", .fallback = "text", .is_for_whole_run = true},
+     "The report's form; html is for show", .fallback = "text", .is_for_whole_run = true,
+     .heading = "General"},
     {OPTION("color", color, TEXT, "auto|always|never"), WS_EVERY_COMMAND,
      "With auto, colour a terminal unless NO_COLOR is set", .fallback = "auto",
      .is_for_whole_run = true},
@@ -162,4 +170,50 @@ const char *ws_option_suggest(const char *typed, guint commands)
         if (option->commands & commands)
             g_ptr_array_add(names, (char *)option->name);
     return ws_text_nearest(typed, names);
+}
+
+char *ws_option_variable(const WsOption *option)
+{
+    g_autofree char *capitals = g_ascii_strup(option->name, -1);
+    return g_strconcat("WHEELSEAL_", g_strdelimit(capitals, "-", '_'), NULL);
+}
+
+GPtrArray *ws_option_choices(const WsOption *option)
+{
+    return option->placeholder && strchr(option->placeholder, '|')
+               ? ws_strings_split(option->placeholder, "|")
+               : NULL;
+}
+
+bool ws_fail_unknown(GError **error, const char *kind, const char *typed, const char *nearest,
+                     const char *manual)
+{
+    if (nearest)
+        return ws_fail(error, WS_ERROR_USAGE, "there is no %s \"%s\"; did you mean %s?", kind,
+                       typed, nearest);
+    return ws_fail(error, WS_ERROR_USAGE, "there is no %s \"%s\"; see %s", kind, typed, manual);
+}
+
+char *ws_option_usage(const WsOption *option)
+{
+    GString *usage = g_string_new(NULL);
+    if (option->letter)
+        g_string_append_printf(usage, "-%c, ", option->letter);
+    g_string_append_printf(usage, "--%s", option->name);
+    if (option->placeholder)
+        g_string_append_printf(usage, " %s", option->placeholder);
+    return g_string_free(usage, false);
+}
+
+char *ws_option_describe(const WsOption *option)
+{
+    g_autoptr(GPtrArray) notes = ws_strings_new();
+    if (option->kind == WS_OPTION_LIST)
+        g_ptr_array_add(notes, g_strdup("repeatable"));
+    if (option->variable)
+        g_ptr_array_add(notes, g_strconcat("or set ", option->variable, NULL));
+    if (option->fallback)
+        g_ptr_array_add(notes, g_strconcat("default ", option->fallback, NULL));
+    g_autofree char *joined = ws_strings_join(notes, "; ");
+    return notes->len ? g_strdup_printf("%s (%s)", option->help, joined) : g_strdup(option->help);
 }

@@ -2,16 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-
-typedef enum {
-    WS_REPAIR = 1 << 0,
-    WS_CHECK = 1 << 1,
-    WS_RESEAL = 1 << 2,
-    WS_SHOW = 1 << 3,
-    WS_DIFF = 1 << 4,
-    WS_RULES = 1 << 5,
-    WS_EVERY_COMMAND = (1 << 6) - 1,
-} WsCommand;
+#include "settings/commands.h"
 
 typedef enum {
     WS_OPTION_FLAG,
@@ -21,15 +12,14 @@ typedef enum {
     WS_OPTION_SIZE,
 } WsOptionKind;
 
-/* Which part of a value is a path. In a recipe, variables expand there and it is relative to the
- * file. */
+/* Which part of a value is a path. In a recipe, it is relative to the file. */
 typedef enum {
     WS_PATH_NONE,
     WS_PATH_WHOLE,
     WS_PATH_BEFORE_EQUALS,
     WS_PATH_AFTER_EQUALS,
     WS_PATH_COLON_LIST,
-    WS_PATH_AS_TYPED, /* a pattern or a command: variables expand, but nothing is put in front */
+    WS_PATH_IF_SLASHED, /* a program, which is otherwise looked for on PATH */
 } WsOptionPath;
 
 typedef struct WsOption {
@@ -44,7 +34,10 @@ typedef struct WsOption {
     const char *fallback;
     WsOptionPath path;
     bool (*check)(const char *value, GError **error);
+    const char *rival;   /* the option that this one is an alternative to */
+    const char *heading; /* of the group that starts here */
     bool may_be_empty;
+    bool is_literal;       /* ${...} in it is not for the recipe to expand */
     bool is_flag_only;     /* neither a recipe nor the environment can set it */
     bool is_for_whole_run; /* an override cannot set it */
 } WsOption;
@@ -56,3 +49,19 @@ const WsOption *ws_option_find(const char *name);
 
 /* The nearest name among the options of these commands, or NULL. */
 const char *ws_option_suggest(const char *typed, guint commands);
+
+/* "WHEELSEAL_WHEEL_DIR". */
+char *ws_option_variable(const WsOption *option);
+
+/* The words of a placeholder such as "a|b", as a string list; NULL if it is not a choice. */
+GPtrArray *ws_option_choices(const WsOption *option);
+
+/* Fails with "there is no KIND "TYPED"; did you mean NEAREST?", or if that is NULL "see MANUAL". */
+bool ws_fail_unknown(GError **error, const char *kind, const char *typed, const char *nearest,
+                     const char *manual);
+
+/* "-w, --wheel-dir DIR". */
+char *ws_option_usage(const WsOption *option);
+
+/* Its help, then its default, its other variable and whether it can be repeated. */
+char *ws_option_describe(const WsOption *option);

@@ -24,7 +24,7 @@ static void clear_field(WsSettings *settings, const WsOption *option)
         *(guint64 *)field = WS_UNSET;
 }
 
-static bool parse_flag(const char *value, bool *flag, GError **error)
+bool ws_setting_parse_flag(const char *value, bool *flag, GError **error)
 {
     static const char *const words[] = {"false", "true", "0", "1", "no", "yes", "off", "on"};
     for (guint i = 0; i < G_N_ELEMENTS(words); i++) {
@@ -44,10 +44,11 @@ static bool parse_number(const char *value, guint64 *number, GError **error)
 
 static bool check_choice(const WsOption *option, const char *value, GError **error)
 {
-    g_autoptr(GPtrArray) choices = ws_strings_split(option->placeholder, "|");
+    g_autoptr(GPtrArray) choices = ws_option_choices(option);
+    if (!choices || ws_strings_contain(choices, value))
+        return true;
     g_autofree char *listed = ws_strings_join(choices, ", ");
-    return choices->len == 1 || ws_strings_contain(choices, value) ||
-           ws_fail(error, WS_ERROR_USAGE, "\"%s\" is not one of %s", value, listed);
+    return ws_fail(error, WS_ERROR_USAGE, "\"%s\" is not one of %s", value, listed);
 }
 
 static bool check_pair(const WsOption *option, const char *value, GError **error)
@@ -58,12 +59,21 @@ static bool check_pair(const WsOption *option, const char *value, GError **error
                    option->placeholder);
 }
 
+/* A library has one source, so the last LIB=FILE for it wins. */
+static void forget_source(GPtrArray *pairs, const char *pair)
+{
+    gsize length = strcspn(pair, "=") + 1;
+    for (guint i = pairs->len; i-- > 0;)
+        if (strncmp(pairs->pdata[i], pair, length) == 0)
+            g_ptr_array_remove_index(pairs, i);
+}
+
 static bool store(WsSettings *settings, const WsOption *option, const char *value, GError **error)
 {
     void *field = field_of(settings, option);
     switch (option->kind) {
     case WS_OPTION_FLAG:
-        return parse_flag(value, field, error);
+        return ws_setting_parse_flag(value, field, error);
     case WS_OPTION_NUMBER:
         return parse_number(value, field, error);
     case WS_OPTION_SIZE:
@@ -73,6 +83,8 @@ static bool store(WsSettings *settings, const WsOption *option, const char *valu
         *(char **)field = g_strdup(value);
         return true;
     case WS_OPTION_LIST:
+        if (option->path == WS_PATH_AFTER_EQUALS)
+            forget_source(*(GPtrArray **)field, value);
         ws_strings_add_once(*(GPtrArray **)field, value);
         return true;
     }

@@ -97,3 +97,6 @@ bool ws_settings_assign(WsSettings *settings, const struct WsOption *option, con
 /* Splits "LIB=FILE" and its like at the first "=", which they are known to have. Lends the second
  * half and returns the first. */
 char *ws_setting_split(const char *pair, const char **second);
+
+/* true, 1, yes or on; false, 0, no or off. */
+bool ws_setting_parse_flag(const char *value, bool *flag, GError **error);

@@ -1,0 +1,170 @@
+#include "cli/arguments.h"
+
+#include "base/list.h"
+#include "base/text.h"
+
+#include <string.h>
+
+typedef struct {
+    char **next;
+    WsArguments *arguments;
+} Parser;
+
+/* `value` is what was attached to the option, or NULL. */
+static bool take_option(Parser *parser, const WsOption *option, const char *typed,
+                        const char *value, GError **error)
+{
+    if (!value && option->kind == WS_OPTION_FLAG)
+        value = "true";
+    else if (!value && *parser->next && !g_str_has_prefix(*parser->next, "--"))
+        value = *parser->next++;
+    else if (!value)
+        return ws_fail(error, WS_ERROR_USAGE, "%s needs a value: %s %s", typed, typed,
+                       option->placeholder);
+    return ws_layer_add(parser->arguments->flags, option, value, typed, error);
+}
+
+static bool reject_option(const Parser *parser, const char *typed, GError **error)
+{
+    const WsCommandInfo *command = parser->arguments->command;
+    const char *name = typed + strspn(typed, "-");
+    const char *nearest =
+        strlen(name) > 2 ? ws_option_suggest(name, command ? command->id : WS_EVERY_COMMAND) : NULL;
+    g_autofree char *flag = nearest ? g_strconcat("--", nearest, NULL) : NULL;
+    g_autofree char *help =
+        g_strdup_printf("`wheelseal %s --help`", command ? command->name : "COMMAND");
+    /* It is what auditwheel's `show` takes. */
+    return ws_fail_unknown(error, "option", typed,
+                           g_str_equal(name, "json") ? "--format json" : flag, help);
+}
+
+static bool take_long_option(Parser *parser, const char *word, GError **error)
+{
+    const char *equals = strchrnul(word, '=');
+    g_autofree char *typed = g_strndup(word, (gsize)(equals - word));
+    const WsOption *option = ws_option_find(typed + strlen("--"));
+    return option ? take_option(parser, option, typed, *equals ? equals + 1 : NULL, error)
+                  : reject_option(parser, typed, error);
+}
+
+static const WsOption *find_letter(char letter)
+{
+    for (const WsOption *option = ws_options; option->name; option++)
+        if (option->letter == letter)
+            return option;
+    return NULL;
+}
+
+/* "-q", "-vv", "-j2", "-w=out" or "-qw out". */
+static bool take_letters(Parser *parser, const char *word, GError **error)
+{
+    /* Else "-wheel-dir out" would write to "heel-dir". */
+    g_autofree char *as_long = g_strndup(word, strcspn(word, "="));
+    if (ws_option_find(as_long + 1))
+        return reject_option(parser, as_long, error);
+
+    for (const char *letter = word + 1; *letter; letter++) {
+        const WsOption *option = find_letter(*letter);
+        if (!option)
+            return reject_option(parser, word, error);
+        char typed[] = {'-', *letter, '\0'};
+        const char *rest = letter + 1;
+        if (option->kind != WS_OPTION_FLAG)
+            return take_option(parser, option, typed, *rest ? rest + (*rest == '=') : NULL, error);
+        if (!take_option(parser, option, typed, NULL, error))
+            return false;
+    }
+    return true;
+}
+
+static bool take_operand(WsArguments *arguments, char *word, GError **error)
+{
+    if (arguments->command) {
+        g_ptr_array_add(arguments->operands, word);
+        return true;
+    }
+    if (g_str_equal(word, "help"))
+        return ws_layer_add(arguments->flags, ws_option_find("help"), "true", word, error);
+
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const WsCommandInfo *command = ws_commands; command->name; command++) {
+        if (g_str_equal(command->name, word))
+            arguments->command = command;
+        g_ptr_array_add(names, (char *)command->name);
+    }
+    return arguments->command ||
+           ws_fail_unknown(error, "command", word, ws_text_nearest(word, names),
+                           "`wheelseal --help`");
+}
+
+static bool take_words(Parser *parser, GError **error)
+{
+    bool has_options_ended = false;
+    for (bool is_valid = true; is_valid;) {
+        char *word = *parser->next++;
+        if (!word)
+            return true;
+        if (has_options_ended || word[0] != '-' || !word[1])
+            is_valid = take_operand(parser->arguments, word, error);
+        else if (g_str_equal(word, "--"))
+            has_options_ended = true;
+        else if (word[1] == '-')
+            is_valid = take_long_option(parser, word, error);
+        else
+            is_valid = take_letters(parser, word, error);
+    }
+    return false;
+}
+
+/* Notes the flags that are about the run's set-up, and so are needed before any other source. */
+static bool take_own_flags(WsArguments *arguments, GError **error)
+{
+    g_autoptr(GPtrArray) layers = g_ptr_array_new();
+    g_ptr_array_add(layers, arguments->flags);
+    g_autoptr(WsSettings) flags =
+        ws_layers_resolve(layers, WS_EVERY_COMMAND, WS_SCOPE_WHEEL, error);
+    if (!flags)
+        return false;
+    arguments->config = g_steal_pointer(&flags->config);
+    arguments->wants_help = flags->help;
+    arguments->wants_version = flags->version;
+    return true;
+}
+
+static bool check_against_command(const WsArguments *arguments, GError **error)
+{
+    const WsCommandInfo *command = arguments->command;
+    if (!command) {
+        g_autofree char *all = ws_commands_describe(WS_EVERY_COMMAND);
+        return ws_fail(error, WS_ERROR_USAGE,
+                       "no command was given; there are %s: see `wheelseal --help`", all);
+    }
+    WS_EACH (const WsAssignment, flag, arguments->flags) {
+        if (flag->option->commands & command->id)
+            continue;
+        g_autofree char *owners = ws_commands_describe(flag->option->commands);
+        return ws_fail(error, WS_ERROR_USAGE, "%s is an option of %s, not of %s", flag->origin,
+                       owners, command->name);
+    }
+    guint count = arguments->operands->len;
+    if (count < command->fewest_operands || count > command->most_operands)
+        return ws_fail(error, WS_ERROR_USAGE, "%s was given %u argument%s; use `wheelseal %s %s`",
+                       command->name, count, ws_plural(count), command->name, command->operands);
+    return true;
+}
+
+bool ws_arguments_parse(char **words, WsArguments *arguments, GError **error)
+{
+    *arguments = (WsArguments){.operands = g_ptr_array_new(), .flags = ws_layer_new()};
+    Parser parser = {words, arguments};
+    return take_words(&parser, error) && take_own_flags(arguments, error) &&
+           (arguments->wants_help || arguments->wants_version ||
+            check_against_command(arguments, error));
+}
+
+void ws_arguments_clear(WsArguments *arguments)
+{
+    g_clear_pointer(&arguments->operands, g_ptr_array_unref);
+    g_clear_pointer(&arguments->flags, g_ptr_array_unref);
+    g_clear_pointer(&arguments->config, g_free);
+}

@@ -1,0 +1,19 @@
+/* The command line. Options may stand anywhere, before the command too. */
+#pragma once
+
+#include "settings/layer.h"
+
+typedef struct {
+    const WsCommandInfo *command; /* NULL only with one of the last two fields */
+    GPtrArray *operands;          /* strings, borrowed */
+    GPtrArray *flags;             /* a layer */
+    char *config;                 /* may be NULL */
+    bool wants_help;
+    bool wants_version;
+} WsArguments;
+
+/* `words` follow the program's name, and end with NULL. */
+bool ws_arguments_parse(char **words, WsArguments *arguments, GError **error);
+
+void ws_arguments_clear(WsArguments *arguments);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WsArguments, ws_arguments_clear)

@@ -1,0 +1,74 @@
+#include "cli/help.h"
+
+#include "base/list.h"
+#include "settings/options.h"
+
+#include <string.h>
+
+enum {
+    TEXT_COLUMN = 30,
+    PAGE_WIDTH = 80
+};
+
+/* A term, and beside or below it a text that is wrapped to the page. */
+static void write_entry(GString *out, const char *term, const char *text)
+{
+    g_string_append_printf(out, "  %s", term);
+    gsize column = strlen(term) + 2;
+    if (column + 2 > TEXT_COLUMN)
+        column = PAGE_WIDTH;
+    g_autoptr(GPtrArray) words = ws_strings_split(text, " ");
+    WS_EACH (const char, word, words) {
+        if (column + 1 + strlen(word) > PAGE_WIDTH) {
+            g_string_append_c(out, '\n');
+            column = 0;
+        }
+        gsize gap = column < TEXT_COLUMN ? TEXT_COLUMN - column : 1;
+        g_string_append_printf(out, "%*s%s", (int)gap, "", word);
+        column += gap + strlen(word);
+    }
+    g_string_append_c(out, '\n');
+}
+
+static void write_options(GString *out, const WsCommandInfo *command)
+{
+    const char *heading = NULL;
+    for (const WsOption *option = ws_options; option->name; option++) {
+        heading = option->heading ? option->heading : heading;
+        if (!(option->commands & command->id))
+            continue;
+        if (heading)
+            g_string_append_printf(out, "\n%s:\n", g_steal_pointer(&heading));
+        g_autofree char *usage = ws_option_usage(option);
+        g_autofree char *text = ws_option_describe(option);
+        write_entry(out, usage, text);
+    }
+}
+
+static void write_overview(GString *out)
+{
+    g_string_append(out, "Repairs, checks and reseals Python wheels.\n\n"
+                         "Usage: wheelseal COMMAND [OPTION...] [ARGUMENT...]\n\nCommands:\n");
+    for (const WsCommandInfo *command = ws_commands; command->name; command++) {
+        g_autofree char *usage = g_strjoin(" ", command->name, command->operands, NULL);
+        write_entry(out, usage, command->summary);
+    }
+    g_string_append(out, "\nExit status:\n");
+    for (guint status = 0; ws_status_meanings[status]; status++)
+        write_entry(out, (char[]){(char)('0' + status), '\0'}, ws_status_meanings[status]);
+    g_string_append(
+        out, "\n`wheelseal COMMAND --help` lists a command's options. They can also be set as\n"
+             "WHEELSEAL_<NAME>, in wheelseal.toml, or in [tool.wheelseal] of pyproject.toml.\n");
+}
+
+void ws_help_write(GString *out, const WsCommandInfo *command)
+{
+    if (!command) {
+        write_overview(out);
+        return;
+    }
+    g_string_append_printf(
+        out, "%s.\n\nUsage:   wheelseal %s [OPTION...] %s\nExample: wheelseal %s %s\n",
+        command->summary, command->name, command->operands, command->name, command->example);
+    write_options(out, command);
+}
