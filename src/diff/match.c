@@ -1,6 +1,7 @@
 #include "diff/match.h"
 
 #include "base/list.h"
+#include "platform/lasting.h"
 
 typedef char *(*KeyFunc)(const WsWheel *wheel, const char *member_name);
 
@@ -42,6 +43,7 @@ GArray *ws_match_members(const WsWheel *before, const WsWheel *after)
     WS_EACH (const WsMember, member, after->members)
         g_array_append_vals(matches, &(WsMatch){.after = member}, 1);
     match_by(exact_name, before, after, matches, unclaimed);
+    match_by(ws_member_lasting_name, before, after, matches, unclaimed);
     WS_EACH (const WsMember, member, before->members)
         if (g_hash_table_contains(unclaimed, member))
             g_array_append_vals(matches, &(WsMatch){.before = member}, 1);

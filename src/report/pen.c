@@ -52,6 +52,12 @@ void ws_pen_end_line(WsPen *pen)
     pen->column = 0;
 }
 
+void ws_pen_heading(WsPen *pen, const char *title)
+{
+    ws_pen_end_line(pen);
+    ws_pen_line(pen, WS_INK_BOLD, "%s", title);
+}
+
 void ws_pen_tab(WsPen *pen, guint column)
 {
     guint width = column > pen->column ? column - pen->column : pen->column > 0;

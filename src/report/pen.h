@@ -27,6 +27,9 @@ void ws_pen_write(WsPen *pen, WsInk ink, const char *format, ...) G_GNUC_PRINTF(
 void ws_pen_end_line(WsPen *pen);
 #define ws_pen_line(pen, ink, ...) (ws_pen_write(pen, ink, __VA_ARGS__), ws_pen_end_line(pen))
 
+/* After a blank line. */
+void ws_pen_heading(WsPen *pen, const char *title);
+
 /* Pads up to `column`. If that is behind it, one space parts what follows. */
 void ws_pen_tab(WsPen *pen, guint column);
 

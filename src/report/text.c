@@ -3,7 +3,9 @@
 #include "base/list.h"
 #include "base/size.h"
 #include "base/text.h"
+#include "report/diff.h"
 #include "report/findings.h"
+#include "report/show.h"
 
 #include <string.h>
 
@@ -89,19 +91,35 @@ static void write_output(WsPen *pen, const WsResult *result)
     }
 }
 
+static void write_opening(WsPen *pen, const WsResult *result)
+{
+    if (result->old_path) {
+        ws_pen_line(pen, WS_INK_BOLD, "--- %s", result->old_path);
+        ws_pen_line(pen, WS_INK_BOLD, "+++ %s", result->path);
+        ws_write_diff(pen, result->facts);
+        return;
+    }
+    ws_pen_line(pen, WS_INK_BOLD, "%s", result->path);
+    write_actions(pen, result->journal->actions);
+    if (result->facts)
+        ws_write_show(pen, result->facts);
+    if (result->facts && result->findings->len > 0)
+        ws_pen_heading(pen, "Findings, which `wheelseal check` explains");
+}
+
 void ws_write_result(WsPen *pen, const WsResult *result)
 {
     bool annotates = g_str_equal(pen->style.format, "github");
+    bool is_full = !pen->style.quiet;
     if (result->error && annotates)
         ws_annotate_error(pen, result);
-    if (result->error && result->findings->len == 0)
+    if (result->error && result->findings->len == 0 && !result->facts)
         return;
 
-    bool is_full = !pen->style.quiet;
-    if (is_full || (!annotates && ws_result_count(result, WS_SEVERITY_ERROR) > 0))
-        ws_pen_line(pen, WS_INK_BOLD, "%s", result->path);
     if (is_full)
-        write_actions(pen, result->journal->actions);
+        write_opening(pen, result);
+    else if (!annotates && ws_result_count(result, WS_SEVERITY_ERROR) > 0)
+        ws_pen_line(pen, WS_INK_BOLD, "%s", result->path);
     if (annotates)
         ws_annotate_findings(pen, result);
     else if (result->facts && !pen->style.verbose)
@@ -119,7 +137,7 @@ void ws_write_totals(WsPen *pen, const GPtrArray *results)
 {
     static const char *const names[] = {"passed", "failed", "could not be processed"};
     static const WsInk inks[] = {WS_INK_GREEN, WS_INK_RED, WS_INK_RED};
-    if (results->len < 2 || pen->style.quiet)
+    if (results->len < 2 || pen->style.quiet || pen->style.command == WS_SHOW)
         return;
     guint counts[G_N_ELEMENTS(names)] = {0};
     WS_EACH (const WsResult, result, results)
