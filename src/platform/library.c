@@ -11,16 +11,19 @@
 /* cuDNN's shim and nvrtc load their parts by name, where no DT_NEEDED shows it. */
 static const struct {
     const char *caller;
-    const char *major; /* NULL for any */
-    const char *targets;
+    const char *majors;  /* a pattern */
+    const char *targets; /* "@" stands for the caller's major version */
 } dlopen_edges[] = {
     {"libcudnn", "8",
-     "libcudnn_ops_infer libcudnn_ops_train libcudnn_cnn_infer libcudnn_cnn_train "
-     "libcudnn_adv_infer libcudnn_adv_train"},
-    {"libcudnn", "9", "libcudnn_graph libcudnn_ops libcudnn_cnn libcudnn_adv"},
+     "libcudnn_ops_infer.so.8 libcudnn_ops_train.so.8 libcudnn_cnn_infer.so.8 "
+     "libcudnn_cnn_train.so.8 libcudnn_adv_infer.so.8 libcudnn_adv_train.so.8"},
+    {"libcudnn", "9", "libcudnn_graph.so.9 libcudnn_ops.so.9 libcudnn_cnn.so.9 libcudnn_adv.so.9"},
     {"libcudnn_graph", "9",
-     "libcudnn_heuristic libcudnn_engines_precompiled libcudnn_engines_runtime_compiled"},
-    {"libnvrtc", NULL, "libnvrtc-builtins"},
+     "libcudnn_heuristic.so.9 libcudnn_engines_precompiled.so.9 "
+     "libcudnn_engines_runtime_compiled.so.9"},
+    {"libnvrtc", "10", "libnvrtc-builtins.so"},
+    /* Later ones ask for their own minor version, which their name does not have. */
+    {"libnvrtc", "1[1-9]", "libnvrtc-builtins.so.@.*"},
 };
 
 char *ws_library_unhashed(const char *file_name)
@@ -101,6 +104,11 @@ bool ws_library_is_cuda_toolkit(const char *name)
     return ws_provider_is_nvidia(unhashed);
 }
 
+const char *ws_library_promised_user(const char *name)
+{
+    return g_str_equal(name, "libxcb.so.1") ? "libX11.so.6" : NULL;
+}
+
 bool ws_library_is_gpu_vendor(const char *name)
 {
     return ws_library_is_cuda_toolkit(name) ||
@@ -125,19 +133,17 @@ static char *major_version(const char *soname)
 
 GPtrArray *ws_library_dlopen_targets(const char *soname)
 {
-    GPtrArray *patterns = ws_strings_new();
     g_autofree char *stem = ws_library_stem(soname);
     g_autofree char *major = major_version(soname);
-    for (guint i = 0; i < G_N_ELEMENTS(dlopen_edges) && *major; i++) {
-        const char *only = dlopen_edges[i].major;
-        if (!g_str_equal(dlopen_edges[i].caller, stem) || (only && !g_str_equal(only, major)))
+    for (guint i = 0; i < G_N_ELEMENTS(dlopen_edges); i++) {
+        if (!g_str_equal(dlopen_edges[i].caller, stem) ||
+            !ws_glob_matches(dlopen_edges[i].majors, major))
             continue;
-        g_autoptr(GPtrArray) targets = ws_strings_split(dlopen_edges[i].targets, " ");
-        /* nvrtc asks for its own minor version, which its name does not have. */
-        WS_EACH (const char, target, targets)
-            g_ptr_array_add(patterns, g_strconcat(target, ".so.", major, only ? "" : ".*", NULL));
+        g_autoptr(GString) targets = g_string_new(dlopen_edges[i].targets);
+        g_string_replace(targets, "@", major, 0);
+        return ws_strings_split(targets->str, " ");
     }
-    return patterns;
+    return ws_strings_new();
 }
 
 char *ws_library_family(const char *soname)

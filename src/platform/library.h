@@ -21,6 +21,10 @@ bool ws_library_is_openmp(const char *name);
 bool ws_library_is_gpu_driver(const char *name);
 bool ws_library_is_cuda_toolkit(const char *name);
 
+/* A library that the manylinux tags promise and that is never installed without this one; or NULL.
+ */
+const char *ws_library_promised_user(const char *name);
+
 /* NVIDIA's or AMD's own, whose GPU targets are not the wheel's choice. */
 bool ws_library_is_gpu_vendor(const char *name);
 

@@ -32,6 +32,7 @@ static const struct {
     {"nvidia_nvtx", "nvtx", "libnvToolsExt libnvtx3interop"},
     {"nvidia_nvvm", "nvvm", "libnvvm"},
     {"cutensor", NULL, "libcutensor libcutensorMg"},
+    {"nccl_extensions", NULL, "libnccl_ep"},
 };
 
 static bool row_has(guint row, const char *soname)

@@ -3,6 +3,9 @@
 #include "loader/paths.h"
 #include "rules/audit.h"
 
+/* Alpine's crti.o and crtn.o bring about 660 bytes into every library, whatever its flags. */
+#define MUSL_START_FILES_DEBUG_BYTES 1024
+
 static const char *entry_hazard(const char *entry, WsLibc libc)
 {
     if (ws_entry_after_origin(entry) || (!*entry && libc == WS_LIBC_MUSL))
@@ -114,15 +117,26 @@ const WsRule ws_rule_exec_stack = {
     WS_RULE_INHERITED,
 };
 
+static int compare_debug_bytes(const void *a, const void *b)
+{
+    return WS_COMPARE(ws_elf_debug_bytes((*(const WsMember *const *)b)->binary->elf),
+                      ws_elf_debug_bytes((*(const WsMember *const *)a)->binary->elf));
+}
+
+/* The worst comes first, since a report gives the details of only one. */
 static void find_debug_sections(WsAudit *audit)
 {
-    WS_EACH_NATIVE (member, audit) {
-        guint64 bytes = ws_elf_debug_bytes(member->binary->elf);
-        if (bytes > 0)
-            ws_finding_explain(ws_report(audit, member->name, "it has debug sections"),
-                               "they take %s of its %s", ws_size_exact(bytes).text,
-                               ws_size_brief(member->size).text);
-    }
+    guint64 excused = audit->platform.libc == WS_LIBC_MUSL ? MUSL_START_FILES_DEBUG_BYTES : 0;
+    g_autoptr(GPtrArray) members = g_ptr_array_new();
+    WS_EACH_NATIVE (member, audit)
+        if (ws_elf_debug_bytes(member->binary->elf) > excused)
+            g_ptr_array_add(members, (WsMember *)member);
+    g_ptr_array_sort(members, compare_debug_bytes);
+    WS_EACH (const WsMember, member, members)
+        ws_finding_explain(ws_report(audit, member->name, "it has debug sections"),
+                           "they take %s of its %s",
+                           ws_size_exact(ws_elf_debug_bytes(member->binary->elf)).text,
+                           ws_size_brief(member->size).text);
 }
 
 const WsRule ws_rule_debug_info = {

@@ -26,9 +26,11 @@ static void report_missing(WsAudit *audit, const WsLoad *load, const WsLoaded *u
     g_autoptr(GPtrArray) namesakes =
         ws_site_find_anywhere(audit->site, link->name, ws_link_is_pattern(link));
     bool is_toolkit = ws_library_is_cuda_toolkit(link->name);
+    const char *promised_user =
+        audit->platform.libc == WS_LIBC_GLIBC ? ws_library_promised_user(link->name) : NULL;
     bool is_essential = ws_object_is_entry_point(load->first);
     /* Whoever bundles one part of cuDNN does not leave the rest to the user. */
-    bool may_be_meant = !link->is_dlopen && (namesakes->len > 0 || is_toolkit);
+    bool may_be_meant = !link->is_dlopen && (namesakes->len > 0 || is_toolkit || promised_user);
     WsFinding *finding =
         ws_report_as(audit, is_essential && !may_be_meant ? WS_SEVERITY_ERROR : WS_SEVERITY_WARNING,
                      user->object->member_name, "it %s %s, which the loader would not find",
@@ -42,6 +44,10 @@ static void report_missing(WsAudit *audit, const WsLoad *load, const WsLoaded *u
                            ws_object_label(namesakes->pdata[0]));
     else if (is_toolkit)
         ws_finding_explain(finding, "it is NVIDIA's, and no requirement is known to provide it");
+    else if (promised_user)
+        ws_finding_explain(finding,
+                           "the tag does not promise it, though it comes with %s, which it does",
+                           promised_user);
     else if (ws_library_is_python(link->name))
         ws_finding_explain(finding, "many builds of Python have no such library");
     if (!is_essential)
@@ -66,7 +72,8 @@ const WsRule ws_rule_lib_missing = {
     "A needed library, or one that cuDNN or nvrtc is known to open, is neither on the search path "
     "in the installed wheel or a --with wheel, nor promised by the tag. The host's libraries never "
     "count. It is a warning where it may be meant: no extension module or program is affected, the "
-    "library is elsewhere in the wheel, or it belongs to the CUDA toolkit.",
+    "library is elsewhere in the wheel, it belongs to the CUDA toolkit, or it is libxcb, which "
+    "comes with the promised libX11.",
     "bundle it with `wheelseal repair`, or say who provides it: --with, --preload or --exclude",
     find_missing,
 };

@@ -2,6 +2,33 @@
 #include "rules/audit.h"
 #include "rules/extensions.h"
 
+#include <string.h>
+
+/* With manylinux2014 spelled as manylinux_2_17, and so on. */
+static GPtrArray *resolve_aliases(const GPtrArray *triples)
+{
+    GPtrArray *resolved = ws_strings_new();
+    WS_EACH (const char, triple, triples) {
+        const char *dash = strrchr(triple, '-');
+        WsPlatform platform;
+        g_autofree char *tag = dash && ws_platform_parse(dash + 1, &platform) && platform.libc
+                                   ? ws_platform_format(platform)
+                                   : NULL;
+        g_autofree char *spelled =
+            tag ? g_strdup_printf("%.*s-%s", (int)(dash - triple), triple, tag) : NULL;
+        ws_strings_add_once(resolved, spelled ? spelled : triple);
+    }
+    ws_strings_sort(resolved);
+    return resolved;
+}
+
+static bool mean_the_same(const GPtrArray *a, const GPtrArray *b)
+{
+    g_autoptr(GPtrArray) resolved_a = resolve_aliases(a);
+    g_autoptr(GPtrArray) resolved_b = resolve_aliases(b);
+    return ws_strings_equal(resolved_a, resolved_b);
+}
+
 static void check_wheel_file(WsAudit *audit)
 {
     const WsWheel *wheel = audit->in.wheel;
@@ -23,8 +50,10 @@ static void check_wheel_file(WsAudit *audit)
     g_autofree char *listed_text = ws_strings_summarize(listed, 4);
     g_autofree char *promised_text = ws_strings_summarize(promised, 4);
     if (!ws_strings_equal(listed, promised))
-        ws_report(audit, member, "it has %s, and the file name has %s",
-                  listed->len ? listed_text : "no tag", promised_text);
+        ws_report_as(audit,
+                     mean_the_same(listed, promised) ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
+                     member, "it has %s, and the file name has %s",
+                     listed->len ? listed_text : "no tag", promised_text);
     const char *build = ws_headers_get(wheel->wheel_file, "Build");
     if (g_strcmp0(build, wheel->name->build) != 0)
         ws_report_as(audit, WS_SEVERITY_WARNING, member,
@@ -88,7 +117,8 @@ const WsRule ws_rule_tag_mismatch = {
     "The tags disagree with each other or with the binaries",
     "The file name and WHEEL must list the same tags, and the extension modules must be for that "
     "machine, C library and Python. A binary for another machine counts as data, unless it is an "
-    "extension module or the wheel has no other.",
+    "extension module or the wheel has no other. Tags that differ only by an alias, such as "
+    "manylinux2014 for manylinux_2_17, are a warning.",
     "set the right tags with `wheelseal reseal --platform-tag`, `--python-tag` or `--abi-tag`",
     check_tags,
     WS_RULE_ON_RESEAL,
