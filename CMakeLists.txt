@@ -34,21 +34,28 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
                   glib-2.0>=2.74 jansson libcrypto libdeflate libelf libisal libzip zlib)
 pkg_check_modules(TOML REQUIRED tomlplusplus)
 
-# Every folder of src/ but the last layer, cli/, is the library.
+# Every folder of src/ but the two programs, cli/ and manual/, is the library.
 file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.c src/*/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+list(FILTER core_sources EXCLUDE REGEX "/src/(cli|manual)/[^/]*$")
 add_library(wheelseal_core STATIC ${core_sources})
 target_include_directories(wheelseal_core PUBLIC include src)
 target_compile_definitions(wheelseal_core PUBLIC
   _GNU_SOURCE _FILE_OFFSET_BITS=64 WS_VERSION="${PROJECT_VERSION}"
   GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74)
+target_include_directories(wheelseal_core SYSTEM PRIVATE ${TOML_INCLUDE_DIRS})
 target_link_libraries(wheelseal_core PUBLIC PkgConfig::LIBRARIES Threads::Threads)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c src/cli/*.cpp)
-if(cli_sources)
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(wheelseal ${cli_sources})
 target_link_libraries(wheelseal PRIVATE wheelseal_core)
+
+include(GNUInstallDirs)
+if(SKBUILD)
+  set(CMAKE_INSTALL_BINDIR ${SKBUILD_SCRIPTS_DIR})
 endif()
+install(TARGETS wheelseal COMPONENT program)
+include(cmake/library.cmake)
+include(cmake/manual.cmake)
 
 if(WHEELSEAL_TESTS)
   enable_testing()
