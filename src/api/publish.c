@@ -2,13 +2,11 @@
 
 #include "base/output.h"
 #include "base/path.h"
-#include "base/tempfile.h"
+
 #include "wheel/seal.h"
 
 #include <stdlib.h>
 #include <unistd.h>
-
-#define COPY_PIECE_BYTES (1U << 20)
 
 static char *output_path(const WsJob *job, const WsWheel *wheel)
 {
@@ -95,19 +93,6 @@ bool ws_job_publish(WsJob *job, WsWheel *wheel, WsOccasion occasion, GError **er
     return true;
 }
 
-static bool copy_into(WsOutput *output, const WsContent *content, GError **error)
-{
-    g_autofree void *piece = g_malloc(COPY_PIECE_BYTES);
-    for (guint64 done = 0; done < ws_content_size(content); done += COPY_PIECE_BYTES) {
-        gsize length = MIN(ws_content_size(content) - done, COPY_PIECE_BYTES);
-        if (!ws_content_read(content, done, piece, length, error))
-            return false;
-        if (!ws_tempfile_write(ws_output_fd(output), done, piece, length, "", NULL))
-            return ws_fail_errno(error, "cannot write %s", ws_output_path(output));
-    }
-    return true;
-}
-
 bool ws_job_publish_copy(WsJob *job, const WsWheel *wheel, GError **error)
 {
     g_autofree char *path = output_path(job, wheel);
@@ -121,5 +106,6 @@ bool ws_job_publish_copy(WsJob *job, const WsWheel *wheel, GError **error)
         return true;
     }
     g_autoptr(WsOutput) output = ws_output_new(path, error);
-    return output && copy_into(output, wheel->zip->content, error) && publish(job, output, error);
+    return output && ws_content_write(wheel->zip->content, ws_output_fd(output), path, error) &&
+           publish(job, output, error);
 }

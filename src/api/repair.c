@@ -1,6 +1,47 @@
+#include "repair/repair.h"
+
 #include "api/commands.h"
+#include "api/publish.h"
+#include "edit/files.h"
+#include "edit/tidy.h"
+#include "wheel/open.h"
+
+/* One root serves all the wheels of a call, so that a library is read and hashed once. */
+static WsRoot *open_root(const WsJob *job, GError **error)
+{
+    const char *sysroot = job->settings->sysroot;
+    WsRoot *root = g_hash_table_lookup(job->session->roots, sysroot ? sysroot : "");
+    if (!root && (root = ws_root_new(sysroot, error)))
+        g_hash_table_insert(job->session->roots, g_strdup(sysroot ? sysroot : ""), root);
+    return root;
+}
+
+static bool is_copied(const WsJob *job, const WsWheel *wheel)
+{
+    return job->settings->allow_pure_python_wheel && ws_wheel_is_for_any_platform(wheel) &&
+           ws_wheel_is_pure(wheel);
+}
 
 bool ws_command_repair(WsJob *job, GError **error)
 {
-    return ws_fail(error, WS_ERROR_USAGE, "%s cannot be repaired yet", job->result->path);
+    WsJournal *journal = job->result->journal;
+    g_autoptr(WsWheel) wheel = ws_wheel_open(job->result->path, error);
+    if (!wheel || !ws_edit_require_unambiguous(wheel, error) ||
+        !ws_edit_files(wheel, job->settings, journal, error) ||
+        !ws_job_scan(job, wheel, (WsScanOptions){.examine_binaries = true, .keep_binaries = true},
+                     error))
+        return false;
+    if (is_copied(job, wheel) && journal->actions->len == 0)
+        return ws_job_publish_copy(job, wheel, error);
+    if (!ws_edit_tidy(wheel, journal, error) || !ws_wheel_require_sound_binaries(wheel, error))
+        return false;
+    if (is_copied(job, wheel))
+        return ws_job_publish(job, wheel, WS_OCCASION_REPAIR, error);
+
+    WsRepair repair = {
+        .wheel = wheel, .settings = job->settings, .work = &job->work, .journal = journal};
+    repair.companions = ws_job_companions(job, error);
+    repair.root = repair.companions ? open_root(job, error) : NULL;
+    return repair.root && ws_repair(&repair, error) &&
+           ws_job_publish(job, wheel, WS_OCCASION_REPAIR, error);
 }

@@ -56,6 +56,8 @@ WsJob ws_job_start(WsSession *session, const WsSettings *settings, WsResult *res
 void ws_job_clear(WsJob *job)
 {
     g_clear_pointer(&job->hot_symbols, g_hash_table_unref);
+    g_clear_pointer(&job->companions, g_ptr_array_unref);
+    g_clear_pointer(&job->baseline, ws_wheel_free);
 }
 
 bool ws_job_scan(WsJob *job, WsWheel *wheel, WsScanOptions options, GError **error)
@@ -84,8 +86,10 @@ static WsWheel *open_companion(WsJob *job, const char *path, GError **error)
     return g_steal_pointer(&wheel);
 }
 
-GPtrArray *ws_job_companions(WsJob *job, GError **error)
+const GPtrArray *ws_job_companions(WsJob *job, GError **error)
 {
+    if (job->companions)
+        return job->companions;
     g_autoptr(GPtrArray) companions = g_ptr_array_new();
     WS_EACH (const char, path, job->settings->with) {
         WsWheel *companion = open_companion(job, path, error);
@@ -93,26 +97,27 @@ GPtrArray *ws_job_companions(WsJob *job, GError **error)
             return NULL;
         g_ptr_array_add(companions, companion);
     }
-    return g_steal_pointer(&companions);
+    job->companions = g_steal_pointer(&companions);
+    return job->companions;
 }
 
 WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsOccasion occasion, GError **error)
 {
     const WsSettings *settings = job->settings;
-    g_autoptr(WsWheel) baseline =
-        settings->baseline ? ws_wheel_open(settings->baseline, error) : NULL;
-    if (settings->baseline && !baseline) {
+    if (settings->baseline && !job->baseline)
+        job->baseline = ws_wheel_open(settings->baseline, error);
+    if (settings->baseline && !job->baseline) {
         g_prefix_error(error, "--baseline %s: ", settings->baseline);
         return NULL;
     }
-    g_autoptr(GPtrArray) companions = ws_job_companions(job, error);
+    const GPtrArray *companions = ws_job_companions(job, error);
     WsAuditInput input = {
         .wheel = wheel,
         .settings = settings,
         .occasion = occasion,
         .is_dry_run = settings->dry_run && occasion != WS_OCCASION_CHECK,
         .companions = companions,
-        .baseline = baseline,
+        .baseline = job->baseline,
         .hot_symbols = job->hot_symbols,
         .releases = job->session->releases,
         .caveats = job->result->journal->caveats,

@@ -24,7 +24,10 @@ typedef struct {
     const WsSettings *settings;
     WsResult *result;
     WsWork work;
-    GHashTable *hot_symbols; /* NULL until ws_job_scan() has read them, if there are any */
+    /* What the settings name; each is NULL until it is needed. */
+    GHashTable *hot_symbols;
+    GPtrArray *companions; /* WsWheel, which the session owns */
+    WsWheel *baseline;
 } WsJob;
 
 /* `inputs` are the paths of all the call's wheels. `progress` may be NULL. */
@@ -39,9 +42,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WsJob, ws_job_clear)
 /* Within --max-memory, and with the query that --hot-symbols calls for. */
 bool ws_job_scan(WsJob *job, WsWheel *wheel, WsScanOptions options, GError **error);
 
-/* The scanned wheels of --with. The session owns them. */
-GPtrArray *ws_job_companions(WsJob *job, GError **error);
+/* Lends the scanned wheels of --with. */
+const GPtrArray *ws_job_companions(WsJob *job, GError **error);
 
-/* Runs the rules, and gives their findings to the result. The audit keeps its site, loads and
- * floors, but not the list of companions or the baseline. */
+/* Runs the rules, and gives their findings to the result. */
 WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsOccasion occasion, GError **error);

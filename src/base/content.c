@@ -300,3 +300,21 @@ void *ws_content_dup(const WsContent *content, guint64 offset, guint64 length, G
     copy[length] = '\0';
     return ws_content_read(content, offset, copy, length, error) ? g_steal_pointer(&copy) : NULL;
 }
+
+bool ws_content_write(const WsContent *content, int fd, const char *name, GError **error)
+{
+    enum {
+        PIECE_BYTES = 1 << 20
+    };
+    g_autofree void *piece = g_malloc(PIECE_BYTES);
+    for (guint64 done = 0; done < ws_content_size(content);) {
+        gsize length = MIN(ws_content_size(content) - done, PIECE_BYTES);
+        if (!ws_content_read(content, done, piece, length, error))
+            return false;
+        ssize_t count = TEMP_FAILURE_RETRY(pwrite(fd, piece, length, (off_t)done));
+        if (count < 0)
+            return ws_fail_errno(error, "cannot write to %s", name);
+        done += (guint64)count;
+    }
+    return true;
+}

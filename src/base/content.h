@@ -51,5 +51,8 @@ bool ws_content_get_patches(const WsContent *content, WsContent **base, const GA
 bool ws_content_read(const WsContent *content, guint64 offset, void *buffer, gsize length,
                      GError **error);
 
-/* The same into a new buffer, with a NUL after its last byte. */
+/* Writes all of it to an empty file. `name` is only for the message. */
+bool ws_content_write(const WsContent *content, int fd, const char *name, GError **error);
+
+/* Reads into a new buffer, with a NUL after its last byte. */
 void *ws_content_dup(const WsContent *content, guint64 offset, guint64 length, GError **error);

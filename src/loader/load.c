@@ -148,6 +148,9 @@ static bool follow(Process *process, WsLoaded *user, const char *name, bool is_d
     WsLink *link = &g_array_index(user->links, WsLink, user->links->len - 1);
     if (!resolve(process, user, link, error))
         return false;
+    /* Before any redirection, which may depend on who asks. */
+    if (link->kind == WS_LINK_FOUND)
+        remember_name(process, name, link->target);
     if (loader->redirect)
         loader->redirect(user->object, link, loader->redirect_data);
     if (link->kind != WS_LINK_FOUND)
@@ -157,7 +160,6 @@ static bool follow(Process *process, WsLoaded *user, const char *name, bool is_d
                        "the needs of %s go more than %d deep, which is the limit",
                        ws_object_label(process->load->first), WS_MAX_DEPENDENCY_DEPTH);
     map_object(process, link->target, user, is_dlopen);
-    remember_name(process, name, link->target);
     return true;
 }
 

@@ -77,7 +77,7 @@ static bool examine(const Scan *scan, WsMember *member, WsSink *sink, GError **e
     member->binary = ws_binary_read(copy ? copy : member->content, &scan->options->query, &failure);
     if (!member->binary)
         return blame_member(member, failure, &member->elf_fault, error);
-    if (!copy || !scan->options->keep_binaries || !member->binary->elf->is_dynamic)
+    if (!copy || !scan->options->keep_binaries || member->binary->elf->type == ET_REL)
         return true;
     member->content = ws_spool_keep(scan->spool, copy, error);
     return member->content != NULL;

@@ -1,0 +1,227 @@
+#include "repair/apply.h"
+
+#include "base/path.h"
+#include "base/size.h"
+#include "base/tempfile.h"
+#include "elf/edit.h"
+
+#include "platform/target.h"
+#include "repair/layout.h"
+#include "repair/sbom.h"
+#include "repair/strip.h"
+
+/* The new bytes of one file. */
+typedef struct {
+    const WsPart *part; /* NULL for a static program, which can only be stripped */
+    WsMember *member;   /* NULL for a library that is to be bundled */
+    WsContent *content;
+    WsBinary *binary;
+    bool is_stripped;
+    const char *caveat;
+} Product;
+
+typedef struct {
+    const WsPlan *plan;
+    GArray *products;
+    WsSpool *spool;
+} Workshop;
+
+static void clear_product(void *product)
+{
+    ws_content_unref(((Product *)product)->content);
+    ws_binary_unref(((Product *)product)->binary);
+}
+
+static void order_product(const Workshop *workshop, const WsPart *part, WsMember *member)
+{
+    WsBinary *binary = member ? member->binary : part->object->binary;
+    bool is_stripped = ws_strip_applies(workshop->plan->repair->settings, binary->elf);
+    if (member && !is_stripped && !(part && part->changes->len > 0))
+        return;
+    Product product = {part, member,
+                       ws_content_ref(member ? member->content : part->object->content),
+                       ws_binary_ref(binary), is_stripped};
+    g_array_append_val(workshop->products, product);
+}
+
+static bool edit(const WsRepair *repair, Product *product, GError **error)
+{
+    const WsPart *part = product->part;
+    WsElfEdit request = {part->soname,       part->search_path, repair->settings->runpath,
+                         part->clears_stack, part->needs,       repair->platform.arch->page_size};
+    g_auto(WsElfEdited) edited = {0};
+    if (!ws_elf_edit(product->content, &request, &edited, error))
+        return false;
+    WsBinary *binary = ws_binary_edited(product->binary, g_steal_pointer(&edited.elf));
+    clear_product(product);
+    product->content = g_steal_pointer(&edited.content);
+    product->binary = binary;
+    product->caveat = edited.caveat;
+    return true;
+}
+
+static bool strip(const Workshop *workshop, Product *product, GError **error)
+{
+    if (!ws_strip(workshop->plan->repair, &product->content, &product->binary, error))
+        return false;
+    /* Or a wheel of many small libraries would run out of descriptors. */
+    g_autoptr(WsContent) loose = product->content;
+    product->content = ws_spool_keep(workshop->spool, loose, error);
+    return product->content != NULL;
+}
+
+static bool make_product(guint index, void *data, GError **error)
+{
+    const Workshop *workshop = data;
+    Product *product = &g_array_index(workshop->products, Product, index);
+    bool is_edited = product->part && product->part->changes->len > 0;
+    return ((!product->is_stripped || strip(workshop, product, error)) &&
+            (!is_edited || edit(workshop->plan->repair, product, error))) ||
+           ws_fail_within(error,
+                          product->member ? product->member->name : product->part->object->path);
+}
+
+static void note_product(const WsRepair *repair, const Product *product, const char *name,
+                         guint64 old_size)
+{
+    guint64 size = ws_content_size(product->content);
+    if (product->is_stripped)
+        ws_journal_add(repair->journal, "strip", name, "from %s to %s",
+                       ws_size_brief(old_size).text, ws_size_brief(size).text);
+    if (product->caveat)
+        ws_journal_add(repair->journal, "edit", name, "%s", product->caveat);
+}
+
+static bool update_member(const WsRepair *repair, const Product *product, GError **error)
+{
+    const WsPart *part = product->part;
+    WsMember *member = product->member;
+    if (part && !g_str_equal(part->member_name, member->name) &&
+        !ws_layout_move_script(repair, member, part->member_name, error))
+        return false;
+    g_autofree char *changes =
+        part && part->changes->len > 0 ? ws_strings_join(part->changes, "; ") : NULL;
+    if (changes)
+        ws_journal_add(repair->journal, "edit", member->name, "%s", changes);
+    note_product(repair, product, member->name, member->size);
+    if (product->is_stripped)
+        ws_member_replace(member, product->content, product->binary);
+    else
+        ws_member_edit(member, product->content, product->binary);
+    return true;
+}
+
+/* All that the product's bytes depend on. */
+static char *make_pack_key(const WsRepair *repair, const Product *product)
+{
+    g_autofree char *source = ws_sha256_hex(&product->part->object->sha256);
+    g_autofree char *changes = ws_strings_join(product->part->changes, "\n");
+    const WsSettings *settings = repair->settings;
+    return g_strdup_printf("%s %d %d %s\n%s", source, settings->strip, product->is_stripped,
+                           settings->strip_program ? settings->strip_program : "", changes);
+}
+
+static bool bundle(const WsRepair *repair, const Product *product, const char *name,
+                   GHashTable *sources, GError **error)
+{
+    const WsPart *part = product->part;
+    if (!g_hash_table_insert(sources, (char *)name, part->object))
+        return true;
+    WsMember *member = ws_wheel_find(repair->wheel, name);
+    WsSha256 sha256;
+    if (member && member->size == ws_content_size(product->content)) {
+        if (!ws_sha256_of_content(product->content, &sha256, error))
+            return false;
+        if (ws_sha256_equal(&sha256, &member->sums.sha256))
+            return true;
+    }
+    const WsLoaded *user = part->loaded->parent;
+    const WsObject *reason = user ? user->object : NULL;
+    WsAction *action =
+        ws_journal_add(repair->journal, member ? "replace" : "bundle", name, "%s%s",
+                       reason ? "for " : "", reason ? ws_path_base(reason->path) : "");
+    action->source = g_strdup(part->object->path);
+    note_product(repair, product, name, ws_content_size(part->object->content));
+    member = ws_wheel_put(repair->wheel, name, product->content, product->binary);
+    member->is_executable = true;
+    member->pack_key = make_pack_key(repair, product);
+    return true;
+}
+
+static bool store_product(const WsRepair *repair, const Product *product, GHashTable *sources,
+                          GError **error)
+{
+    if (product->member)
+        return update_member(repair, product, error);
+    if (!bundle(repair, product, product->part->member_name, sources, error))
+        return false;
+    WS_EACH (const char, alias, product->part->aliases)
+        if (!bundle(repair, product, alias, sources, error))
+            return false;
+    return true;
+}
+
+static void remove_member(const WsPlan *plan, const WsObject *object)
+{
+    WsJournal *journal = plan->repair->journal;
+    void *successor = NULL;
+    bool is_ordered =
+        g_hash_table_lookup_extended(plan->orders->successors, object, NULL, &successor);
+    const WsPart *heir = ws_plan_part(plan, successor);
+    if (heir && heir->member_name)
+        ws_journal_add(journal, "remove", object->member_name, "%s takes its place",
+                       heir->member_name);
+    else if (is_ordered && !successor)
+        ws_journal_add(journal, "drop", object->member_name, "%s", "");
+    else
+        ws_journal_add(journal, "remove", object->member_name, "nothing needs it now");
+    ws_wheel_remove(plan->repair->wheel, ws_wheel_find(plan->repair->wheel, object->member_name));
+}
+
+static const char *explain_leaving(const WsLink *link)
+{
+    if (link->kind == WS_LINK_PROVIDED)
+        return link->how;
+    return link->kind == WS_LINK_DRIVER     ? "the GPU driver"
+           : link->kind == WS_LINK_EXCLUDED ? "the user's system"
+                                            : NULL;
+}
+
+static void note_left_out(const WsPlan *plan)
+{
+    g_autoptr(GHashTable) noted = g_hash_table_new(g_str_hash, g_str_equal);
+    WS_EACH (const WsPart, part, plan->parts)
+        WS_EACH (const WsLink, link, part->links)
+            if (explain_leaving(link) && g_hash_table_add(noted, link->name))
+                ws_journal_add(plan->repair->journal, "leave", NULL, "%s to %s", link->name,
+                               explain_leaving(link));
+}
+
+bool ws_plan_apply(const WsPlan *plan, GError **error)
+{
+    const WsRepair *repair = plan->repair;
+    g_autoptr(GArray) products = ws_array_new(sizeof(Product), clear_product);
+    g_autoptr(WsSpool) spool = ws_spool_new(repair->work->temp_dir);
+    Workshop workshop = {plan, products, spool};
+    WS_EACH (const WsPart, part, plan->parts)
+        if (ws_part_is_bundled(part))
+            order_product(&workshop, part, NULL);
+    WS_EACH (const WsPart, part, plan->parts)
+        if (!ws_part_is_bundled(part))
+            order_product(&workshop, part, ws_wheel_find(repair->wheel, part->object->member_name));
+    WS_EACH (WsMember, member, repair->wheel->members)
+        if (ws_platform_runs(repair->platform, member->binary) && !member->binary->elf->is_dynamic)
+            order_product(&workshop, NULL, member);
+    if (!ws_work_run(repair->work->jobs, products->len, make_product, &workshop, error))
+        return false;
+
+    g_autoptr(GHashTable) sources = g_hash_table_new(g_str_hash, g_str_equal); /* by member */
+    WS_EACH_IN_ARRAY (const Product, product, products)
+        if (!store_product(repair, product, sources, error))
+            return false;
+    WS_EACH (const WsObject, object, plan->removed)
+        if (!g_hash_table_contains(sources, object->member_name))
+            remove_member(plan, object);
+    note_left_out(plan);
+    return ws_sbom_update(repair->wheel, sources, repair->root, error);
+}

@@ -1,0 +1,190 @@
+#include "repair/naming.h"
+
+#include "base/path.h"
+#include "platform/library.h"
+#include "wheel/scheme.h"
+
+#include <string.h>
+
+#define HASH_DIGITS 8
+
+static bool is_forbidden(const WsRepair *repair, const char *path, const char *pattern)
+{
+    const char *within = path + (ws_path_below(path, ws_root_prefix(repair->root))
+                                     ? strlen(ws_root_prefix(repair->root))
+                                     : 0);
+    g_autofree char *below = g_build_path("/", pattern, "*", NULL);
+    return ws_glob_matches(pattern, path) || ws_glob_matches(pattern, within) ||
+           ws_glob_matches(below, path) || ws_glob_matches(below, within);
+}
+
+/* Both where it was found and where that leads. */
+static bool require_allowed_source(const WsRepair *repair, const WsPart *part, GError **error)
+{
+    g_autofree char *found =
+        g_canonicalize_filename(ws_object_soname(part->object), part->object->origin);
+    g_autofree char *chain = ws_loaded_chain(part->loaded);
+    WS_EACH (const char, pattern, repair->settings->forbid_source)
+        if (is_forbidden(repair, part->object->path, pattern) ||
+            is_forbidden(repair, found, pattern))
+            return ws_fail(error, WS_ERROR_REFUSED,
+                           "%s would be bundled, against --forbid-source %s; take it from "
+                           "elsewhere with --replace",
+                           chain, pattern);
+    return true;
+}
+
+static bool hash_source(guint index, void *parts, GError **error)
+{
+    WsObject *object = ((const WsPart *)((const GPtrArray *)parts)->pdata[index])->object;
+    if (!object->wheel && !object->has_sha256)
+        object->has_sha256 = ws_sha256_of_content(object->content, &object->sha256, error);
+    return object->wheel || object->has_sha256;
+}
+
+static bool keeps_name(const WsPlan *plan, const WsPart *part)
+{
+    g_autofree char *family = ws_library_family(ws_object_soname(part->object));
+    if (family || ws_object_match(plan->repair->settings->keep_name, part->object))
+        return true;
+    WS_EACH (const WsPart, user, plan->parts) {
+        WS_EACH (const WsLink, link, user->links) {
+            if (link->is_dlopen && (user == part || link->target == part->object))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void place(const WsPlan *plan, WsPart *part, char *member_name)
+{
+    g_autofree char *installed = ws_scheme_installed_path(member_name, plan->site->python_minor);
+    g_autofree char *path = ws_path_normalize(installed);
+    g_free(part->member_name);
+    g_free(part->folder);
+    part->member_name = member_name;
+    part->folder = ws_path_parent(path);
+}
+
+static void place_hashed(const WsPlan *plan, WsPart *part, const char *hash)
+{
+    const char *name = ws_path_base(part->object->path);
+    int stem = (int)strcspn(name, ".");
+    g_autofree char *hashed =
+        g_strdup_printf("%.*s-%.*s%s", stem, name, HASH_DIGITS, hash, name + stem);
+    place(plan, part, g_build_path("/", plan->lib_dir, hashed, NULL));
+}
+
+/* A process loads one library of each name, so a name must stand for all that lies below it too.
+ * One that needs nothing else in the wheel gets the name that auditwheel gives it. */
+static void name_by_hash(const WsPlan *plan, WsPart *part)
+{
+    g_autofree char *own = ws_sha256_hex(&part->object->sha256);
+    place_hashed(plan, part, own); /* which ends a cycle */
+    g_autoptr(GString) below = g_string_new(plan->repair->settings->hash_salt);
+    WS_EACH (const WsLink, link, part->links) {
+        WsPart *needed = link->kind == WS_LINK_FOUND ? ws_plan_part(plan, link->target) : NULL;
+        if (needed && !needed->member_name)
+            name_by_hash(plan, needed);
+        if (needed || link->kind == WS_LINK_DROPPED)
+            g_string_append_printf(below, "/%s",
+                                   needed ? ws_path_base(needed->member_name) : link->name);
+    }
+    if (below->len == 0)
+        return;
+    g_string_prepend(below, own);
+    g_autofree char *mixed = g_compute_checksum_for_string(G_CHECKSUM_SHA256, below->str, -1);
+    place_hashed(plan, part, mixed);
+}
+
+static void name_added(const WsPlan *plan)
+{
+    WS_EACH_IN_ARRAY (const WsSupply, supply, plan->orders->supplies) {
+        if (!supply->file_name)
+            continue;
+        WsPart *part = ws_plan_part(plan, supply->object);
+        g_autofree char *name = g_build_path("/", plan->lib_dir, supply->file_name, NULL);
+        if (!part->is_added)
+            place(plan, part, g_steal_pointer(&name));
+        else if (!g_str_equal(name, part->member_name))
+            ws_strings_add_once(part->aliases, name);
+        part->is_added = true;
+    }
+}
+
+/* No relative path leads from bin to site-packages on every system. */
+static bool must_leave_scripts(const WsPart *part)
+{
+    if (!part->object->binary->elf->is_program ||
+        ws_scheme_of(part->object->member_name, NULL) != WS_SCHEME_SCRIPTS)
+        return false;
+    WS_EACH (const WsLink, link, part->links)
+        if (link->kind == WS_LINK_FOUND &&
+            (!link->target->wheel ||
+             ws_scheme_is_site(ws_scheme_of(link->target->member_name, NULL))))
+            return true;
+    return false;
+}
+
+static void name_plainly(const WsPlan *plan, WsPart *part)
+{
+    const WsObject *object = part->object;
+    if (ws_part_is_bundled(part)) {
+        if (!part->is_added && keeps_name(plan, part))
+            place(plan, part,
+                  g_build_path("/", plan->lib_dir, ws_path_base(ws_object_soname(object)), NULL));
+    } else if (must_leave_scripts(part)) {
+        const char *rest = NULL;
+        ws_scheme_of(object->member_name, &rest);
+        place(plan, part, g_strconcat(plan->site->wheel->name->project, ".scripts/", rest, NULL));
+    } else {
+        place(plan, part, g_strdup(object->member_name));
+    }
+}
+
+static bool is_removed(const WsPlan *plan, const char *name)
+{
+    WS_EACH (const WsObject, object, plan->removed)
+        if (g_str_equal(object->member_name, name))
+            return true;
+    return false;
+}
+
+/* `taken` maps each name to the file that is to be bundled under it. */
+static bool claim(const WsPlan *plan, GHashTable *taken, char *name, WsObject *source,
+                  GError **error)
+{
+    const WsObject *rival = g_hash_table_lookup(taken, name);
+    g_hash_table_insert(taken, name, source);
+    if (rival && !ws_sha256_equal(&rival->sha256, &source->sha256))
+        return ws_fail(error, WS_ERROR_REFUSED,
+                       "%s and %s differ, and would both become %s; choose one with --replace",
+                       rival->path, source->path, name);
+    return !ws_wheel_find(plan->site->wheel, name) || is_removed(plan, name) ||
+           ws_fail(error, WS_ERROR_REFUSED,
+                   "%s would become %s, which is another file of the wheel; --remove that one",
+                   source->path, name);
+}
+
+bool ws_plan_name_parts(WsPlan *plan, GError **error)
+{
+    WS_EACH (const WsPart, part, plan->parts)
+        if (ws_part_is_bundled(part) && !require_allowed_source(plan->repair, part, error))
+            return false;
+    if (!ws_work_run(plan->repair->work->jobs, plan->parts->len, hash_source, plan->parts, error))
+        return false;
+    name_added(plan);
+    WS_EACH (WsPart, part, plan->parts)
+        name_plainly(plan, part);
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    WS_EACH (WsPart, part, plan->parts) {
+        if (!part->member_name)
+            name_by_hash(plan, part);
+        if (ws_part_is_bundled(part) && !claim(plan, taken, part->member_name, part->object, error))
+            return false;
+        WS_EACH (char, alias, part->aliases)
+            if (!claim(plan, taken, alias, part->object, error))
+                return false;
+    }
+    return true;
+}

@@ -1,0 +1,220 @@
+#include "repair/orders.h"
+
+#include "base/path.h"
+#include "platform/library.h"
+#include "repair/reuse.h"
+#include "repair/sbom.h"
+
+static void clear_supply(void *supply)
+{
+    g_free(((WsSupply *)supply)->pattern);
+    g_free(((WsSupply *)supply)->file_name);
+}
+
+/* Takes the strings of `supply`. */
+static bool open_supply(WsOrders *orders, WsSupply supply, const char *typed, GError **error)
+{
+    const WsRepair *repair = orders->repair;
+    g_autofree char *path = ws_root_typed_path(repair->root, typed);
+    supply.object = ws_root_open_library(repair->root, path, repair->platform, error);
+    g_array_append_val(orders->supplies, supply);
+    if (supply.object && !supply.object->has_sha256)
+        supply.object->has_sha256 =
+            ws_sha256_of_content(supply.object->content, &supply.object->sha256, error);
+    if (supply.object && supply.object->has_sha256)
+        return true;
+    g_autofree char *cause = error && *error ? g_strdup((*error)->message) : NULL;
+    g_clear_error(error);
+    return ws_fail(error, WS_ERROR_USAGE, "%s: %s; name a shared library for %s",
+                   supply.pattern ? "--replace" : "--add-lib", cause, repair->platform.arch->name);
+}
+
+static bool open_supplies(WsOrders *orders, GError **error)
+{
+    const WsSettings *settings = orders->repair->settings;
+    WS_EACH (const char, pair, settings->replace) {
+        const char *file = NULL;
+        char *pattern = ws_setting_split(pair, &file);
+        if (!open_supply(orders, (WsSupply){.pattern = pattern}, file, error))
+            return false;
+    }
+    WS_EACH (const char, file, settings->add_lib)
+        if (!open_supply(orders, (WsSupply){.file_name = g_path_get_basename(file)}, file, error))
+            return false;
+    return true;
+}
+
+static bool matches(const char *pattern, const char *name, const WsObject *object)
+{
+    return ws_library_matches(pattern, name) ||
+           (object && (ws_library_matches(pattern, ws_path_base(object->path)) ||
+                       ws_library_matches(pattern, ws_object_soname(object))));
+}
+
+static bool is_dropped(WsOrders *orders, const char *name, const WsObject *object)
+{
+    bool found = false;
+    WS_EACH (char, pattern, orders->repair->settings->drop) {
+        if (matches(pattern, name, object)) {
+            g_hash_table_add(orders->used_drops, pattern);
+            found = true;
+        }
+    }
+    return found;
+}
+
+/* A member that was made from the same file matches too, whatever it is called by now. */
+static bool supersedes(const WsSupply *supply, const WsObject *member, const char *lib_dir,
+                       const WsSbom *sbom)
+{
+    if (supply->pattern)
+        return matches(supply->pattern, member->member_name, member) ||
+               ws_sbom_has_source(sbom, member->member_name, &supply->object->sha256);
+    g_autofree char *name = g_build_path("/", lib_dir, supply->file_name, NULL);
+    return g_str_equal(name, member->member_name);
+}
+
+static void find_successor(WsOrders *orders, WsObject *member, const char *lib_dir,
+                           const WsSbom *sbom)
+{
+    if (is_dropped(orders, ws_path_base(member->path), member)) {
+        g_hash_table_insert(orders->successors, member, NULL);
+        return;
+    }
+    WS_EACH_IN_ARRAY (WsSupply, supply, orders->supplies) {
+        if (supersedes(supply, member, lib_dir, sbom)) {
+            supply->is_matched = true;
+            g_hash_table_insert(orders->successors, member, supply->object);
+            return;
+        }
+    }
+}
+
+/* Of identical libraries, the one that is named as its users name it stays. */
+static void merge_duplicates(WsOrders *orders)
+{
+    g_autoptr(GHashTable) kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint round = 0; round < 2; round++) {
+        WS_EACH (WsObject, object, orders->site->objects) {
+            bool has_own_name = g_str_equal(ws_path_base(object->path), ws_object_soname(object));
+            if (has_own_name != (round == 0) || ws_object_is_entry_point(object) ||
+                g_hash_table_contains(orders->successors, object))
+                continue;
+            g_autofree char *hash =
+                ws_sha256_hex(&ws_wheel_find(object->wheel, object->member_name)->sums.sha256);
+            WsObject *twin = g_hash_table_lookup(kept, hash);
+            if (twin)
+                g_hash_table_insert(orders->successors, object, twin);
+            else
+                g_hash_table_insert(kept, g_steal_pointer(&hash), object);
+        }
+    }
+}
+
+WsOrders *ws_orders_new(const WsRepair *repair, const WsSite *site, const char *lib_dir,
+                        GError **error)
+{
+    g_autoptr(WsOrders) orders = g_new(WsOrders, 1);
+    *orders = (WsOrders){repair, site, ws_array_new(sizeof(WsSupply), clear_supply),
+                         g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+    g_autoptr(WsSbom) sbom = ws_sbom_read(repair->wheel, error);
+    if (!sbom || !open_supplies(orders, error))
+        return NULL;
+    WS_EACH (WsObject, object, site->objects)
+        if (!ws_object_is_entry_point(object))
+            find_successor(orders, object, lib_dir, sbom);
+    if (repair->settings->dedupe)
+        merge_duplicates(orders);
+    return g_steal_pointer(&orders);
+}
+
+void ws_orders_free(WsOrders *orders)
+{
+    if (!orders)
+        return;
+    g_array_unref(orders->supplies);
+    g_hash_table_unref(orders->successors);
+    g_hash_table_unref(orders->used_drops);
+    g_free(orders);
+}
+
+static bool is_companions(const WsOrders *orders, const WsObject *object)
+{
+    return object->wheel && object->wheel != orders->site->wheel;
+}
+
+static bool leads_outside(const WsLink *link)
+{
+    return link->kind == WS_LINK_MISSING || (link->kind == WS_LINK_FOUND && !link->target->wheel);
+}
+
+void ws_redirect_as_built(const WsObject *user, WsLink *link, void *orders)
+{
+    if (!leads_outside(link))
+        return;
+    if (is_companions(orders, user))
+        link->kind = WS_LINK_EXCLUDED;
+    /* A library takes these symbols from the interpreter that loads it. A program has none to take
+     * them from, and a copy would not match the installed Python. */
+    else if (ws_library_is_python(link->name))
+        ws_link_set(link, user->binary->elf->is_program ? WS_LINK_MISSING : WS_LINK_DROPPED, NULL,
+                    NULL);
+}
+
+static bool answers(const WsSupply *supply, const WsLink *link)
+{
+    if (supply->pattern)
+        return matches(supply->pattern, link->name, link->target);
+    return leads_outside(link) && (g_str_equal(link->name, supply->file_name) ||
+                                   g_str_equal(link->name, ws_object_soname(supply->object)));
+}
+
+static WsObject *find_substitute(WsOrders *orders, const WsObject *user, const WsLink *link)
+{
+    if (link->target && link->target->wheel == orders->site->wheel)
+        return g_hash_table_lookup(orders->successors, link->target);
+    if (!leads_outside(link) && link->kind != WS_LINK_PROVIDED)
+        return NULL;
+    WS_EACH_IN_ARRAY (WsSupply, supply, orders->supplies) {
+        if (supply->object != user && answers(supply, link)) {
+            supply->is_matched = true;
+            return supply->object;
+        }
+    }
+    WsObject *copy = leads_outside(link) && !link->is_dlopen
+                         ? ws_find_bundled_copy(orders->site, user, link)
+                         : NULL;
+    void *successor = copy;
+    g_hash_table_lookup_extended(orders->successors, copy, NULL, &successor);
+    return successor;
+}
+
+void ws_redirect_as_ordered(const WsObject *user, WsLink *link, void *orders)
+{
+    ws_redirect_as_built(user, link, orders);
+    if (is_companions(orders, user))
+        return;
+    if (is_dropped(orders, link->name, link->target)) {
+        link->kind = WS_LINK_DROPPED;
+        return;
+    }
+    WsObject *substitute = find_substitute(orders, user, link);
+    if (substitute && substitute != user)
+        ws_link_set(link, WS_LINK_FOUND, substitute, "as ordered");
+}
+
+bool ws_orders_require_matches(const WsOrders *orders, GError **error)
+{
+    WS_EACH_IN_ARRAY (const WsSupply, supply, orders->supplies)
+        if (supply->pattern && !supply->is_matched)
+            return ws_fail(error, WS_ERROR_REFUSED,
+                           "--replace %s matches no library that the wheel has or would bundle; "
+                           "`wheelseal show` "
+                           "lists them, and --add-lib bundles one that nothing needs",
+                           supply->pattern);
+    WS_EACH (const char, pattern, orders->repair->settings->drop)
+        if (!g_hash_table_contains(orders->used_drops, pattern))
+            ws_journal_warn(orders->repair->journal,
+                            "--drop %s matches no library that the wheel has or needs", pattern);
+    return true;
+}

@@ -1,0 +1,35 @@
+/* --drop, --replace, --add-lib and --dedupe, as changes to where the loader's links lead. */
+#pragma once
+
+#include "loader/load.h"
+#include "repair/context.h"
+
+/* A library that the user named. */
+typedef struct {
+    WsObject *object;
+    char *pattern;   /* of --replace; else NULL */
+    char *file_name; /* of --add-lib; else NULL */
+    bool is_matched;
+} WsSupply;
+
+typedef struct {
+    const WsRepair *repair;
+    const WsSite *site;
+    GArray *supplies; /* WsSupply */
+    GHashTable
+        *successors; /* a WsObject of the wheel to the one that takes its place, or to NULL */
+    GHashTable *used_drops; /* a set of patterns */
+} WsOrders;
+
+WsOrders *ws_orders_new(const WsRepair *repair, const WsSite *site, const char *lib_dir,
+                        GError **error);
+void ws_orders_free(WsOrders *orders);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsOrders, ws_orders_free)
+
+/* For a WsLoader, with the orders as its data. The first gives the wheel as it is, and the second
+ * as it will be. */
+void ws_redirect_as_built(const WsObject *user, WsLink *link, void *orders);
+void ws_redirect_as_ordered(const WsObject *user, WsLink *link, void *orders);
+
+/* Once all is loaded: refuses a --replace that matched nothing, and warns of such a --drop. */
+bool ws_orders_require_matches(const WsOrders *orders, GError **error);

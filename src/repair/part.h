@@ -1,0 +1,34 @@
+/* One library or program of the repaired wheel. Each step of the plan fills in some of it. */
+#pragma once
+
+#include "loader/load.h"
+
+typedef struct {
+    WsObject *object;       /* a member, or a file of the root that is to be bundled */
+    const WsLoaded *loaded; /* where it was first met */
+    GPtrArray *links;       /* WsLink: one for each name, from whichever load came furthest */
+
+    /* Where it goes. */
+    char *member_name;
+    char *folder;       /* as installed */
+    GPtrArray *aliases; /* strings: the names of further copies */
+    bool is_added;      /* by --add-lib */
+
+    /* How it changes. */
+    char *soname; /* NULL to leave it; so for the next */
+    char *search_path;
+    GHashTable *needs; /* as in WsElfEdit */
+    bool clears_stack;
+    GPtrArray *changes; /* strings: the above in words; empty if it is not edited */
+} WsPart;
+
+WsPart *ws_part_new(const WsLoaded *loaded);
+void ws_part_free(WsPart *part);
+
+/* Takes in what one more load made of its needs. */
+void ws_part_merge_links(WsPart *part, const WsLoaded *loaded);
+
+static inline bool ws_part_is_bundled(const WsPart *part)
+{
+    return !part->object->wheel;
+}

@@ -1,0 +1,258 @@
+#include "repair/plan.h"
+
+#include "base/path.h"
+#include "loader/system.h"
+#include "platform/library.h"
+#include "settings/checks.h"
+
+#include <string.h>
+
+static void add_typed_folders(const WsRoot *root, const char *list, GPtrArray *folders)
+{
+    g_autoptr(GPtrArray) typed = ws_strings_split(list ? list : "", ":");
+    WS_EACH (const char, folder, typed)
+        if (*folder)
+            g_ptr_array_add(folders, ws_root_typed_path(root, folder));
+}
+
+static void set_up_loaders(WsPlan *plan)
+{
+    const WsRepair *repair = plan->repair;
+    const WsSettings *settings = repair->settings;
+    add_typed_folders(repair->root, settings->library_path, plan->early_folders);
+    if (!settings->ldpaths && !settings->sysroot)
+        add_typed_folders(repair->root, settings->ld_library_path, plan->early_folders);
+    if (settings->ldpaths)
+        add_typed_folders(repair->root, settings->ldpaths, plan->late_folders);
+    else
+        g_ptr_array_extend_and_steal(plan->late_folders,
+                                     ws_root_system_folders(repair->root, repair->platform));
+    plan->as_built = (WsLoader){
+        .site = plan->site,
+        .excluded = settings->exclude,
+        .preloads = settings->preload,
+        .root = repair->root,
+        .early_folders = plan->early_folders,
+        .late_folders = plan->late_folders,
+        .redirect = ws_redirect_as_built,
+        .redirect_data = plan->orders,
+    };
+    plan->as_ordered = plan->as_built;
+    plan->as_ordered.redirect = ws_redirect_as_ordered;
+}
+
+WsPart *ws_plan_part(const WsPlan *plan, const WsObject *object)
+{
+    return g_hash_table_lookup(plan->by_object, object);
+}
+
+static bool load(WsPlan *plan, const WsLoader *loader, WsObject *first, GError **error)
+{
+    WsLoad *load = ws_load(loader, first, error);
+    if (!load)
+        return false;
+    g_ptr_array_add(plan->loads, load);
+    WS_EACH (const WsLoaded, loaded, load->loaded) {
+        WsPart *part = ws_plan_part(plan, loaded->object);
+        if (part)
+            ws_part_merge_links(part, loaded);
+        else if (!loaded->object->wheel || loaded->object->wheel == plan->site->wheel)
+            g_hash_table_insert(plan->by_object, loaded->object, ws_part_new(loaded));
+    }
+    return true;
+}
+
+/* From wherever the wheel is loaded now, and from what --add-lib brings. */
+static bool load_roots(WsPlan *plan, GError **error)
+{
+    g_autoptr(GPtrArray) present = ws_load_all(&plan->as_built, error);
+    if (!present)
+        return false;
+    WS_EACH (const WsLoad, old, present) {
+        void *first = old->first;
+        g_hash_table_lookup_extended(plan->orders->successors, old->first, NULL, &first);
+        if (first && !load(plan, &plan->as_ordered, first, error))
+            return false;
+    }
+    WS_EACH_IN_ARRAY (const WsSupply, supply, plan->orders->supplies)
+        if (supply->file_name && !load(plan, &plan->as_ordered, supply->object, error))
+            return false;
+    return true;
+}
+
+/* Only a hash shows that a library was bundled for its users' sake. Any other may be opened by
+ * name. */
+static bool load_orphans(WsPlan *plan, GError **error)
+{
+    WS_EACH (WsObject, object, plan->site->objects) {
+        if (ws_plan_part(plan, object) || g_hash_table_contains(plan->orders->successors, object) ||
+            (ws_library_is_hashed(object->path) &&
+             !ws_object_is_preloaded(plan->as_ordered.preloads, object)))
+            continue;
+        ws_journal_add(plan->repair->journal, "keep", object->member_name,
+                       "nothing needs it now; --drop it unless it is opened by name");
+        if (!load(plan, &plan->as_ordered, object, error))
+            return false;
+    }
+    return true;
+}
+
+static bool is_spoken_for(const WsPlan *plan, const char *name)
+{
+    const WsSettings *settings = plan->repair->settings;
+    g_autoptr(GPtrArray) namesakes = ws_site_find_anywhere(plan->site, name, false);
+    WS_EACH_IN_ARRAY (const WsSupply, supply, plan->orders->supplies)
+        if (g_str_equal(ws_object_soname(supply->object), name))
+            return true;
+    return namesakes->len > 0 || ws_library_match(settings->drop, name, NULL) ||
+           ws_library_match(settings->exclude, name, NULL);
+}
+
+/* A newer release of a family may open parts that no table knows, so all that lie with it go along.
+ */
+static bool load_family(WsPlan *plan, const WsObject *member, GError **error)
+{
+    g_autofree char *pattern = member->wheel ? NULL : ws_library_family(ws_object_soname(member));
+    if (!pattern)
+        return true;
+    g_autoptr(GPtrArray) beside = ws_strings_new();
+    g_ptr_array_add(beside, ws_path_parent(member->path));
+    WS_EACH (const char, folder, plan->early_folders)
+        ws_strings_add_once(beside, folder);
+    WsLoader loader = plan->as_ordered;
+    loader.early_folders = beside;
+    g_autoptr(GPtrArray) names = ws_root_list(loader.root, beside->pdata[0], pattern);
+    WS_EACH (const char, name, names) {
+        g_autofree char *path = g_build_filename(beside->pdata[0], name, NULL);
+        WsObject *sibling =
+            is_spoken_for(plan, name)
+                ? NULL
+                : ws_root_open_library(loader.root, path, plan->site->platform, NULL);
+        if (sibling && !ws_plan_part(plan, sibling) && !load(plan, &loader, sibling, error))
+            return false;
+    }
+    return true;
+}
+
+static bool load_families(WsPlan *plan, GError **error)
+{
+    WS_EACH (const WsLoad, load, plan->loads)
+        WS_EACH (const WsLoaded, loaded, load->loaded)
+            if (!load_family(plan, loaded->object, error))
+                return false;
+    return true;
+}
+
+static void enlist(WsPlan *plan, GHashTable *listed, const WsObject *object)
+{
+    WsPart *part = ws_plan_part(plan, object);
+    if (part && g_hash_table_add(listed, part))
+        g_ptr_array_add(plan->parts, part);
+}
+
+/* Leaves out a file of the root that one load came upon, if another load found a better answer. */
+static void list_parts(WsPlan *plan)
+{
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    WS_EACH (WsObject, object, plan->site->objects) {
+        enlist(plan, listed, object);
+        if (!ws_plan_part(plan, object))
+            g_ptr_array_add(plan->removed, object);
+    }
+    WS_EACH (const WsLoad, load, plan->loads)
+        enlist(plan, listed, load->first);
+    WS_EACH (const WsPart, part, plan->parts)
+        WS_EACH (const WsLink, link, part->links)
+            if (link->kind == WS_LINK_FOUND)
+                enlist(plan, listed, link->target);
+}
+
+static bool refuse_missing(const WsPart *user, const WsLink *link, const GPtrArray *others,
+                           GError **error)
+{
+    g_autofree char *chain = ws_loaded_chain(user->loaded);
+    if (ws_library_is_python(link->name))
+        return ws_fail(error, WS_ERROR_REFUSED,
+                       "the program %s needs %s, which many builds of Python lack; link it "
+                       "statically, or --exclude it",
+                       chain, link->name);
+    g_autofree char *tried = ws_strings_join(link->tried, ", ");
+    g_autofree char *also = ws_strings_summarize(others, 6);
+    return ws_fail(error, WS_ERROR_REFUSED,
+                   "%s %s %s, which cannot be found (tried: %s)%s%s; give its folder in "
+                   "--library-path or LD_LIBRARY_PATH, "
+                   "its wheel in --with, or --exclude it if the user's system has it",
+                   chain, link->is_dlopen ? "opens" : "needs", link->name,
+                   *tried ? tried : "no folder", others->len ? ", nor can " : "", also);
+}
+
+static bool require_found(const WsPlan *plan, GError **error)
+{
+    const WsPart *first_user = NULL;
+    const WsLink *first = NULL;
+    g_autoptr(GPtrArray) others = ws_strings_new();
+    WS_EACH (const WsPart, part, plan->parts) {
+        WS_EACH (const WsLink, link, part->links) {
+            if (link->kind == WS_LINK_MISSING && !first) {
+                first_user = part;
+                first = link;
+            } else if (link->kind == WS_LINK_MISSING && !g_str_equal(link->name, first->name)) {
+                ws_strings_add_once(others, link->name);
+            }
+        }
+    }
+    return !first || refuse_missing(first_user, first, others, error);
+}
+
+static bool choose_lib_dir(WsPlan *plan, GError **error)
+{
+    const WsSettings *settings = plan->repair->settings;
+    g_autofree char *folder = settings->lib_dir ? g_strdup(settings->lib_dir)
+                                                : g_strconcat(plan->repair->wheel->name->project,
+                                                              settings->lib_sdir, NULL);
+    plan->lib_dir = ws_path_normalize(folder);
+    return ws_check_lib_dir(folder, error) || ws_fail_within(error, "--lib-sdir");
+}
+
+WsPlan *ws_plan_new(const WsRepair *repair, GError **error)
+{
+    g_autoptr(WsPlan) plan = g_new(WsPlan, 1);
+    *plan = (WsPlan){
+        .repair = repair,
+        .site = ws_site_new(repair->wheel, repair->companions, repair->platform),
+        .loads = ws_loads_new(),
+        .parts = g_ptr_array_new(),
+        .removed = g_ptr_array_new(),
+        .early_folders = ws_strings_new(),
+        .late_folders = ws_strings_new(),
+        .by_object = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)ws_part_free),
+    };
+    plan->orders = choose_lib_dir(plan, error)
+                       ? ws_orders_new(repair, plan->site, plan->lib_dir, error)
+                       : NULL;
+    if (!plan->orders)
+        return NULL;
+    set_up_loaders(plan);
+    if (!load_roots(plan, error) || !load_orphans(plan, error) || !load_families(plan, error))
+        return NULL;
+    list_parts(plan);
+    return require_found(plan, error) && ws_orders_require_matches(plan->orders, error)
+               ? g_steal_pointer(&plan)
+               : NULL;
+}
+
+void ws_plan_free(WsPlan *plan)
+{
+    if (!plan)
+        return;
+    g_hash_table_unref(plan->by_object);
+    g_ptr_array_unref(plan->early_folders);
+    g_ptr_array_unref(plan->late_folders);
+    g_ptr_array_unref(plan->removed);
+    g_ptr_array_unref(plan->parts);
+    g_ptr_array_unref(plan->loads);
+    ws_orders_free(plan->orders);
+    ws_site_free(plan->site);
+    g_free(plan->lib_dir);
+    g_free(plan);
+}

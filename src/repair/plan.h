@@ -1,0 +1,30 @@
+/* Which libraries and programs the repaired wheel has. Making a plan changes nothing. */
+#pragma once
+
+#include "repair/orders.h"
+#include "repair/part.h"
+
+typedef struct {
+    const WsRepair *repair;
+    char *lib_dir;
+    WsSite *site;
+    WsOrders *orders;
+    WsLoader as_built;   /* loads the wheel as it is */
+    WsLoader as_ordered; /* and as it will be */
+    GPtrArray *loads;    /* WsLoad, by the second */
+    GPtrArray *parts;    /* WsPart: the wheel's own, and then those to be bundled */
+    GPtrArray *removed;  /* WsObject: the members that go */
+
+    /* private */
+    GPtrArray *early_folders;
+    GPtrArray *late_folders;
+    GHashTable *by_object;
+} WsPlan;
+
+/* Refuses a wheel that needs a library which cannot be found. */
+WsPlan *ws_plan_new(const WsRepair *repair, GError **error);
+void ws_plan_free(WsPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsPlan, ws_plan_free)
+
+/* NULL for a file of a companion. */
+WsPart *ws_plan_part(const WsPlan *plan, const WsObject *object);

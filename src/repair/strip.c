@@ -1,0 +1,118 @@
+#include "repair/strip.h"
+
+#include "base/tempfile.h"
+
+#include <string.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+bool ws_strip_applies(const WsSettings *settings, const WsElf *elf)
+{
+    bool has_debug = ws_elf_debug_bytes(elf) > 0;
+    return !elf->has_payload &&
+           ((settings->strip && (has_debug || ws_elf_section(elf, ".symtab"))) ||
+            (settings->strip_debug && has_debug));
+}
+
+/* GNU strip knows only its own machine. */
+static char *find_program(const WsRepair *repair, GError **error)
+{
+    if (repair->settings->strip_program)
+        return g_strdup(repair->settings->strip_program);
+    const WsArch *arch = repair->platform.arch;
+    struct utsname host;
+    bool is_native = uname(&host) == 0 && g_str_equal(host.machine, arch->name);
+    g_autofree char *cross = g_strconcat(arch->triplet, "-strip", NULL);
+    const char *names[] = {is_native ? "strip" : cross, "llvm-strip", "strip"};
+    for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
+        char *path = g_find_program_in_path(names[i]);
+        if (path)
+            return path;
+    }
+    g_set_error(
+        error, WS_ERROR, WS_ERROR_USAGE,
+        "neither %s nor llvm-strip is on the PATH; install one, or name another in --strip-program",
+        names[0]);
+    return NULL;
+}
+
+/* The files have no names, so nothing from the wheel is on the command line or stays on disk. */
+static bool run(const char *program, bool debug_only, int input, int output, int messages,
+                GError **error)
+{
+    /* llvm-strip would rename a new file onto a path, and GNU strip takes "-" for a name. */
+    const char *destination = strstr(program, "llvm") ? "-" : "/proc/self/fd/1";
+    const char *arguments[] = {
+        program, debug_only ? "--strip-debug" : "--strip-all", "-o", destination, "/proc/self/fd/0",
+        NULL};
+    GPid child = 0;
+    int status = 0;
+    g_autoptr(GError) failure = NULL;
+    if (!g_spawn_async_with_fds(NULL, (char **)arguments, NULL,
+                                G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &child,
+                                input, output, messages, &failure))
+        return ws_fail(error, WS_ERROR_SYSTEM, "%s", failure->message);
+    if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && status == 0)
+        return true;
+    char said[256] = "";
+    bool has_said = pread(messages, said, sizeof said - 1, 0) > 0;
+    return ws_fail(error, WS_ERROR_SYSTEM,
+                   "%s failed (%s); name one for this machine in --strip-program", program,
+                   has_said ? g_strstrip(g_strdelimit(said, "\n", ' ')) : "it gave no reason");
+}
+
+static WsContent *run_on(const WsRepair *repair, const char *program, const WsContent *content,
+                         GError **error)
+{
+    const char *folder = repair->work->temp_dir;
+    enum {
+        INPUT,
+        OUTPUT,
+        MESSAGES,
+        FILES
+    };
+    int files[FILES];
+    guint opened = 0;
+    while (opened < FILES && (files[opened] = ws_tempfile_open(folder, error)) >= 0)
+        opened++;
+    WsContent *stripped = NULL;
+    if (opened == FILES && ws_content_write(content, files[INPUT], folder, error) &&
+        run(program, !repair->settings->strip, files[INPUT], files[OUTPUT], files[MESSAGES], error))
+        stripped = ws_content_take_fd(files[OUTPUT], (guint64)lseek(files[OUTPUT], 0, SEEK_END));
+    for (guint i = 0; i < opened; i++)
+        if (i != OUTPUT || !stripped)
+            close(files[i]);
+    return stripped;
+}
+
+/* strip lays a file out afresh, and is known to spoil those that patchelf has edited. */
+static bool is_intact(const WsElf *before, const WsElf *after, guint64 page_size)
+{
+    for (guint64 page = 4096; page <= page_size; page *= 2)
+        if (ws_elf_misaligned_segment(after, page) && !ws_elf_misaligned_segment(before, page))
+            return false;
+    return ws_strings_equal(before->needed, after->needed) &&
+           before->imports->len == after->imports->len &&
+           before->exports->len == after->exports->len &&
+           g_strcmp0(before->soname, after->soname) == 0;
+}
+
+bool ws_strip(const WsRepair *repair, WsContent **content, WsBinary **binary, GError **error)
+{
+    g_autofree char *program = find_program(repair, error);
+    g_autoptr(WsContent) stripped = program ? run_on(repair, program, *content, error) : NULL;
+    if (!stripped)
+        return false;
+    g_autoptr(WsElf) elf = ws_elf_read(stripped, NULL);
+    if (!elf || !is_intact((*binary)->elf, elf, repair->platform.arch->page_size))
+        return ws_fail(
+            error, WS_ERROR_REFUSED,
+            "%s breaks it; strip it before any other tool edits it, or try another --strip-program",
+            program);
+    g_autoptr(WsContent) old_content = *content;
+    g_autoptr(WsBinary) old_binary = *binary;
+    *content = g_steal_pointer(&stripped);
+    *binary = ws_binary_edited(old_binary, g_steal_pointer(&elf));
+    return true;
+}

@@ -1,0 +1,11 @@
+/* --strip and --strip-debug, by the target's own strip. */
+#pragma once
+
+#include "repair/context.h"
+
+/* False if no option asks for it, if there is nothing to take, or if strip would cut off a payload.
+ */
+bool ws_strip_applies(const WsSettings *settings, const WsElf *elf);
+
+/* Replaces *content and *binary with their stripped forms. */
+bool ws_strip(const WsRepair *repair, WsContent **content, WsBinary **binary, GError **error);

@@ -1,0 +1,205 @@
+#include "repair/wiring.h"
+
+#include "base/path.h"
+#include "loader/paths.h"
+#include "wheel/scheme.h"
+
+#include <string.h>
+
+typedef struct {
+    const WsPlan *plan;
+    WsPart *part;
+    GPtrArray *present; /* strings: the entries of its search path */
+    GPtrArray *entries; /* strings: those that it gets if it is edited */
+    bool is_rewritten;  /* the present ones do not do */
+} Wiring;
+
+static void G_GNUC_PRINTF(2, 3) note_change(WsPart *part, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(part->changes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static bool reaches(const Wiring *wiring, const char *folder)
+{
+    WS_EACH (const char, entry, wiring->entries) {
+        g_autofree char *place =
+            ws_entry_site_folder(wiring->plan->site, wiring->part->folder, entry);
+        if (g_strcmp0(place, folder) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void add_entry(Wiring *wiring, const char *entry)
+{
+    ws_strings_add_once(wiring->entries, entry);
+    wiring->is_rewritten |= !ws_strings_contain(wiring->present, entry);
+}
+
+static bool is_in_site(const char *member_name)
+{
+    return ws_scheme_is_site(ws_scheme_of(member_name, NULL));
+}
+
+/* The way between site-packages and the rest of an environment has Python's version in it. */
+static bool check_crossing(const Wiring *wiring, const char *library, GError **error)
+{
+    const char *user = wiring->part->member_name;
+    if (is_in_site(user) == is_in_site(library))
+        return true;
+    if (wiring->plan->site->python_minor == 0)
+        return ws_fail(error, WS_ERROR_REFUSED,
+                       "%s needs %s, and no path leads from one to the other in every Python that "
+                       "takes this wheel; "
+                       "move both into the package",
+                       user, library);
+    ws_journal_warn(wiring->plan->repair->journal,
+                    "%s reaches %s in a virtual environment, but .data has no fixed place in other "
+                    "installations",
+                    user, library);
+    return true;
+}
+
+static bool reach(Wiring *wiring, const char *folder, const char *library, GError **error)
+{
+    if (reaches(wiring, folder))
+        return true;
+    if (!check_crossing(wiring, library, error))
+        return false;
+    g_autofree char *entry = ws_entry_between(wiring->part->folder, folder);
+    if (strchr(entry, ':') || strchr(entry + 1, '$'))
+        return ws_fail(
+            error, WS_ERROR_REFUSED,
+            "the folder of %s has : or $ in its name, which no search path can hold; rename it",
+            library);
+    add_entry(wiring, entry);
+    return true;
+}
+
+static bool stays(const WsPart *part)
+{
+    return g_strcmp0(part->member_name, part->object->member_name) == 0;
+}
+
+static bool wire_link(Wiring *wiring, const WsLink *link, GError **error)
+{
+    WsPart *part = wiring->part;
+    if (link->kind == WS_LINK_DROPPED && !link->is_dlopen &&
+        g_hash_table_insert(part->needs, link->name, NULL))
+        note_change(part, "no longer needs %s", link->name);
+    if (link->kind != WS_LINK_FOUND)
+        return true;
+    const WsPart *needed = ws_plan_part(wiring->plan, link->target);
+    const char *library = needed ? needed->member_name : link->target->member_name;
+    const char *name = ws_path_base(library);
+    if (ws_entry_after_origin(link->name) && stays(part) && (!needed || stays(needed)) &&
+        g_str_equal(ws_path_base(link->name), name))
+        return true;
+    if (!link->is_dlopen && !g_str_equal(link->name, name) &&
+        g_hash_table_insert(part->needs, link->name, (char *)name))
+        note_change(part, "needs %s for %s", name, link->name);
+    return reach(wiring, needed ? needed->folder : link->target->origin, library, error);
+}
+
+/* Nothing tells which file opens a library of --add-lib, so each one that could gets a path to it.
+ */
+static bool wire_added(Wiring *wiring, GError **error)
+{
+    const WsElf *elf = wiring->part->object->binary->elf;
+    if (wiring->plan->repair->settings->add_lib->len == 0 || elf->has_payload ||
+        !is_in_site(wiring->part->member_name) || !ws_elf_imports(elf, "dlopen"))
+        return true;
+    WS_EACH (const WsPart, added, wiring->plan->parts)
+        if (added->is_added)
+            return reach(wiring, added->folder, added->member_name, error);
+    return true;
+}
+
+static void add_typed_entries(Wiring *wiring, GHashTable *used)
+{
+    WS_EACH (char, pair, wiring->plan->repair->settings->rpath) {
+        const char *paths = NULL;
+        g_autofree char *pattern = ws_setting_split(pair, &paths);
+        if (!ws_glob_matches(pattern, wiring->part->member_name))
+            continue;
+        g_hash_table_add(used, pair);
+        g_autoptr(GPtrArray) entries = ws_strings_split(paths, ":");
+        WS_EACH (const char, entry, entries)
+            if (*entry)
+                add_entry(wiring, entry);
+    }
+}
+
+static void settle_search_path(const Wiring *wiring)
+{
+    WsPart *part = wiring->part;
+    const WsElf *elf = part->object->binary->elf;
+    bool as_runpath = wiring->plan->repair->settings->runpath;
+    g_autofree char *path = ws_strings_join(wiring->entries, ":");
+    const char *present = as_runpath ? elf->runpath : elf->rpath;
+    if (!(as_runpath ? elf->rpath : elf->runpath) && g_str_equal(path, present ? present : ""))
+        return;
+    g_autoptr(GPtrArray) lost = ws_strings_new();
+    WS_EACH (const char, entry, wiring->present)
+        if (!ws_strings_contain(wiring->entries, entry))
+            ws_strings_add_once(lost, *entry ? entry : "an empty entry");
+    g_autofree char *lost_text = ws_strings_join(lost, ", ");
+    note_change(part, "%s %s%s%s", as_runpath ? "RUNPATH" : "RPATH", *path ? path : "is empty",
+                lost->len ? ", without " : "", lost_text);
+    part->search_path = g_steal_pointer(&path);
+}
+
+static bool wire_part(const WsPlan *plan, WsPart *part, GHashTable *used_rpaths, GError **error)
+{
+    const WsElf *elf = part->object->binary->elf;
+    g_autoptr(GPtrArray) present =
+        ws_search_path_entries(ws_elf_search_path(elf), plan->site->platform.libc);
+    g_autoptr(GPtrArray) entries = ws_strings_new();
+    Wiring wiring = {plan, part, present, entries, .is_rewritten = !stays(part)};
+    /* Any other entry is about the machine that it was built on. */
+    WS_EACH (const char, entry, present)
+        if (stays(part) && ws_entry_after_origin(entry))
+            ws_strings_add_once(entries, entry);
+
+    const char *name = ws_path_base(part->member_name);
+    if (ws_part_is_bundled(part) && !part->is_added && g_strcmp0(elf->soname, name) != 0) {
+        part->soname = g_strdup(name);
+        note_change(part, "SONAME %s", name);
+    }
+    WS_EACH (const WsLink, link, part->links)
+        if (!wire_link(&wiring, link, error))
+            return false;
+    if (!wire_added(&wiring, error))
+        return false;
+    add_typed_entries(&wiring, used_rpaths);
+    if (wiring.is_rewritten || part->changes->len > 0)
+        settle_search_path(&wiring);
+    part->clears_stack =
+        plan->repair->settings->clear_execstack && !elf->is_program &&
+        ws_elf_needs_executable_stack(elf, plan->site->platform.arch->stack_is_executable);
+    if (part->clears_stack)
+        note_change(part, "no executable stack");
+    return true;
+}
+
+bool ws_plan_wire_parts(WsPlan *plan, GError **error)
+{
+    g_autoptr(GHashTable) used_rpaths = g_hash_table_new(NULL, NULL);
+    WS_EACH (WsPart, part, plan->parts) {
+        if (!wire_part(plan, part, used_rpaths, error))
+            return false;
+        if (part->changes->len > 0 && g_strcmp0(plan->repair->settings->patcher, "none") == 0)
+            return ws_fail(error, WS_ERROR_REFUSED,
+                           "%s must be edited (%s), and the patcher is none; leave out --patcher "
+                           "and AUDITWHEEL_PATCHER",
+                           part->member_name, (const char *)part->changes->pdata[0]);
+    }
+    WS_EACH (const char, pair, plan->repair->settings->rpath)
+        if (!g_hash_table_contains(used_rpaths, pair))
+            ws_journal_warn(plan->repair->journal, "--rpath %s matches no library or program",
+                            pair);
+    return true;
+}
