@@ -161,17 +161,15 @@ static bool store_product(const WsRepair *repair, const Product *product, GHashT
     return true;
 }
 
-static void remove_member(const WsPlan *plan, const WsObject *object)
+static void remove_member(const WsPlan *plan, WsObject *object)
 {
     WsJournal *journal = plan->repair->journal;
-    void *successor = NULL;
-    bool is_ordered =
-        g_hash_table_lookup_extended(plan->orders->successors, object, NULL, &successor);
+    const WsObject *successor = ws_orders_follow(plan->orders, object);
     const WsPart *heir = ws_plan_part(plan, successor);
     if (heir && heir->member_name)
         ws_journal_add(journal, "remove", object->member_name, "%s takes its place",
                        heir->member_name);
-    else if (is_ordered && !successor)
+    else if (!successor)
         ws_journal_add(journal, "drop", object->member_name, "%s", "");
     else
         ws_journal_add(journal, "remove", object->member_name, "nothing needs it now");
@@ -219,7 +217,7 @@ bool ws_plan_apply(const WsPlan *plan, GError **error)
     WS_EACH_IN_ARRAY (const Product, product, products)
         if (!store_product(repair, product, sources, error))
             return false;
-    WS_EACH (const WsObject, object, plan->removed)
+    WS_EACH (WsObject, object, plan->removed)
         if (!g_hash_table_contains(sources, object->member_name))
             remove_member(plan, object);
     note_left_out(plan);

@@ -138,6 +138,13 @@ void ws_orders_free(WsOrders *orders)
     g_free(orders);
 }
 
+WsObject *ws_orders_follow(const WsOrders *orders, WsObject *object)
+{
+    void *successor = NULL;
+    return g_hash_table_lookup_extended(orders->successors, object, NULL, &successor) ? successor
+                                                                                      : object;
+}
+
 static bool is_companions(const WsOrders *orders, const WsObject *object)
 {
     return object->wheel && object->wheel != orders->site->wheel;
@@ -184,9 +191,7 @@ static WsObject *find_substitute(WsOrders *orders, const WsObject *user, const W
     WsObject *copy = leads_outside(link) && !link->is_dlopen
                          ? ws_find_bundled_copy(orders->site, user, link)
                          : NULL;
-    void *successor = copy;
-    g_hash_table_lookup_extended(orders->successors, copy, NULL, &successor);
-    return successor;
+    return ws_orders_follow(orders, copy);
 }
 
 void ws_redirect_as_ordered(const WsObject *user, WsLink *link, void *orders)

@@ -26,6 +26,9 @@ WsOrders *ws_orders_new(const WsRepair *repair, const WsSite *site, const char *
 void ws_orders_free(WsOrders *orders);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsOrders, ws_orders_free)
 
+/* What stands for a file afterwards: itself, its successor, or NULL if it is dropped. */
+WsObject *ws_orders_follow(const WsOrders *orders, WsObject *object);
+
 /* For a WsLoader, with the orders as its data. The first gives the wheel as it is, and the second
  * as it will be. */
 void ws_redirect_as_built(const WsObject *user, WsLink *link, void *orders);

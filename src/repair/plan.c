@@ -69,8 +69,7 @@ static bool load_roots(WsPlan *plan, GError **error)
     if (!present)
         return false;
     WS_EACH (const WsLoad, old, present) {
-        void *first = old->first;
-        g_hash_table_lookup_extended(plan->orders->successors, old->first, NULL, &first);
+        WsObject *first = ws_orders_follow(plan->orders, old->first);
         if (first && !load(plan, &plan->as_ordered, first, error))
             return false;
     }
