@@ -44,6 +44,7 @@ target_compile_definitions(wheelseal_core PUBLIC
   GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74)
 target_include_directories(wheelseal_core SYSTEM PRIVATE ${TOML_INCLUDE_DIRS})
 target_link_libraries(wheelseal_core PUBLIC PkgConfig::LIBRARIES Threads::Threads)
+include(cmake/page.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(wheelseal ${cli_sources})

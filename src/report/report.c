@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "report/html.h"
 #include "report/json.h"
 #include "report/text.h"
 #include "rules/table.h"
@@ -29,6 +30,8 @@ void ws_report_finish(GString *out, const WsReportStyle *style, const GPtrArray 
     WsPen pen = ws_pen_start(out, style);
     if (is_format(style, "json"))
         append_document(out, ws_json_of_results(style->command, results));
+    else if (is_format(style, "html"))
+        ws_html_append(out, results);
     else
         ws_write_totals(&pen, results);
 }

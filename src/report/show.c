@@ -9,8 +9,8 @@
 
 #define VALUE_COLUMN 10
 #define MOST_PLACES 2
-#define MOST_BARS 5
-#define MOST_GPU_BARS 16
+#define MOST_BARS 4
+#define MOST_GPU_TARGETS 24
 #define BAR_COLUMNS 20
 
 /* A label is written once, before the first of its lines. */
@@ -141,13 +141,19 @@ static void write_bar(WsPen *pen, guint64 size, guint64 largest)
     ws_pen_tab(pen, end);
 }
 
+static guint64 largest_size(const json_t *items)
+{
+    guint64 largest = 0;
+    WS_EACH_IN_JSON (item, items)
+        largest = MAX(largest, ws_json_get_count(item, "size"));
+    return largest;
+}
+
 /* Each item has a "name" and a "size", and perhaps a "member" that it is part of. */
 static void write_bars(WsPen *pen, const char *title, const json_t *items, guint most)
 {
     guint shown = ws_pen_limit(pen, json_array_size(items), most);
-    guint64 largest = 0;
-    WS_EACH_IN_JSON (item, items)
-        largest = MAX(largest, ws_json_get_count(item, "size"));
+    guint64 largest = largest_size(items);
     if (shown > 0)
         ws_pen_heading(pen, title);
     for (guint i = 0; i < shown; i++) {
@@ -159,6 +165,28 @@ static void write_bars(WsPen *pen, const char *title, const json_t *items, guint
             ws_pen_write(pen, WS_INK_FAINT, " of %s", member);
         ws_pen_end_line(pen);
     }
+}
+
+/* A target whose bar would be too short to see is only listed. */
+static void write_gpu_targets(WsPen *pen, const json_t *targets)
+{
+    json_auto_t *large = json_array();
+    g_autoptr(GPtrArray) others = ws_strings_new();
+    guint64 least = largest_size(targets) / BAR_COLUMNS;
+    WS_EACH_IN_JSON (target, targets) {
+        guint64 size = ws_json_get_count(target, "size");
+        if (pen->style.verbose || (size >= least && json_array_size(large) < MOST_GPU_TARGETS))
+            json_array_append(large, target);
+        else
+            g_ptr_array_add(others, g_strdup_printf("%s (%s)", ws_json_get_text(target, "name"),
+                                                    ws_size_brief(size).text));
+    }
+    write_bars(pen, "GPU targets", large, MOST_GPU_TARGETS);
+    if (others->len == 0)
+        return;
+    g_autofree char *list = ws_strings_summarize(others, MOST_GPU_TARGETS);
+    ws_pen_write(pen, WS_INK_FAINT, "%11s ", "also");
+    ws_pen_wrap(pen, list);
 }
 
 static int compare_sizes(const void *a, const void *b)
@@ -183,7 +211,6 @@ static json_t *rank_sections(const json_t *binaries)
 void ws_write_show(WsPen *pen, const json_t *facts)
 {
     const json_t *binaries = json_object_get(facts, "binaries");
-    const json_t *targets = json_object_get(facts, "gpu_targets");
     write_size(pen, facts);
     write_tag(pen, facts);
     for (WsVendor vendor = 0; vendor < WS_VENDOR_COUNT; vendor++)
@@ -192,9 +219,7 @@ void ws_write_show(WsPen *pen, const json_t *facts)
     write_runtimes(pen, "BLAS", json_object_get(facts, "blas"));
     write_headroom(pen, binaries);
     ws_write_library_tree(pen, binaries);
-    write_bars(pen, "GPU targets", targets, MOST_GPU_BARS);
-    ws_pen_rest(pen, 2, json_array_size(targets),
-                ws_pen_limit(pen, json_array_size(targets), MOST_GPU_BARS));
+    write_gpu_targets(pen, json_object_get(facts, "gpu_targets"));
     write_bars(pen, "Largest files", json_object_get(facts, "members"), MOST_BARS);
     json_auto_t *sections = rank_sections(binaries);
     write_bars(pen, "Largest sections", sections, MOST_BARS);

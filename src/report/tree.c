@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "base/list.h"
 
-#define MOST_LINES 12
+#define MOST_LINES 10
 #define MOST_NAMES 12
 #define REASON_COLUMN 58
 #define NAMES_COLUMN 23

@@ -1,0 +1,138 @@
+// The library graph, and the needs of the box that is chosen in it.
+
+const GRAPH_COLOURS = {
+  violet: "Extension module or program",
+  blue: "Library in the wheel",
+  green: "From a requirement or another wheel",
+  grey: "From the system or the GPU driver",
+  red: "Missing",
+};
+const SOURCES = {
+  wheel: ["blue", "in the wheel"],
+  companion: ["green", "from --with"],
+  requirement: ["green", "from a requirement"],
+  system: ["grey", "from the system"],
+  excluded: ["grey", "excluded"],
+  driver: ["grey", "from the GPU driver"],
+  missing: ["red", "missing"],
+};
+const LINE_HEIGHT = 17;
+const LETTER_WIDTH = 7.3;
+const MOST_LINES = 8;
+const MOST_LETTERS = 28;
+
+function svgElement(tag, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  for (const child of children.flat()) made.append(child);
+  return made;
+}
+
+function shortLabel(path) {
+  const label = baseName(path).replace(/\.(cpython-|pypy|abi3).*\.?so$/, "");
+  return label.length > MOST_LETTERS ? `${label.slice(0, MOST_LETTERS - 1)}…` : label;
+}
+
+// One node for each binary and for each library outside the wheel.
+function graphNodes(binaries, withSystem) {
+  const nodes = new Map();
+  const nodeOf = (source, name, fields) => {
+    const key = `${source} ${name}`;
+    if (!nodes.has(key)) {
+      nodes.set(key, { id: nodes.size, name, colour: SOURCES[source][0], targets: new Set(), opens: new Set(), users: [], ...fields });
+    }
+    return nodes.get(key);
+  };
+  for (const binary of binaries) nodeOf("wheel", binary.member, { binary, colour: binary.kind === "library" ? "blue" : "violet" });
+  for (const binary of binaries) {
+    const user = nodeOf("wheel", binary.member);
+    for (const need of binary.needs.filter(({ source }) => withSystem || source !== "system")) {
+      const target = nodeOf(need.source, need.member ?? need.name, { need });
+      target.users.push(binary.member);
+      user.targets.add(target);
+      if (need.dlopen) user.opens.add(target);
+    }
+  }
+  return [...nodes.values()];
+}
+
+// Nodes that would be drawn alike share a box, so that a hundred extension modules take one.
+function graphBoxes(nodes) {
+  removeShortcuts(nodes);
+  const sources = new Map(nodes.map((node) => [node, []]));
+  for (const node of nodes) for (const target of node.targets) sources.get(target).push(node.id);
+  const likeness = (node) => [node.colour, sources.get(node), [...node.targets].map(({ id }) => id).sort()].join(" ");
+  const boxOf = new Map();
+  const boxes = groupBy(nodes, likeness).map((alike) => {
+    const lines = alike.map(({ name }) => shortLabel(name));
+    if (lines.length > MOST_LINES) lines.splice(MOST_LINES - 1, Infinity, `and ${lines.length - MOST_LINES + 1} more`);
+    const box = { nodes: alike, lines, width: greatest(lines, (line) => line.length) * LETTER_WIDTH + 20, height: lines.length * LINE_HEIGHT + 12 };
+    for (const node of alike) boxOf.set(node, box);
+    return box;
+  });
+  for (const box of boxes) box.targets = new Set([...box.nodes[0].targets].map((node) => boxOf.get(node)));
+  return boxes;
+}
+
+function drawEdge(stops) {
+  const [from, to] = [stops[0], stops.at(-1)];
+  let path = `M${from.x},${from.top + from.height}`;
+  stops.slice(1).forEach((stop, index) => {
+    const { x, bottom } = stops[index];
+    const middle = bottom + ROW_GAP / 2;
+    path += `V${bottom}C${x},${middle} ${stop.x},${middle} ${stop.x},${stop.top}`;
+  });
+  return svgElement("path", { d: path, class: from.nodes[0].opens.has(to.nodes[0]) ? "dlopen" : "" });
+}
+
+function drawBox({ nodes, lines, x, top, width, height }) {
+  const left = x - width / 2;
+  return svgElement("g", { class: nodes[0].colour, tabindex: 0, role: "button" },
+    svgElement("title", {}, nodes.slice(0, 40).map(({ name }) => name).join("\n")),
+    svgElement("rect", { x: left, y: top, width, height, rx: 6 }),
+    lines.map((line, index) => svgElement("text", { x: left + 10, y: top + 2 + (index + 1) * LINE_HEIGHT }, line)));
+}
+
+function renderNeed({ name, dlopen, source, member, how, tried }) {
+  const place = source === "wheel" ? named(member) : element("span", source === "missing" ? "toned error" : "", SOURCES[source][1]);
+  const why = tried?.length ? `tried ${tried.join("; ")}` : (how ?? "");
+  const cells = [[named(name), dlopen ? faint(" by dlopen") : ""], place, faint(why)];
+  return element("tr", "", cells.map((cell) => element("td", "", cell)));
+}
+
+function renderNode({ name, binary, need, users }) {
+  const what = binary ? `${binary.kind}, maps ${formatSize(binary.mapped_span)}` : [SOURCES[need.source][1], need.how ?? []].flat().join(": ");
+  const panel = element("div", "panel", element("strong", "name", name), " ", faint(what));
+  if (users.length > 0) panel.append(element("p", "name faint", `needed by ${users.map(baseName).join(", ")}`));
+  if (binary?.needs.length) {
+    const head = element("tr", "", ["Needs", "Resolves to", "Why"].map((title) => element("th", "", title)));
+    panel.append(element("table", "", head, binary.needs.map(renderNeed)));
+  }
+  return panel;
+}
+
+function drawGraph(binaries) {
+  const boxes = graphBoxes(graphNodes(binaries, byId("system").checked));
+  const { edges, width, height } = layOut(boxes);
+  const paths = edges.map(drawEdge);
+  const shapes = boxes.map(drawBox);
+  const choose = (chosen) => {
+    shapes.forEach((shape, index) => shape.classList.toggle("chosen", boxes[index] === chosen));
+    paths.forEach((path, index) => path.classList.toggle("chosen", edges[index].includes(chosen)));
+    byId("needs").replaceChildren(...renderSome(chosen.nodes, 200, renderNode, "p"));
+  };
+  shapes.forEach((shape, index) => (shape.onclick = shape.onfocus = () => choose(boxes[index])));
+  const picture = svgElement("svg", { viewBox: `0 0 ${width} ${height}` }, paths, shapes);
+  // It shrinks to fit, but scrolls rather than become illegible.
+  Object.assign(picture.style, { maxWidth: `${width}px`, minWidth: `${0.75 * width}px` });
+  byId("graph").replaceChildren(picture);
+  byId("needs").replaceChildren();
+}
+
+function showLibraries({ binaries }) {
+  byId("libraries").hidden = binaries.length === 0;
+  if (binaries.length === 0) return;
+  byId("system").onchange = () => drawGraph(binaries);
+  showLegend("graph-legend", GRAPH_COLOURS);
+  drawGraph(binaries);
+}

@@ -1,0 +1,105 @@
+// The top of the page: figures, runtimes and findings.
+
+const LINKAGES = {
+  dynamic: ["good", "dynamic in"],
+  static: ["error", "static in"],
+  both: ["error", "static and dynamic in"],
+  dlopen: ["good", "through dlopen in"],
+  unknown: ["warning", "cannot tell in"],
+  itself: ["", "shipped as"],
+};
+
+function addCard(label, figure, lines, tone = "") {
+  const paragraphs = lines.map((line) => element("p", "faint", line));
+  byId("cards").append(
+    element("div", `panel ${tone}`, element("p", "faint", label), element("strong", "", figure), paragraphs),
+  );
+}
+
+function addTagCard(facts) {
+  const claimed = facts.platform_tags.join(", ");
+  if (!facts.earned_tag) return addCard("Platform tag", claimed, []);
+  const lacks = facts.binaries.some((binary) => binary.needs.some((need) => need.source === "missing"));
+  const floor = facts.floors.slice(0, 1).map(({ member, reason }) => `${baseName(member)} ${reason}`);
+  const label = lacks ? "Earns, once nothing is missing" : "Earns";
+  addCard(label, facts.earned_tag, [...floor, `Claims ${claimed}`]);
+}
+
+function addHeadroomCard(binaries) {
+  const widest = binaries.reduce((a, b) => (b.mapped_span > a.mapped_span ? b : a));
+  const isOver = widest.headroom < 0;
+  const line = `${baseName(widest.member)} maps ${formatSize(widest.mapped_span)}`;
+  addCard(isOver ? "Over 2 GiB by" : "Headroom to 2 GiB", formatSize(Math.abs(widest.headroom)), [line], isOver ? "error" : "");
+}
+
+function addFindingsCard({ findings, waived, unexamined_binaries }) {
+  const groups = groupBy(findings, (finding) => finding.severity);
+  const [worst = "None", ...rest] = groups.map((group) => counted(group.length, group[0].severity));
+  if (waived) rest.push(`${waived} waived`);
+  const lines = [rest.join(", ")];
+  if (unexamined_binaries) lines.push("Not a wheel for Linux: its binaries were not examined");
+  addCard("Findings", worst, lines, findings[0]?.severity ?? "good");
+}
+
+function addRuntimeRows(label, items, describe) {
+  if (items.length === 0) return;
+  const rows = renderSome(items, 12, (item) => element("dd", "", describe(item)), "dd");
+  byId("runtimes").append(element("dt", "", label), ...rows);
+}
+
+function showRuntimes(facts) {
+  for (const uses of groupBy(facts.cuda_linkage, (use) => use.library)) {
+    addRuntimeRows(uses[0].library, uses, ({ linkage, member, evidence }) => {
+      const [tone, phrase] = LINKAGES[linkage];
+      return [element("span", `toned ${tone}`, phrase), " ", named(member), " ", faint(evidence.join("; "))];
+    });
+  }
+  const describe = ({ name, member, needed }) => [
+    `${name}, ${member ? "in" : "from outside the wheel as"} `,
+    named(member ?? needed),
+  ];
+  addRuntimeRows("OpenMP", facts.openmp, describe);
+  addRuntimeRows("BLAS", facts.blas, describe);
+  byId("runtimes").hidden = !byId("runtimes").firstChild;
+}
+
+const stateFact = ({ member, message }) => (member ? [named(member), ": ", message] : [message]);
+
+function renderFinding(finding) {
+  const details = renderSome(finding.details, 30, (line) => element("div", "name faint", line), "div");
+  return element("li", "", stateFact(finding), details);
+}
+
+function renderRule(findings) {
+  const [first] = findings;
+  const more = findings.length > 1 ? faint(` and ${(findings.length - 1).toLocaleString("en")} more`) : "";
+  const summary = element("summary", "", element("span", "toned", `${first.severity}[${first.rule}]`), " ",
+    element("span", "preview", stateFact(first), more));
+  const list = element("ul", "", renderSome(findings, 50, renderFinding, "li"));
+  const remedy = element("p", "", element("span", "toned good", "Remedy"), " ", first.remedy);
+  const box = element("details", `finding panel ${first.severity}`, summary, list, remedy);
+  box.open = first.severity === "error" && findings.length <= 5;
+  return box;
+}
+
+function showSummary(wheel) {
+  const { facts, findings } = wheel;
+  document.title = `${facts.project} ${facts.version} · wheelseal`;
+  byId("title").append(`${facts.project} ${facts.version}`);
+  byId("path").append(baseName(wheel.path));
+  if (wheel.error) byId("path").after(element("p", "toned error", wheel.error));
+  addFindingsCard(wheel);
+  addCard("Size", formatSize(facts.size), [
+    `Unpacks to ${formatSize(facts.unpacked_size)} in ${counted(facts.members.length, "file")}`,
+  ]);
+  addTagCard(facts);
+  if (facts.binaries.length > 0) addHeadroomCard(facts.binaries);
+  showRuntimes(facts);
+
+  byId("findings").hidden = findings.length === 0;
+  byId("findings").append(...groupBy(findings, ({ severity, rule }) => `${severity} ${rule}`).map(renderRule));
+
+  const largest = greatest(facts.gpu_targets, (target) => target.size);
+  byId("gpu").hidden = facts.gpu_targets.length === 0;
+  byId("targets").append(...renderSome(facts.gpu_targets, 200, ({ name, size }) => bar(name, size, largest, "green"), "p"));
+}
