@@ -7,13 +7,9 @@
 
 static WsWheel *open_input(const char *path, const WsSettings *settings, GError **error)
 {
-    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-        return ws_wheel_open(path, error);
-    if (!settings->in_place)
-        return ws_wheel_open_folder(path, settings->wheel_dir, error);
-    g_set_error(error, WS_ERROR, WS_ERROR_USAGE,
-                "it is a folder, which --in-place cannot replace; use -w DIR");
-    return NULL;
+    return g_file_test(path, G_FILE_TEST_IS_DIR)
+               ? ws_wheel_open_folder(path, settings->wheel_dir, error)
+               : ws_wheel_open(path, error);
 }
 
 bool ws_command_reseal(WsJob *job, GError **error)

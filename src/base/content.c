@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     dev_t device;
     ino_t inode;
-    struct timespec modified;
+    struct timespec changed; /* not the time of modification, which a writer can set back */
 } FileIdentity;
 
 struct WsContent {
@@ -66,7 +66,7 @@ WsContent *ws_content_from_stat(const char *path, const struct stat *status)
     return content_new((WsContent){.kind = AT_PATH,
                                    .size = (guint64)status->st_size,
                                    .path = g_strdup(path),
-                                   .identity = {status->st_dev, status->st_ino, status->st_mtim}});
+                                   .identity = {status->st_dev, status->st_ino, status->st_ctim}});
 }
 
 WsContent *ws_content_open(const char *path, GError **error)
@@ -206,8 +206,8 @@ static bool is_unchanged(const WsContent *content, int fd)
     const FileIdentity *known = &content->identity;
     struct stat now;
     return fstat(fd, &now) == 0 && now.st_dev == known->device && now.st_ino == known->inode &&
-           (guint64)now.st_size == content->size && now.st_mtim.tv_sec == known->modified.tv_sec &&
-           now.st_mtim.tv_nsec == known->modified.tv_nsec;
+           (guint64)now.st_size == content->size && now.st_ctim.tv_sec == known->changed.tv_sec &&
+           now.st_ctim.tv_nsec == known->changed.tv_nsec;
 }
 
 static bool read_path(const WsContent *content, guint64 offset, guint8 *buffer, gsize length,

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -122,6 +123,18 @@ static bool give_name(WsOutput *output)
     return true;
 }
 
+/* An interrupt between the two steps of a replacement would leave the hidden name behind. */
+static bool give_name_undisturbed(WsOutput *output)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    bool named = give_name(output);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return named;
+}
+
 static bool sync_folder(const char *folder)
 {
     int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -135,7 +148,7 @@ static bool sync_folder(const char *folder)
 
 bool ws_output_publish(WsOutput *output, GError **error)
 {
-    if (fsync(output->fd) != 0 || !give_name(output) || !sync_folder(output->folder))
+    if (fsync(output->fd) != 0 || !give_name_undisturbed(output) || !sync_folder(output->folder))
         return ws_fail_errno(error, "cannot write %s", output->path);
     WS_EACH (const char, created, output->created_folders) {
         g_autofree char *parent = g_path_get_dirname(created);

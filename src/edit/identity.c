@@ -170,34 +170,35 @@ static bool move_folder(WsWheel *wheel, const char *from, const char *to, WsJour
 }
 
 /* pip takes any top folder that ends so, and uv only the one that is spelled like .dist-info. */
-static char *find_data_folder(const WsWheel *wheel, const char *other_than)
+static bool respell_data_folder(WsWheel *wheel, const char *name, WsJournal *journal,
+                                GError **error)
 {
+    g_autofree char *found = NULL;
     WS_EACH (const WsMember, member, wheel->members) {
         g_autofree char *top = g_strndup(member->name, strcspn(member->name, "/"));
-        if (g_str_has_suffix(top, ".data") && strchr(top, '-') && !g_str_equal(top, member->name) &&
-            !g_str_equal(top, other_than))
-            return g_steal_pointer(&top);
+        if (!ws_glob_matches("*-*.data", top) || !ws_path_below(member->name, top))
+            continue;
+        if (!found)
+            found = g_steal_pointer(&top);
+        else if (!g_str_equal(top, found))
+            return ws_fail(error, WS_ERROR_REFUSED,
+                           "it has both %s and %s, and installers want one; --remove the other",
+                           found, top);
     }
-    return NULL;
+    return !found || move_folder(wheel, found, name, journal, error);
 }
 
 bool ws_edit_follow_name(WsWheel *wheel, WsJournal *journal, GError **error)
 {
+    const WsWheelName *name = wheel->name;
     g_free(wheel->file_name);
-    wheel->file_name = ws_wheel_name_format(wheel->name);
+    wheel->file_name = ws_wheel_name_format(name);
     if (wheel->wheel_file)
         update_wheel_file(wheel, journal);
 
-    const WsWheelName *name = wheel->name;
     g_autofree char *old_info = wheel->dist_info;
     wheel->dist_info = g_strdup_printf("%s-%s.dist-info", name->project, name->version);
     g_autofree char *data = g_strdup_printf("%s-%s.data", name->project, name->version);
-    g_autofree char *old_data = find_data_folder(wheel, data);
-    if (!move_folder(wheel, old_info, wheel->dist_info, journal, error) ||
-        (old_data && !move_folder(wheel, old_data, data, journal, error)))
-        return false;
-    g_autofree char *another = old_data ? find_data_folder(wheel, data) : NULL;
-    return !another || ws_fail(error, WS_ERROR_REFUSED,
-                               "it has both %s and %s, and installers want one; --remove the other",
-                               old_data, another);
+    return move_folder(wheel, old_info, wheel->dist_info, journal, error) &&
+           respell_data_folder(wheel, data, journal, error);
 }

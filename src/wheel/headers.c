@@ -1,5 +1,6 @@
 #include "wheel/headers.h"
 
+#include "base/limits.h"
 #include "base/list.h"
 #include "base/text.h"
 
@@ -43,10 +44,15 @@ static bool starts_field(const char *line)
     return at > line && *at == ':';
 }
 
-/* Returns the first line that is not a field. */
+static bool can_read_field(const WsHeaders *headers, const char *line)
+{
+    return headers->fields->len <= WS_MAX_HEADER_FIELDS && starts_field(line);
+}
+
+/* Returns the first line that it did not take. */
 static const char *read_fields(WsHeaders *headers, const char *at)
 {
-    while (starts_field(at)) {
+    while (can_read_field(headers, at)) {
         const char *start = at;
         do
             at = skip_line(at);
@@ -127,7 +133,7 @@ void ws_headers_set(WsHeaders *headers, const char *key, const char *value)
 void ws_headers_close_gaps(WsHeaders *headers)
 {
     const char *at = headers->body->str;
-    while (starts_field(at + strspn(at, "\r\n")))
+    while (can_read_field(headers, at + strspn(at, "\r\n")))
         at = read_fields(headers, at + strspn(at, "\r\n"));
     g_string_erase(headers->body, 0, at - headers->body->str);
 }

@@ -19,7 +19,7 @@ typedef struct {
     bool is_utf8;
 } WsHeaders;
 
-/* `text` has a NUL after its `size` bytes. */
+/* `text` has a NUL after its `size` bytes. It stops at one field more than WS_MAX_HEADER_FIELDS. */
 WsHeaders *ws_headers_parse(const char *text, gsize size);
 void ws_headers_free(WsHeaders *headers);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsHeaders, ws_headers_free)

@@ -59,7 +59,9 @@ static bool parse_headers(const WsWheel *wheel, const char *name, WsHeaders **he
                        wheel->dist_info, name);
     ws_headers_free(*headers);
     *headers = text ? ws_headers_parse(text, size) : NULL;
-    return true;
+    return !text || (*headers)->fields->len <= WS_MAX_HEADER_FIELDS ||
+           ws_fail(error, WS_ERROR_LIMIT, "%s/%s has more than %s fields, which is the limit",
+                   wheel->dist_info, name, ws_count_text(WS_MAX_HEADER_FIELDS).text);
 }
 
 static bool require_within_limits(const WsWheel *wheel, GError **error)

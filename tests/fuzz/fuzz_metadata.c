@@ -52,6 +52,7 @@ static void check_headers(const GString *text)
     g_ptr_array_unref(ws_tags_expand(tags));
     ws_wheel_name_free(ws_wheel_name_assemble("a-1", tags, ws_headers_get(headers, "Build"), NULL));
 
+    ws_headers_close_gaps(headers);
     ws_headers_set(headers, "Version", "2.0");
     g_autoptr(GString) edited = ws_headers_format(headers);
     g_autoptr(WsHeaders) again = ws_headers_parse(edited->str, edited->len);
