@@ -1,0 +1,65 @@
+"""A wheel is only data: its names lead nowhere on disk, and nothing in it is run."""
+
+import os
+
+import pytest
+
+from faults.tracing import trace
+from support.compilers import AARCH64, HOST, S390X, place
+from support.wheels import Wheel, make_wheel
+
+WANTED = "libwanted.so"
+
+
+@pytest.mark.parametrize("command", ["check", "show", "reseal", "repair"])
+def test_no_member_name_reaches_the_system(tmp_path, command):
+    base = HOST.library("libbase.so.1")
+    names = ["demo/MARK.py", "demo/$(MARK);`MARK`", "../MARK", f"{tmp_path}/MARK"]
+    members = dict.fromkeys(names, "") | {"demo/MARK.abi3.so": HOST.extension("MARK", needs=[base])}
+    arguments = [command, make_wheel(tmp_path, members), "--ignore", "zip-path"]
+    arguments += ["--ldpaths", place(tmp_path / "lib", base)] * (command == "repair")
+    status = 1 if command == "check" else 0
+    calls = trace(tmp_path, arguments, calls="%file,%process,%network", status=status).calls
+    assert [call for call in calls if "MARK" in call.line] == []
+    assert (
+        sum(call.name.startswith(("exec", "clone", "fork", "vfork", "sock")) for call in calls) == 1
+    )
+
+
+def copy_of(make):
+    return lambda path: path.write_bytes(make().read_bytes())
+
+
+STRANGER = S390X if HOST.arch == AARCH64.arch else AARCH64
+NOT_LIBRARIES = {
+    "text": lambda path: path.write_text("private"),
+    "pipe": os.mkfifo,
+    "folder": os.mkdir,
+    "program": copy_of(lambda: HOST.program("tool", flags=["-no-pie"])),
+    "position-independent program": copy_of(lambda: HOST.program("tool", flags=["-pie"])),
+    "object file": copy_of(lambda: HOST.compile("a.o", "int a;", flags=["-c"])),
+    "library for another machine": copy_of(lambda: STRANGER.library("libbase.so.1")),
+}
+
+
+@pytest.fixture(params=["by its path", "by a search path"])
+def needy(request, tmp_path):
+    """A wheel that needs private/libwanted.so in the working directory."""
+    (tmp_path / "private").mkdir()
+    folder = "/proc/self/cwd/private"
+    is_path = request.param == "by its path"
+    need = HOST.library("libbase.so", soname=f"{folder}/{WANTED}" if is_path else WANTED)
+    module = HOST.extension("_core", needs=[need], rpath=None if is_path else folder)
+    return make_wheel(tmp_path, {"demo/_core.abi3.so": module})
+
+
+def test_a_need_bundles_a_library(wheelseal, needy, tmp_path):
+    copy_of(lambda: HOST.library("libbase.so", soname=WANTED))(tmp_path / "private" / WANTED)
+    assert Wheel(wheelseal.repair(needy).output).matching("demo.libs/libwanted*")
+
+
+@pytest.mark.parametrize("kind", NOT_LIBRARIES)
+def test_a_need_bundles_nothing_else(wheelseal, needy, tmp_path, kind):
+    NOT_LIBRARIES[kind](tmp_path / "private" / WANTED)
+    assert WANTED in str(wheelseal.repair(needy, status=1))
+    assert not (tmp_path / "wheelhouse").exists()

@@ -1,0 +1,88 @@
+"""A signal or an I/O error at each system call that changes anything on disk."""
+
+import signal
+
+import pytest
+
+from faults.tracing import trace
+
+
+def disturbed_runs(scene, how, spared=()):
+    calls = trace(scene.folder, scene.arguments).calls
+    assert {"write", "fsync", "linkat"} <= {call.name for call in calls}
+    for call in (call for call in calls if call.name not in spared):
+        scene.reset()
+        yield call, trace(scene.folder, scene.arguments, call.disturbed(how), status=None)
+
+
+def test_kill(each_scene):
+    for call, process in disturbed_runs(each_scene, "signal=KILL"):
+        assert process.returncode == -signal.SIGKILL
+        files = each_scene.files()
+        if call.name.startswith("rename"):  # Linux cannot put a nameless file over another
+            (hidden,) = files.keys() - each_scene.before.keys()
+            assert hidden.match(".wheelseal-*.tmp")
+            del files[hidden]
+        assert files in each_scene.safe_states, call
+
+
+def test_interrupt(each_scene):
+    for call, process in disturbed_runs(each_scene, "signal=INT", spared=["exit_group"]):
+        assert process.returncode == -signal.SIGINT
+        assert each_scene.files() in each_scene.safe_states, call
+
+
+def test_an_io_error_is_never_a_success(each_scene):
+    """Making a folder is tried twice, so one failure of that is no fault."""
+    for call, process in disturbed_runs(each_scene, "error=EIO", spared=["mkdir", "exit_group"]):
+        assert process.returncode == 2, call
+        assert "Input/output error" in process.stderr, call
+        assert each_scene.files() in each_scene.safe_states, call
+
+
+def test_a_failed_read_is_never_a_success(scene):
+    calls = trace(scene.folder, scene.arguments, calls="pread64").calls
+    reads = [call for call in calls if str(scene.folder) in call.line]
+    assert len(reads) > 20
+    for call in reads:
+        scene.reset()
+        option = call.disturbed("error=EIO")
+        process = trace(scene.folder, scene.arguments, option, calls="pread64", status=2)
+        assert "Input/output error" in process.stderr, call
+        assert scene.files() == scene.before, call
+
+
+def test_the_file_and_its_folder_are_synced_before_success_is_reported(each_scene):
+    calls = trace(each_scene.folder, each_scene.arguments).calls
+    (output,) = (path for path, data in each_scene.after.items() if data != each_scene.original)
+
+    def last(*fragments):
+        return max(n for n, call in enumerate(calls) if all(f in call.line for f in fragments))
+
+    steps = [
+        last("write(", f"<{output.parent}/#"),
+        last("fsync(", f"<{output.parent}/#"),
+        last(f'/{output.name}"', "= 0"),
+        last("fsync(", f"<{output.parent}>"),
+        *([last("fsync(", f"<{each_scene.folder}>")] if each_scene.mode == "new folder" else []),
+        next(n for n, call in enumerate(calls) if call.line.startswith("write(1<")),
+    ]
+    assert steps == sorted(steps)
+
+
+@pytest.mark.parametrize("how", ["signal=KILL", "error=ENOSPC"])
+def test_a_file_system_without_nameless_files(scene, how):
+    opens = trace(scene.folder, scene.arguments, calls="openat").calls
+    (nameless,) = (call for call in opens if "O_TMPFILE" in call.line and "wheelhouse" in call.line)
+    options = [nameless.disturbed("error=EOPNOTSUPP")]
+    scene.reset()
+    trace(scene.folder, scene.arguments, *options, calls="openat")
+    assert scene.files() == scene.after
+
+    scene.reset()
+    options.append(f"--inject=fsync:{how}:when=1")
+    assert trace(
+        scene.folder, scene.arguments, *options, calls="openat,fsync", status=None
+    ).returncode
+    left = scene.files().keys() - scene.before.keys()
+    assert [path.suffix for path in left] == ([".tmp"] if how == "signal=KILL" else [])

@@ -1,0 +1,131 @@
+"""Oversized input is refused within a cap on memory and on processor time."""
+
+import struct
+import zlib
+
+import pytest
+
+from odd.archives import WIDE, Archive, Entry, end_records, zip64
+from support.compilers import HOST
+from support.programs import WHEELSEAL, run
+from support.wheels import make_wheel
+
+MIB = 1 << 20
+MEMORY_MIB = 512
+CPU_SECONDS = 20
+INFO = "demo-1.0.dist-info"
+
+
+def capped(command, path, status):
+    """AddressSanitizer reserves terabytes of addresses, so there it enforces the cap itself."""
+    has_sanitizer = b"__asan_init" in WHEELSEAL.read_bytes()
+    caps = [f"--cpu={CPU_SECONDS}", *[f"--as={MEMORY_MIB * MIB}"] * (not has_sanitizer)]
+    asan = f"exitcode=99:hard_rss_limit_mb={MEMORY_MIB}:quarantine_size_mb=16"
+    words = "prlimit", *caps, WHEELSEAL, command, "-j2", path
+    process = run(*words, status=status, cwd=path.parent, env={"ASAN_OPTIONS": asan})
+    return process.stdout + process.stderr
+
+
+def assert_refused(path, cause):
+    for command in "check", "reseal":
+        assert cause in capped(command, path, status=2)
+    assert list(path.parent.iterdir()) == [path]
+
+
+def zeros(mebibytes):
+    """A deflate stream, made without compressing them all."""
+    packer = zlib.compressobj(wbits=-15)
+    return (packer.compress(bytes(MIB)) + packer.flush(zlib.Z_FULL_FLUSH)) * mebibytes + b"\3\0"
+
+
+@pytest.fixture
+def archive(tmp_path):
+    return Archive(make_wheel(tmp_path, {"demo/data": ""}))
+
+
+def test_members(archive):
+    directory = Entry.of("a", b"").central_record(0) * 1_000_001
+    archive.path.write_bytes(directory + end_records(1_000_001, len(directory), 0, wide=True))
+    assert "more than 1,000,000 members" in capped("check", archive.path, status=2)
+
+
+def test_name_length(archive):
+    archive["data"].name = b"n" * 4097
+    assert_refused(archive.write(), "the limit is 4096")
+
+
+def test_directory_size(archive):
+    with archive.path.open("wb") as file:
+        file.seek(1024 * MIB)
+        file.write(end_records(1, 1024 * MIB, 0))
+    assert_refused(archive.path, "the limit is 256.0 MiB")
+
+
+@pytest.mark.parametrize(
+    ("file", "limit"), [("METADATA", 16), ("WHEEL", 16), ("entry_points.txt", 16), ("RECORD", 256)]
+)
+def test_metadata_size(tmp_path, file, limit):
+    archive = Archive(make_wheel(tmp_path, {f"{INFO}/{file}": ""}))
+    vars(archive[file]).update(packed=zeros(limit + 1), size=(limit + 1) * MIB)
+    assert_refused(archive.write(), f"the limit is {limit}.0 MiB")
+
+
+@pytest.mark.parametrize("file", ["METADATA", "WHEEL"])
+def test_fields(tmp_path, file):
+    path = make_wheel(tmp_path, {f"{INFO}/{file}": "a:\n" * 5_000_000})
+    assert_refused(path, f"{file} has more than 50,000 fields")
+
+
+def test_fields_that_blank_lines_hide(tmp_path):
+    path = make_wheel(tmp_path, {f"{INFO}/WHEEL": "Wheel-Version: 1.0\n" + "\na:\n" * 4_000_000})
+    assert "more than 50,000 fields" in capped("reseal", path, status=2)
+
+
+@pytest.mark.parametrize("size", [64 * 1024 * MIB, 2**64 - 1])
+def test_unpacked_size(archive, size):
+    entry = archive["data"]
+    entry.size, entry.extras = WIDE, zip64(size, len(entry.packed))
+    assert_refused(archive.write(), "the limit is 64.00 GiB")
+
+
+def test_a_member_never_inflates_past_its_size(archive):
+    vars(archive["data"]).update(packed=zeros(8192), size=MIB)
+    assert "beyond its declared size" in capped("check", archive.write(), status=1)
+    assert "beyond its declared size" in capped("reseal", archive.path, status=2)
+
+
+def test_members_that_share_their_data_are_not_inflated(archive):
+    first = archive["data"]
+    first.packed, first.size = zeros(16), 16 * MIB
+    for number in range(4000):
+        archive.entries.append(Entry(b"%d" % number, b"", first.size, 0))
+        archive.entries[-1].central = {"offset": 0, "packed_size": len(first.packed)}
+    assert "overlaps another" in capped("check", archive.write(), status=1)
+    assert "overlaps another" in capped("reseal", archive.path, status=1)
+
+
+def test_copies_of_links_count_towards_the_unpacked_size(archive):
+    archive.entries[0] = Entry.of("demo/data", bytes(16 * MIB))
+    archive.entries += [Entry.of(f"demo/{n}", b"data", mode=0o120777) for n in range(4096)]
+    assert "the limit is 64.00 GiB" in capped("reseal", archive.write(), status=2)
+
+
+def test_a_table_that_an_elf_file_only_claims(tmp_path):
+    data = bytearray(HOST.library("libbase.so.1").read_bytes())
+    (table,) = struct.unpack_from("<Q", data, 32)
+    dynamic = next(at for at in range(table, len(data), 56) if data[at : at + 4] == b"\2\0\0\0")
+    struct.pack_into("<QQ", data, dynamic + 32, 2**40, 2**40)
+    path = make_wheel(tmp_path, {"demo/libbase.so.1": bytes(data)})
+    assert "libbase.so.1 is a broken ELF file" in capped("check", path, status=2)
+
+
+def test_dependency_depth(tmp_path):
+    need = HOST.library("libbbb.so")
+    link = HOST.library("libaaa.so", needs=[need], runpath="$ORIGIN").read_bytes()
+    members = {"demo/_core.abi3.so": HOST.extension("_core", needs=[need], runpath="$ORIGIN")}
+    names = [b"libbbb.so", *(b"lib%03d.so" % number for number in range(300))]
+    for name, needed in zip(names, names[1:], strict=False):
+        members[f"demo/{name.decode()}"] = link.replace(names[0], needed).replace(
+            b"libaaa.so", name
+        )
+    assert "256" in capped("check", make_wheel(tmp_path, members), status=2)

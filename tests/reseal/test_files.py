@@ -1,0 +1,85 @@
+"""--add and --remove."""
+
+import pytest
+
+from odd.strict import read_strictly
+from support.wheels import Wheel
+
+INFO = "demo-1.0.dist-info"
+
+
+def payload(path):
+    read_strictly(path)
+    return {name: data for name, data in Wheel(path).items() if not name.startswith(INFO)}
+
+
+@pytest.fixture(autouse=True)
+def tree(tmp_path):
+    (tmp_path / "tree/sub").mkdir(parents=True)
+    (tmp_path / "tree/a").write_text("A")
+    (tmp_path / "tree/sub/b").write_text("B")
+    (tmp_path / "tree/sub/b").chmod(0o700)
+
+
+@pytest.mark.parametrize(
+    ("pair", "added"),
+    [
+        ("tree/a=demo/x", {"demo/x": b"A"}),
+        ("tree/a=./demo//", {"demo/a": b"A"}),
+        ("tree/a=.", {"a": b"A"}),
+        ("tree/a=demo/__init__.py", {"demo/__init__.py": b"A"}),
+        ("tree=demo/t", {"demo/t/a": b"A", "demo/t/sub/b": b"B"}),
+        ("tree/=.", {"a": b"A", "sub/b": b"B"}),
+    ],
+)
+def test_add(wheelseal, pure, pair, added):
+    path = pure()
+    assert payload(wheelseal.reseal(path, "--add", pair).output) == payload(path) | added
+
+
+def test_adding_again_is_no_edit(wheelseal, pure, tmp_path):
+    first = wheelseal.reseal(pure(), "--add", "tree=demo")
+    assert Wheel(first.output).modes["demo/sub/b"] == 0o100755
+    second = wheelseal.reseal(first.output, "--add", "tree=demo", "-w", "again")
+    assert (second["actions"], second["sha256"]) == ([], first["sha256"])
+
+    (tmp_path / "tree/a").write_text("a")
+    (tmp_path / "tree/sub/b").chmod(0o600)
+    third = wheelseal.reseal(first.output, "--add", "tree=demo", "-w", "again")
+    assert [action["kind"] for action in third["actions"]] == ["replace", "replace"]
+
+
+@pytest.mark.parametrize(
+    ("pair", "status", "cause"),
+    [
+        ("absent=x", 2, "cannot open absent"),
+        ("tree/a=../x", 2, "not within the wheel"),
+        ("tree/a=/x", 2, "not within the wheel"),
+        ("tree/a=other-1.0.dist-info/x", 2, "installers want one"),
+        ("tree/a=demo", 1, "cannot be its folder too"),
+        (f"tree/a={INFO}/METADATA", 1, "name-mismatch"),
+    ],
+)
+def test_an_addition_that_would_break_the_wheel(wheelseal, pure, pair, status, cause):
+    report = wheelseal.reseal(pure(), "--add", pair, status=status)
+    assert cause in str(report)
+    assert report.output is None
+
+
+@pytest.mark.parametrize("glob", ["demo/tests", "demo/tests/", "*/tests/*", "*.txt"])
+def test_remove(wheelseal, pure, glob):
+    path = pure({"demo/tests/a.txt": "", "demo/tests/sub/b.txt": "", "demo/tests.py": ""})
+    kept = payload(wheelseal.reseal(path, "--remove", glob).output)
+    assert list(kept) == ["demo/__init__.py", "demo/tests.py"]
+
+
+def test_removing_nothing_is_a_warning(wheelseal, pure):
+    path = pure()
+    (finding,) = wheelseal.reseal(path, "--remove", "*.pyc").findings(severity="warning")
+    assert "*.pyc" in finding["message"]
+    assert wheelseal.reseal(path, "--remove", "*.pyc", "--strict", status=1).output is None
+
+
+def test_removal_comes_first(wheelseal, pure):
+    output = wheelseal.reseal(pure(), "--add", "tree/a=demo/", "--remove", "demo").output
+    assert payload(output) == {"demo/a": b"A"}
