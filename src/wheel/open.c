@@ -118,8 +118,9 @@ static bool name_from_info(WsWheel *wheel, GError **error)
         return ws_fail(error, WS_ERROR_CORRUPT,
                        "%s/WHEEL is absent or has no Tag, so the wheel cannot be named; add one",
                        wheel->dist_info);
-    g_autofree char *stem =
-        g_strndup(wheel->dist_info, strlen(wheel->dist_info) - strlen(DIST_INFO_SUFFIX));
+    g_autofree char *version = NULL;
+    g_autofree char *project = ws_wheel_split_dist_info(wheel, &version);
+    g_autofree char *stem = g_strjoin("-", g_strdelimit(project, "-", '_'), version, NULL);
     wheel->name =
         ws_wheel_name_assemble(stem, triples, ws_headers_get(wheel->wheel_file, "Build"), error);
     if (!wheel->name)

@@ -1,5 +1,6 @@
 """Oversized input is refused within a cap on memory and on processor time."""
 
+import itertools
 import struct
 import zlib
 
@@ -124,7 +125,7 @@ def test_dependency_depth(tmp_path):
     link = HOST.library("libaaa.so", needs=[need], runpath="$ORIGIN").read_bytes()
     members = {"demo/_core.abi3.so": HOST.extension("_core", needs=[need], runpath="$ORIGIN")}
     names = [b"libbbb.so", *(b"lib%03d.so" % number for number in range(300))]
-    for name, needed in zip(names, names[1:], strict=False):
+    for name, needed in itertools.pairwise(names):
         members[f"demo/{name.decode()}"] = link.replace(names[0], needed).replace(
             b"libaaa.so", name
         )

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from installer.sources import WheelFile
 
-from odd.oddities import DEFECTIVE, ODDITIES
+from odd.oddities import DEFECTIVE, ODDITIES, UNUSUAL
 from odd.strict import install_streamed, read_strictly
 from support.command import Wheelseal
 from support.judges import install
@@ -71,6 +71,12 @@ def test_reseal_gives_the_clean_wheel(cases, name, tmp_path):
     assert set(wheel.headers("METADATA").items()) >= set(clean.headers("METADATA").items())
     for member in clean:
         assert member.endswith(("WHEEL", "METADATA", "RECORD")) or wheel[member] == clean[member]
+
+
+def test_what_only_pypi_rejects_is_an_error_for_pypi(cases, wheelseal):
+    paths = [case.check["path"] for name, case in cases.items() if UNUSUAL in ODDITIES[name][1]]
+    for report in wheelseal.reports("check", "--pypi", *paths, status=1):
+        assert "zip-structure" in report.rules("error") - report.rules("warning")
 
 
 def test_check_finds_nothing_in_the_results(outputs, wheelseal):

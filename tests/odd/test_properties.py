@@ -6,7 +6,8 @@ import pytest
 
 from odd.oddities import ODDITIES
 from odd.strict import read_strictly
-from support.compilers import HOST, place
+from support.compilers import HOST, counter, place
+from support.judges import import_value
 from support.wheels import Wheel, make_wheel
 
 pytestmark = pytest.mark.threads
@@ -79,10 +80,11 @@ def test_repair_keeps_every_other_member(wheelseal, tmp_path):
 
 def test_members_that_several_threads_share(wheelseal, tmp_path):
     """One thread inflates a large member while another hashes it, and all of them compress one."""
-    padding = WORDS * 36
-    (tmp_path / "libbase.so.1").write_bytes(HOST.library("libbase.so.1").read_bytes() + WORDS * 16)
-    module = HOST.extension("_core", needs=[HOST.library("libbase.so.1")]).read_bytes() + padding
-    path = make_wheel(tmp_path, {"demo/_core.abi3.so": module})
-    results = [wheelseal.repair(path, "--ldpaths", tmp_path, jobs) for jobs in ("-j1", "-j4")]
-    assert results[0]["sha256"] == results[1]["sha256"]
-    assert padding in Wheel(results[1].output)["demo/_core.abi3.so"]
+    padding = "const char padding[%d << 20] = {1};\n"
+    base = HOST.library("libbase.so.1", padding % 5 + counter("base", []))
+    module = HOST.extension("_core", padding % 12 + counter("value", [base]), needs=[base])
+    arguments = make_wheel(tmp_path, {"demo/_core.abi3.so": module}), "--ldpaths", base.parent
+    alone, together = (wheelseal.repair(*arguments, jobs) for jobs in ("-j1", "-j4"))
+    assert alone["sha256"] == together["sha256"]
+    read_strictly(together.output)
+    assert import_value(Wheel(together.output).unpack(tmp_path / "site"), "demo._core") == 2

@@ -29,6 +29,13 @@ def test_an_unpacked_wheel_is_packed_again(wheelseal, wheel, folder):
     assert {entry.date_time for entry in packed.entries.values()} == {(1980, 1, 1, 0, 0, 0)}
 
 
+def test_a_dash_in_the_project_is_not_taken_for_the_version(wheelseal, pure, tmp_path):
+    wheel = Wheel(pure(name="my-demo"))
+    folder = wheel.unpack(tmp_path / "unpacked")
+    (folder / wheel.dist_info).rename(folder / "my-demo-1.0.dist-info")
+    assert wheelseal.reseal(folder).output.name == wheel.path.name
+
+
 def test_earlier_output_is_not_packed(wheelseal, folder):
     hashes = {wheelseal.reseal(".", cwd=folder)["sha256"] for _ in range(2)}
     assert len(hashes) == 1
