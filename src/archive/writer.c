@@ -1,5 +1,6 @@
 #include "archive/writer.h"
 
+#include "archive/stamp.h"
 #include "archive/zip64.h"
 #include "base/limits.h"
 #include "base/list.h"
@@ -22,6 +23,7 @@ typedef struct {
     GError *failure; /* libzip's own errors cannot carry a file name */
     bool is_in_member;
     WsZip64Mender mender;
+    WsStamper stamper;
 
     /* libzip pulls one member at a time, 8 KiB a call, so one read-ahead buffer serves them all. */
     guint64 fetched;
@@ -81,6 +83,7 @@ static zip_int64_t serve_member(void *state, void *data, zip_uint64_t length,
     case ZIP_SOURCE_SUPPORTS:
         return ZIP_SOURCE_SUPPORTS_READABLE;
     case ZIP_SOURCE_STAT:
+        writer->stamper.current = source->item;
         return describe_member(source->item, data);
     case ZIP_SOURCE_OPEN:
         writer->fetched = writer->buffered = writer->served = 0;
@@ -115,7 +118,7 @@ static zip_int64_t write_archive(Writer *writer, const void *data, gsize length)
     }
     gsize size = length;
     if (!writer->is_in_member)
-        data = ws_zip64_mend(&writer->mender, data, &size);
+        data = ws_zip64_mend(&writer->mender, ws_stamp(&writer->stamper, data, size), &size);
     return checked(writer, fwrite(data, 1, size, writer->file) == size, (zip_int64_t)length);
 }
 
@@ -196,6 +199,7 @@ bool ws_zip_write(WsOutput *output, const GArray *items, const WsWork *work, GEr
     g_autofree Writer *writer = g_new0(Writer, 1);
     writer->output = output;
     writer->work = work;
+    writer->stamper.items = items;
     int fd = fcntl(ws_output_fd(output), F_DUPFD_CLOEXEC, 0);
     writer->file = fd >= 0 ? fdopen(fd, "wb") : NULL;
     if (!writer->file)

@@ -19,6 +19,4 @@ typedef struct {
     bool is_executable;
 } WsZipItem;
 
-/* libzip before 1.10 passes times through mktime(), so unless the process's zone is UTC, one that
- * falls in a daylight-saving gap moves by an hour. */
 bool ws_zip_write(WsOutput *output, const GArray *items, const WsWork *work, GError **error);

@@ -19,7 +19,7 @@ typedef struct {
 
 static void prepare_process(void)
 {
-    /* libzip converts every member's time through the local zone. */
+    /* Else libzip has the C library look at /etc/localtime again for every member. */
     g_setenv("TZ", "UTC0", true);
     /* Only hashes are used, and the host's configuration has no say in those. */
     OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT, NULL);

@@ -173,7 +173,6 @@ TEST(a_write_that_fails_anywhere_is_reported)
 
 int main(void)
 {
-    g_setenv("TZ", "UTC0", true);
     const struct CMUnitTest tests[] = {
         test_in_folder(packed_bytes_are_written_as_they_are),
         test_in_folder(sizes_on_both_sides_of_zip64),
