@@ -3,12 +3,14 @@
 #include "base/json.h"
 #include "base/list.h"
 #include "base/size.h"
+#include "report/requirements.h"
 
 #define VALUE_COLUMN 17
 #define NAME_COLUMN 23
 #define MOST_VALUES 4
 #define MOST_MEMBERS 8
-#define MOST_PARTS 4
+#define MOST_PARTS 3
+#define MOST_TARGETS 24
 #define MOST_LINK_CHANGES 6
 
 typedef struct {
@@ -90,7 +92,7 @@ static void write_parts(WsPen *pen, const json_t *parts, guint most)
                                     : g_strdup(name));
     }
     g_autofree char *list = ws_strings_summarize(phrases, ws_pen_limit(pen, phrases->len, most));
-    ws_pen_line(pen, WS_INK_PLAIN, "%s", list);
+    ws_pen_wrap_list(pen, list);
 }
 
 static void write_label(WsPen *pen, const char *label)
@@ -110,21 +112,6 @@ static void write_sizes(WsPen *pen, const char *label, const json_t *sizes)
                 ws_size_brief(after).text, signed_size(before, after).text);
 }
 
-static void write_requirements(WsPen *pen, const json_t *change)
-{
-    const char *label = "Requirements";
-    for (guint is_added = 0; is_added < 2; is_added++) {
-        const json_t *values = json_object_get(change, is_added ? "added" : "removed");
-        guint shown = ws_pen_limit(pen, json_array_size(values), MOST_VALUES);
-        for (guint i = 0; i < shown; i++, label = "") {
-            write_label(pen, label);
-            ws_pen_line(pen, is_added ? WS_INK_GREEN : WS_INK_RED, "%s%s", is_added ? "+" : "-",
-                        json_string_value(json_array_get(values, i)));
-        }
-        ws_pen_rest(pen, VALUE_COLUMN, json_array_size(values), shown);
-    }
-}
-
 static void write_outline(WsPen *pen, const json_t *facts)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(wheel_aspects); i++) {
@@ -139,9 +126,12 @@ static void write_outline(WsPen *pen, const json_t *facts)
     write_sizes(pen, "Unpacked", json_object_get(facts, "unpacked_size"));
     if (json_object_get(facts, "gpu_targets")) {
         write_label(pen, "GPU targets");
-        write_parts(pen, json_object_get(facts, "gpu_targets"), G_MAXUINT16);
+        write_parts(pen, json_object_get(facts, "gpu_targets"), MOST_TARGETS);
     }
-    write_requirements(pen, json_object_get(facts, "requirements"));
+    if (json_object_get(facts, "requirements")) {
+        ws_pen_write(pen, WS_INK_CYAN, "Requirements");
+        ws_write_requirements(pen, json_object_get(facts, "requirements"), VALUE_COLUMN);
+    }
 }
 
 static void write_inside(WsPen *pen, const json_t *member)

@@ -64,18 +64,30 @@ void ws_pen_tab(WsPen *pen, guint column)
     ws_pen_write(pen, WS_INK_PLAIN, "%*s", (int)width, "");
 }
 
-void ws_pen_wrap(WsPen *pen, const char *text)
+/* A line may break at a space that follows `ending`. */
+static void wrap(WsPen *pen, const char *text, const char *ending)
 {
     guint margin = pen->column;
-    g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    for (char **word = words; *word; word++) {
-        if (word != words && pen->column + 1 + strlen(*word) > PROSE_COLUMNS)
+    g_autofree char *separator = g_strconcat(ending, " ", NULL);
+    g_auto(GStrv) pieces = g_strsplit(text, separator, -1);
+    for (char **piece = pieces; *piece; piece++) {
+        if (piece != pieces && pen->column + strlen(*piece) + strlen(separator) > PROSE_COLUMNS)
             ws_pen_end_line(pen);
-        if (word != words)
+        if (piece != pieces)
             ws_pen_tab(pen, margin);
-        ws_pen_write(pen, WS_INK_PLAIN, "%s", *word);
+        ws_pen_write(pen, WS_INK_PLAIN, "%s%s", *piece, piece[1] ? ending : "");
     }
     ws_pen_end_line(pen);
+}
+
+void ws_pen_wrap(WsPen *pen, const char *text)
+{
+    wrap(pen, text, "");
+}
+
+void ws_pen_wrap_list(WsPen *pen, const char *text)
+{
+    wrap(pen, text, ",");
 }
 
 guint ws_pen_limit(const WsPen *pen, gsize count, guint most)

@@ -36,6 +36,9 @@ void ws_pen_tab(WsPen *pen, guint column);
 /* Writes prose and ends the line. Further lines are indented to the present column. */
 void ws_pen_wrap(WsPen *pen, const char *text);
 
+/* The same, but lines break only after a comma. */
+void ws_pen_wrap_list(WsPen *pen, const char *text);
+
 /* How many items of a list to show: `most`, or all under -v or if only one would be cut. */
 guint ws_pen_limit(const WsPen *pen, gsize count, guint most);
 

@@ -186,7 +186,7 @@ static void write_gpu_targets(WsPen *pen, const json_t *targets)
         return;
     g_autofree char *list = ws_strings_summarize(others, MOST_GPU_TARGETS);
     ws_pen_write(pen, WS_INK_FAINT, "%11s ", "also");
-    ws_pen_wrap(pen, list);
+    ws_pen_wrap_list(pen, list);
 }
 
 static int compare_sizes(const void *a, const void *b)

@@ -103,7 +103,7 @@ static void write_outside_needs(WsPen *pen, const json_t *binaries, gsize kind)
     g_autofree char *list = ws_strings_summarize(names, ws_pen_limit(pen, names->len, MOST_NAMES));
     ws_pen_write(pen, outside[kind].ink, "  %s:", outside[kind].phrase);
     ws_pen_tab(pen, NAMES_COLUMN);
-    ws_pen_wrap(pen, list);
+    ws_pen_wrap_list(pen, list);
 }
 
 static void release(void *array)

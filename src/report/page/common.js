@@ -43,7 +43,12 @@ function renderSome(items, most, render, tag) {
 }
 
 function bar(name, size, largest, colour, onClick) {
-  const row = element("button", `bar ${colour}`, named(name), element("span", "", formatSize(size)));
+  const row = element(
+    "button",
+    `bar ${colour}`,
+    named(name),
+    element("span", "", formatSize(size)),
+  );
   row.style.setProperty("--share", `${(100 * size) / (largest || 1)}%`);
   row.title = `${name}: ${counted(size, "byte")}`;
   row.disabled = !onClick;
@@ -52,5 +57,6 @@ function bar(name, size, largest, colour, onClick) {
 }
 
 function showLegend(id, labels) {
-  for (const [colour, label] of Object.entries(labels)) byId(id).append(element("span", colour, label));
+  for (const [colour, label] of Object.entries(labels))
+    byId(id).append(element("span", colour, label));
 }

@@ -19,7 +19,7 @@ const SOURCES = {
 const LINE_HEIGHT = 17;
 const LETTER_WIDTH = 7.3;
 const MOST_LINES = 8;
-const MOST_LETTERS = 28;
+const MOST_LETTERS = 32;
 
 function svgElement(tag, attributes, ...children) {
   const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -39,11 +39,23 @@ function graphNodes(binaries, withSystem) {
   const nodeOf = (source, name, fields) => {
     const key = `${source} ${name}`;
     if (!nodes.has(key)) {
-      nodes.set(key, { id: nodes.size, name, colour: SOURCES[source][0], targets: new Set(), opens: new Set(), users: [], ...fields });
+      nodes.set(key, {
+        id: nodes.size,
+        name,
+        colour: SOURCES[source][0],
+        targets: new Set(),
+        opens: new Set(),
+        users: [],
+        ...fields,
+      });
     }
     return nodes.get(key);
   };
-  for (const binary of binaries) nodeOf("wheel", binary.member, { binary, colour: binary.kind === "library" ? "blue" : "violet" });
+  for (const binary of binaries)
+    nodeOf("wheel", binary.member, {
+      binary,
+      colour: binary.kind === "library" ? "blue" : "violet",
+    });
   for (const binary of binaries) {
     const user = nodeOf("wheel", binary.member);
     for (const need of binary.needs.filter(({ source }) => withSystem || source !== "system")) {
@@ -61,16 +73,24 @@ function graphBoxes(nodes) {
   removeShortcuts(nodes);
   const sources = new Map(nodes.map((node) => [node, []]));
   for (const node of nodes) for (const target of node.targets) sources.get(target).push(node.id);
-  const likeness = (node) => [node.colour, sources.get(node), [...node.targets].map(({ id }) => id).sort()].join(" ");
+  const likeness = (node) =>
+    [node.colour, sources.get(node), [...node.targets].map(({ id }) => id).sort()].join(" ");
   const boxOf = new Map();
   const boxes = groupBy(nodes, likeness).map((alike) => {
     const lines = alike.map(({ name }) => shortLabel(name));
-    if (lines.length > MOST_LINES) lines.splice(MOST_LINES - 1, Infinity, `and ${lines.length - MOST_LINES + 1} more`);
-    const box = { nodes: alike, lines, width: greatest(lines, (line) => line.length) * LETTER_WIDTH + 20, height: lines.length * LINE_HEIGHT + 12 };
+    if (lines.length > MOST_LINES)
+      lines.splice(MOST_LINES - 1, Infinity, `and ${lines.length - MOST_LINES + 1} more`);
+    const box = {
+      nodes: alike,
+      lines,
+      width: greatest(lines, (line) => line.length) * LETTER_WIDTH + 20,
+      height: lines.length * LINE_HEIGHT + 12,
+    };
     for (const node of alike) boxOf.set(node, box);
     return box;
   });
-  for (const box of boxes) box.targets = new Set([...box.nodes[0].targets].map((node) => boxOf.get(node)));
+  for (const box of boxes)
+    box.targets = new Set([...box.nodes[0].targets].map((node) => boxOf.get(node)));
   return boxes;
 }
 
@@ -82,30 +102,59 @@ function drawEdge(stops) {
     const middle = bottom + ROW_GAP / 2;
     path += `V${bottom}C${x},${middle} ${stop.x},${middle} ${stop.x},${stop.top}`;
   });
-  return svgElement("path", { d: path, class: from.nodes[0].opens.has(to.nodes[0]) ? "dlopen" : "" });
+  return svgElement("path", {
+    d: path,
+    class: from.nodes[0].opens.has(to.nodes[0]) ? "dlopen" : "",
+  });
 }
 
 function drawBox({ nodes, lines, x, top, width, height }) {
   const left = x - width / 2;
-  return svgElement("g", { class: nodes[0].colour, tabindex: 0, role: "button" },
-    svgElement("title", {}, nodes.slice(0, 40).map(({ name }) => name).join("\n")),
+  return svgElement(
+    "g",
+    { class: nodes[0].colour, tabindex: 0, role: "button" },
+    svgElement(
+      "title",
+      {},
+      nodes
+        .slice(0, 40)
+        .map(({ name }) => name)
+        .join("\n"),
+    ),
     svgElement("rect", { x: left, y: top, width, height, rx: 6 }),
-    lines.map((line, index) => svgElement("text", { x: left + 10, y: top + 2 + (index + 1) * LINE_HEIGHT }, line)));
+    lines.map((line, index) =>
+      svgElement("text", { x: left + 10, y: top + 2 + (index + 1) * LINE_HEIGHT }, line),
+    ),
+  );
 }
 
 function renderNeed({ name, dlopen, source, member, how, tried }) {
-  const place = source === "wheel" ? named(member) : element("span", source === "missing" ? "toned error" : "", SOURCES[source][1]);
+  const place =
+    source === "wheel"
+      ? named(member)
+      : element("span", source === "missing" ? "toned error" : "", SOURCES[source][1]);
   const why = tried?.length ? `tried ${tried.join("; ")}` : (how ?? "");
   const cells = [[named(name), dlopen ? faint(" by dlopen") : ""], place, faint(why)];
-  return element("tr", "", cells.map((cell) => element("td", "", cell)));
+  return element(
+    "tr",
+    "",
+    cells.map((cell) => element("td", "", cell)),
+  );
 }
 
 function renderNode({ name, binary, need, users }) {
-  const what = binary ? `${binary.kind}, maps ${formatSize(binary.mapped_span)}` : [SOURCES[need.source][1], need.how ?? []].flat().join(": ");
+  const what = binary
+    ? `${binary.kind}, maps ${formatSize(binary.mapped_span)}`
+    : [SOURCES[need.source][1], need.how ?? []].flat().join(": ");
   const panel = element("div", "panel", element("strong", "name", name), " ", faint(what));
-  if (users.length > 0) panel.append(element("p", "name faint", `needed by ${users.map(baseName).join(", ")}`));
+  if (users.length > 0)
+    panel.append(element("p", "name faint", `needed by ${users.map(baseName).join(", ")}`));
   if (binary?.needs.length) {
-    const head = element("tr", "", ["Needs", "Resolves to", "Why"].map((title) => element("th", "", title)));
+    const head = element(
+      "tr",
+      "",
+      ["Needs", "Resolves to", "Why"].map((title) => element("th", "", title)),
+    );
     panel.append(element("table", "", head, binary.needs.map(renderNeed)));
   }
   return panel;

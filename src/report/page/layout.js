@@ -35,36 +35,43 @@ function removeShortcuts(nodes) {
 function fillRows(boxes) {
   const sorted = sortDownwards(boxes);
   for (const box of boxes) Object.assign(box, { row: 0, neighbours: [] });
-  for (const box of sorted) for (const target of box.targets) target.row = Math.max(target.row, box.row + 1);
+  for (const box of sorted)
+    for (const target of box.targets) target.row = Math.max(target.row, box.row + 1);
   for (const box of sorted.reverse()) {
-    if (box.targets.size > 0) box.row = [...box.targets].reduce((row, target) => Math.min(row, target.row - 1), Infinity);
+    if (box.targets.size > 0)
+      box.row = [...box.targets].reduce((row, target) => Math.min(row, target.row - 1), Infinity);
   }
   const rows = Array.from({ length: greatest(boxes, (box) => box.row) + 1 }, () => []);
   for (const box of boxes) rows[box.row].push(box);
-  const edges = boxes.flatMap((box) => [...box.targets].map((target) => {
-    const stops = [box];
-    for (let row = box.row + 1; row <= target.row; row++) {
-      const stop = row === target.row ? target : { row, width: 0, height: 0, neighbours: [] };
-      if (stop !== target) rows[row].push(stop);
-      stop.neighbours.push(stops.at(-1));
-      stops.at(-1).neighbours.push(stop);
-      stops.push(stop);
-    }
-    return stops;
-  }));
+  const edges = boxes.flatMap((box) =>
+    [...box.targets].map((target) => {
+      const stops = [box];
+      for (let row = box.row + 1; row <= target.row; row++) {
+        const stop = row === target.row ? target : { row, width: 0, height: 0, neighbours: [] };
+        if (stop !== target) rows[row].push(stop);
+        stop.neighbours.push(stops.at(-1));
+        stops.at(-1).neighbours.push(stop);
+        stops.push(stop);
+      }
+      return stops;
+    }),
+  );
   return { rows, edges };
 }
 
 // Puts each box as near the middle of its neighbours as the others in its row allow.
 function settleRow(row) {
-  for (const box of row) box.wanted = box.neighbours.length > 0 ? sum(box.neighbours, (other) => other.x) / box.neighbours.length : box.x;
+  const linked = row.filter((box) => box.neighbours.length > 0);
+  for (const box of linked) box.wanted = sum(box.neighbours, ({ x }) => x) / box.neighbours.length;
+  const end = greatest(linked, (box) => box.wanted) + 1;
+  for (const box of row) if (box.neighbours.length === 0) box.wanted = end;
   row.sort((a, b) => a.wanted - b.wanted);
   let edge = -Infinity;
   for (const box of row) {
     box.x = Math.max(box.wanted, edge + box.width / 2);
     edge = box.x + box.width / 2 + BOX_GAP;
   }
-  const drift = sum(row, (box) => box.x - box.wanted) / row.length;
+  const drift = sum(linked, (box) => box.x - box.wanted) / Math.max(linked.length, 1);
   for (const box of row) box.x -= drift;
 }
 
@@ -82,5 +89,9 @@ function layOut(boxes) {
     for (const box of row) Object.assign(box, { x: box.x + left, top, bottom });
     top = bottom + ROW_GAP;
   }
-  return { edges, width: greatest(all, (box) => box.x + box.width / 2) + 2, height: top - ROW_GAP + 2 };
+  return {
+    edges,
+    width: greatest(all, (box) => box.x + box.width / 2) + 2,
+    height: top - ROW_GAP + 2,
+  };
 }

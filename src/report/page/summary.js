@@ -12,24 +12,36 @@ const LINKAGES = {
 function addCard(label, figure, lines, tone = "") {
   const paragraphs = lines.map((line) => element("p", "faint", line));
   byId("cards").append(
-    element("div", `panel ${tone}`, element("p", "faint", label), element("strong", "", figure), paragraphs),
+    element(
+      "div",
+      `panel ${tone}`,
+      element("p", "faint", label),
+      element("strong", "", figure),
+      paragraphs,
+    ),
   );
 }
 
 function addTagCard(facts) {
   const claimed = facts.platform_tags.join(", ");
   if (!facts.earned_tag) return addCard("Platform tag", claimed, []);
-  const lacks = facts.binaries.some((binary) => binary.needs.some((need) => need.source === "missing"));
-  const floor = facts.floors.slice(0, 1).map(({ member, reason }) => `${baseName(member)} ${reason}`);
+  const lacks = facts.binaries.some((binary) =>
+    binary.needs.some((need) => need.source === "missing"),
+  );
   const label = lacks ? "Earns, once nothing is missing" : "Earns";
-  addCard(label, facts.earned_tag, [...floor, `Claims ${claimed}`]);
+  addCard(label, facts.earned_tag, [`Claims ${claimed}`]);
 }
 
 function addHeadroomCard(binaries) {
   const widest = binaries.reduce((a, b) => (b.mapped_span > a.mapped_span ? b : a));
   const isOver = widest.headroom < 0;
   const line = `${baseName(widest.member)} maps ${formatSize(widest.mapped_span)}`;
-  addCard(isOver ? "Over 2 GiB by" : "Headroom to 2 GiB", formatSize(Math.abs(widest.headroom)), [line], isOver ? "error" : "");
+  addCard(
+    isOver ? "Over 2 GiB by" : "Headroom to 2 GiB",
+    formatSize(Math.abs(widest.headroom)),
+    [line],
+    isOver ? "error" : "",
+  );
 }
 
 function addFindingsCard({ findings, waived, unexamined_binaries }) {
@@ -48,10 +60,20 @@ function addRuntimeRows(label, items, describe) {
 }
 
 function showRuntimes(facts) {
+  addRuntimeRows("Tag held by", facts.floors.slice(0, 1), ({ member, reason }) => [
+    named(member),
+    ` ${reason}`,
+  ]);
   for (const uses of groupBy(facts.cuda_linkage, (use) => use.library)) {
     addRuntimeRows(uses[0].library, uses, ({ linkage, member, evidence }) => {
       const [tone, phrase] = LINKAGES[linkage];
-      return [element("span", `toned ${tone}`, phrase), " ", named(member), " ", faint(evidence.join("; "))];
+      return [
+        element("span", `toned ${tone}`, phrase),
+        " ",
+        named(member),
+        " ",
+        faint(evidence.join("; ")),
+      ];
     });
   }
   const describe = ({ name, member, needed }) => [
@@ -66,15 +88,26 @@ function showRuntimes(facts) {
 const stateFact = ({ member, message }) => (member ? [named(member), ": ", message] : [message]);
 
 function renderFinding(finding) {
-  const details = renderSome(finding.details, 30, (line) => element("div", "name faint", line), "div");
+  const details = renderSome(
+    finding.details,
+    30,
+    (line) => element("div", "name faint", line),
+    "div",
+  );
   return element("li", "", stateFact(finding), details);
 }
 
 function renderRule(findings) {
   const [first] = findings;
-  const more = findings.length > 1 ? faint(` and ${(findings.length - 1).toLocaleString("en")} more`) : "";
-  const summary = element("summary", "", element("span", "toned", `${first.severity}[${first.rule}]`), " ",
-    element("span", "preview", stateFact(first), more));
+  const more =
+    findings.length > 1 ? faint(` and ${(findings.length - 1).toLocaleString("en")} more`) : "";
+  const summary = element(
+    "summary",
+    "",
+    element("span", "toned", `${first.severity}[${first.rule}]`),
+    " ",
+    element("span", "preview", stateFact(first), more),
+  );
   const list = element("ul", "", renderSome(findings, 50, renderFinding, "li"));
   const remedy = element("p", "", element("span", "toned good", "Remedy"), " ", first.remedy);
   const box = element("details", `finding panel ${first.severity}`, summary, list, remedy);
@@ -97,9 +130,18 @@ function showSummary(wheel) {
   showRuntimes(facts);
 
   byId("findings").hidden = findings.length === 0;
-  byId("findings").append(...groupBy(findings, ({ severity, rule }) => `${severity} ${rule}`).map(renderRule));
+  byId("findings").append(
+    ...groupBy(findings, ({ severity, rule }) => `${severity} ${rule}`).map(renderRule),
+  );
 
   const largest = greatest(facts.gpu_targets, (target) => target.size);
   byId("gpu").hidden = facts.gpu_targets.length === 0;
-  byId("targets").append(...renderSome(facts.gpu_targets, 200, ({ name, size }) => bar(name, size, largest, "green"), "p"));
+  byId("targets").append(
+    ...renderSome(
+      facts.gpu_targets,
+      200,
+      ({ name, size }) => bar(name, size, largest, "green"),
+      "p",
+    ),
+  );
 }

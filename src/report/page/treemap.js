@@ -13,7 +13,7 @@ const SMALLEST_TILE = 150; // in square pixels
 const isFatbin = (section) => section === ".nv_fatbin" || section === ".hip_fatbin";
 
 function sectionColour(name) {
-  if (isFatbin(name)) return "green";
+  if (name.endsWith("fatbin")) return "green";
   if (/^\.(l?text|init$|fini$|plt)/.test(name)) return "blue";
   return /^\.(z?debug|symtab|strtab|dynsym|dynstr)/.test(name) ? "amber" : "violet";
 }
@@ -21,15 +21,23 @@ function sectionColour(name) {
 // A part's children add up to it, so what they leave over becomes one more.
 function sizedPart(name, size, colour, children = []) {
   const rest = size - sum(children, (child) => child.size);
-  if (children.length > 0 && rest > 0) children.push(sizedPart("(headers and padding)", rest, "violet"));
+  if (children.length > 0 && rest > 0)
+    children.push(sizedPart("(headers and padding)", rest, "violet"));
   return { name, size, colour, children: children.sort((a, b) => b.size - a.size) };
 }
 
 function binaryParts({ sections, gpu_targets }) {
   const isAmd = (target) => !/^(sm|compute)_/.test(target.name);
   return sections.map(({ name, size }) => {
-    const targets = gpu_targets.filter((target) => isFatbin(name) && isAmd(target) === (name === ".hip_fatbin"));
-    return sizedPart(name, size, sectionColour(name), targets.map((target) => sizedPart(target.name, target.size, "green")));
+    const targets = gpu_targets.filter(
+      (target) => isFatbin(name) && isAmd(target) === (name === ".hip_fatbin"),
+    );
+    return sizedPart(
+      name,
+      size,
+      sectionColour(name),
+      targets.map((target) => sizedPart(target.name, target.size, "green")),
+    );
   });
 }
 
@@ -37,12 +45,22 @@ function binaryParts({ sections, gpu_targets }) {
 function folderParts(files, depth) {
   const isHere = (file) => file.steps.length === depth + 1;
   const parts = files.filter(isHere).map((file) => ({ ...file.part, name: file.steps[depth] }));
-  for (const inside of groupBy(files.filter((file) => !isHere(file)), (file) => file.steps[depth])) {
+  for (const inside of groupBy(
+    files.filter((file) => !isHere(file)),
+    (file) => file.steps[depth],
+  )) {
     const children = folderParts(inside, depth + 1);
     const name = `${inside[0].steps[depth]}/`;
-    parts.push(children.length === 1
-      ? { ...children[0], name: name + children[0].name }
-      : sizedPart(name, sum(children, (child) => child.size), "grey", children));
+    parts.push(
+      children.length === 1
+        ? { ...children[0], name: name + children[0].name }
+        : sizedPart(
+            name,
+            sum(children, (child) => child.size),
+            "grey",
+            children,
+          ),
+    );
   }
   return parts;
 }
@@ -57,7 +75,12 @@ function wheelPart(facts, isPacked) {
     return { steps: name.split("/"), part: { ...part, isFile: true } };
   });
   const parts = folderParts(files, 0);
-  return sizedPart("The wheel", sum(parts, (part) => part.size), "grey", parts);
+  return sizedPart(
+    "The wheel",
+    sum(parts, (part) => part.size),
+    "grey",
+    parts,
+  );
 }
 
 // The squarified layout of Bruls, Huizing and van Wijk: fill a strip along the shorter side for as
@@ -68,15 +91,25 @@ function squarify(parts, { x, y, width, height }) {
   const boxes = [];
   for (let start = 0, end; start < parts.length; start = end) {
     const side = Math.min(width, height);
-    const worstRatio = (total, last) => Math.max((side ** 2 * areas[start]) / total ** 2, total ** 2 / (side ** 2 * areas[last]));
+    const worstRatio = (total, last) =>
+      Math.max((side ** 2 * areas[start]) / total ** 2, total ** 2 / (side ** 2 * areas[last]));
     let total = areas[start];
-    for (end = start + 1; end < parts.length && worstRatio(total + areas[end], end) <= worstRatio(total, end - 1); end++) total += areas[end];
+    for (
+      end = start + 1;
+      end < parts.length && worstRatio(total + areas[end], end) <= worstRatio(total, end - 1);
+      end++
+    )
+      total += areas[end];
     const thickness = total / side;
     const isColumn = width >= height;
     let offset = 0;
     for (const area of areas.slice(start, end)) {
       const length = area / thickness;
-      boxes.push(isColumn ? { x, y: y + offset, width: thickness, height: length } : { x: x + offset, y, width: length, height: thickness });
+      boxes.push(
+        isColumn
+          ? { x, y: y + offset, width: thickness, height: length }
+          : { x: x + offset, y, width: length, height: thickness },
+      );
       offset += length;
     }
     if (isColumn) [x, width] = [x + thickness, width - thickness];
@@ -91,7 +124,11 @@ function visibleParts(parent, area) {
   const large = parent.children.filter((part) => part.size > least);
   const small = parent.children.slice(large.length);
   if (small.length > 0) {
-    const rest = sizedPart(`(${small.length} smaller)`, sum(small, (part) => part.size), small[0].colour);
+    const rest = sizedPart(
+      `(${small.length} smaller)`,
+      sum(small, (part) => part.size),
+      small[0].colour,
+    );
     large.push(small.length === 1 ? small[0] : rest);
   }
   return large.filter((part) => part.size > 0).sort((a, b) => b.size - a.size);
@@ -105,14 +142,30 @@ function drawTiles(container, trail, area, zoom) {
     const below = [...trail, part];
     const size = formatSize(part.size);
     const tile = element("div", `tile ${part.colour}`);
-    Object.assign(tile.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
-    tile.title = `${below.slice(1).map(({ name }) => name).join(" ")}\n${size}`;
+    Object.assign(tile.style, {
+      left: `${x}px`,
+      top: `${y}px`,
+      width: `${width}px`,
+      height: `${height}px`,
+    });
+    tile.title = `${below
+      .slice(1)
+      .map(({ name }) => name)
+      .join(" ")}\n${size}`;
     if (part.children.length > 0 && width > 70 && height > 3 * TITLE_HEIGHT) {
       tile.classList.add("frame");
       tile.append(element("p", "", part.name, " ", faint(size)));
-      drawTiles(tile, below, { x: 2, y: TITLE_HEIGHT, width: width - 6, height: height - TITLE_HEIGHT - 4 }, zoom);
+      drawTiles(
+        tile,
+        below,
+        { x: 2, y: TITLE_HEIGHT, width: width - 6, height: height - TITLE_HEIGHT - 4 },
+        zoom,
+      );
     } else if (width > 44 && height > TITLE_HEIGHT) {
-      tile.append(element("p", "", part.name), height > 2 * TITLE_HEIGHT ? element("p", "", size) : "");
+      tile.append(
+        element("p", "", part.name),
+        height > 2 * TITLE_HEIGHT ? element("p", "", size) : "",
+      );
     }
     if (part.children.length > 0) {
       tile.classList.add("zooms");
@@ -126,13 +179,20 @@ function drawTiles(container, trail, area, zoom) {
 }
 
 function drawTrail(trail, zoom) {
-  byId("trail").replaceChildren(...trail.map((part, index) => {
-    const isLast = index === trail.length - 1;
-    const step = element("button", "", part.name, isLast ? faint(` ${formatSize(part.size)}`) : "");
-    step.disabled = isLast;
-    step.onclick = () => zoom(trail.slice(0, index + 1));
-    return step;
-  }));
+  byId("trail").replaceChildren(
+    ...trail.map((part, index) => {
+      const isLast = index === trail.length - 1;
+      const step = element(
+        "button",
+        "",
+        part.name,
+        isLast ? faint(` ${formatSize(part.size)}`) : "",
+      );
+      step.disabled = isLast;
+      step.onclick = () => zoom(trail.slice(0, index + 1));
+      return step;
+    }),
+  );
 }
 
 // The trail to each file below the part that `trail` leads to.
@@ -145,14 +205,25 @@ function drawLists(trail, zoom) {
   const list = (title, trails) => {
     const row = (to) => {
       const { name, size, colour, children } = to.at(-1);
-      return bar(name, size, trails[0].at(-1).size, colour, children.length > 0 ? () => zoom(to) : null);
+      return bar(
+        name,
+        size,
+        trails[0].at(-1).size,
+        colour,
+        children.length > 0 ? () => zoom(to) : null,
+      );
     };
     return [element("p", "faint", title), ...renderSome(trails, 200, row, "p")];
   };
   const contents = trail.at(-1).children.map((part) => [...trail, part]);
-  const files = trailsToFiles(trail).sort((a, b) => b.at(-1).size - a.at(-1).size).slice(0, 8);
+  const files = trailsToFiles(trail)
+    .sort((a, b) => b.at(-1).size - a.at(-1).size)
+    .slice(0, 8);
   const hasFolders = files.some((file) => file.length > trail.length + 1);
-  byId("parts").replaceChildren(...(hasFolders ? list("Largest files", files) : []), ...list("Contents", contents));
+  byId("parts").replaceChildren(
+    ...(hasFolders ? list("Largest files", files) : []),
+    ...list("Contents", contents),
+  );
 }
 
 function showSizes(facts) {
