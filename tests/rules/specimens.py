@@ -1,0 +1,88 @@
+"""Binaries and wheels that more than one file of tests needs."""
+
+import random
+import struct
+
+from support.compilers import HOST, cached
+from support.wheels import make_wheel
+
+MANYLINUX = f"manylinux_2_28_{HOST.arch}"
+MODULE = "demo/_core.abi3.so"
+INFO = "demo-1.0.dist-info"
+
+# What the static archives hold, whatever is done to their symbols.
+CUDNN_STRINGS = ["type=cudnnHandle_t; val=NULL_PTR", "CUDNN_LOGINFO_DBG"]
+CUBLAS_STRINGS = ["INVALID cublasAtomicsMode_t TYPE", "CUBLAS_LOGINFO_DBG"]
+
+GNU_OPENMP = "void omp_get_max_threads(void) {} void GOMP_parallel_start(void) {}"
+LLVM_OPENMP = GNU_OPENMP + "void __kmpc_fork_call(void) {}"
+VALUE = "int value(void) { return 1; }"
+
+
+def wheel_of(folder, members=None, **options):
+    return make_wheel(folder, members, **{"platform": MANYLINUX} | options)
+
+
+def module_wheel(folder, module, *libraries, **options):
+    """The module, with the libraries beside it."""
+    beside = {f"demo/{library.name}": library for library in libraries}
+    return wheel_of(folder, {MODULE: module} | beside, **options)
+
+
+def linked(*needs, **options):
+    """A module that needs these libraries, and calls none of them."""
+    return HOST.extension("_core", VALUE, needs=needs, **options)
+
+
+def noise(size):
+    """Bytes that do not compress."""
+    return random.Random(size).randbytes(size)
+
+
+def holding(strings):
+    """C for constants that survive stripping."""
+    return "".join(f'const char *text{i} = "{text}";\n' for i, text in enumerate(strings))
+
+
+def fatbin(targets):
+    """A container with this many bytes for each target, such as {"sm_90a": 64, "compute_90": 8}."""
+    body = b""
+    for target, size in targets.items():
+        family, number = target.split("_")
+        kind, flags = 2 if family == "sm" else 1, 0x100000 if number.endswith("a") else 0
+        generation = int(number.removesuffix("a"))
+        body += struct.pack("<HHIQ12xI8xQ16x", kind, 0x101, 64, size, generation, flags)
+        body += bytes(size)
+    return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(body)) + body
+
+
+def offload_bundle(targets):
+    ids = ["host-x86_64-unknown-linux"] + [f"hipv4-amdgcn-amd-amdhsa--{name}" for name in targets]
+    bundle = b"__CLANG_OFFLOAD_BUNDLE__" + struct.pack("<Q", len(ids))
+    for index, name in enumerate(ids):
+        bundle += struct.pack("<QQQ", 1024 + 8 * index, 8, len(name)) + name.encode()
+    return bundle.ljust(1024 + 8 * len(ids), b"\0")
+
+
+def gpu_library(name, contents, section=".nv_fatbin", **options):
+    numbers = ",".join(map(str, contents))
+    source = f'__attribute__((section("{section}"))) const unsigned char code[] = {{{numbers}}};'
+    return HOST.library(name, source, **options)
+
+
+HOT = [f"function{number}" for number in range(5, 200, 20)]
+
+
+def ordered_library(*, script, function_sections=True, flags=()):
+    """200 functions, linked as PyTorch does: by the default script with the hot ones put first."""
+    source = "".join(f"int function{i}(int x) {{ return x * {i} + 1; }}\n" for i in range(200))
+    sections = " ".join(f".text.{name}" for name in HOT)
+    text = f"SECTIONS {{ .text : {{ *({sections}) *(.text .text.*) }} }} INSERT AFTER .init;"
+    path = cached("hot.ld", [text], lambda path: path.write_text(text))
+    flags = [*flags, *(["-ffunction-sections"] if function_sections else [])]
+    return HOST.library("libhot.so", source, flags=[*flags, *(["-T", path] if script else [])])
+
+
+def hot_list(folder, names=HOT):
+    (folder / "hot.txt").write_text("".join(f"{name}\n" for name in names))
+    return "--hot-symbols", folder / "hot.txt"

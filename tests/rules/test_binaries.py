@@ -1,0 +1,121 @@
+"""Rules about one ELF file at a time, and about the order of its functions."""
+
+import struct
+
+import pytest
+
+from rules.specimens import (
+    HOT,
+    MODULE,
+    hot_list,
+    linked,
+    module_wheel,
+    ordered_library,
+    wheel_of,
+)
+from support.compilers import AARCH64, HOST, MUSL
+from support.judges import try_load
+
+MUSLLINUX = f"musllinux_1_2_{HOST.arch}"
+PT_LOAD, PT_GNU_STACK = 1, 0x6474E551
+
+
+def first_header(data, kind):
+    """Where the first program header of this kind is, in a 64-bit file."""
+    (start,), (count,) = struct.unpack_from("<Q", data, 32), struct.unpack_from("<H", data, 56)
+    places = range(start, start + 56 * count, 56)
+    return next(at for at in places if struct.unpack_from("<I", data, at) == (kind,))
+
+
+@pytest.mark.parametrize(
+    ("runpath", "kinds"),
+    [
+        ("$ORIGIN:${ORIGIN}/../lib", []),
+        ("", []),
+        ("$ORIGIN:", ["an empty"]),
+        ("RIGIN/../lib", ["a relative"]),
+        ("$ORIGINAL", ["a relative"]),
+        ("/a:/b:.", ["an absolute", "a relative"]),
+    ],
+)
+def test_search_path_entries(wheelseal, tmp_path, runpath, kinds):
+    findings = wheelseal.check(module_wheel(tmp_path, linked(runpath=runpath))).findings()
+    starts = [finding["message"].partition(" entry")[0] for finding in findings]
+    assert starts == [f"its RUNPATH has {kind}" for kind in kinds]
+
+
+@pytest.mark.parametrize(("runpath", "count"), [("$ORIGIN:", 0), ("$ORIGIN:$ORIGIN/$LIB", 1)])
+def test_search_paths_on_musl(wheelseal, tmp_path, runpath, count):
+    path = module_wheel(tmp_path, MUSL.extension("_core", runpath=runpath), platform=MUSLLINUX)
+    assert len(wheelseal.check(path).findings("rpath-unsafe")) == count
+
+
+@pytest.mark.parametrize("page_size", [4096, 65536])
+def test_page_size_agrees_with_a_loader_that_has_large_pages(wheelseal, tmp_path, page_size):
+    module = AARCH64.extension("_core", flags=[f"-Wl,-z,max-page-size={page_size}"])
+    status = try_load(module, target=AARCH64, env={"QEMU_PAGESIZE": 65536}).returncode
+    path = module_wheel(tmp_path, module, platform="manylinux_2_28_aarch64")
+    assert bool(wheelseal.check(path, status=status).findings("page-size")) == (page_size == 4096)
+
+
+def test_a_segment_that_strip_has_shifted(wheelseal, tmp_path):
+    data = bytearray(linked(flags=["-Wl,-z,separate-code"]).read_bytes())
+    at = first_header(data, PT_LOAD) + 56 + 8  # the offset of the code
+    struct.pack_into("<Q", data, at, struct.unpack_from("<Q", data, at)[0] - 8)
+    (tmp_path / "shifted.so").write_bytes(data)
+    assert "aligned" in try_load(tmp_path / "shifted.so", status=1).stderr
+    assert wheelseal.check(module_wheel(tmp_path, bytes(data)), status=1).findings("page-size")
+
+
+@pytest.mark.parametrize(("target", "status"), [(HOST, int(HOST.arch == "x86_64")), (AARCH64, 0)])
+def test_the_stack_without_a_header_depends_on_the_machine(wheelseal, tmp_path, target, status):
+    data = bytearray(target.extension("_core").read_bytes())
+    struct.pack_into("<I", data, first_header(data, PT_GNU_STACK), 0)
+    path = module_wheel(tmp_path, bytes(data), platform=target.platform)
+    assert len(wheelseal.check(path, status=status).findings("exec-stack")) == status
+
+
+def test_programs_and_musl_may_have_an_executable_stack(wheelseal, tmp_path):
+    flags = ["-Wl,-z,execstack"]
+    base = HOST.library("libbase.so.1", flags=flags)
+    tool = HOST.program("tool", needs=[base], rpath="$ORIGIN", flags=flags)
+    glibc = module_wheel(tmp_path, linked(), tool, base, platform=HOST.platform)
+    musl = module_wheel(tmp_path, MUSL.extension("_core", flags=flags), platform=MUSLLINUX)
+    assert [report.findings() for report in wheelseal.reports("check", glibc, musl)] == [[], []]
+
+
+def test_repair_only_warns_of_what_came_with_the_input(wheelseal, tmp_path):
+    flags = ["-Wl,-z,execstack,-z,max-page-size=4096"]
+    path = module_wheel(tmp_path, AARCH64.extension("_core", flags=flags), platform="linux_aarch64")
+    repaired = wheelseal.repair(path)
+    assert repaired.rules("warning") == {"exec-stack", "page-size"}
+    assert wheelseal.check(repaired.output, status=1).rules("error") == {"exec-stack", "page-size"}
+
+
+def test_the_most_debug_information_comes_first(wheelseal, tmp_path):
+    members = {
+        "demo/libbase.so.1": HOST.library("libbase.so.1", flags=["-g"]),
+        MODULE: linked(flags=["-g3"]),
+    }
+    findings = wheelseal.check(wheel_of(tmp_path, members)).findings("debug-info")
+    assert [finding["member"] for finding in findings] == [MODULE, "demo/libbase.so.1"]
+
+
+@pytest.mark.parametrize(
+    ("build", "names", "severity"),
+    [
+        pytest.param({"script": True}, HOT[::-1], None, id="in another order"),
+        pytest.param({"script": True}, [*HOT, "function6"], None, id="one straggler"),
+        pytest.param({"script": True}, [*HOT, *"abcdefghij"], None, id="half are gone"),
+        pytest.param({"script": True, "function_sections": False}, HOT, "error", id="no effect"),
+        pytest.param({"script": False, "flags": ["-fvisibility=hidden"]}, HOT, "error", id="hid"),
+        pytest.param({"script": False, "flags": ["-fvisibility=hidden", "-s"]}, HOT, "note"),
+        pytest.param({"script": False}, HOT[:4], "note", id="under five"),
+        pytest.param({"script": False}, [*HOT, *map(str, range(91))], "note", id="under a tenth"),
+        pytest.param({"script": False}, [f"function{i}" for i in range(200)], "note", id="all"),
+    ],
+)
+def test_text_order(wheelseal, tmp_path, build, names, severity):
+    path = wheel_of(tmp_path, {"demo/libhot.so": ordered_library(**build)})
+    report = wheelseal.check(path, *hot_list(tmp_path, names), status=int(severity == "error"))
+    assert [finding["severity"] for finding in report.findings()] == [severity] * bool(severity)

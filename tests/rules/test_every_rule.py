@@ -1,0 +1,260 @@
+"""Each rule with two cases that differ in one thing: one has the fault, and one does not.
+
+A case is a function that is named after its rule. It makes the wheels, and returns the arguments.
+"""
+
+import json
+
+import pytest
+
+from rules.specimens import (
+    CUDNN_STRINGS,
+    GNU_OPENMP,
+    INFO,
+    LLVM_OPENMP,
+    MODULE,
+    VALUE,
+    fatbin,
+    gpu_library,
+    holding,
+    hot_list,
+    linked,
+    module_wheel,
+    noise,
+    ordered_library,
+    wheel_of,
+)
+from support.compilers import AARCH64, HOST
+from support.wheels import tamper
+
+CASES = {}
+
+
+def case(function):
+    CASES[function.__name__.replace("_", "-")] = function
+    return function
+
+
+@case
+def record_stale(folder, faulty):
+    path = wheel_of(folder, {"demo/a.py": "a"})
+    return "check", tamper(path, {"demo/a.py": "b" if faulty else "a"})
+
+
+@case
+def record_format(folder, faulty):
+    return "check", wheel_of(folder, {f"{INFO}/RECORD": None} if faulty else {})
+
+
+@case
+def zip_structure(folder, faulty):
+    path = wheel_of(folder, {"demo/a.py": "first"}, stored=["demo/a.py"])
+    path.write_bytes(path.read_bytes().replace(b"first", b"other" if faulty else b"first"))
+    return "check", path
+
+
+@case
+def zip_path(folder, faulty):
+    return "check", wheel_of(folder, {"../a.py" if faulty else "demo/a..py": ""})
+
+
+@case
+def name_mismatch(folder, faulty):
+    path = wheel_of(folder, version="1.0+cu128")
+    return "check", path.rename(str(path).replace("+cu128", "") if faulty else path)
+
+
+@case
+def tag_mismatch(folder, faulty):
+    return "check", wheel_of(folder, {MODULE: (AARCH64 if faulty else HOST).extension("_core")})
+
+
+@case
+def tag_floor(folder, faulty):
+    source = "#include <sys/random.h>\nint value(void) { return getentropy(0, 0); }"
+    platform = f"manylinux_2_{24 if faulty else 26}_{HOST.arch}"
+    return "check", module_wheel(folder, HOST.extension("_core", source), platform=platform)
+
+
+@case
+def lib_missing(folder, faulty):
+    library = HOST.library("libgfortran.so.5")
+    module = linked(library, rpath="$ORIGIN")
+    return "check", module_wheel(folder, module, *([] if faulty else [library]))
+
+
+@case
+def lib_unverified(folder, faulty):
+    library = HOST.library("libc10.so")
+    torch = wheel_of(folder, {"torch/lib/libc10.so": library}, name="torch")
+    path = module_wheel(folder, linked(library), requires=["torch"])
+    return "check", path, *([] if faulty else ["--with", torch])
+
+
+@case
+def lib_unused(folder, faulty):
+    library = HOST.library("libold-0123abcd.so")
+    module = linked(*([] if faulty else [library]), rpath="$ORIGIN")
+    return "check", module_wheel(folder, module, library)
+
+
+@case
+def lib_duplicate(folder, faulty):
+    first = HOST.library("libbase.so.1")
+    second = first if faulty else HOST.library("libbase.so.2")
+    return "check", wheel_of(folder, {"demo/libbase.so.1": first, "demo/libbase.so.2": second})
+
+
+@case
+def lib_forbidden(folder, faulty):
+    path = wheel_of(folder, {"demo/libcublasLt.so.12": HOST.library("libcublasLt.so.12")})
+    return "check", path, "--forbid-lib", "libcublasLt" if faulty else "libcublas"
+
+
+@case
+def symbol_forbidden(folder, faulty):
+    flags = [] if faulty else ["-fvisibility=hidden"]
+    library = HOST.library("liba.so", "namespace thrust { void sort() {} }", cxx=True, flags=flags)
+    return "check", wheel_of(folder, {"demo/liba.so": library}), "--forbid-symbol", "*6thrust*"
+
+
+@case
+def symbol_missing(folder, faulty):
+    new = HOST.library("libbase.so.1", versions="V2 { base; };")
+    old = HOST.library("libbase.so.1", versions="V1 { base; };")
+    module = HOST.extension("_core", needs=[new], rpath="$ORIGIN")
+    return "check", module_wheel(folder, module, old if faulty else new)
+
+
+@case
+def rpath_unsafe(folder, faulty):
+    return "check", module_wheel(folder, linked(rpath="/opt/conda/lib" if faulty else "$ORIGIN"))
+
+
+@case
+def page_size(folder, faulty):
+    flags = [f"-Wl,-z,max-page-size={4096 if faulty else 65536}"]
+    module = AARCH64.extension("_core", flags=flags)
+    return "check", module_wheel(folder, module, platform="manylinux_2_28_aarch64")
+
+
+@case
+def exec_stack(folder, faulty):
+    flags = ["-Wl,-z,execstack" if faulty else "-Wl,-z,noexecstack"]
+    return "check", module_wheel(folder, linked(flags=flags))
+
+
+@case
+def openmp_conflict(folder, faulty):
+    runtimes = [HOST.library("libgomp.so.1", GNU_OPENMP)]
+    runtimes += [HOST.library("libomp.so", LLVM_OPENMP)] if faulty else []
+    return "check", module_wheel(folder, linked(*runtimes, rpath="$ORIGIN"), *runtimes)
+
+
+@case
+def cuda_static(folder, faulty):
+    strings = CUDNN_STRINGS if faulty else ["CUDNN_STATUS_SUCCESS", "CUDNN_STATUS_BAD_PARAM"]
+    module = HOST.extension("_core", holding(strings) + VALUE, flags=["-s"])
+    return "check", module_wheel(folder, module)
+
+
+@case
+def link_required(folder, faulty):
+    module = linked(*([] if faulty else [HOST.library("libcudnn.so.9")]))
+    options = "--require-dynamic", "libcudnn", "--exclude", "libcudnn"
+    return "check", module_wheel(folder, module), *options
+
+
+@case
+def cuda_arch(folder, faulty):
+    library = gpu_library("libkernels.so", fatbin({"sm_80" if faulty else "sm_90": 8}))
+    return "check", wheel_of(folder, {"demo/libkernels.so": library}), "--cuda-arch", "9.0"
+
+
+@case
+def size_wheel(folder, faulty):
+    path = wheel_of(folder)
+    return "check", path, "--max-size", path.stat().st_size - faulty
+
+
+@case
+def size_unpacked(folder, faulty):
+    path = wheel_of(folder, {"demo/zeros": bytes(100_000)})
+    return "check", path, "--max-unpacked-size", "100KB" if faulty else "100KiB"
+
+
+@case
+def size_library(folder, faulty):
+    limit = linked().stat().st_size - faulty
+    return "check", module_wheel(folder, linked()), "--max-lib-size", limit
+
+
+@case
+def size_growth(folder, faulty):
+    old = wheel_of(folder, {"demo/data": noise(10_000)}, version="0.9")
+    new = wheel_of(folder, {"demo/data": noise(11_000)})
+    return "check", new, "--baseline", old, "--max-growth", "9%" if faulty else "10%"
+
+
+@case
+def size_reach(folder, faulty):
+    library = HOST.library("libwide.so", f"char table[{1700 if faulty else 1600} << 20];")
+    return "check", wheel_of(folder, {"demo/libwide.so": library})
+
+
+@case
+def debug_info(folder, faulty):
+    return "check", module_wheel(folder, linked(flags=["-g"] if faulty else []))
+
+
+@case
+def stray_file(folder, faulty):
+    return "check", wheel_of(folder, {"demo/a.pyc" if faulty else "demo/a.py": ""})
+
+
+@case
+def text_order(folder, faulty):
+    path = wheel_of(folder, {"demo/libhot.so": ordered_library(script=not faulty)})
+    return "check", path, *hot_list(folder)
+
+
+@case
+def pypi_upload(folder, faulty):
+    return "check", wheel_of(folder, version="1.0+cu128" if faulty else "1.0"), "--pypi"
+
+
+@case
+def release_mismatch(folder, faulty):
+    first = wheel_of(folder, platform="win_amd64", requires=[] if faulty else ["numpy >= 2"])
+    return "check", first, wheel_of(folder, requires=["numpy>=2"])
+
+
+@case
+def repair_caveat(folder, faulty):
+    library = HOST.library("libold.so")
+    path = module_wheel(folder, linked(library, rpath="$ORIGIN"), library)
+    return "repair", path, "--drop", "libother" if faulty else "libold"
+
+
+def severities(wheelseal):
+    rules = json.loads(wheelseal("rules", "--format", "json").stdout)["rules"]
+    return {rule["id"]: rule["severity"] for rule in rules}
+
+
+def test_every_rule_has_its_cases(wheelseal):
+    assert set(CASES) == set(severities(wheelseal))
+
+
+@pytest.mark.parametrize("rule", CASES)
+def test_the_fault_is_reported_at_the_rules_severity(wheelseal, tmp_path, rule):
+    severity = severities(wheelseal)[rule]
+    arguments = CASES[rule](tmp_path, faulty=True)
+    report = wheelseal.reports(*arguments, status=int(severity == "error"))[-1]
+    assert report.rules() == {rule}
+    assert report.findings(rule, severity)
+
+
+@pytest.mark.parametrize("rule", CASES)
+def test_without_the_fault_nothing_is_reported(wheelseal, tmp_path, rule):
+    report = wheelseal.reports(*CASES[rule](tmp_path, faulty=False), "--strict")[-1]
+    assert [f for f in report.findings() if not f["message"].startswith("not checked")] == []
