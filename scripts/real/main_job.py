@@ -43,14 +43,14 @@ class Bench:
         self.folder = folder
 
     def run(self, *command: Word, status: int = 0, echo: bool = True) -> str:
-        words = [str(word) for word in command]
-        result = subprocess.run(words, cwd=self.folder, stdout=subprocess.PIPE, text=True)
+        """Returns stdout, or stderr if there is nothing else."""
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
         if echo or result.returncode != status:
             names = [word.name if isinstance(word, Path) else word for word in command]
-            print(f"\n$ {shlex.join(names)}\n{result.stdout}", end="", flush=True)
+            print(f"\n$ {shlex.join(names)}\n{result.stderr}{result.stdout}", end="", flush=True)
         if result.returncode != status:
             sys.exit(f"FAILED: that exited with {result.returncode}, and should have with {status}")
-        return result.stdout
+        return result.stdout or result.stderr
 
     def wheelseal(self, *arguments: Word, status: int = 0) -> str:
         return self.run(self.program, *arguments, status=status)
@@ -85,7 +85,7 @@ def repair_torch(bench: Bench) -> None:
     bench.conda("openblas", "--platform", "linux-aarch64", "libopenblas=0.3.30")
 
     refusal = bench.wheelseal("repair", torch, "--drop", "libarm_compute", status=1)
-    expect("libarm_compute cannot be dropped, and its symbols are named", "NEGEMM" in refusal)
+    expect("libarm_compute is needed, and its symbols are named", "_ZN11arm_compute" in refusal)
     expect("the refusal left no output", not list(bench.folder.glob("wheelhouse/*")))
 
     replace = "--replace", "libopenblas*=openblas/lib/libopenblas.so.0"
