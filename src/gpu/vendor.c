@@ -16,12 +16,13 @@ typedef enum {
 } SignKind;
 
 /* Seen in cuBLAS 10.2, 12.8 and 13, and in cuDNN 7.6 and 9. Status names such as
- * CUBLAS_STATUS_SUCCESS are not here, since callers print them too. */
+ * CUBLAS_STATUS_SUCCESS are not here, since callers print them too. The table is kept out of
+ * .rodata, where wheelseal would find the signs in itself. */
 static const struct {
     WsVendor vendor;
     SignKind kind;
-    const char *text;
-} known_signs[] = {
+    char text[LONGEST_SIGN_BYTES];
+} known_signs[] __attribute__((section(".vendor_signs"))) = {
     {WS_VENDOR_CUDNN, INTERNAL, "CuDNN (v%zu"},
     {WS_VENDOR_CUDNN, INTERNAL, "type=cudnnHandle_t; val=NULL_PTR"},
     {WS_VENDOR_CUDNN, INTERNAL, "type=cudnnStatus_t; val=NULL_PTR"},
