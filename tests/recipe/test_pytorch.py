@@ -1,59 +1,13 @@
 """examples/pytorch-aarch64-cuda.toml, against the root of a miniature build container."""
 
-import struct
-
 import pytest
-from support.compilers import AARCH64, place
+from support.compilers import AARCH64
+from support.container import CUDNN_PARTS, Container
 from support.judges import dynamic, install, load
 from support.programs import ROOT
-from support.wheels import Wheel, make_wheel
+from support.wheels import Wheel
 
 RECIPE = ROOT / "examples/pytorch-aarch64-cuda.toml"
-CUDNN_PARTS = "adv cnn engines_precompiled engines_runtime_compiled graph heuristic ops"
-library = AARCH64.library
-
-
-def gpu_code(generation):
-    """C for a fatbin that holds one empty cubin."""
-    entry = struct.pack("<HHIQ12xI32x", 2, 0x101, 64, 0, generation)
-    fatbin = struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(entry)) + entry
-    numbers = ",".join(map(str, fatbin))
-    return f'const unsigned char code[] __attribute__((section(".nv_fatbin"))) = {{{numbers}}};'
-
-
-class Container:
-    def __init__(self, folder):
-        self.folder, self.root = folder, folder / "root"
-        gomp, gfortran = library("libgomp.so.1"), library("libgfortran.so.5")
-        self.blas = library("libopenblas.so.0")
-        self.acl = library("libarm_compute.so"), library("libarm_compute_core.so")
-        self.cuda = library("libcudnn.so.9"), library("libcublas.so.12")
-        threaded = "int gomp(void); int openblas(void) { return 99 + gomp(); }"
-        place(self.root / "usr/lib64", self.blas, gomp, gfortran)
-        place(
-            self.root / "opt/OpenBLAS/lib",
-            library("libopenblas.so.0", threaded, needs=[gomp, gfortran]),
-        )
-        place(self.root / "opt/conda/lib", gomp)
-        place(self.root / "acl/build", *self.acl)
-        parts = [library(f"libcudnn_{part}.so.9") for part in CUDNN_PARTS.split()]
-        nvrtc = library("libnvrtc.so.12"), library("libnvrtc-builtins.so.12.4")
-        place(self.root / "usr/local/cuda/lib64", *self.cuda, *parts, *nvrtc)
-
-    def build(self, version="2.4.0+cu124", generation=90, rpath="$ORIGIN/lib"):
-        source = "int openblas(void), arm_compute(void);"
-        source += "int torch_cpu(void) { return openblas() + arm_compute(); }"
-        parts = [library("libtorch_cpu.so", source, needs=[self.blas, *self.acl])]
-        if "+cu" in version:
-            source = (
-                "int cudnn(void), cublas(void); int torch_cuda(void) { return cudnn() + cublas(); }"
-            )
-            parts += [library("libtorch_cuda.so", source + gpu_code(generation), needs=self.cuda)]
-        members = {f"torch/lib/{part.name}": part for part in parts}
-        members["torch/_C.abi3.so"] = AARCH64.extension("_C", needs=parts, rpath=rpath)
-        return make_wheel(
-            self.folder / "dist", members, name="torch", version=version, platform="linux_aarch64"
-        )
 
 
 @pytest.fixture
