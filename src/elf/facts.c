@@ -3,6 +3,7 @@
 #include "base/list.h"
 #include "elf/notes.h"
 #include "elf/payload.h"
+#include "elf/relocations.h"
 
 static void read_dynamic_facts(WsElf *elf, const WsElfImage *image)
 {
@@ -50,8 +51,11 @@ static GArray *read_versions(WsElf *elf, const WsElfImage *image)
     return by_index;
 }
 
-static void read_symbol_facts(WsElf *elf, const WsElfImage *image)
+static bool read_symbol_facts(WsElf *elf, const WsElfImage *image, GError **error)
 {
+    g_autoptr(GHashTable) copied = g_hash_table_new(NULL, NULL);
+    if (elf->is_program && !ws_elf_find_copied_symbols(image, copied, error))
+        return false;
     g_autoptr(GArray) by_index = read_versions(elf, image);
     WS_EACH_IN_ARRAY (const Elf64_Sym, raw, image->symbols) {
         guint binding = ELF64_ST_BIND(raw->st_info);
@@ -68,7 +72,10 @@ static void read_symbol_facts(WsElf *elf, const WsElfImage *image)
         symbol.is_weak = binding == STB_WEAK;
         symbol.is_hidden = version & WS_ELF_VERSION_HIDDEN;
         g_array_append_val(raw->st_shndx == SHN_UNDEF ? elf->imports : elf->exports, symbol);
+        if (g_hash_table_contains(copied, GUINT_TO_POINTER(raw_index)))
+            g_array_append_val(elf->imports, symbol);
     }
+    return true;
 }
 
 static bool read_section_facts(WsElf *elf, const WsElfImage *image, GError **error)
@@ -131,8 +138,7 @@ WsElf *ws_elf_from_image(const WsElfImage *image, GError **error)
         !ws_elf_detect_payload(image, &elf->has_payload, error))
         return NULL;
     read_dynamic_facts(elf, image);
-    read_symbol_facts(elf, image);
-    return g_steal_pointer(&elf);
+    return read_symbol_facts(elf, image, error) ? g_steal_pointer(&elf) : NULL;
 }
 
 WsElf *ws_elf_read(WsContent *content, GError **error)

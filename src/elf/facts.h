@@ -44,7 +44,7 @@ typedef struct {
     GPtrArray *needed;     /* const char */
     GArray *version_needs; /* WsElfVersionNeed */
     GPtrArray *versions;   /* const char: those that it defines */
-    GArray *imports;       /* WsElfSymbol */
+    GArray *imports;       /* WsElfSymbol; a variable that a program copies is in both */
     GArray *exports;       /* WsElfSymbol */
     GArray *segments;      /* Elf64_Phdr */
     GArray *sections;      /* WsElfSection, without the null one; empty if it has no table */

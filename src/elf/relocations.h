@@ -1,7 +1,12 @@
-/* What the relocations tell of a symbol table whose size nothing else gives away. */
+/* What the dynamic relocations tell of the symbols. */
 #pragma once
 
 #include "elf/image.h"
 
-/* Raises `count` until it covers every symbol that a dynamic relocation refers to. */
+/* For a symbol table whose size nothing else gives away: raises `count` until it covers every
+ * symbol that a relocation refers to. */
 bool ws_elf_count_relocated_symbols(const WsElfImage *image, guint64 *count, GError **error);
+
+/* Adds to a set the indexes of the variables that a program defines, and that the loader fills in
+ * from a library. */
+bool ws_elf_find_copied_symbols(const WsElfImage *image, GHashTable *indexes, GError **error);
