@@ -35,7 +35,7 @@ static void clear_product(void *product)
 static void order_product(const Workshop *workshop, const WsPart *part, WsMember *member)
 {
     WsBinary *binary = member ? member->binary : part->object->binary;
-    bool is_stripped = ws_strip_applies(workshop->plan->repair->settings, binary->elf);
+    bool is_stripped = ws_strip_applies(workshop->plan->repair, part ? part->member_name : member->name, binary->elf);
     if (member && !is_stripped && !(part && part->changes->len > 0))
         return;
     Product product = {part, member,

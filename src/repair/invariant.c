@@ -23,10 +23,12 @@ static GPtrArray *list_scope(const WsLoad *load)
     return scope;
 }
 
-static const WsObject *find_provider(const GPtrArray *scope, const char *name, const char *version)
+/* A program is no provider of a variable that it copies. */
+static const WsObject *find_provider(const GPtrArray *scope, const WsLoaded *user, const char *name,
+                                     const char *version)
 {
     WS_EACH (const WsObject, object, scope)
-        if (ws_elf_provides(object->binary->elf, name, version))
+        if (object != user->object && ws_elf_provides(object->binary->elf, name, version))
             return object;
     return NULL;
 }
@@ -51,18 +53,18 @@ static bool is_unresolved(const Comparison *comparison, const WsLoaded *user,
     /* A dropped library takes its version needs along, and musl heeds none. */
     bool has_version = home && home->kind == WS_LINK_FOUND &&
                        comparison->plan->site->platform.libc != WS_LIBC_MUSL;
-    return !find_provider(comparison->scope, symbol->name, has_version ? symbol->version : NULL);
+    return !find_provider(comparison->scope, user, symbol->name, has_version ? symbol->version : NULL);
 }
 
 static bool check_lost(const Comparison *comparison, const WsLoaded *user, GError **error)
 {
     const WsObject *owner = NULL;
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = ws_strings_new();
     WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, user->object->binary->elf->imports) {
-        const WsObject *provider = find_provider(comparison->lost, symbol->name, symbol->version);
+        const WsObject *provider = find_provider(comparison->lost, user, symbol->name, symbol->version);
         if (provider && (!owner || provider == owner) && is_unresolved(comparison, user, symbol)) {
             owner = provider;
-            g_ptr_array_add(names, (char *)symbol->name);
+            g_ptr_array_add(names, g_strjoin("@", symbol->name, symbol->version, NULL));
         }
     }
     if (!owner)

@@ -36,10 +36,8 @@ static bool require_allowed_source(const WsRepair *repair, const WsPart *part, G
 
 static bool hash_source(guint index, void *parts, GError **error)
 {
-    WsObject *object = ((const WsPart *)((const GPtrArray *)parts)->pdata[index])->object;
-    if (!object->wheel && !object->has_sha256)
-        object->has_sha256 = ws_sha256_of_content(object->content, &object->sha256, error);
-    return object->wheel || object->has_sha256;
+    const WsPart *part = ((const GPtrArray *)parts)->pdata[index];
+    return !ws_part_is_bundled(part) || ws_hash_source(part->object, error);
 }
 
 static bool keeps_name(const WsPlan *plan, const WsPart *part)

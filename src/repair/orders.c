@@ -2,6 +2,8 @@
 
 #include "base/path.h"
 #include "platform/library.h"
+#include "repair/family.h"
+#include "repair/part.h"
 #include "repair/reuse.h"
 #include "repair/sbom.h"
 
@@ -16,17 +18,43 @@ static bool open_supply(WsOrders *orders, WsSupply supply, const char *typed, GE
 {
     const WsRepair *repair = orders->repair;
     g_autofree char *path = ws_root_typed_path(repair->root, typed);
-    supply.object = ws_root_open_library(repair->root, path, repair->platform, error);
+    g_autoptr(GError) failure = NULL;
+    supply.object = ws_root_open_library(repair->root, path, repair->platform, &failure);
     g_array_append_val(orders->supplies, supply);
-    if (supply.object && !supply.object->has_sha256)
-        supply.object->has_sha256 =
-            ws_sha256_of_content(supply.object->content, &supply.object->sha256, error);
-    if (supply.object && supply.object->has_sha256)
-        return true;
-    g_autofree char *cause = error && *error ? g_strdup((*error)->message) : NULL;
-    g_clear_error(error);
-    return ws_fail(error, WS_ERROR_USAGE, "%s: %s; name a shared library for %s",
-                   supply.pattern ? "--replace" : "--add-lib", cause, repair->platform.arch->name);
+    return supply.object ||
+           ws_fail(error, WS_ERROR_USAGE, "%s: %s; name a shared library for %s",
+                   supply.pattern ? "--replace" : "--add-lib", failure->message,
+                   repair->platform.arch->name);
+}
+
+const WsObject *ws_orders_supply(const WsOrders *orders, const char *soname)
+{
+    WS_EACH_IN_ARRAY (const WsSupply, supply, orders->supplies)
+        if (g_str_equal(ws_object_soname(supply->object), soname))
+            return supply->object;
+    return NULL;
+}
+
+/* To replace a library that opens its parts is to replace them too. They come first, or a pattern
+ * such as libcudnn* would make each of them the head. */
+static void supply_families(WsOrders *orders)
+{
+    g_autoptr(GPtrArray) heads = g_ptr_array_new();
+    WS_EACH_IN_ARRAY (const WsSupply, supply, orders->supplies) {
+        g_autoptr(GPtrArray) parts = ws_library_dlopen_targets(ws_object_soname(supply->object));
+        if (supply->pattern && parts->len > 0)
+            g_ptr_array_add(heads, supply->object);
+    }
+    WS_EACH (const WsObject, head, heads) {
+        g_autoptr(GPtrArray) siblings = ws_family_siblings(orders->repair, head);
+        WS_EACH (WsObject, sibling, siblings) {
+            const char *soname = ws_object_soname(sibling);
+            if (!ws_orders_supply(orders, soname))
+                g_array_prepend_vals(
+                    orders->supplies,
+                    &(WsSupply){sibling, ws_library_stem(soname), .is_matched = true}, 1);
+        }
+    }
 }
 
 static bool open_supplies(WsOrders *orders, GError **error)
@@ -40,6 +68,10 @@ static bool open_supplies(WsOrders *orders, GError **error)
     }
     WS_EACH (const char, file, settings->add_lib)
         if (!open_supply(orders, (WsSupply){.file_name = g_path_get_basename(file)}, file, error))
+            return false;
+    supply_families(orders);
+    WS_EACH_IN_ARRAY (const WsSupply, supply, orders->supplies)
+        if (!ws_hash_source(supply->object, error))
             return false;
     return true;
 }

@@ -29,6 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsOrders, ws_orders_free)
 /* What stands for a file afterwards: itself, its successor, or NULL if it is dropped. */
 WsObject *ws_orders_follow(const WsOrders *orders, WsObject *object);
 
+/* The file with this SONAME that --replace or --add-lib brings, or NULL. */
+const WsObject *ws_orders_supply(const WsOrders *orders, const char *soname);
+
 /* For a WsLoader, with the orders as its data. The first gives the wheel as it is, and the second
  * as it will be. */
 void ws_redirect_as_built(const WsObject *user, WsLink *link, void *orders);

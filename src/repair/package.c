@@ -34,8 +34,10 @@ static const char *read_text(WsPackages *packages, const char *path)
     if (known)
         return known;
     g_autofree char *within = ws_root_path(packages->root, path);
+    g_autofree char *resolved = ws_root_resolve(packages->root, within);
     g_autofree char *text = NULL;
-    g_file_get_contents(within, &text, NULL, NULL);
+    if (resolved)
+        g_file_get_contents(resolved, &text, NULL, NULL);
     known = g_strconcat("\n", text, NULL);
     g_hash_table_insert(packages->texts, g_strdup(path), known);
     return known;

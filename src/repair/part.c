@@ -50,3 +50,10 @@ void ws_part_merge_links(WsPart *part, const WsLoaded *loaded)
             ws_link_set(known, WS_LINK_PROVIDED, known->target, "several of the wheel's own files");
     }
 }
+
+bool ws_hash_source(WsObject *source, GError **error)
+{
+    if (!source->has_sha256)
+        source->has_sha256 = ws_sha256_of_content(source->content, &source->sha256, error);
+    return source->has_sha256;
+}

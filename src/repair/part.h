@@ -28,6 +28,9 @@ void ws_part_free(WsPart *part);
 /* Takes in what one more load made of its needs. */
 void ws_part_merge_links(WsPart *part, const WsLoaded *loaded);
 
+/* Sets the hash of a file of the root, unless it is known. */
+bool ws_hash_source(WsObject *source, GError **error);
+
 static inline bool ws_part_is_bundled(const WsPart *part)
 {
     return !part->object->wheel;

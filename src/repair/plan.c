@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "loader/system.h"
 #include "platform/library.h"
+#include "repair/family.h"
 #include "settings/checks.h"
 
 #include <string.h>
@@ -96,23 +97,20 @@ static bool load_orphans(WsPlan *plan, GError **error)
     return true;
 }
 
-static bool is_spoken_for(const WsPlan *plan, const char *name)
+static bool is_spoken_for(const WsPlan *plan, const WsObject *sibling)
 {
     const WsSettings *settings = plan->repair->settings;
-    g_autoptr(GPtrArray) namesakes = ws_site_find_anywhere(plan->site, name, false);
-    WS_EACH_IN_ARRAY (const WsSupply, supply, plan->orders->supplies)
-        if (g_str_equal(ws_object_soname(supply->object), name))
-            return true;
-    return namesakes->len > 0 || ws_library_match(settings->drop, name, NULL) ||
-           ws_library_match(settings->exclude, name, NULL);
+    const WsObject *named = ws_orders_supply(plan->orders, ws_object_soname(sibling));
+    g_autoptr(GPtrArray) namesakes =
+        ws_site_find_anywhere(plan->site, ws_object_soname(sibling), false);
+    return ws_plan_part(plan, sibling) || (named && named != sibling) || namesakes->len > 0 ||
+           ws_object_match(settings->drop, sibling) || ws_object_match(settings->exclude, sibling);
 }
 
-/* A newer release of a family may open parts that no table knows, so all that lie with it go along.
- */
 static bool load_family(WsPlan *plan, const WsObject *member, GError **error)
 {
-    g_autofree char *pattern = member->wheel ? NULL : ws_library_family(ws_object_soname(member));
-    if (!pattern)
+    g_autofree char *family = member->wheel ? NULL : ws_library_family(ws_object_soname(member));
+    if (!family)
         return true;
     g_autoptr(GPtrArray) beside = ws_strings_new();
     g_ptr_array_add(beside, ws_path_parent(member->path));
@@ -120,16 +118,10 @@ static bool load_family(WsPlan *plan, const WsObject *member, GError **error)
         ws_strings_add_once(beside, folder);
     WsLoader loader = plan->as_ordered;
     loader.early_folders = beside;
-    g_autoptr(GPtrArray) names = ws_root_list(loader.root, beside->pdata[0], pattern);
-    WS_EACH (const char, name, names) {
-        g_autofree char *path = g_build_filename(beside->pdata[0], name, NULL);
-        WsObject *sibling =
-            is_spoken_for(plan, name)
-                ? NULL
-                : ws_root_open_library(loader.root, path, plan->site->platform, NULL);
-        if (sibling && !ws_plan_part(plan, sibling) && !load(plan, &loader, sibling, error))
+    g_autoptr(GPtrArray) siblings = ws_family_siblings(plan->repair, member);
+    WS_EACH (WsObject, sibling, siblings)
+        if (!is_spoken_for(plan, sibling) && !load(plan, &loader, sibling, error))
             return false;
-    }
     return true;
 }
 

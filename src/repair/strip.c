@@ -1,18 +1,24 @@
 #include "repair/strip.h"
 
+#include "base/path.h"
 #include "base/tempfile.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-bool ws_strip_applies(const WsSettings *settings, const WsElf *elf)
+bool ws_strip_applies(const WsRepair *repair, const char *member_name, const WsElf *elf)
 {
-    bool has_debug = ws_elf_debug_bytes(elf) > 0;
-    return !elf->has_payload &&
-           ((settings->strip && (has_debug || ws_elf_section(elf, ".symtab"))) ||
-            (settings->strip_debug && has_debug));
+    const WsSettings *settings = repair->settings;
+    bool is_wanted = ((settings->strip || settings->strip_debug) && ws_elf_debug_bytes(elf) > 0) ||
+                     (settings->strip && ws_elf_section(elf, ".symtab"));
+    if (is_wanted && elf->has_payload)
+        ws_journal_warn(repair->journal,
+                        "%s is not stripped, since strip would cut off the data at its end",
+                        member_name);
+    return is_wanted && !elf->has_payload;
 }
 
 /* GNU strip knows only its own machine. */
@@ -37,12 +43,20 @@ static char *find_program(const WsRepair *repair, GError **error)
     return NULL;
 }
 
+/* A toolchain's `strip` may be a link to it. */
+static bool is_llvm(const char *program)
+{
+    g_autofree char *path = g_find_program_in_path(program);
+    g_autofree char *real = path ? realpath(path, NULL) : NULL;
+    return real && strstr(ws_path_base(real), "llvm");
+}
+
 /* The files have no names, so nothing from the wheel is on the command line or stays on disk. */
 static bool run(const char *program, bool debug_only, int input, int output, int messages,
                 GError **error)
 {
     /* llvm-strip would rename a new file onto a path, and GNU strip takes "-" for a name. */
-    const char *destination = strstr(program, "llvm") ? "-" : "/proc/self/fd/1";
+    const char *destination = is_llvm(program) ? "-" : "/proc/self/fd/1";
     const char *arguments[] = {
         program, debug_only ? "--strip-debug" : "--strip-all", "-o", destination, "/proc/self/fd/0",
         NULL};

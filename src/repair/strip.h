@@ -3,9 +3,9 @@
 
 #include "repair/context.h"
 
-/* False if no option asks for it, if there is nothing to take, or if strip would cut off a payload.
- */
-bool ws_strip_applies(const WsSettings *settings, const WsElf *elf);
+/* False if no option asks for it or there is nothing to take; and, with a warning, if strip would
+ * cut off a payload. */
+bool ws_strip_applies(const WsRepair *repair, const char *member_name, const WsElf *elf);
 
 /* Replaces *content and *binary with their stripped forms. */
 bool ws_strip(const WsRepair *repair, WsContent **content, WsBinary **binary, GError **error);

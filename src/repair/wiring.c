@@ -2,7 +2,9 @@
 
 #include "base/path.h"
 #include "loader/paths.h"
+#include "wheel/requirement.h"
 #include "wheel/scheme.h"
+#include "wheel/version.h"
 
 #include <string.h>
 
@@ -50,7 +52,9 @@ static bool check_crossing(const Wiring *wiring, const char *library, GError **e
     const char *user = wiring->part->member_name;
     if (is_in_site(user) == is_in_site(library))
         return true;
-    if (wiring->plan->site->python_minor == 0)
+    const WsSite *site = wiring->plan->site;
+    bool is_free_threaded = g_str_has_suffix(site->wheel->name->tags[WS_TAG_ABI]->pdata[0], "t");
+    if (site->python_minor == 0 || is_free_threaded)
         return ws_fail(error, WS_ERROR_REFUSED,
                        "%s needs %s, and no path leads from one to the other in every Python that "
                        "takes this wheel; "
@@ -84,6 +88,17 @@ static bool stays(const WsPart *part)
     return g_strcmp0(part->member_name, part->object->member_name) == 0;
 }
 
+static void warn_unless_required(const WsPlan *plan, const WsObject *library)
+{
+    g_autofree char *project = ws_project_normalize(library->wheel->name->project);
+    WS_EACH (const WsRequirement, requirement, plan->site->requirements)
+        if (g_str_equal(requirement->project, project))
+            return;
+    ws_journal_warn(plan->repair->journal,
+                    "%s is left to %s, which the wheel does not require; add it to the dependencies",
+                    ws_path_base(library->path), library->wheel->name->project);
+}
+
 static bool wire_link(Wiring *wiring, const WsLink *link, GError **error)
 {
     WsPart *part = wiring->part;
@@ -95,6 +110,8 @@ static bool wire_link(Wiring *wiring, const WsLink *link, GError **error)
     const WsPart *needed = ws_plan_part(wiring->plan, link->target);
     const char *library = needed ? needed->member_name : link->target->member_name;
     const char *name = ws_path_base(library);
+    if (!needed)
+        warn_unless_required(wiring->plan, link->target);
     if (ws_entry_after_origin(link->name) && stays(part) && (!needed || stays(needed)) &&
         g_str_equal(ws_path_base(link->name), name))
         return true;
