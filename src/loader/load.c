@@ -4,6 +4,7 @@
 #include "base/list.h"
 #include "base/path.h"
 #include "loader/search.h"
+#include "loader/standin.h"
 #include "platform/library.h"
 #include "platform/policy.h"
 #include "platform/provider.h"
@@ -117,6 +118,21 @@ static bool resolve_in_root(const WsLoader *loader, const WsLoaded *user, WsLink
     return true;
 }
 
+/* A file that no search path leads to may have only its name in common with the library that `user`
+ * was linked against. */
+static bool verify_namesake(const WsLoader *loader, const WsLoaded *user, WsLink *link,
+                            GError **error)
+{
+    WsObject *namesake = link->target;
+    g_autofree char *how = g_strdup(link->how);
+    ws_link_set(link, WS_LINK_MISSING, NULL, NULL);
+    if (!resolve_in_root(loader, user, link, error))
+        return false;
+    if (!link->target || ws_stands_in(namesake, user->object, link))
+        ws_link_set(link, WS_LINK_FOUND, namesake, how);
+    return true;
+}
+
 static bool resolve(const Process *process, const WsLoaded *user, WsLink *link, GError **error)
 {
     const WsLoader *loader = process->loader;
@@ -135,7 +151,7 @@ static bool resolve(const Process *process, const WsLoaded *user, WsLink *link, 
     /* A promised library is looked up too, for the symbols that it has. */
     if (!find_promise(loader, link) &&
         (ws_search_whole_site(loader, user, link) || find_provider(loader, link)))
-        return true;
+        return link->kind != WS_LINK_FOUND || verify_namesake(loader, user, link, error);
     return resolve_in_root(loader, user, link, error);
 }
 

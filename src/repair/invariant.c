@@ -1,6 +1,6 @@
 #include "repair/invariant.h"
 
-#include "repair/reuse.h"
+#include "loader/standin.h"
 
 /* One entry point's process, with and without the orders. */
 typedef struct {
@@ -53,7 +53,8 @@ static bool is_unresolved(const Comparison *comparison, const WsLoaded *user,
     /* A dropped library takes its version needs along, and musl heeds none. */
     bool has_version = home && home->kind == WS_LINK_FOUND &&
                        comparison->plan->site->platform.libc != WS_LIBC_MUSL;
-    return !find_provider(comparison->scope, user, symbol->name, has_version ? symbol->version : NULL);
+    return !find_provider(comparison->scope, user, symbol->name,
+                          has_version ? symbol->version : NULL);
 }
 
 static bool check_lost(const Comparison *comparison, const WsLoaded *user, GError **error)
@@ -61,7 +62,8 @@ static bool check_lost(const Comparison *comparison, const WsLoaded *user, GErro
     const WsObject *owner = NULL;
     g_autoptr(GPtrArray) names = ws_strings_new();
     WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, user->object->binary->elf->imports) {
-        const WsObject *provider = find_provider(comparison->lost, user, symbol->name, symbol->version);
+        const WsObject *provider =
+            find_provider(comparison->lost, user, symbol->name, symbol->version);
         if (provider && (!owner || provider == owner) && is_unresolved(comparison, user, symbol)) {
             owner = provider;
             g_ptr_array_add(names, g_strjoin("@", symbol->name, symbol->version, NULL));
