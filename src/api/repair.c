@@ -22,6 +22,33 @@ static bool is_copied(const WsJob *job, const WsWheel *wheel)
            ws_wheel_is_pure(wheel);
 }
 
+/* --exclude may match a library by its path on this machine, and the rules see only names. */
+static bool publish(WsJob *job, const WsRepair *repair, GError **error)
+{
+    const WsSettings *typed = job->settings;
+    WsSettings settings = *typed;
+    settings.exclude = repair->excluded;
+    job->settings = &settings;
+    bool is_published = ws_job_publish(job, repair->wheel, WS_OCCASION_REPAIR, error);
+    job->settings = typed;
+    return is_published;
+}
+
+static bool repair_and_publish(WsJob *job, WsWheel *wheel, GError **error)
+{
+    g_autoptr(GPtrArray) excluded = ws_strings_new();
+    WS_EACH (const char, pattern, job->settings->exclude)
+        ws_strings_add_once(excluded, pattern);
+    WsRepair repair = {.wheel = wheel,
+                       .settings = job->settings,
+                       .work = &job->work,
+                       .journal = job->result->journal,
+                       .excluded = excluded};
+    repair.companions = ws_job_companions(job, error);
+    repair.root = repair.companions ? open_root(job, error) : NULL;
+    return repair.root && ws_repair(&repair, error) && publish(job, &repair, error);
+}
+
 bool ws_command_repair(WsJob *job, GError **error)
 {
     WsJournal *journal = job->result->journal;
@@ -37,11 +64,5 @@ bool ws_command_repair(WsJob *job, GError **error)
         return false;
     if (is_copied(job, wheel))
         return ws_job_publish(job, wheel, WS_OCCASION_REPAIR, error);
-
-    WsRepair repair = {
-        .wheel = wheel, .settings = job->settings, .work = &job->work, .journal = journal};
-    repair.companions = ws_job_companions(job, error);
-    repair.root = repair.companions ? open_root(job, error) : NULL;
-    return repair.root && ws_repair(&repair, error) &&
-           ws_job_publish(job, wheel, WS_OCCASION_REPAIR, error);
+    return repair_and_publish(job, wheel, error);
 }

@@ -35,7 +35,8 @@ static void clear_product(void *product)
 static void order_product(const Workshop *workshop, const WsPart *part, WsMember *member)
 {
     WsBinary *binary = member ? member->binary : part->object->binary;
-    bool is_stripped = ws_strip_applies(workshop->plan->repair, part ? part->member_name : member->name, binary->elf);
+    bool is_stripped = ws_strip_applies(workshop->plan->repair,
+                                        part ? part->member_name : member->name, binary->elf);
     if (member && !is_stripped && !(part && part->changes->len > 0))
         return;
     Product product = {part, member,
@@ -188,11 +189,15 @@ static const char *explain_leaving(const WsLink *link)
 static void note_left_out(const WsPlan *plan)
 {
     g_autoptr(GHashTable) noted = g_hash_table_new(g_str_hash, g_str_equal);
-    WS_EACH (const WsPart, part, plan->parts)
-        WS_EACH (const WsLink, link, part->links)
+    WS_EACH (const WsPart, part, plan->parts) {
+        WS_EACH (const WsLink, link, part->links) {
+            if (link->kind == WS_LINK_EXCLUDED)
+                ws_strings_add_once(plan->repair->excluded, link->name);
             if (explain_leaving(link) && g_hash_table_add(noted, link->name))
                 ws_journal_add(plan->repair->journal, "leave", NULL, "%s to %s", link->name,
                                explain_leaving(link));
+        }
+    }
 }
 
 bool ws_plan_apply(const WsPlan *plan, GError **error)

@@ -15,5 +15,6 @@ typedef struct {
     WsRoot *root;
     const WsWork *work;
     WsJournal *journal;
+    GPtrArray *excluded; /* strings: gains the names of the libraries that --exclude leaves out */
     WsPlatform platform; /* at the level of --plat, or at none */
 } WsRepair;

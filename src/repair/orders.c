@@ -21,10 +21,9 @@ static bool open_supply(WsOrders *orders, WsSupply supply, const char *typed, GE
     g_autoptr(GError) failure = NULL;
     supply.object = ws_root_open_library(repair->root, path, repair->platform, &failure);
     g_array_append_val(orders->supplies, supply);
-    return supply.object ||
-           ws_fail(error, WS_ERROR_USAGE, "%s: %s; name a shared library for %s",
-                   supply.pattern ? "--replace" : "--add-lib", failure->message,
-                   repair->platform.arch->name);
+    return supply.object || ws_fail(error, WS_ERROR_USAGE, "%s: %s; name a shared library for %s",
+                                    supply.pattern ? "--replace" : "--add-lib", failure->message,
+                                    repair->platform.arch->name);
 }
 
 const WsObject *ws_orders_supply(const WsOrders *orders, const char *soname)

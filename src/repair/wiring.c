@@ -94,9 +94,10 @@ static void warn_unless_required(const WsPlan *plan, const WsObject *library)
     WS_EACH (const WsRequirement, requirement, plan->site->requirements)
         if (g_str_equal(requirement->project, project))
             return;
-    ws_journal_warn(plan->repair->journal,
-                    "%s is left to %s, which the wheel does not require; add it to the dependencies",
-                    ws_path_base(library->path), library->wheel->name->project);
+    ws_journal_warn(
+        plan->repair->journal,
+        "%s is left to %s, which the wheel does not require; add it to the dependencies",
+        ws_path_base(library->path), library->wheel->name->project);
 }
 
 static bool wire_link(Wiring *wiring, const WsLink *link, GError **error)
