@@ -55,7 +55,7 @@ static void write_overview(GString *out)
     }
     g_string_append(out, "\nExit status:\n");
     for (guint status = 0; ws_status_meanings[status]; status++)
-        write_entry(out, (char[]){(char)('0' + status), '\0'}, ws_status_meanings[status]);
+        g_string_append_printf(out, "  %u  %s\n", status, ws_status_meanings[status]);
     g_string_append(
         out, "\n`wheelseal COMMAND --help` lists a command's options. They can also be set as\n"
              "WHEELSEAL_<NAME>, in wheelseal.toml, or in [tool.wheelseal] of pyproject.toml.\n");

@@ -7,7 +7,7 @@
 
 static const char *nearest_variable(const char *name, char **environment, GPtrArray *names)
 {
-    for (char **entry = environment; *entry; entry++) {
+    for (char **entry = environment; entry && *entry; entry++) {
         const char *equals = strchrnul(*entry, '=');
         if (*equals && equals[1])
             g_ptr_array_add(names, g_strndup(*entry, (gsize)(equals - *entry)));

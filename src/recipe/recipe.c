@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "recipe/table.h"
 #include "recipe/toml.h"
+#include "settings/options.h"
 
 #include <string.h>
 
@@ -61,16 +62,28 @@ static json_t *parse(const char *path, const GString *text, GError **error)
     return root;
 }
 
+/* Most often [[overrides]], which would otherwise be passed over as another tool's. */
+static bool check_for_strays(const char *path, const json_t *root, GError **error)
+{
+    const char *key = NULL;
+    json_t *node = NULL;
+    json_object_foreach (ws_toml_value(root), key, node)
+        if (ws_option_find(key) || g_str_equal(key, "overrides"))
+            return ws_fail(error, WS_ERROR_USAGE,
+                           "%s:%u: %s is outside [tool.wheelseal]; make it tool.wheelseal.%s", path,
+                           ws_toml_line(node), key, key);
+    return true;
+}
+
 /* A file of any name may keep its settings under [tool.wheelseal], and pyproject.toml must. */
 static WsRecipe *interpret(const char *path, const GString *text, char **environment,
                            GError **error)
 {
     json_auto_t *root = parse(path, text, error);
-    if (!root)
-        return NULL;
     const json_t *table = ws_toml_child(ws_toml_child(root, "tool"), "wheelseal");
-    if (!g_str_equal(ws_path_base(path), SHARED_FILE) &&
-        (!table || json_object_size(ws_toml_value(root)) > 1))
+    if (!root || (table && !check_for_strays(path, root, error)))
+        return NULL;
+    if (!table && !g_str_equal(ws_path_base(path), SHARED_FILE))
         table = root;
     g_autoptr(WsRecipe) recipe = new_recipe();
     WsRecipeFile file = {path, environment};

@@ -73,6 +73,10 @@ static bool read_value(const WsRecipeFile *file, const json_t *node, const WsOpt
     g_autofree char *written = spell(option, ws_toml_value(node));
     if (!written)
         return reject_type(file, node, option, error);
+    /* Else the wheel could go to a folder named "~" or "$HOME". */
+    if (option->path && ws_text_matches("(.*[=:])?~(/.*)?|.*\\$[A-Za-z_].*", written))
+        return reject(file, node, option->name,
+                      "neither ~ nor $NAME expands here; write ${HOME} or ${NAME}", error);
 
     GError *fault = NULL;
     g_autofree char *origin = locate(file, node, option->name);

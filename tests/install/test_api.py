@@ -69,6 +69,14 @@ def test_errors_are_in_the_report(api, wheel):
     assert "--baseline" in report["wheels"][0]["error"]
 
 
+def test_calls_may_run_at_once(wheelseal, tmp_path):
+    members = {"demo/_core.abi3.so": HOST.extension("_core")}
+    wheels = [make_wheel(tmp_path / "dist", members, name=f"demo{index}") for index in range(4)]
+    run(tool("api_threads"), *wheels, cwd=tmp_path)
+    for report in wheelseal.reports("repair", *wheels, "-w", "reference"):
+        assert (tmp_path / "out" / report.output.name).read_bytes() == report.output.read_bytes()
+
+
 def test_a_failed_write_sets_errno(api, wheel):
     with Path("/dev/full").open("w") as full:
         assert "No space left" in api("check", "--", wheel, stdout=full).stderr
