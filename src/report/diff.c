@@ -7,6 +7,7 @@
 
 #define VALUE_COLUMN 17
 #define NAME_COLUMN 23
+#define PARTS_COLUMN 6
 #define MOST_VALUES 4
 #define MOST_MEMBERS 8
 #define MOST_PARTS 3
@@ -139,13 +140,13 @@ static void write_inside(WsPen *pen, const json_t *member)
     const json_t *sections = json_object_get(member, "sections");
     const json_t *targets = json_object_get(member, "gpu_targets");
     if (sections) {
-        ws_pen_tab(pen, NAME_COLUMN + 2);
+        ws_pen_tab(pen, PARTS_COLUMN);
         ws_pen_write(pen, WS_INK_FAINT, "%s",
                      json_array_size(sections) ? "sections: " : "only outside its sections");
         write_parts(pen, sections, MOST_PARTS);
     }
     if (targets) {
-        ws_pen_tab(pen, NAME_COLUMN + 2);
+        ws_pen_tab(pen, PARTS_COLUMN);
         ws_pen_write(pen, WS_INK_FAINT, "GPU code: ");
         write_parts(pen, targets, MOST_PARTS);
     }

@@ -127,8 +127,9 @@ void ws_write_result(WsPen *pen, const WsResult *result)
     else
         ws_write_findings(pen, result);
     if (is_full && result->has_unexamined_binaries)
-        ws_pen_line(pen, WS_INK_FAINT, "not a wheel for Linux: its binaries were not examined");
-    if (is_full && !result->facts)
+        ws_pen_line(pen, WS_INK_FAINT, "no Linux platform tag: its binaries were not examined");
+    bool is_judged = !result->error || ws_result_count(result, WS_SEVERITY_ERROR) > 0;
+    if (is_full && is_judged && !result->facts)
         write_verdict(pen, result);
     write_output(pen, result);
 }

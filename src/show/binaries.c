@@ -43,6 +43,14 @@ static const char *name_source(const WsSite *site, const WsLink *link)
     }
 }
 
+static json_t *describe_how(const WsLink *link)
+{
+    /* A project is spelled as on PyPI. */
+    return link->kind == WS_LINK_PROVIDED
+               ? ws_json_take_text(g_strdelimit(g_strdup(link->how), "_", '-'))
+               : ws_json_text(link->how);
+}
+
 static json_t *describe_needs(const WsSite *site, const WsLoaded *loaded)
 {
     json_t *needs = json_array();
@@ -51,7 +59,7 @@ static json_t *describe_needs(const WsSite *site, const WsLoaded *loaded)
                                  link->is_dlopen, "source", name_source(site, link));
         if (link->target)
             json_object_set_new(need, "member", ws_json_text(ws_object_label(link->target)));
-        json_object_set_new(need, "how", ws_json_text(link->how));
+        json_object_set_new(need, "how", describe_how(link));
         if (link->kind == WS_LINK_MISSING)
             json_object_set_new(need, "tried", ws_json_texts(link->tried));
         json_array_append_new(needs, need);

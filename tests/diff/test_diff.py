@@ -27,7 +27,9 @@ def pair(tmp_path):
 
 def changes(report):
     """Each member's item by its name, without .dist-info."""
-    return {item["name"]: item for item in report["facts"]["members"] if "-info/" not in item["name"]}
+    return {
+        item["name"]: item for item in report["facts"]["members"] if "-info/" not in item["name"]
+    }
 
 
 def text_of(wheelseal, *arguments):
@@ -129,7 +131,9 @@ def test_one_byte_of_one_kernel_is_traced_to_its_section_and_target(wheelseal, p
     )
     item = changes(wheelseal.diff(*wheels, status=1))[LIBRARY]
     assert [section["name"] for section in item["sections"]] == [".nv_fatbin"]
-    assert [(part["name"], part["change"]) for part in item["gpu_targets"]] == [("sm_90", "changed")]
+    assert [(part["name"], part["change"]) for part in item["gpu_targets"]] == [
+        ("sm_90", "changed")
+    ]
     assert f"{LIBRARY}\n sections: .nv_fatbin\n GPU code: sm_90\n" in text_of(wheelseal, *wheels)
 
 

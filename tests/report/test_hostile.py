@@ -15,12 +15,13 @@ OUR_ANNOTATION = re.compile(r"::(error|warning|notice) title=[a-z-]+::demo-1\.0-
 @pytest.fixture(scope="module")
 def commands(tmp_path_factory):
     hostile = hostile_wheel(tmp_path_factory.mktemp("hostile"))
+    writable = hostile_wheel(tmp_path_factory.mktemp("writable"), is_utf8=True)
     plain = make_wheel(tmp_path_factory.mktemp("plain"))
     return {
         "check": ["check", hostile],
         "show": ["show", hostile],
         "diff": ["diff", plain, hostile],
-        "reseal": ["reseal", hostile, "--remove", "[!d]*"],
+        "reseal": ["reseal", writable, "--remove", "[!d]*"],
     }
 
 

@@ -9,7 +9,9 @@ from support.wheels import make_wheel
 def rich_wheel(tmp_path_factory):
     """Like torch in small: a need of every kind, GPU code, OpenBLAS and OpenMP."""
     blas = HOST.library("libopenblas.so.0", "void openblas_get_config(void) {}")
-    gomp = HOST.library("libgomp.so.1", "void GOMP_parallel(void) {}")
+    gomp = HOST.library(
+        "libgomp.so.1", "void GOMP_parallel_start(void) {} void omp_get_max_threads(void) {}"
+    )
     outside = [HOST.library(name) for name in ("libcudnn.so.9", "libcuda.so.1", "libabsent.so.3")]
     code = fatbin({"sm_80": bytes(20000), "sm_90": bytes(40000), "compute_90": bytes(104)})
     source = "int getentropy(void *, unsigned long); int engine(void) { return getentropy(0, 0); }"

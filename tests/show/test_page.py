@@ -57,11 +57,11 @@ def test_the_treemap_zooms_from_folder_to_gpu_target(visit, rich_wheel):
         page.click(".tile", step)
     trail = page.each("#trail button", "e.firstChild.data")
     assert trail == ["The wheel", "demo/", "lib/", "libengine.so", ".nv_fatbin"]
-    assert page.each("#parts .name")[:3] == ["sm_90", "sm_80", "compute_90"]
+    assert page.each("#parts .name") == ["sm_90", "sm_80", "(headers and padding)", "compute_90"]
 
     boxes = page.each("#treemap > .tile", BOX)
     areas = [box["width"] * box["height"] for box in boxes]
-    assert areas[0] / areas[1] == pytest.approx(40064 / 20064, rel=0.01)
+    assert areas[0] / areas[1] == pytest.approx(2, rel=0.01)
     (whole,) = page.each("#treemap", BOX)
     assert sum(areas) == pytest.approx(whole["width"] * whole["height"], rel=0.01)
     assert not any(overlap(a, b) for a, b in itertools.combinations(boxes, 2))

@@ -30,7 +30,9 @@ def test_it_reports_errors_without_failing(wheelseal, rich_wheel):
 def test_sizes_are_those_of_zipfile(facts, rich_wheel):
     entries = Wheel(rich_wheel).entries.values()
     shown = [(member["size"], member["packed_size"], member["name"]) for member in facts["members"]]
-    assert set(shown) == {(entry.file_size, entry.compress_size, entry.filename) for entry in entries}
+    assert set(shown) == {
+        (entry.file_size, entry.compress_size, entry.filename) for entry in entries
+    }
     assert shown == sorted(shown, key=lambda row: -row[0])
     assert facts["size"] == rich_wheel.stat().st_size
     assert facts["unpacked_size"] == sum(entry.file_size for entry in entries)
@@ -93,7 +95,7 @@ def test_runtimes_and_gpu_targets(facts):
     (cudnn,) = facts["cuda_linkage"]
     assert (cudnn["library"], cudnn["member"], cudnn["linkage"]) == ("cuDNN", ENGINE, "dynamic")
     sizes = {target["name"]: target["size"] for target in facts["gpu_targets"]}
-    assert sizes == {"sm_80": 20064, "sm_90": 40064, "compute_90": 168}
+    assert sizes == {"sm_80": 20000, "sm_90": 40000, "compute_90": 104}
 
 
 def test_the_text_answers_each_question(wheelseal, rich_wheel):
@@ -108,7 +110,7 @@ def test_the_text_answers_each_question(wheelseal, rich_wheel):
         f" demo/_core.abi3.so extension\n └─ {ENGINE} RUNPATH $ORIGIN/lib\n"
         " ├─ demo/lib/libopenblas.so.0 RUNPATH $ORIGIN\n └─ demo/lib/libgomp.so.1 RUNPATH $ORIGIN",
         "missing: libabsent.so.3",
-        f"19.6 KiB {'█' * 10} sm_80\n 39.1 KiB {'█' * 20} sm_90\n also compute_90 (168 B)",
+        f"19.5 KiB {'█' * 10} sm_80\n 39.1 KiB {'█' * 20} sm_90\n also compute_90 (104 B)",
         f"{'█' * 20} .nv_fatbin of {ENGINE}",
         f"error[lib-missing]: {ENGINE}: ",
     ):

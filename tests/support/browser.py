@@ -13,7 +13,7 @@ FLAGS = [
     "--disable-component-update",
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--remote-debugging-pipe",
-    "--window-size=1280,2400",
+    "--window-size=1100,700",
 ]
 
 

@@ -28,7 +28,7 @@ SECTION = "\x1b[5m<b>##[x]"
 NOT_UTF8 = "not-utf8-\\xff\\xc0"  # as every report spells it
 
 
-def hostile_wheel(folder):
+def hostile_wheel(folder, *, is_utf8=False):
     """The members in NAMES are not listed in RECORD, so that each is named in a finding."""
     need = HOST.library("libneed.so", soname=NEEDED)
     source = f'__attribute__((section("{"s" * len(SECTION)}"))) const char table[9000] = {{1}};'
@@ -37,5 +37,6 @@ def hostile_wheel(folder):
     members = {"demo/\x1b[7m<i>\n::error::.so": contents}
     path = make_wheel(folder, members, requires=["a\x1b[1m ##[error]<b>"])
     tamper(path, dict.fromkeys([*NAMES, "not-utf8-??"], "x" * 2000))
-    path.write_bytes(path.read_bytes().replace(b"not-utf8-??", b"not-utf8-\xff\xc0"))
+    if not is_utf8:
+        path.write_bytes(path.read_bytes().replace(b"not-utf8-??", b"not-utf8-\xff\xc0"))
     return path
