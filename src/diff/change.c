@@ -73,10 +73,9 @@ static GHashTable *merge_parts(const GArray *parts)
             g_hash_table_insert(merged, (char *)part->name, g_memdup2(part, sizeof *part));
             continue;
         }
-        g_autoptr(WsHasher) hasher = ws_hasher_new("sha256");
-        ws_hasher_update(hasher, &whole->sha256, sizeof whole->sha256);
-        ws_hasher_update(hasher, &part->sha256, sizeof part->sha256);
-        ws_hasher_finish(hasher, whole->sha256.bytes);
+        /* A sum, because the order of a wheel's members is no difference. */
+        for (gsize i = 0; i < sizeof whole->sha256.bytes; i++)
+            whole->sha256.bytes[i] += part->sha256.bytes[i];
         whole->size += part->size;
     }
     return merged;

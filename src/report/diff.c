@@ -84,13 +84,12 @@ static void write_parts(WsPen *pen, const json_t *parts, guint most)
 {
     g_autoptr(GPtrArray) phrases = ws_strings_new();
     WS_EACH_IN_JSON (part, parts) {
-        bool has_grown = ws_json_get_count(part, "old_size") != ws_json_get_count(part, "new_size");
-        const char *name = ws_json_get_text(part, "name");
-        g_ptr_array_add(phrases,
-                        !is_change(part, "changed")
-                            ? g_strdup_printf("%s %s", name, ws_json_get_text(part, "change"))
-                        : has_grown ? g_strdup_printf("%s %s", name, item_growth(part).text)
-                                    : g_strdup(name));
+        bool is_resized = is_change(part, "changed") && ws_json_get_count(part, "old_size") !=
+                                                            ws_json_get_count(part, "new_size");
+        WsSizeText growth = item_growth(part);
+        g_ptr_array_add(
+            phrases, g_strdup_printf("%s %s", ws_json_get_text(part, "name"),
+                                     is_resized ? growth.text : ws_json_get_text(part, "change")));
     }
     g_autofree char *list = ws_strings_summarize(phrases, ws_pen_limit(pen, phrases->len, most));
     ws_pen_wrap_list(pen, list);
