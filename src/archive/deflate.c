@@ -1,11 +1,14 @@
 #include "archive/deflate.h"
 
 #include "archive/glue.h"
+#include "archive/noise.h"
 #include "archive/walk.h"
 #include "base/list.h"
 
 #include <libdeflate.h>
 #include <string.h>
+
+#define HIGHEST_HASTY_LEVEL 6 /* whoever asks for more wants every byte */
 
 typedef struct libdeflate_compressor Compressor;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compressor, libdeflate_free_compressor)
@@ -44,6 +47,30 @@ static gsize reopen_stream(guint8 *bytes, const WsWalk *walk)
     return whole_bytes + ws_glue_size(&glue);
 }
 
+static bool append_compressed(const Range *range, WsContent *plain, const guint8 *input, int level,
+                              bool is_last, WsContent *stream, GError **error)
+{
+    g_autoptr(Compressor) compressor = libdeflate_alloc_compressor(level);
+    if (!compressor)
+        g_error("libdeflate cannot start");
+    gsize size = ws_content_size(plain);
+    gsize capacity = libdeflate_deflate_compress_bound(compressor, size);
+    guint8 *output = g_malloc(capacity + sizeof(WsGlue));
+    gsize packed_size = libdeflate_deflate_compress(compressor, input, size, output, capacity);
+    g_autoptr(WsContent) packed = ws_content_take(output, packed_size);
+
+    if (!is_last) {
+        WsWalk walk;
+        if (!find_final_block(packed, plain, &walk, error))
+            return false;
+        packed_size = reopen_stream(output, &walk);
+    }
+    g_autoptr(WsContent) stored = ws_spool_store(range->setup->spool, output, packed_size, error);
+    if (stored)
+        ws_content_append(stream, stored, 0, packed_size);
+    return stored != NULL;
+}
+
 static bool compress_chunk(guint index, void *data, GError **error)
 {
     Range *range = data;
@@ -52,25 +79,24 @@ static bool compress_chunk(guint index, void *data, GError **error)
     guint8 *input = ws_content_dup(range->plain, start, size, error);
     if (!input)
         return false;
-    g_autoptr(WsContent) plain = ws_content_take(input, size);
+    g_autoptr(WsContent) chunk = ws_content_take(input, size);
+    range->chunks->pdata[index] = ws_content_new_chain();
 
-    g_autoptr(Compressor) compressor = libdeflate_alloc_compressor(range->setup->level);
-    if (!compressor)
-        g_error("libdeflate cannot start");
-    gsize capacity = libdeflate_deflate_compress_bound(compressor, size);
-    guint8 *output = g_malloc(capacity + sizeof(WsGlue));
-    gsize packed_size = libdeflate_deflate_compress(compressor, input, size, output, capacity);
-    g_autoptr(WsContent) packed = ws_content_take(output, packed_size);
-
-    if (start + size < ws_content_size(range->plain)) {
-        WsWalk walk;
-        if (!find_final_block(packed, plain, &walk, error))
+    int level = range->setup->level;
+    gsize done = 0;
+    do {
+        WsStretch stretch = level > HIGHEST_HASTY_LEVEL
+                                ? (WsStretch){size}
+                                : ws_first_stretch(input + done, size - done);
+        g_autoptr(WsContent) plain = ws_content_slice(chunk, done, stretch.size);
+        bool is_last = start + done + stretch.size == ws_content_size(range->plain);
+        if (!append_compressed(range, plain, input + done, stretch.is_noise ? 0 : level, is_last,
+                               range->chunks->pdata[index], error))
             return false;
-        packed_size = reopen_stream(output, &walk);
-    }
+        done += stretch.size;
+    } while (done < size);
     ws_work_advance(&range->setup->work, size);
-    range->chunks->pdata[index] = ws_spool_store(range->setup->spool, output, packed_size, error);
-    return range->chunks->pdata[index] != NULL;
+    return true;
 }
 
 bool ws_deflate_range(const WsContent *plain, guint64 start, guint64 end,

@@ -1,10 +1,12 @@
 #include "api/run.h"
+#include "base/tempfile.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "cli/progress.h"
 #include "rules/table.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <openssl/crypto.h>
 #include <signal.h>
 #include <stdio.h>
@@ -23,6 +25,10 @@ static void prepare_process(void)
     g_setenv("TZ", "UTC0", true);
     /* Only hashes are used, and the host's configuration has no say in those. */
     OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT, NULL);
+    /* Buffers of megabytes come and go all the time, and fresh pages cost more than copying does.
+     */
+    mallopt(M_MMAP_THRESHOLD, WS_LARGEST_CONTENT_IN_MEMORY);
+    mallopt(M_TRIM_THRESHOLD, 2 * WS_LARGEST_CONTENT_IN_MEMORY);
     /* A failed write is to be an error with a message, and not a silent death. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

@@ -1,7 +1,10 @@
 #include "archive/deflate.h"
+#include "archive/noise.h"
 #include "unit/bytes.h"
 #include "unit/streams.h"
 #include "unit/unit.h"
+
+#include <string.h>
 
 #define CHUNK WS_DEFLATE_CHUNK_BYTES
 
@@ -61,6 +64,32 @@ TEST(chunks_of_noise_and_of_zeros_join)
     assert_in_range(packed->len, CHUNK, CHUNK + CHUNK / 100);
 }
 
+TEST(skipping_noise_costs_no_compression)
+{
+    enum {
+        SIZE = 1 << 20,
+        PERIOD = 20000,
+        HOLE = 30000
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    g_autoptr(GByteArray) noise = g_byte_array_set_size(g_byte_array_new(), SIZE);
+    for (gsize offset = 0; offset < SIZE; offset += 4)
+        bytes_set(noise, offset, g_rand_int(random), 4);
+    assert_true(ws_first_stretch(noise->data, SIZE).is_noise);
+
+    g_autoptr(GByteArray) repeated = g_byte_array_new();
+    while (repeated->len < SIZE)
+        g_byte_array_append(repeated, noise->data, PERIOD);
+    g_autoptr(GByteArray) packed_repeats = compress(repeated, 0, 6, 1);
+    assert_inflates_to(packed_repeats, repeated);
+    assert_in_range(packed_repeats->len, PERIOD, SIZE / 10);
+
+    memset(noise->data + SIZE / 3, 0, HOLE);
+    g_autoptr(GByteArray) packed_noise = compress(noise, 0, 6, 1);
+    assert_inflates_to(packed_noise, noise);
+    assert_in_range(packed_noise->len, SIZE - HOLE, SIZE - HOLE * 9 / 10);
+}
+
 TEST(a_failure_to_spool_is_reported)
 {
     g_autoptr(WsContent) content = content_of("text", 4);
@@ -77,6 +106,7 @@ int main(void)
         cmocka_unit_test(the_stream_does_not_depend_on_the_jobs),
         cmocka_unit_test(ranges_join_at_every_level),
         cmocka_unit_test(chunks_of_noise_and_of_zeros_join),
+        cmocka_unit_test(skipping_noise_costs_no_compression),
         test_in_folder(a_failure_to_spool_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
