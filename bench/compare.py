@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import workloads
-from downloads import ROOT
 from measure import Contender, floor_seconds, verify_loading, verify_record
 from workloads import Workload
+
+from downloads import ROOT
 
 RETAG = ["--platform-tag", "manylinux_2_28_x86_64"]
 HEADING = "Work|wheelseal|Peer|Peer's time|Ratio|Floor|Memory|Peer's memory|Size to peer's"
