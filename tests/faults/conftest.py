@@ -22,7 +22,7 @@ class Scene:
         self.folder, self.mode = folder, mode
         self.input = folder / "dist" / NAME
         self.arguments = ["reseal", f"dist/{NAME}", "--temp-dir", "temp", *MODES[mode]]
-        members = {"demo/noise": random.Random(0).randbytes(300_000), "demo/text": "text" * 999}
+        members = {"demo/noise": random.Random(0).randbytes(120_000), "demo/text": "text" * 999}
         tags = {"python": "py3", "abi": "none", "platform": "any"}
         make_wheel(self.input.parent, members, stored=["demo/text"], **tags)
         self.original = tamper(self.input, {"demo/new": ""}).read_bytes()

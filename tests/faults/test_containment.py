@@ -1,6 +1,7 @@
 """A wheel is only data: its names lead nowhere on disk, and nothing in it is run."""
 
 import os
+from pathlib import Path
 
 import pytest
 
@@ -19,11 +20,11 @@ def test_no_member_name_reaches_the_system(tmp_path, command):
     arguments = [command, make_wheel(tmp_path, members), "--ignore", "zip-path"]
     arguments += ["--ldpaths", place(tmp_path / "lib", base)] * (command == "repair")
     status = 1 if command == "check" else 0
-    calls = trace(tmp_path, arguments, calls="%file,%process,%network", status=status).calls
+    options = "--follow-forks", f"--env=PATH={tmp_path}"
+    calls = trace(tmp_path, arguments, *options, calls="%file", status=status).calls
     assert [call for call in calls if "MARK" in call.line] == []
-    assert (
-        sum(call.name.startswith(("exec", "clone", "fork", "vfork", "sock")) for call in calls) == 1
-    )
+    started = {Path(call.line.split('"')[1]).name for call in calls if call.name == "execve"}
+    assert started - ({"rpm"} if command == "repair" else set()) == {"wheelseal"}
 
 
 def copy_of(make):

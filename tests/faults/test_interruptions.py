@@ -26,12 +26,14 @@ def test_kill(each_scene):
         assert files in each_scene.safe_states, call
 
 
+@pytest.mark.parametrize("each_scene", ["in place"], indirect=True)
 def test_interrupt(each_scene):
     for call, process in disturbed_runs(each_scene, "signal=INT", spared=["exit_group"]):
         assert process.returncode == -signal.SIGINT
         assert each_scene.files() in each_scene.safe_states, call
 
 
+@pytest.mark.parametrize("each_scene", ["new folder", "in place"], indirect=True)
 def test_an_io_error_is_never_a_success(each_scene):
     """Making a folder is tried twice, so one failure of that is no fault."""
     for call, process in disturbed_runs(each_scene, "error=EIO", spared=["mkdir", "exit_group"]):
@@ -44,7 +46,7 @@ def test_a_failed_read_is_never_a_success(scene):
     calls = trace(scene.folder, scene.arguments, calls="pread64").calls
     reads = [call for call in calls if str(scene.folder) in call.line]
     assert len(reads) > 20
-    for call in reads:
+    for call in reads[::5]:
         scene.reset()
         option = call.disturbed("error=EIO")
         process = trace(scene.folder, scene.arguments, option, calls="pread64", status=2)

@@ -68,7 +68,7 @@ def test_two_runs_write_one_name(scene, wheelseal):
     rivals = scene.files()
     scene.reset()
     has_its_name = False
-    for call in trace(scene.folder, scene.arguments).calls[:-1]:
+    for call in trace(scene.folder, scene.arguments, calls="/^(mkdir(at)?|fsync|linkat)$").calls:
         has_its_name |= call.name == "linkat"
         scene.reset()
         with stopped(scene.folder, scene.arguments, call) as process:

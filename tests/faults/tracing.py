@@ -25,7 +25,7 @@ class Call(namedtuple("Call", "name number line")):
 
 
 def command(log, options, arguments):
-    return "strace", "-fyqq", "-s200", "-o", log, *options, WHEELSEAL, *arguments, "-j1"
+    return "strace", "-yqq", "-s200", "-o", log, *options, WHEELSEAL, *arguments, "-j1"
 
 
 def trace(folder, arguments, *options, calls=CHANGES, status=0):
@@ -34,7 +34,7 @@ def trace(folder, arguments, *options, calls=CHANGES, status=0):
         words = command(log.name, [f"--trace={calls}", *options], arguments)
         process = run(*words, cwd=folder, env=TRACED, status=status)
         counts, process.calls = Counter(), []
-        for line, name in re.findall(r"^\d+ +((\w+)\(.*)", log.read(), re.MULTILINE):
+        for line, name in re.findall(r"^\d* *((\w+)\(.*)", log.read(), re.MULTILINE):
             counts[name] += 1
             process.calls.append(Call(name, counts[name], line))
     return process

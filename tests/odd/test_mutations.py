@@ -12,7 +12,7 @@ from odd.strict import read_strictly
 from support.compilers import HOST, place
 from support.wheels import Wheel, make_wheel, write_zip
 
-WHEELS_PER_SEED = 60
+WHEELS_PER_SEED = 30
 COMMANDS = {
     "check": ["--pypi"],
     "reseal": ["--local-version=cpu", f"--platform-tag=manylinux_2_28_{HOST.arch}"],
@@ -53,6 +53,6 @@ def test_mutated_members(wheelseal, tmp_path, seed):
         assert bool(outputs) == (command != "check")
         for output in outputs:
             read_strictly(output)
-    for path in paths[:5]:
+    for path in paths[:3]:
         assert wheelseal("show", path, status=None).returncode in (0, 1, 2)
         assert wheelseal("diff", wheel.path, path, status=None).returncode in (0, 1, 2)

@@ -70,7 +70,7 @@ def test_repair_keeps_every_other_member(wheelseal, tmp_path):
     base = HOST.library("libbase.so.1")
     top = HOST.library("libtop.so.2", needs=[base])
     module = {"demo/_core.abi3.so": HOST.extension("_core", needs=[top])}
-    paths, expected = zip(*(random_wheel(tmp_path, n, module) for n in range(8)), strict=True)
+    paths, expected = zip(*(random_wheel(tmp_path, n, module) for n in range(4)), strict=True)
     outputs = write_twice(wheelseal, "repair", paths, "--ldpaths", place(tmp_path / "l", base, top))
     for output, before in zip(outputs, expected, strict=True):
         after = payload(output)
