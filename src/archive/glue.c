@@ -71,6 +71,6 @@ WsGlue ws_glue_from_byte(guint8 first_byte, guint skipped_bits)
         put_dynamic_block(&glue);
     while (glue.bit_count % 8 != skipped_bits)
         put_fixed_block(&glue);
-    put(&glue, first_byte >> skipped_bits, 8 - skipped_bits);
+    put(&glue, (guint)first_byte >> skipped_bits, 8 - skipped_bits);
     return glue;
 }
