@@ -25,6 +25,7 @@ endfunction()
 add_programs(unit/test_*.c)
 foreach(name IN LISTS programs)
   add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT G_SLICE=always-malloc)
 endforeach()
 
 # Each of these lets the Python tests reach one layer of the library.

@@ -12,6 +12,8 @@ WHEELSEAL = BUILD / "wheelseal"
 
 # A sanitizer's report must not pass for one of wheelseal's own exit statuses.
 SANITIZERS = dict.fromkeys(("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"), "exitcode=99")
+# GLib 2.74's own allocator would hide leaks from ASan, and its locks from TSan.
+SANITIZERS["G_SLICE"] = "always-malloc"
 SETTINGS = ("AUDITWHEEL_", "WHEELSEAL_", "LD_", "SOURCE_DATE_EPOCH", "MAX_JOBS", "NO_COLOR")
 
 
