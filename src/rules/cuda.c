@@ -71,12 +71,14 @@ static bool names_vendor(const char *glob, WsVendor vendor)
            ws_library_matches(glob, ws_vendor_library(vendor));
 }
 
-/* Returns the first member that only opens the library. */
+/* If there is no static copy, returns the first member that opens the library. */
 static const WsMember *check_vendor(WsAudit *audit, const char *glob, WsVendor vendor)
 {
     const WsMember *opener = NULL;
+    bool has_copy = false;
     WS_EACH_NATIVE (member, audit) {
         WsLinkage linkage = linkage_of(member, vendor, NULL);
+        has_copy |= is_static(linkage);
         if (is_static(linkage))
             give_evidence(ws_report(audit, member->name,
                                     "it holds a static copy of %s, against --require-dynamic %s",
@@ -85,7 +87,7 @@ static const WsMember *check_vendor(WsAudit *audit, const char *glob, WsVendor v
         if (!opener && linkage == WS_LINKAGE_DLOPEN)
             opener = member;
     }
-    return opener;
+    return has_copy ? NULL : opener;
 }
 
 /* That cuDNN needs cuBLAS says nothing of how the wheel's own code was linked. */

@@ -53,8 +53,9 @@ static void judge(WsAudit *audit, const WsMember *member, guint listed)
                      "the hot functions would fill its .text, so their order cannot be told");
     } else if ((guint64)inside * 100 < (guint64)functions->len * LEAST_INSIDE_PERCENT) {
         WsFinding *finding = ws_report(audit, member->name, "its hot functions are scattered");
-        ws_finding_explain(finding, "%u of the %u listed are visible, and would fit in %s",
-                           functions->len, listed, ws_size_brief(room).text);
+        ws_finding_explain(finding,
+                           "the %u names have %u visible definitions; all should fit in %s", listed,
+                           functions->len, ws_size_brief(room).text);
         ws_finding_explain(finding, "at best %u of them lie that close together, and %d%% must",
                            inside, LEAST_INSIDE_PERCENT);
         ws_finding_explain(finding, "2 MiB regions that they touch: %u",

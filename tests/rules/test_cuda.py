@@ -59,6 +59,12 @@ def test_the_evidence_is_given(wheelseal):
     assert finding["details"] == [*holds, "defines cuDNN's functions"]
 
 
+def test_a_name_for_dlsym_does_not_excuse_a_copy(wheelseal):
+    libraries = HOST.library("libops.so", holding(CUBLAS_STRINGS)), HOST.library("libpy.so", STUBS)
+    report = check(wheelseal, libraries, "--require-dynamic", "libcublas")
+    assert outcome(report, "link-required") == ["error", "error"]
+
+
 def test_a_copy_of_one_library_says_nothing_of_the_other(wheelseal):
     needs = [HOST.library("libcublas.so.12")]
     library = HOST.library("libops.so", holding(CUDNN_STRINGS), needs=needs)

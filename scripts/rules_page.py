@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Prints docs/rules.md.
 
-usage: wheelseal rules --format json | scripts/rules-page > docs/rules.md
+usage: wheelseal rules --format json | scripts/rules_page.py > docs/rules.md
 """
 
 import json
@@ -12,7 +12,7 @@ import textwrap
 OPENING = """\
 # Rules
 
-<!-- Made by scripts/rules-page from the descriptors in src/rules. Edit those instead. -->
+<!-- Made by scripts/rules_page.py from the descriptors in src/rules. Edit those instead. -->
 
 `wheelseal check` runs these rules, and `wheelseal repair` runs them on its result.
 `wheelseal rules ID` prints one of the sections below. [check.md](check.md) says how the loader is
