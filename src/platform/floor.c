@@ -35,11 +35,12 @@ static void weigh_versions(WsFloor *floor, const WsElf *elf, WsPlatform platform
 {
     WS_EACH_IN_ARRAY (const WsElfVersionNeed, need, elf->version_needs) {
         guint level = ws_policy_version_level(platform.arch, need->version);
-        if (level <= floor->level || need->is_weak || !is_from_system(platform, need->file))
+        if (level <= floor->level || need->is_weak != floor->is_weak ||
+            !is_from_system(platform, need->file))
             continue;
         const char *symbol = symbol_at_version(elf, need->version);
-        raise_floor(floor, level, "needs %s%s%s from %s", symbol ? symbol : "", symbol ? "@" : "",
-                    need->version, need->file);
+        raise_floor(floor, level, "%s %s%s%s from %s", need->is_weak ? "would use" : "needs",
+                    symbol ? symbol : "", symbol ? "@" : "", need->version, need->file);
     }
 }
 
@@ -89,8 +90,13 @@ GArray *ws_wheel_floors(const WsWheel *wheel, WsPlatform platform, bool heeds_is
         weigh_python(&floor, elf);
         if (heeds_isa_level && elf->x86_isa_level)
             raise_floor(&floor, WS_LEVEL_NONE, "needs an x86-64-v%u processor", elf->x86_isa_level);
+        WsFloor weak = {member, floor.level, .is_weak = true};
+        if (platform.libc == WS_LIBC_GLIBC)
+            weigh_versions(&weak, elf, platform);
         if (floor.reason)
             g_array_append_val(floors, floor);
+        if (weak.reason)
+            g_array_append_val(floors, weak);
     }
     g_array_sort(floors, compare_floors);
     return floors;

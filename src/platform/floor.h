@@ -8,10 +8,11 @@ typedef struct {
     const WsMember *member;
     guint level;
     char *reason; /* "needs memcpy@GLIBC_2.14 from libc.so.6" */
+    bool is_weak; /* the loader does without it, but it counts towards the tag, as in auditwheel */
 } WsFloor;
 
-/* For each binary of the platform, its greatest demand, if it has any; the greatest of all first.
- */
+/* For each binary of the platform, its greatest demand, if it has any, and a weak one if that is
+ * greater still. The greatest of all comes first. */
 GArray *ws_wheel_floors(const WsWheel *wheel, WsPlatform platform, bool heeds_isa_level);
 
 /* The best tag that those floors allow. */

@@ -133,12 +133,13 @@ static void check_floor(WsAudit *audit)
         g_autofree char *tag = ws_platform_format(promised);
         g_autofree char *first = ws_platform_format(
             ws_platform_round_up((WsPlatform){promised.arch, promised.libc, floor->level}));
+        WsSeverity severity = floor->is_weak ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR;
         if (floor->level == WS_LEVEL_NONE)
-            ws_report(audit, floor->member->name,
-                      "it %s, which neither %s nor any later tag promises", floor->reason, tag);
+            ws_report_as(audit, severity, floor->member->name,
+                         "it %s, which neither %s nor any later tag promises", floor->reason, tag);
         else
-            ws_report(audit, floor->member->name, "it %s, which takes %s, and the tag is %s",
-                      floor->reason, first, tag);
+            ws_report_as(audit, severity, floor->member->name,
+                         "it %s, which takes %s, and the tag is %s", floor->reason, first, tag);
     }
 }
 
@@ -149,7 +150,7 @@ const WsRule ws_rule_tag_floor = {
     "A symbol version of glibc, libstdc++, libgcc or zlib, a system library or an x86-64 level is "
     "newer "
     "than the oldest tag allows. The wheel installs on those older systems and then fails to "
-    "import.",
+    "import. A version that is marked weak is a warning, since the loader does without it.",
     "build in an older manylinux image, or use the tag that `wheelseal show` says the wheel earns",
     check_floor,
     WS_RULE_ON_RETAG,

@@ -16,6 +16,7 @@ CUBLAS_STRINGS = ["INVALID cublasAtomicsMode_t TYPE", "CUBLAS_LOGINFO_DBG"]
 
 GNU_OPENMP = "void omp_get_max_threads(void) {} void GOMP_parallel_start(void) {}"
 LLVM_OPENMP = GNU_OPENMP + "void __kmpc_fork_call(void) {}"
+NEEDS_GLIBC_2_25 = "#include <unistd.h>\nint value(void) { return getentropy(0, 0); }"
 VALUE = "int value(void) { return 1; }"
 
 

@@ -1,11 +1,21 @@
 """RECORD, names, tags, files that should not be there, and waivers."""
 
 import hashlib
+import re
 
 import pytest
 
-from rules.specimens import INFO, MANYLINUX, MODULE, linked, module_wheel, wheel_of
+from rules.specimens import (
+    INFO,
+    MANYLINUX,
+    MODULE,
+    NEEDS_GLIBC_2_25,
+    linked,
+    module_wheel,
+    wheel_of,
+)
 from support.compilers import AARCH64, HOST, MUSL
+from support.judges import readelf
 from support.wheels import Wheel, record_hash, tamper
 
 
@@ -83,12 +93,22 @@ def test_a_helper_for_another_machine_is_data(wheelseal, tmp_path):
 
 
 def test_the_floor_names_the_symbol_and_linux_has_none(wheelseal, tmp_path):
-    source = "#include <sys/random.h>\nint value(void) { return getentropy(0, 0); }"
-    module = HOST.extension("_core", source)
+    module = HOST.extension("_core", NEEDS_GLIBC_2_25)
     tags = f"manylinux2014_{HOST.arch}.{MANYLINUX}"
     report = wheelseal.check(module_wheel(tmp_path, module, platform=tags), status=1)
     assert "getentropy@GLIBC_2.25 from libc.so.6" in report.finding("tag-floor")["message"]
     assert wheelseal.check(module_wheel(tmp_path, module, platform=HOST.platform)).findings() == []
+
+
+def test_a_weak_version_counts_towards_the_tag_but_only_warns(wheelseal, tmp_path):
+    module = HOST.extension("_core", NEEDS_GLIBC_2_25)
+    data = bytearray(module.read_bytes())
+    listing = readelf("--version-info", module).partition("Version needs")[2]
+    table, entry = re.search(r"(?s)Offset: (\w+).*?(\w+): +Name: GLIBC_2.25", listing).groups()
+    data[int(table, 16) + int(entry, 16) + 4] = 2  # VER_FLG_WEAK
+    path = module_wheel(tmp_path, bytes(data), platform=f"manylinux2014_{HOST.arch}")
+    assert outcome(wheelseal.check(path)) == [("tag-floor", "warning")]
+    assert wheelseal.show(path)["facts"]["earned_tag"] == f"manylinux_2_26_{HOST.arch}"
 
 
 @pytest.mark.parametrize("platform", ["win_amd64", "macosx_14_0_arm64", "any"])

@@ -13,6 +13,7 @@ from rules.specimens import (
     INFO,
     LLVM_OPENMP,
     MODULE,
+    NEEDS_GLIBC_2_25,
     VALUE,
     fatbin,
     gpu_library,
@@ -71,9 +72,10 @@ def tag_mismatch(folder, faulty):
 
 @case
 def tag_floor(folder, faulty):
-    source = "#include <sys/random.h>\nint value(void) { return getentropy(0, 0); }"
     platform = f"manylinux_2_{24 if faulty else 26}_{HOST.arch}"
-    return "check", module_wheel(folder, HOST.extension("_core", source), platform=platform)
+    return "check", module_wheel(
+        folder, HOST.extension("_core", NEEDS_GLIBC_2_25), platform=platform
+    )
 
 
 @case
