@@ -105,7 +105,17 @@ def build_kernels(wheelseal: Path, folder: Path, factor: int) -> tuple[Path, dic
     library = tree / "libkernels.so"
     targets = [f"-gencode=arch=compute_{number},code=sm_{number}" for number in GENERATIONS]
     define = f"-DHOPPER_FACTOR={factor}"
-    run("nvcc", "--shared", "-Xcompiler=-fPIC", define, *targets, "kernels.cu", "-o", library, cwd=folder)
+    run(
+        "nvcc",
+        "--shared",
+        "-Xcompiler=-fPIC",
+        define,
+        *targets,
+        "kernels.cu",
+        "-o",
+        library,
+        cwd=folder,
+    )
     wheel = run(wheelseal, "reseal", "-q", tree, "-w", folder / f"build-{factor}").strip()
     cubins = {}
     for name in (f"sm_{number}" for number in GENERATIONS):

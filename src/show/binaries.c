@@ -97,21 +97,28 @@ static json_t *describe_binary(const char *name, const WsBinary *facts)
     return binary;
 }
 
+static void add_load(json_t *binaries, GHashTable *described, const WsSite *site,
+                     const WsLoad *load)
+{
+    WS_EACH (const WsLoaded, loaded, load->loaded) {
+        const WsObject *object = loaded->object;
+        if (object->wheel != site->wheel || !g_hash_table_add(described, object->member_name))
+            continue;
+        json_t *binary = describe_binary(object->member_name, object->binary);
+        describe_loading(binary, site, loaded);
+        json_array_append_new(binaries, binary);
+    }
+}
+
 json_t *ws_show_binaries(const WsAudit *audit)
 {
     json_t *binaries = json_array();
     g_autoptr(GHashTable) described = g_hash_table_new(g_str_hash, g_str_equal);
-    WS_EACH (const WsLoad, load, audit->loads) {
-        WS_EACH (const WsLoaded, loaded, load->loaded) {
-            const WsObject *object = loaded->object;
-            if (object->wheel != audit->in.wheel ||
-                !g_hash_table_add(described, object->member_name))
-                continue;
-            json_t *binary = describe_binary(object->member_name, object->binary);
-            describe_loading(binary, audit->site, loaded);
-            json_array_append_new(binaries, binary);
-        }
-    }
+    WS_EACH (const WsLoad, load, audit->loads)
+        if (load->first->is_extension)
+            add_load(binaries, described, audit->site, load);
+    WS_EACH (const WsLoad, load, audit->loads)
+        add_load(binaries, described, audit->site, load);
     WS_EACH_NATIVE (member, audit)
         if (g_hash_table_add(described, member->name))
             json_array_append_new(binaries, describe_binary(member->name, member->binary));

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "rules/audit.h"
 
-/* In the order in which the loader first meets them; then those that it never does. */
+/* In the order in which the loader meets them, starting from the extension modules. */
 json_t *ws_show_binaries(const WsAudit *audit);
 
 /* `targets` are WsGpuTarget. */

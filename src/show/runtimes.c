@@ -97,11 +97,25 @@ static void add_linkage(json_t *found, WsVendor vendor, const WsMember *member)
                                            "evidence", ws_json_texts(evidence)));
 }
 
+static int rank_concern(const json_t *use)
+{
+    const char *linkage = ws_json_get_text(use, "linkage");
+    if (g_str_equal(linkage, "static") || g_str_equal(linkage, "both"))
+        return 0;
+    return g_str_equal(linkage, "unknown") ? 1 : 2;
+}
+
+static int compare_concerns(const void *a, const void *b)
+{
+    return rank_concern(*(const json_t *const *)a) - rank_concern(*(const json_t *const *)b);
+}
+
+/* A static copy comes first, so that no cut list hides it. */
 json_t *ws_show_cuda_linkage(const WsAudit *audit)
 {
-    json_t *found = json_array();
+    json_auto_t *found = json_array();
     for (WsVendor vendor = 0; vendor < WS_VENDOR_COUNT; vendor++)
         WS_EACH_NATIVE (member, audit)
             add_linkage(found, vendor, member);
-    return found;
+    return ws_json_sorted(found, compare_concerns);
 }

@@ -134,7 +134,9 @@ def test_one_byte_of_one_kernel_is_traced_to_its_section_and_target(wheelseal, p
     assert [(part["name"], part["change"]) for part in item["gpu_targets"]] == [
         ("sm_90", "changed")
     ]
-    assert f"{LIBRARY}\n sections: .nv_fatbin changed\n GPU code: sm_90 changed\n" in text_of(wheelseal, *wheels)
+    assert f"{LIBRARY}\n sections: .nv_fatbin changed\n GPU code: sm_90 changed\n" in text_of(
+        wheelseal, *wheels
+    )
 
 
 def test_the_order_of_two_libraries_does_not_change_their_gpu_code(wheelseal, pair):

@@ -98,6 +98,30 @@ def test_runtimes_and_gpu_targets(facts):
     assert sizes == {"sm_80": 20000, "sm_90": 40000, "compute_90": 104}
 
 
+def test_a_static_copy_is_never_cut_from_the_list(wheelseal, tmp_path):
+    user = HOST.library("libuser.so", needs=[HOST.library("libcublas.so.12")])
+    signs = 'char a[] = "CUBLAS_LOGINFO_DBG", b[] = "INVALID cublasAtomicsMode_t TYPE";'
+    members = {f"demo/{i}/libuser.so": user for i in range(5)}
+    members["demo/libwhole.so"] = HOST.library("libwhole.so", f"const {signs}")
+    text = wheelseal("show", make_wheel(tmp_path, members)).stdout
+    assert re.search(r"cuBLAS +static in demo/libwhole.so: holds ", text)
+
+
+def test_a_library_hangs_below_the_extension_module_and_not_a_program(wheelseal, tmp_path):
+    base = HOST.library("libbase.so")
+    members = {
+        "demo/tool": HOST.program("tool", needs=[base], runpath="$ORIGIN"),
+        "demo/libbase.so": base,
+        "demo/_core.abi3.so": HOST.extension("_core", needs=[base], runpath="$ORIGIN"),
+    }
+    binaries = wheelseal.show(make_wheel(tmp_path, members))["facts"]["binaries"]
+    assert [(binary["kind"], binary.get("loaded_by")) for binary in binaries] == [
+        ("extension", None),
+        ("library", "demo/_core.abi3.so"),
+        ("program", None),
+    ]
+
+
 def test_the_text_answers_each_question(wheelseal, rich_wheel):
     text = re.sub(" +", " ", wheelseal("show", rich_wheel).stdout)
     for expected in (
