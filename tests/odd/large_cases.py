@@ -1,6 +1,6 @@
 """Zip64 at its edges, as a strict reader and both of uv's readers see it.
 
-Not among the quick tests: it takes minutes and 15 GB. Run `pytest tests/odd/large_cases.py`.
+Not among the quick tests: it takes minutes and 9 GB. Run `pytest tests/odd/large_cases.py`.
 """
 
 import os
@@ -25,6 +25,7 @@ def installations(wheel, folder):
     shutil.rmtree(folder / "prefix")
     yield install_streamed([wheel], folder / "site")
     shutil.rmtree(folder / "site.cache")
+    shutil.rmtree(folder / "site")
 
 
 def size_and_tail(path):
