@@ -131,7 +131,8 @@ bool ws_search_whole_site(const WsLoader *loader, const WsLoaded *user, WsLink *
         if (!choice || g_str_equal(ws_path_base(object->path), link->name))
             choice = object;
     }
-    if (is_in_doubt)
+    /* The package may choose among its own, but knows nothing of a library that is new to it. */
+    if (is_in_doubt && user->object->wheel)
         ws_link_set(link, WS_LINK_PROVIDED, NULL, "several of the wheel's own files");
     else if (choice)
         ws_link_set(link, WS_LINK_FOUND, choice,

@@ -6,6 +6,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 import pytest
+
 from support.programs import run, tool
 
 

@@ -18,6 +18,7 @@ from pathlib import Path
 import installer
 from installer.destinations import SchemeDictionaryDestination
 from installer.sources import WheelFile
+
 from support import judges
 from support.compilers import CACHE, HOST, place
 from support.programs import run, venv_program

@@ -3,10 +3,10 @@
 import zipfile
 
 import pytest
-from support.compilers import AARCH64, HOST, place
-from support.wheels import Wheel, make_wheel
 
 from repair.machine import BASE, CORE, OTHER, TOP
+from support.compilers import AARCH64, HOST, place
+from support.wheels import Wheel, make_wheel
 
 
 def test_the_default_folder_is_wheelhouse_and_its_only_file_the_wheel(machine, wheelseal):

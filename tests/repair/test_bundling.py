@@ -5,11 +5,11 @@ import re
 import shutil
 
 import pytest
+
+from repair.machine import BASE, CORE, LIBS, OTHER, TOP
 from support import judges
 from support.compilers import HOST, place
 from support.wheels import Wheel
-
-from repair.machine import BASE, CORE, LIBS, OTHER, TOP
 
 
 @pytest.mark.parametrize("by", judges.INSTALLERS)

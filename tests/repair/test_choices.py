@@ -3,11 +3,11 @@
 import shutil
 
 import pytest
+
+from repair.machine import BASE, CORE, LIBS, OTHER, TOP
 from support import judges
 from support.compilers import AARCH64, HOST, place
 from support.wheels import Wheel
-
-from repair.machine import BASE, CORE, LIBS, OTHER, TOP
 
 BETTER = HOST.library("libbase.so.1", "int base(void) { return 100; }")
 HASHED = HOST.library("libbase-0123abcd.so.1", "int base(void) { return 1; }")

@@ -1,10 +1,10 @@
 """Libraries that other wheels provide."""
 
 import pytest
-from support.compilers import AARCH64, HOST
-from support.wheels import make_wheel
 
 from repair.machine import BASE, CORE, TOP, install
+from support.compilers import AARCH64, HOST
+from support.wheels import make_wheel
 
 
 def companion(machine, members, name="vendor", **options):

@@ -3,11 +3,11 @@
 import sys
 
 import pytest
+
+from repair.machine import BASE, CORE, LIBS, TOP, WITH_LIBC
 from support import judges
 from support.compilers import HOST
 from support.programs import run, venv_program
-
-from repair.machine import BASE, CORE, LIBS, TOP, WITH_LIBC
 
 DATA = "demo-1.0.data"
 ECHO = """int base(void);

@@ -1,9 +1,9 @@
 """Libraries that load their parts with dlopen. scripts/real/families.py tries the real ones."""
 
 import pytest
-from support.compilers import HOST, function_of, place
 
 from repair.machine import BASE, CORE
+from support.compilers import HOST, function_of, place
 
 CUDNN_8 = [f"{a}_{b}" for a in ("ops", "cnn", "adv") for b in ("infer", "train")]
 CUDNN_9 = ["graph", "ops", "cnn", "adv"]

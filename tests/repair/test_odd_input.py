@@ -1,12 +1,12 @@
-"""Whatever a wheel names, only a shared library for its machine is bundled, and only in its place."""
+"""Whatever a wheel names, only a shared library for its machine is bundled."""
 
 import os
 
 import pytest
-from support.compilers import AARCH64, HOST
-from support.wheels import tamper
 
 from repair.machine import BASE, CORE
+from support.compilers import AARCH64, HOST
+from support.wheels import tamper
 
 NOT_LIBRARIES = {
     "text": lambda path: path.write_text("private notes"),

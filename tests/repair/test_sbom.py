@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from cyclonedx.schema import SchemaVersion
 from cyclonedx.validation.json import JsonStrictValidator
-from support.compilers import HOST, place
-from support.programs import run
 
 from repair.machine import BASE, CORE, OTHER, TOP
+from support.compilers import HOST, place
+from support.programs import run
 
 SBOM = "demo-1.0.dist-info/sboms/wheelseal.cdx.json"
 

@@ -3,10 +3,10 @@
 import shutil
 
 import pytest
-from support import judges
-from support.compilers import AARCH64, HOST
 
 from repair.machine import CORE
+from support import judges
+from support.compilers import AARCH64, HOST
 
 
 def wheel_with_debug_info(machine, target=HOST, members=None):

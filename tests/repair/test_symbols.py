@@ -1,10 +1,10 @@
 """Each strong symbol that resolved before a repair resolves after it, or the repair is refused."""
 
 import pytest
-from support import judges
-from support.compilers import AARCH64, HOST, I686, S390X
 
 from repair.machine import BASE, CORE, LIBS, OTHER, TOP
+from support import judges
+from support.compilers import AARCH64, HOST, I686, S390X
 
 EMPTY = HOST.library("libbase.so.1", "int unrelated;")
 

@@ -4,9 +4,9 @@ import shutil
 import struct
 
 import pytest
-from support.compilers import AARCH64, HOST, I686, MUSL, S390X, counter, place
 
 from repair.machine import BASE, CORE
+from support.compilers import AARCH64, HOST, I686, MUSL, S390X, counter, place
 
 USES_LIBC = "int getpid(void), (*volatile hook)(void) = getpid;\n"
 

@@ -1,9 +1,9 @@
 """The platform tags that a repaired wheel earns. The version numbers are those of x86-64."""
 
 import pytest
-from support.compilers import HOST, Target
 
 from repair.machine import BASE, CORE
+from support.compilers import HOST, Target
 
 X86 = HOST if HOST.arch == "x86_64" else Target.foreign("x86_64", "x86_64-linux-gnu", "x86_64")
 

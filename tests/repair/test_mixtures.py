@@ -1,0 +1,57 @@
+"""Random wheels, each repaired twice with random options. $MIXTURES says how many."""
+
+import os
+import random
+
+import pytest
+
+from repair.machine import CORE
+from support.compilers import HOST, counter, function_of
+
+NEEDS = {"a": "", "b": "a", "c": "a", "d": "bc", "e": "da"}
+FOLDERS = ["demo", "demo/lib", "demo.libs", "demo-1.0.data/platlib/demo/deep"]
+PATHS = [{}, {"rpath": "$ORIGIN:$ORIGIN/lib"}, {"runpath": "/build:$ORIGIN/../demo.libs"}]
+FLAGS = ["--runpath", "--dedupe", "--keep-name=lib[ad]", "--lib-dir=demo/lib", "--hash-salt=x"]
+
+
+def library(letter, extra=0, **paths):
+    needs = [library(need) for need in NEEDS[letter]]
+    name = f"lib{letter}.so.1"
+    source = counter(function_of(name), needs).replace("return 1", f"return {1 + extra}")
+    versions = f"V_{letter} {{ global: {letter}; local: *; }};" if letter in "ad" else None
+    return HOST.library(name, source, needs=needs, versions=versions, **paths)
+
+
+def expected_value(letters, replaced):
+    return 1 + sum(100 * (x in replaced) + expected_value(NEEDS[x], replaced) for x in letters)
+
+
+def below(letters):
+    return set(letters).union(*(below(NEEDS[letter]) for letter in letters))
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("MIXTURES", "6"))))
+def test_every_module_computes_what_it_should(machine, seed):
+    dice = random.Random(seed)
+    members = {CORE: None}
+    for letter in NEEDS:
+        file = library(letter, **dice.choice(PATHS))
+        folders = dice.sample(FOLDERS, dice.choice([0, 0, 1, 1, 2]))
+        members |= {f"{where}/{file.name}{dice.choice(['', '.2'])}": file for where in folders}
+        if not folders or dice.random() < 0.5:
+            machine.has(file)
+    modules = {f"{where}/_core.abi3.so": dice.choice(["e", "cb", "ad"]) for where in FOLDERS[:2]}
+    for name, letters in modules.items():
+        needs = [library(letter) for letter in letters]
+        members[name] = HOST.extension("_core", needs=needs, **dice.choice(PATHS))
+
+    wheel, replaced = machine.wheel(members=members), set()
+    for _ in range(2):
+        options = dice.sample(FLAGS, dice.randrange(3))
+        for letter in dice.sample(sorted(below("".join(modules.values()))), dice.randrange(3)):
+            options.append(f"--replace=lib{letter}={library(letter, 100)}")
+            replaced.add(letter)
+        result = machine.repair(wheel, *options)
+        for name, letters in modules.items():
+            assert result.value(name) == expected_value(letters, replaced), (name, options)
+        wheel = result.path
