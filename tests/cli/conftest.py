@@ -1,4 +1,5 @@
 import pytest
+
 from support.wheels import make_wheel
 
 

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from support.compilers import HOST
 from support.programs import ROOT, run, venv_program
 from support.wheels import make_wheel

@@ -1,6 +1,7 @@
 """Settings from variables."""
 
 import pytest
+
 from support.wheels import Wheel, tamper
 
 

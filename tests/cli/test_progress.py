@@ -6,6 +6,7 @@ import pty
 import subprocess
 
 import pytest
+
 from support.compilers import HOST
 from support.programs import WHEELSEAL, environment
 from support.wheels import make_wheel

@@ -6,6 +6,7 @@ import resource
 from pathlib import Path
 
 import pytest
+
 from support.wheels import Wheel, tamper
 
 FAILED_WRITE = "wheelseal: cannot write to standard output: "

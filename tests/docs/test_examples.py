@@ -5,6 +5,7 @@ import shlex
 import shutil
 
 import pytest
+
 from support.container import Container
 from support.programs import BUILD, ROOT, WHEELSEAL, run
 

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+
 from support.compilers import HOST
 from support.programs import run, tool
 from support.wheels import Wheel, make_wheel

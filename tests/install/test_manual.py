@@ -4,6 +4,7 @@ import re
 import shlex
 
 import pytest
+
 from support.programs import run
 
 # zsh completes only for a terminal, so this types a line into a second shell. The first line that

@@ -1,6 +1,7 @@
 """examples/pytorch-aarch64-cuda.toml, against the root of a miniature build container."""
 
 import pytest
+
 from support.compilers import AARCH64
 from support.container import CUDNN_PARTS, Container
 from support.judges import dynamic, install, load
@@ -53,7 +54,7 @@ def test_the_cpu_wheel_gets_nothing_of_cuda(repair, container):
 
 
 def test_code_for_another_gpu_is_refused(repair, container):
-    report = repair(container.build(generation=80), status=1)
+    report = repair(container.build(gpu="sm_80"), status=1)
     assert (report.rules(), report.output) == ({"cuda-arch"}, None)
 
 

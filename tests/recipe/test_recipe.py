@@ -1,6 +1,7 @@
 """Finding and reading a recipe, and its place among the other sources of settings."""
 
 import pytest
+
 from support.compilers import HOST, place
 from support.wheels import Wheel, make_wheel
 

@@ -4,21 +4,12 @@ container = Container(tmp_path)
 wheelseal.repair(container.build(), "--sysroot", container.root)
 """
 
-import struct
-
 from support.compilers import AARCH64, place
+from support.gpu import fatbin, in_section
 from support.wheels import make_wheel
 
 CUDNN_PARTS = "adv cnn engines_precompiled engines_runtime_compiled graph heuristic ops"
 library = AARCH64.library
-
-
-def gpu_code(generation):
-    """C for a fatbin that holds one empty cubin."""
-    entry = struct.pack("<HHIQ12xI32x", 2, 0x101, 64, 0, generation)
-    fatbin = struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(entry)) + entry
-    numbers = ",".join(map(str, fatbin))
-    return f'const unsigned char code[] __attribute__((section(".nv_fatbin"))) = {{{numbers}}};'
 
 
 class Container:
@@ -40,15 +31,15 @@ class Container:
         nvrtc = library("libnvrtc.so.12"), library("libnvrtc-builtins.so.12.4")
         place(self.root / "usr/local/cuda/lib64", *self.cuda, *parts, *nvrtc)
 
-    def build(self, version="2.4.0+cu124", generation=90, rpath="$ORIGIN/lib"):
+    def build(self, version="2.4.0+cu124", gpu="sm_90", rpath="$ORIGIN/lib"):
         source = "int openblas(void), arm_compute(void);"
         source += "int torch_cpu(void) { return openblas() + arm_compute(); }"
         parts = [library("libtorch_cpu.so", source, needs=[self.blas, *self.acl])]
         if "+cu" in version:
-            source = (
-                "int cudnn(void), cublas(void); int torch_cuda(void) { return cudnn() + cublas(); }"
-            )
-            parts += [library("libtorch_cuda.so", source + gpu_code(generation), needs=self.cuda)]
+            source = "int cudnn(void), cublas(void);"
+            source += "int torch_cuda(void) { return cudnn() + cublas(); }"
+            source += in_section(".nv_fatbin", fatbin({gpu: b""}))
+            parts += [library("libtorch_cuda.so", source, needs=self.cuda)]
         members = {f"torch/lib/{part.name}": part for part in parts}
         members["torch/_C.abi3.so"] = AARCH64.extension("_C", needs=parts, rpath=rpath)
         return make_wheel(
