@@ -65,16 +65,30 @@ static void map_object(Process *process, WsObject *object, const WsLoaded *paren
         remember_name(process, object->binary->elf->soname, object);
 }
 
-static bool find_imported(const Process *process, WsLink *link)
+static bool needs(const WsObject *object, const char *name)
 {
-    g_autoptr(GPtrArray) namesakes =
-        ws_site_find_anywhere(process->loader->site, link->name, false);
+    return ws_strings_contain(object->binary->elf->needed, name);
+}
+
+/* Importing torch loads its own libraries, and those that they need from other wheels. */
+static bool find_imported(const Process *process, const WsLoaded *user, WsLink *link)
+{
+    const WsSite *site = process->loader->site;
+    g_autoptr(GPtrArray) namesakes = ws_site_find_anywhere(site, link->name, false);
+    if (process->load->first->binary->elf->is_program)
+        return false;
     WS_EACH (WsObject, object, namesakes) {
-        g_autofree char *project = ws_project_normalize(object->wheel->name->project);
-        if (object->wheel != process->loader->site->wheel && ws_provider_preloads(project)) {
-            g_autofree char *how = g_strconcat("loaded by import ", project, NULL);
-            ws_link_set(link, WS_LINK_FOUND, object, how);
-            return true;
+        WS_EACH (const WsObject, imported, site->foreign) {
+            bool brings_it = imported == object || (object->wheel != site->wheel &&
+                                                    imported->wheel != user->object->wheel &&
+                                                    needs(imported, link->name));
+            g_autofree char *project =
+                brings_it ? ws_project_normalize(imported->wheel->name->project) : NULL;
+            if (project && ws_provider_preloads(project)) {
+                g_autofree char *how = g_strconcat("loaded by import ", project, NULL);
+                ws_link_set(link, WS_LINK_FOUND, object, how);
+                return true;
+            }
         }
     }
     return false;
@@ -141,7 +155,7 @@ static bool resolve(const Process *process, const WsLoaded *user, WsLink *link, 
         ws_link_set(link, WS_LINK_FOUND, known, "already loaded");
         return true;
     }
-    if (ws_search_site(loader, user, link) || find_imported(process, link))
+    if (ws_search_site(loader, user, link) || find_imported(process, user, link))
         return true;
     if (!loader->root) {
         if (!find_promise(loader, link))

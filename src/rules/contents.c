@@ -5,8 +5,6 @@
 #include "platform/library.h"
 #include "rules/audit.h"
 
-#include <string.h>
-
 /* Lends the first member that was seen under `key`, which it takes; NULL if that is this one. */
 static const WsMember *find_earlier(GHashTable *seen, char *key, const WsMember *member)
 {
@@ -76,28 +74,24 @@ const WsRule ws_rule_lib_forbidden = {
 };
 
 static const struct {
-    const char *globs; /* for any one part of a path */
+    const char *pattern; /* for any one part of a path */
     const char *what;
 } strays[] = {
-    {"*.pyc *.pyo", "compiled bytecode, which installers make themselves"},
-    {".git .hg .svn .bzr", "a version control system's own data"},
-    {".idea .vscode .ipynb_checkpoints .*.sw[op] *~ .#* #*#", "an editor's file"},
-    {"*.orig *.rej", "left over from a patch"},
-    {".DS_Store __MACOSX Thumbs.db", "a file manager's data"},
+    {"[^/]*\\.py[co]", "compiled bytecode, which installers make themselves"},
+    {"\\.(git|hg|svn|bzr)", "a version control system's own data"},
+    {"\\.(idea|vscode|ipynb_checkpoints|[^/]*\\.sw[op])|\\.?#[^/]*|[^/]*~", "an editor's file"},
+    {"[^/]*\\.(orig|rej)", "left over from a patch"},
+    {"\\.DS_Store|__MACOSX|Thumbs\\.db", "a file manager's data"},
 };
 
 static void find_strays(WsAudit *audit)
 {
     for (guint i = 0; i < G_N_ELEMENTS(strays); i++) {
-        g_autoptr(GPtrArray) globs = ws_strings_split(strays[i].globs, " ");
-        WS_EACH (const WsMember, member, audit->in.wheel->members) {
-            g_autoptr(GPtrArray) parts = ws_strings_split(member->name, "/");
-            bool is_stray = false;
-            WS_EACH (const char, part, parts)
-                is_stray = is_stray || ws_globs_match(globs, part);
-            if (is_stray)
+        g_autofree char *pattern = g_strdup_printf("(^|/)(%s)(/|$)", strays[i].pattern);
+        g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+        WS_EACH (const WsMember, member, audit->in.wheel->members)
+            if (g_regex_match(regex, member->name, 0, NULL))
                 ws_report(audit, member->name, "it is %s", strays[i].what);
-        }
     }
 }
 

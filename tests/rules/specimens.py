@@ -4,6 +4,7 @@ import random
 import struct
 
 from support.compilers import HOST, cached
+from support.gpu import fatbin, in_section
 from support.wheels import make_wheel
 
 MANYLINUX = f"manylinux_2_28_{HOST.arch}"
@@ -45,16 +46,9 @@ def holding(strings):
     return "".join(f'const char *text{i} = "{text}";\n' for i, text in enumerate(strings))
 
 
-def fatbin(targets):
-    """A container with this many bytes for each target, such as {"sm_90a": 64, "compute_90": 8}."""
-    body = b""
-    for target, size in targets.items():
-        family, number = target.split("_")
-        kind, flags = 2 if family == "sm" else 1, 0x100000 if number.endswith("a") else 0
-        generation = int(number.removesuffix("a"))
-        body += struct.pack("<HHIQ12xI8xQ16x", kind, 0x101, 64, size, generation, flags)
-        body += bytes(size)
-    return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(body)) + body
+def kernels(sizes):
+    """A fatbin with this many bytes for each target."""
+    return fatbin({target: bytes(size) for target, size in sizes.items()})
 
 
 def offload_bundle(targets):
@@ -65,10 +59,8 @@ def offload_bundle(targets):
     return bundle.ljust(1024 + 8 * len(ids), b"\0")
 
 
-def gpu_library(name, contents, section=".nv_fatbin", **options):
-    numbers = ",".join(map(str, contents))
-    source = f'__attribute__((section("{section}"))) const unsigned char code[] = {{{numbers}}};'
-    return HOST.library(name, source, **options)
+def gpu_library(name, contents, section=".nv_fatbin"):
+    return HOST.library(name, in_section(section, contents))
 
 
 HOT = [f"function{number}" for number in range(5, 200, 20)]

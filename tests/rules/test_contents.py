@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+import struct
+import zipfile
 
 import pytest
 
@@ -54,6 +56,21 @@ def test_digests(wheelseal, tmp_path, digest, expected):
     record = Wheel(path)[f"{INFO}/RECORD"].decode().replace(record_hash(b"a"), digest)
     report = wheelseal.check(tamper(path, {f"{INFO}/RECORD": record}), status=None)
     assert outcome(report) == expected
+
+
+def test_a_zip64_field_that_python_forgives(wheelseal, tmp_path):
+    """A streaming reader sees only the local header, which here gives another size."""
+    path = wheel_of(tmp_path, {"demo/a.py": "12345"})
+    members = Wheel(path)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in members.items():
+            with archive.open(name, "w", force_zip64=True) as file:
+                file.write(data)
+    assert wheelseal.check(path, "--pypi").rules("error") == set()
+    field = struct.Struct("<HHQQ")
+    path.write_bytes(path.read_bytes().replace(field.pack(1, 16, 5, 5), field.pack(1, 16, 0, 0)))
+    assert Wheel(path) == members
+    assert wheelseal.check(path, status=1).rules() == {"zip-structure"}
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import pytest
 from rules.specimens import (
     CUBLAS_STRINGS,
     CUDNN_STRINGS,
-    fatbin,
     gpu_library,
     holding,
+    kernels,
     offload_bundle,
     wheel_of,
 )
@@ -85,7 +85,7 @@ def test_a_copy_of_one_library_says_nothing_of_the_other(wheelseal):
     ],
 )
 def test_cuda_targets(wheelseal, targets, wanted, lacking, surplus):
-    library = gpu_library("libkernels.so", fatbin(dict.fromkeys(targets, 24)))
+    library = gpu_library("libkernels.so", kernels(dict.fromkeys(targets, 24)))
     findings = check(wheelseal, [library], "--cuda-arch", wanted).findings("cuda-arch", "error")
     assert [f["message"].split()[-1] for f in findings if "member" not in f] == lacking
     details = [line for finding in findings if "member" in finding for line in finding["details"]]
@@ -94,9 +94,9 @@ def test_cuda_targets(wheelseal, targets, wanted, lacking, surplus):
 
 def test_the_wheels_files_count_together_and_nvidias_not_at_all(wheelseal):
     libraries = [
-        gpu_library("libampere.so", fatbin({"sm_80": 8})),
-        gpu_library("libhopper.so", fatbin({"sm_90": 8})),
-        gpu_library("libcurand.so.10", fatbin({"sm_70": 8, "sm_100": 8})),
+        gpu_library("libampere.so", kernels({"sm_80": 8})),
+        gpu_library("libhopper.so", kernels({"sm_90": 8})),
+        gpu_library("libcurand.so.10", kernels({"sm_70": 8, "sm_100": 8})),
     ]
     assert check(wheelseal, libraries, "--cuda-arch", "8.0 9.0").findings() == []
     assert check(wheelseal, libraries, "--cuda-arch", "7.0 8.0 9.0").rules() == {"cuda-arch"}

@@ -15,10 +15,10 @@ from rules.specimens import (
     MODULE,
     NEEDS_GLIBC_2_25,
     VALUE,
-    fatbin,
     gpu_library,
     holding,
     hot_list,
+    kernels,
     linked,
     module_wheel,
     noise,
@@ -169,7 +169,7 @@ def link_required(folder, faulty):
 
 @case
 def cuda_arch(folder, faulty):
-    library = gpu_library("libkernels.so", fatbin({"sm_80" if faulty else "sm_90": 8}))
+    library = gpu_library("libkernels.so", kernels({"sm_80" if faulty else "sm_90": 8}))
     return "check", wheel_of(folder, {"demo/libkernels.so": library}), "--cuda-arch", "9.0"
 
 

@@ -130,6 +130,17 @@ def test_a_companion_must_be_on_the_search_path(wheelseal, tmp_path, folder, is_
     assert rules == (set() if is_reached else {"lib-missing"})
 
 
+def test_importing_torch_loads_what_it_needs_but_not_for_a_program(wheelseal, tmp_path):
+    cudart = HOST.library("libcudart.so.12")
+    cuda = HOST.library("libtorch_cuda.so", needs=[cudart], rpath="$ORIGIN/../../nvidia/lib")
+    torch = wheel_of(tmp_path, {"torch/lib/libtorch_cuda.so": cuda}, name="torch")
+    runtime = wheel_of(tmp_path, {"nvidia/lib/libcudart.so.12": cudart}, name="nvidia-cuda-runtime")
+    tool = HOST.program("tool", needs=[cuda])
+    path = module_wheel(tmp_path, linked(cudart, cuda), tool, platform=HOST.platform)
+    report = wheelseal.check(path, "--with", torch, "--with", runtime)
+    assert report.finding("lib-missing")["member"] == "demo/tool"
+
+
 @pytest.mark.parametrize("graph_path", ["$ORIGIN", None])
 def test_cudnn_must_reach_the_engines_that_it_opens(wheelseal, tmp_path, graph_path):
     """pytorch/builder#1859: the ARM build of libcudnn_graph had no RUNPATH."""

@@ -2,7 +2,7 @@
 
 import re
 
-from rules.specimens import MODULE, fatbin, gpu_library, linked, noise, wheel_of
+from rules.specimens import MODULE, gpu_library, kernels, linked, noise, wheel_of
 from support.compilers import HOST
 from support.judges import readelf
 from support.wheels import Wheel
@@ -23,7 +23,7 @@ def test_a_wheel_over_its_budget(wheelseal, tmp_path):
         "demo/zeros": bytes(1 << 20),
         "demo/weights": noise(50_000),
         "demo/weights.copy": noise(50_000),
-        "demo/libkernels.so": gpu_library("libkernels.so", fatbin({"sm_80": 64, "sm_90": 128})),
+        "demo/libkernels.so": gpu_library("libkernels.so", kernels({"sm_80": 64, "sm_90": 128})),
         MODULE: module,
     }
     path = wheel_of(tmp_path, members)
@@ -45,7 +45,7 @@ def test_a_wheel_over_its_budget(wheelseal, tmp_path):
 
 
 def test_a_library_over_its_budget(wheelseal, tmp_path):
-    library = gpu_library("libkernels.so", fatbin({"sm_90": 4016}))
+    library = gpu_library("libkernels.so", kernels({"sm_90": 4016}))
     path = wheel_of(tmp_path, {"demo/libkernels.so": library, "demo/data": bytes(1 << 20)})
     finding = wheelseal.check(path, "--max-lib-size", "8K", status=1).finding("size-library")
     assert finding["member"] == "demo/libkernels.so"
