@@ -32,6 +32,12 @@ bool ws_object_is_entry_point(const WsObject *object)
     return object->is_extension || object->binary->elf->is_program;
 }
 
+bool ws_members_are_twins(const WsObject *a, const WsObject *b)
+{
+    return ws_sha256_equal(&ws_wheel_find(a->wheel, a->member_name)->sums.sha256,
+                           &ws_wheel_find(b->wheel, b->member_name)->sums.sha256);
+}
+
 const char *ws_object_match(const GPtrArray *globs, const WsObject *object)
 {
     return ws_library_match(globs, ws_path_base(object->path), object->binary->elf);

@@ -29,6 +29,9 @@ const char *ws_object_soname(const WsObject *object);
 /* An extension module or a program, as opposed to a library. */
 bool ws_object_is_entry_point(const WsObject *object);
 
+/* Have these two files of a site the same bytes? */
+bool ws_members_are_twins(const WsObject *a, const WsObject *b);
+
 /* The first of the LIB patterns that matches it, or NULL. */
 const char *ws_object_match(const GPtrArray *globs, const WsObject *object);
 

@@ -112,12 +112,6 @@ bool ws_search_site(const WsLoader *loader, const WsLoaded *user, WsLink *link)
     return false;
 }
 
-static bool have_same_bytes(const WsObject *a, const WsObject *b)
-{
-    return ws_sha256_equal(&ws_wheel_find(a->wheel, a->member_name)->sums.sha256,
-                           &ws_wheel_find(b->wheel, b->member_name)->sums.sha256);
-}
-
 bool ws_search_whole_site(const WsLoader *loader, const WsLoaded *user, WsLink *link)
 {
     g_autoptr(GPtrArray) namesakes =
@@ -127,7 +121,7 @@ bool ws_search_whole_site(const WsLoader *loader, const WsLoaded *user, WsLink *
     WS_EACH (WsObject, object, namesakes) {
         if (object == user->object || (choice && object->wheel != choice->wheel))
             continue;
-        is_in_doubt |= choice && !have_same_bytes(choice, object);
+        is_in_doubt |= choice && !ws_members_are_twins(choice, object);
         if (!choice || g_str_equal(ws_path_base(object->path), link->name))
             choice = object;
     }

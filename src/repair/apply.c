@@ -1,11 +1,10 @@
 #include "repair/apply.h"
 
-#include "base/path.h"
 #include "base/size.h"
 #include "base/tempfile.h"
 #include "elf/edit.h"
-
 #include "platform/target.h"
+#include "repair/account.h"
 #include "repair/layout.h"
 #include "repair/sbom.h"
 #include "repair/strip.h"
@@ -122,9 +121,10 @@ static char *make_pack_key(const WsRepair *repair, const Product *product)
                            settings->strip_program ? settings->strip_program : "", changes);
 }
 
-static bool bundle(const WsRepair *repair, const Product *product, const char *name,
+static bool bundle(const WsPlan *plan, const Product *product, const char *name,
                    GHashTable *sources, GError **error)
 {
+    const WsRepair *repair = plan->repair;
     const WsPart *part = product->part;
     if (!g_hash_table_insert(sources, (char *)name, part->object))
         return true;
@@ -136,12 +136,7 @@ static bool bundle(const WsRepair *repair, const Product *product, const char *n
         if (ws_sha256_equal(&sha256, &member->sums.sha256))
             return true;
     }
-    const WsLoaded *user = part->loaded->parent;
-    const WsObject *reason = user ? user->object : NULL;
-    WsAction *action =
-        ws_journal_add(repair->journal, member ? "replace" : "bundle", name, "%s%s",
-                       reason ? "for " : "", reason ? ws_path_base(reason->path) : "");
-    action->source = g_strdup(part->object->path);
+    ws_account_for_bundled(plan, part, name);
     note_product(repair, product, name, ws_content_size(part->object->content));
     member = ws_wheel_put(repair->wheel, name, product->content, product->binary);
     member->is_executable = true;
@@ -149,55 +144,36 @@ static bool bundle(const WsRepair *repair, const Product *product, const char *n
     return true;
 }
 
-static bool store_product(const WsRepair *repair, const Product *product, GHashTable *sources,
+static bool store_product(const WsPlan *plan, const Product *product, GHashTable *sources,
                           GError **error)
 {
     if (product->member)
-        return update_member(repair, product, error);
-    if (!bundle(repair, product, product->part->member_name, sources, error))
+        return update_member(plan->repair, product, error);
+    if (!bundle(plan, product, product->part->member_name, sources, error))
         return false;
     WS_EACH (const char, alias, product->part->aliases)
-        if (!bundle(repair, product, alias, sources, error))
+        if (!bundle(plan, product, alias, sources, error))
             return false;
     return true;
 }
 
-static void remove_member(const WsPlan *plan, WsObject *object)
+static void remove_members(const WsPlan *plan, GHashTable *sources)
 {
-    WsJournal *journal = plan->repair->journal;
-    const WsObject *successor = ws_orders_follow(plan->orders, object);
-    const WsPart *heir = ws_plan_part(plan, successor);
-    if (heir && heir->member_name)
-        ws_journal_add(journal, "remove", object->member_name, "%s takes its place",
-                       heir->member_name);
-    else if (!successor)
-        ws_journal_add(journal, "drop", object->member_name, "%s", "");
-    else
-        ws_journal_add(journal, "remove", object->member_name, "nothing needs it now");
-    ws_wheel_remove(plan->repair->wheel, ws_wheel_find(plan->repair->wheel, object->member_name));
+    WsWheel *wheel = plan->repair->wheel;
+    WS_EACH (WsObject, object, plan->removed) {
+        if (g_hash_table_contains(sources, object->member_name))
+            continue;
+        ws_account_for_removed(plan, object);
+        ws_wheel_remove(wheel, ws_wheel_find(wheel, object->member_name));
+    }
 }
 
-static const char *explain_leaving(const WsLink *link)
+static void list_excluded(const WsPlan *plan)
 {
-    if (link->kind == WS_LINK_PROVIDED)
-        return link->how;
-    return link->kind == WS_LINK_DRIVER     ? "the GPU driver"
-           : link->kind == WS_LINK_EXCLUDED ? "the user's system"
-                                            : NULL;
-}
-
-static void note_left_out(const WsPlan *plan)
-{
-    g_autoptr(GHashTable) noted = g_hash_table_new(g_str_hash, g_str_equal);
-    WS_EACH (const WsPart, part, plan->parts) {
-        WS_EACH (const WsLink, link, part->links) {
+    WS_EACH (const WsPart, part, plan->parts)
+        WS_EACH (const WsLink, link, part->links)
             if (link->kind == WS_LINK_EXCLUDED)
                 ws_strings_add_once(plan->repair->excluded, link->name);
-            if (explain_leaving(link) && g_hash_table_add(noted, link->name))
-                ws_journal_add(plan->repair->journal, "leave", NULL, "%s to %s", link->name,
-                               explain_leaving(link));
-        }
-    }
 }
 
 bool ws_plan_apply(const WsPlan *plan, GError **error)
@@ -220,11 +196,10 @@ bool ws_plan_apply(const WsPlan *plan, GError **error)
 
     g_autoptr(GHashTable) sources = g_hash_table_new(g_str_hash, g_str_equal); /* by member */
     WS_EACH_IN_ARRAY (const Product, product, products)
-        if (!store_product(repair, product, sources, error))
+        if (!store_product(plan, product, sources, error))
             return false;
-    WS_EACH (WsObject, object, plan->removed)
-        if (!g_hash_table_contains(sources, object->member_name))
-            remove_member(plan, object);
-    note_left_out(plan);
+    remove_members(plan, sources);
+    ws_account_for_absent(plan);
+    list_excluded(plan);
     return ws_sbom_update(repair->wheel, sources, repair->root, error);
 }

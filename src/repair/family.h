@@ -5,4 +5,4 @@
 
 /* Lends the other parts that lie beside a file of the root. A newer release may open some that no
  * table knows, so these go by their names. */
-GPtrArray *ws_family_siblings(const WsRepair *repair, const WsObject *library);
+GPtrArray *ws_family_siblings(const WsRepair *repair, const WsObject *library, GError **error);

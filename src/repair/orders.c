@@ -11,6 +11,7 @@ static void clear_supply(void *supply)
 {
     g_free(((WsSupply *)supply)->pattern);
     g_free(((WsSupply *)supply)->file_name);
+    g_free(((WsSupply *)supply)->displaced);
 }
 
 /* Takes the strings of `supply`. */
@@ -36,7 +37,7 @@ const WsObject *ws_orders_supply(const WsOrders *orders, const char *soname)
 
 /* To replace a library that opens its parts is to replace them too. They come first, or a pattern
  * such as libcudnn* would make each of them the head. */
-static void supply_families(WsOrders *orders)
+static bool supply_families(WsOrders *orders, GError **error)
 {
     g_autoptr(GPtrArray) heads = g_ptr_array_new();
     WS_EACH_IN_ARRAY (const WsSupply, supply, orders->supplies) {
@@ -45,15 +46,18 @@ static void supply_families(WsOrders *orders)
             g_ptr_array_add(heads, supply->object);
     }
     WS_EACH (const WsObject, head, heads) {
-        g_autoptr(GPtrArray) siblings = ws_family_siblings(orders->repair, head);
+        g_autoptr(GPtrArray) siblings = ws_family_siblings(orders->repair, head, error);
+        if (!siblings)
+            return false;
         WS_EACH (WsObject, sibling, siblings) {
             const char *soname = ws_object_soname(sibling);
             if (!ws_orders_supply(orders, soname))
                 g_array_prepend_vals(
                     orders->supplies,
-                    &(WsSupply){sibling, ws_library_stem(soname), .is_matched = true}, 1);
+                    &(WsSupply){sibling, ws_library_stem(soname), .is_implied = true}, 1);
         }
     }
+    return true;
 }
 
 static bool open_supplies(WsOrders *orders, GError **error)
@@ -68,7 +72,8 @@ static bool open_supplies(WsOrders *orders, GError **error)
     WS_EACH (const char, file, settings->add_lib)
         if (!open_supply(orders, (WsSupply){.file_name = g_path_get_basename(file)}, file, error))
             return false;
-    supply_families(orders);
+    if (!supply_families(orders, error))
+        return false;
     WS_EACH_IN_ARRAY (const WsSupply, supply, orders->supplies)
         if (!ws_hash_source(supply->object, error))
             return false;
@@ -105,6 +110,12 @@ static bool supersedes(const WsSupply *supply, const WsObject *member, const cha
     return g_str_equal(name, member->member_name);
 }
 
+static void note_displaced(WsSupply *supply, const char *library)
+{
+    if (!supply->displaced)
+        supply->displaced = g_strdup(library);
+}
+
 static void find_successor(WsOrders *orders, WsObject *member, const char *lib_dir,
                            const WsSbom *sbom)
 {
@@ -114,7 +125,7 @@ static void find_successor(WsOrders *orders, WsObject *member, const char *lib_d
     }
     WS_EACH_IN_ARRAY (WsSupply, supply, orders->supplies) {
         if (supersedes(supply, member, lib_dir, sbom)) {
-            supply->is_matched = true;
+            note_displaced(supply, member->member_name);
             g_hash_table_insert(orders->successors, member, supply->object);
             return;
         }
@@ -215,7 +226,7 @@ static WsObject *find_substitute(WsOrders *orders, const WsObject *user, const W
         return NULL;
     WS_EACH_IN_ARRAY (WsSupply, supply, orders->supplies) {
         if (supply->object != user && answers(supply, link)) {
-            supply->is_matched = true;
+            note_displaced(supply, link->target ? link->target->path : link->name);
             return supply->object;
         }
     }
@@ -242,7 +253,7 @@ void ws_redirect_as_ordered(const WsObject *user, WsLink *link, void *orders)
 bool ws_orders_require_matches(const WsOrders *orders, GError **error)
 {
     WS_EACH_IN_ARRAY (const WsSupply, supply, orders->supplies)
-        if (supply->pattern && !supply->is_matched)
+        if (supply->pattern && !supply->displaced && !supply->is_implied)
             return ws_fail(error, WS_ERROR_REFUSED,
                            "--replace %s matches no library that the wheel has or would bundle; "
                            "`wheelseal show` "

@@ -9,15 +9,15 @@ typedef struct {
     WsObject *object;
     char *pattern;   /* of --replace; else NULL */
     char *file_name; /* of --add-lib; else NULL */
-    bool is_matched;
+    bool is_implied; /* by the replacement of its family */
+    char *displaced; /* the first library that it has taken the place of, or NULL */
 } WsSupply;
 
 typedef struct {
     const WsRepair *repair;
     const WsSite *site;
-    GArray *supplies; /* WsSupply */
-    GHashTable
-        *successors; /* a WsObject of the wheel to the one that takes its place, or to NULL */
+    GArray *supplies;       /* WsSupply */
+    GHashTable *successors; /* a member's WsObject to the one in its place, or to NULL */
     GHashTable *used_drops; /* a set of patterns */
 } WsOrders;
 

@@ -118,7 +118,9 @@ static bool load_family(WsPlan *plan, const WsObject *member, GError **error)
         ws_strings_add_once(beside, folder);
     WsLoader loader = plan->as_ordered;
     loader.early_folders = beside;
-    g_autoptr(GPtrArray) siblings = ws_family_siblings(plan->repair, member);
+    g_autoptr(GPtrArray) siblings = ws_family_siblings(plan->repair, member, error);
+    if (!siblings)
+        return false;
     WS_EACH (WsObject, sibling, siblings)
         if (!is_spoken_for(plan, sibling) && !load(plan, &loader, sibling, error))
             return false;
@@ -158,43 +160,6 @@ static void list_parts(WsPlan *plan)
                 enlist(plan, listed, link->target);
 }
 
-static bool refuse_missing(const WsPart *user, const WsLink *link, const GPtrArray *others,
-                           GError **error)
-{
-    g_autofree char *chain = ws_loaded_chain(user->loaded);
-    if (ws_library_is_python(link->name))
-        return ws_fail(error, WS_ERROR_REFUSED,
-                       "the program %s needs %s, which many builds of Python lack; link it "
-                       "statically, or --exclude it",
-                       chain, link->name);
-    g_autofree char *tried = ws_strings_join(link->tried, ", ");
-    g_autofree char *also = ws_strings_summarize(others, 6);
-    return ws_fail(error, WS_ERROR_REFUSED,
-                   "%s %s %s, which cannot be found (tried: %s)%s%s; give its folder in "
-                   "--library-path or LD_LIBRARY_PATH, "
-                   "its wheel in --with, or --exclude it if the user's system has it",
-                   chain, link->is_dlopen ? "opens" : "needs", link->name,
-                   *tried ? tried : "no folder", others->len ? ", nor can " : "", also);
-}
-
-static bool require_found(const WsPlan *plan, GError **error)
-{
-    const WsPart *first_user = NULL;
-    const WsLink *first = NULL;
-    g_autoptr(GPtrArray) others = ws_strings_new();
-    WS_EACH (const WsPart, part, plan->parts) {
-        WS_EACH (const WsLink, link, part->links) {
-            if (link->kind == WS_LINK_MISSING && !first) {
-                first_user = part;
-                first = link;
-            } else if (link->kind == WS_LINK_MISSING && !g_str_equal(link->name, first->name)) {
-                ws_strings_add_once(others, link->name);
-            }
-        }
-    }
-    return !first || refuse_missing(first_user, first, others, error);
-}
-
 static bool choose_lib_dir(WsPlan *plan, GError **error)
 {
     const WsSettings *settings = plan->repair->settings;
@@ -227,9 +192,7 @@ WsPlan *ws_plan_new(const WsRepair *repair, GError **error)
     if (!load_roots(plan, error) || !load_orphans(plan, error) || !load_families(plan, error))
         return NULL;
     list_parts(plan);
-    return require_found(plan, error) && ws_orders_require_matches(plan->orders, error)
-               ? g_steal_pointer(&plan)
-               : NULL;
+    return g_steal_pointer(&plan);
 }
 
 void ws_plan_free(WsPlan *plan)

@@ -21,7 +21,6 @@ typedef struct {
     GHashTable *by_object;
 } WsPlan;
 
-/* Refuses a wheel that needs a library which cannot be found. */
 WsPlan *ws_plan_new(const WsRepair *repair, GError **error);
 void ws_plan_free(WsPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsPlan, ws_plan_free)

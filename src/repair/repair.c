@@ -5,6 +5,7 @@
 #include "repair/apply.h"
 #include "repair/invariant.h"
 #include "repair/layout.h"
+#include "repair/missing.h"
 #include "repair/naming.h"
 #include "repair/tags.h"
 #include "repair/wiring.h"
@@ -19,8 +20,9 @@ bool ws_repair(WsRepair *repair, GError **error)
     if (!ws_repair_choose_platform(repair, error) || !ws_layout_leave_purelib(repair, error))
         return false;
     g_autoptr(WsPlan) plan = ws_plan_new(repair, error);
-    return plan && ws_plan_check_symbols(plan, error) && ws_plan_name_parts(plan, error) &&
-           ws_plan_wire_parts(plan, error) && ws_plan_apply(plan, error) &&
-           ws_repair_retag(repair, error) &&
+    return plan && ws_plan_require_found(plan, error) &&
+           ws_orders_require_matches(plan->orders, error) && ws_plan_check_symbols(plan, error) &&
+           ws_plan_name_parts(plan, error) && ws_plan_wire_parts(plan, error) &&
+           ws_plan_apply(plan, error) && ws_repair_retag(repair, error) &&
            ws_edit_follow_name(repair->wheel, repair->journal, error);
 }

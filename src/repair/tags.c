@@ -90,5 +90,9 @@ bool ws_repair_retag(const WsRepair *repair, GError **error)
         !(has_level && settings->only_plat))
         ws_platform_add_tags(earned, *tags);
     ws_strings_sort(*tags);
+    g_autofree char *before = ws_strings_join(old_tags, ".");
+    g_autofree char *after = ws_strings_join(*tags, ".");
+    if (!g_str_equal(before, after))
+        ws_journal_add(repair->journal, "retag", NULL, "from %s to %s", before, after);
     return true;
 }

@@ -88,6 +88,19 @@ static bool stays(const WsPart *part)
     return g_strcmp0(part->member_name, part->object->member_name) == 0;
 }
 
+/* A further entry would never be tried. */
+static bool finds_a_copy(const Wiring *wiring, const char *name)
+{
+    const WsSite *site = wiring->plan->site;
+    WS_EACH (const char, entry, wiring->entries) {
+        g_autofree char *folder = ws_entry_site_folder(site, wiring->part->folder, entry);
+        const WsObject *copy = folder ? ws_site_find(site, folder, name, false) : NULL;
+        if (ws_plan_part(wiring->plan, copy))
+            return true;
+    }
+    return false;
+}
+
 static void warn_unless_required(const WsPlan *plan, const WsObject *library)
 {
     g_autofree char *project = ws_project_normalize(library->wheel->name->project);
@@ -119,7 +132,8 @@ static bool wire_link(Wiring *wiring, const WsLink *link, GError **error)
     if (!link->is_dlopen && !g_str_equal(link->name, name) &&
         g_hash_table_insert(part->needs, link->name, (char *)name))
         note_change(part, "needs %s for %s", name, link->name);
-    return reach(wiring, needed ? needed->folder : link->target->origin, library, error);
+    return (needed && stays(needed) && finds_a_copy(wiring, name)) ||
+           reach(wiring, needed ? needed->folder : link->target->origin, library, error);
 }
 
 /* Nothing tells which file opens a library of --add-lib, so each one that could gets a path to it.

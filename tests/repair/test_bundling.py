@@ -251,6 +251,8 @@ def test_a_missing_library_is_refused_with_its_user_and_the_places_tried(machine
     message = machine.refusal(machine.wheel(machine.has(TOP)))
     for fact in "libbase.so.1", "libtop.so.2", CORE, str(machine.lib), "--exclude":
         assert fact in message
+    assert "/usr/lib" not in message
+    assert "/usr/lib" in machine.refusal(machine.wheel(TOP), "--verbose")
 
 
 def test_the_bytes_do_not_depend_on_the_surroundings(machine):

@@ -24,6 +24,9 @@ def test_replace_a_library_that_would_be_bundled(machine, pattern, is_present):
     wheel = machine.wheel(machine.has(TOP, *[BASE] * is_present), BASE)
     result = machine.repair(wheel, "--replace", f"{pattern}={BETTER}")
     assert (result.bundled, result.value()) == ({"libtop.so.2", "libbase.so.1"}, 202)
+    (action,) = result.actions("replace")
+    old = machine.lib / BASE.name if is_present else BASE.name
+    assert (action["source"], action["message"]) == (str(BETTER), f"instead of {old}")
 
 
 @pytest.mark.parametrize("keep", [[], ["--keep-name", "*"]])
@@ -79,6 +82,7 @@ def test_drop_a_library_that_would_be_bundled(machine, is_present):
     machine.has(OTHER, *[TOP, BASE] * is_present)
     result = machine.repair(machine.wheel(members=linking_unused(TOP, OTHER)), "--drop", "libtop")
     assert (result.bundled, result.value()) == ({"libother.so.3"}, 7)
+    assert result.actions("drop") == [{"kind": "drop", "message": "libtop.so.2"}]
 
 
 def test_drop_removes_a_member_and_the_hashed_libraries_that_only_it_used(machine):

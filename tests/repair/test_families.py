@@ -68,6 +68,11 @@ def test_a_part_that_a_later_release_adds_comes_along_with_its_needs(machine):
     assert result.value("demo.libs/libcudnn_novel.so.9", "cudnn_novel") == 2
 
 
+def test_a_broken_part_is_reported(machine):
+    (machine.lib / "libcudnn_novel.so.9").write_bytes(BASE.read_bytes()[:1000])
+    assert "libcudnn_novel.so.9" in machine.repair(machine.wheel(machine.has(*cudnn_9()))).warnings
+
+
 def test_the_parts_come_from_beside_the_library_that_opens_them(machine):
     shim, builtins = nvrtc()
     machine.has(HOST.library(builtins.name, "int nvrtc_builtins(void) { return 100; }"))

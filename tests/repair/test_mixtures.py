@@ -1,4 +1,4 @@
-"""Random wheels, each repaired twice with random options. $MIXTURES says how many."""
+"""Random wheels, each repaired twice with random options. $MIXTURES asks for more of them."""
 
 import os
 import random
@@ -30,7 +30,11 @@ def below(letters):
     return set(letters).union(*(below(NEEDS[letter]) for letter in letters))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("MIXTURES", "6"))))
+# With these, a wheel has several copies of one library, and its users disagree on which to take.
+SEEDS = [7, 25, 26, 49, 95, 114]
+
+
+@pytest.mark.parametrize("seed", sorted({*SEEDS, *range(int(os.environ.get("MIXTURES", "0")))}))
 def test_every_module_computes_what_it_should(machine, seed):
     dice = random.Random(seed)
     members = {CORE: None}

@@ -80,8 +80,8 @@ def test_ld_so_conf_and_absolute_links_are_the_roots(machine, root):
     place(root / "opt/store", BASE)
     place(root / "etc/alternatives").joinpath("base").symlink_to("/opt/store/libbase.so.1")
     place(root / "opt/vendor/lib").joinpath(BASE.name).symlink_to("/etc/alternatives/base")
-    result = machine.repair(machine.wheel(BASE), "--sysroot", root)
-    assert result.actions("bundle")[0]["source"] == str(root / "opt/store/libbase.so.1")
+    result = machine.repair(machine.wheel(BASE), "--sysroot", "root")
+    assert result.actions("bundle")[0]["source"] == "root/opt/store/libbase.so.1"
 
 
 @pytest.mark.parametrize("link", ["{}", "../" * 30 + "{}"], ids=["absolute", "upward"])
