@@ -19,9 +19,27 @@ def blocks(page, *languages):
 
 
 def commands(page):
-    text = "".join(blocks(page, "", "sh", "console", "yaml", "toml"))
-    lines = re.sub(r"\\\n\s*", "", text).splitlines()
-    return [match[1] for line in lines if (match := COMMAND.match(line))]
+    """Each command, without what it is piped to, and the status that it should have."""
+    for block in blocks(page, "", "sh", "console", "yaml", "toml"):
+        lines = re.sub(r"\\\n\s*", "", block).splitlines()
+        for index, line in enumerate(lines):
+            if match := COMMAND.match(line):
+                shown = "\n".join(["", *lines[index + 1 :]]).partition("\n$ ")[0]
+                fails = "\nfailed: " in shown or match[1].startswith("wheelseal diff")
+                yield match[1].partition(" | ")[0], int(fails)
+
+
+def with_our_wheels(line, status, folder):
+    """Where the example names a wheel that the project lacks, one of the project's stands in."""
+    is_fresh = status or line.startswith("wheelseal repair")
+    ours = iter(["dist/*.whl"] if is_fresh else [])
+
+    def choose(match):
+        is_there = not match[0].startswith("/") and any(folder.glob(match[0]))
+        return match[0] if is_there else next(ours, "wheelhouse/*.whl")
+
+    line = line.replace("{dest_dir}", "repaired").replace("{wheel}", "dist/*.whl")
+    return re.sub(r"[^\s'\"=]+\.whl", choose, line)
 
 
 @pytest.fixture(scope="module")
@@ -46,21 +64,22 @@ def machine(root):
 
 
 EXAMPLES = [
-    pytest.param(line, id=f"{page.name}: {line}") for page in PAGES for line in commands(page)
+    pytest.param(line, status, id=f"{page.name}: {line}")
+    for page in PAGES
+    for line, status in commands(page)
 ]
 
 
-@pytest.mark.parametrize("line", EXAMPLES)
-def test_command(project, tmp_path, line):
+@pytest.mark.parametrize(("line", "status"), EXAMPLES)
+def test_command(project, tmp_path, line, status):
     folder = shutil.copytree(project, tmp_path / "project", symlinks=True)
-    line = line.format(dest_dir="repaired", wheel="dist/*.whl")
-    script = f'wheelseal() {{ {shlex.quote(str(WHEELSEAL))} "$@"; }}\n{line}'
-    status = 1 if line.startswith("wheelseal diff") else 0
+    script = f'wheelseal() {{ {shlex.quote(str(WHEELSEAL))} "$@"; }}\n'
+    script += with_our_wheels(line, status, folder)
     run("sh", "-c", script, cwd=folder, env=machine(folder / "builder"), status=status)
 
 
 def test_every_command_has_an_example():
-    shown = {line.split()[1] for line in commands(ROOT / "docs/commands.md")}
+    shown = {line.split()[1] for line, _ in commands(ROOT / "docs/commands.md")}
     assert shown == {"repair", "check", "reseal", "show", "diff", "rules"}
 
 
