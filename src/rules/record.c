@@ -7,16 +7,9 @@ static bool is_record(const WsWheel *wheel, const char *name)
     return g_strcmp0(ws_path_below(name, wheel->dist_info), "RECORD") == 0;
 }
 
-/* A hash that cannot be checked counts as a match; record-format reports it. */
 static WsDigestMatch compare_digest(const WsRecordRow *row, const WsMember *member)
 {
-    if (member->has_sums && g_str_equal(row->algorithm, "sha256"))
-        return ws_record_compare_digest(row, member->sums.sha256.bytes,
-                                        sizeof member->sums.sha256.bytes);
-    if (!row->computed)
-        return WS_DIGEST_MATCHES;
-    return ws_record_compare_digest(row, g_bytes_get_data(row->computed, NULL),
-                                    g_bytes_get_size(row->computed));
+    return ws_record_compare_row(row, member->has_sums ? &member->sums.sha256 : NULL);
 }
 
 static bool parse_size(const WsRecordRow *row, guint64 *size)
