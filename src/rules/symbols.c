@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "platform/library.h"
 #include "rules/audit.h"
+#include "rules/scopes.h"
 
 #include <string.h>
 
@@ -47,58 +48,13 @@ const WsRule ws_rule_symbol_forbidden = {
     find_forbidden,
 };
 
-/* The outermost scope of a mangled name, such as the "3c10" of _ZNK3c105Error4whatEv; or NULL.
- * Those of the C++ runtime are left out: std is spelled without a length, and the others are
- * reserved. */
-static char *outer_scope(const char *name)
-{
-    if (!g_str_has_prefix(name, "_Z"))
-        return NULL;
-    const char *at = name + strlen("_Z");
-    if (at[0] == 'T' && at[1] && strchr("VTIS", at[1]))
-        at += 2;
-    if (*at++ != 'N')
-        return NULL;
-    at += strspn(at, "rVKRO");
-    gsize digits = strspn(at, "0123456789");
-    guint64 length = digits > 0 && digits < 4 ? g_ascii_strtoull(at, NULL, 10) : 0;
-    if (length == 0 || strlen(at + digits) < length || g_str_has_prefix(at + digits, "__"))
-        return NULL;
-    return g_strndup(at, digits + length);
-}
-
-static bool uses_cxx11_abi(const char *name)
-{
-    return strstr(name, "St7__cxx11") || strstr(name, "B5cxx11");
-}
-
-typedef struct {
-    const WsObject *object;
-    guint count; /* of its strong exports in the scope */
-    bool uses_cxx11_abi;
-} Owner;
-
 typedef struct {
     WsAudit *audit;
+    GHashTable *scopes;
     const WsLoad *load;
+    bool is_wholly_examined;
     const WsLoaded *user;
-    GHashTable *owners; /* scope to Owner, whose object is NULL if there is none */
 } Binding;
-
-static Owner weigh_owner(const WsObject *object, const char *scope)
-{
-    Owner owner = {object};
-    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, object->binary->elf->exports) {
-        /* Weak ones are inline functions and templates, which every user has a copy of. */
-        g_autofree char *own =
-            !symbol->is_weak && strstr(symbol->name, scope) ? outer_scope(symbol->name) : NULL;
-        if (g_strcmp0(own, scope) == 0) {
-            owner.count++;
-            owner.uses_cxx11_abi |= uses_cxx11_abi(symbol->name);
-        }
-    }
-    return owner;
-}
 
 /* NVIDIA's libraries have C interfaces, and hold nobody else's C++. */
 static bool has_unexamined_links(const WsLoad *load)
@@ -110,22 +66,9 @@ static bool has_unexamined_links(const WsLoad *load)
     return false;
 }
 
-/* The library that defines most of a scope, unless the user has a share in it too. */
-static const Owner *find_owner(const Binding *binding, const char *scope)
+static const WsScopeShare *find_owner(const Binding *binding, const char *name)
 {
-    Owner *best = g_hash_table_lookup(binding->owners, scope);
-    if (best)
-        return best;
-    best = g_new0(Owner, 1);
-    g_hash_table_insert(binding->owners, g_strdup(scope), best);
-    if (has_unexamined_links(binding->load) || weigh_owner(binding->user->object, scope).count > 0)
-        return best;
-    WS_EACH (const WsLoaded, loaded, binding->load->loaded) {
-        Owner owner = weigh_owner(loaded->object, scope);
-        if (owner.count > best->count)
-            *best = owner;
-    }
-    return best;
+    return ws_scopes_find_owner(binding->scopes, binding->load, binding->user->object, name);
 }
 
 static bool is_bound(const Binding *binding, const WsElfSymbol *symbol)
@@ -148,17 +91,18 @@ static const WsObject *find_debtor(const Binding *binding, const WsElfSymbol *sy
                 return is_bound(binding, symbol) ? NULL : link->target;
         return NULL;
     }
-    g_autofree char *scope = outer_scope(symbol->name);
-    return scope && !is_bound(binding, symbol) ? find_owner(binding, scope)->object : NULL;
+    if (!binding->is_wholly_examined || is_bound(binding, symbol))
+        return NULL;
+    const WsScopeShare *owner = find_owner(binding, symbol->name);
+    return owner ? owner->object : NULL;
 }
 
 /* "Ss" is how the old ABI spells std::string. */
 static void explain_abi(const Binding *binding, WsFinding *finding, const GPtrArray *names)
 {
     WS_EACH (const char, name, names) {
-        g_autofree char *scope = outer_scope(name);
-        const Owner *owner = scope ? g_hash_table_lookup(binding->owners, scope) : NULL;
-        bool is_new = uses_cxx11_abi(name);
+        const WsScopeShare *owner = find_owner(binding, name);
+        bool is_new = ws_symbol_uses_cxx11_abi(name);
         if (owner && is_new != owner->uses_cxx11_abi && (is_new || strstr(name, "Ss"))) {
             ws_finding_explain(
                 finding,
@@ -183,14 +127,12 @@ static void report_debt(const Binding *binding, const WsObject *debtor, GPtrArra
         ws_finding_explain(finding, "no extension module or program is affected");
 }
 
-static void check_imports(WsAudit *audit, const WsLoad *load, const WsLoaded *user)
+static void check_imports(const Binding *binding)
 {
-    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) debts =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    Binding binding = {audit, load, user, owners};
-    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, user->object->binary->elf->imports) {
-        const WsObject *debtor = find_debtor(&binding, symbol);
+    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, binding->user->object->binary->elf->imports) {
+        const WsObject *debtor = find_debtor(binding, symbol);
         if (!debtor)
             continue;
         if (!g_hash_table_contains(debts, debtor))
@@ -198,19 +140,22 @@ static void check_imports(WsAudit *audit, const WsLoad *load, const WsLoaded *us
         g_ptr_array_add(g_hash_table_lookup(debts, debtor),
                         g_strjoin("@", symbol->name, symbol->version, NULL));
     }
-    WS_EACH (const WsLoaded, loaded, load->loaded)
+    WS_EACH (const WsLoaded, loaded, binding->load->loaded)
         if (g_hash_table_contains(debts, loaded->object))
-            report_debt(&binding, loaded->object, g_hash_table_lookup(debts, loaded->object));
+            report_debt(binding, loaded->object, g_hash_table_lookup(debts, loaded->object));
 }
 
 /* A library is bound once, when it is first loaded. */
 static void find_missing(WsAudit *audit)
 {
     g_autoptr(GHashTable) bound = g_hash_table_new(NULL, NULL);
-    WS_EACH (const WsLoad, load, audit->loads)
+    g_autoptr(GHashTable) scopes = ws_scopes_new();
+    WS_EACH (const WsLoad, load, audit->loads) {
+        bool is_wholly_examined = !has_unexamined_links(load);
         WS_EACH (const WsLoaded, loaded, load->loaded)
             if (g_hash_table_add(bound, loaded->object))
-                check_imports(audit, load, loaded);
+                check_imports(&(Binding){audit, scopes, load, is_wholly_examined, loaded});
+    }
 }
 
 const WsRule ws_rule_symbol_missing = {
