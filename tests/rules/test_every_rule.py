@@ -25,6 +25,7 @@ from rules.specimens import (
     ordered_library,
     wheel_of,
 )
+from support.command import Wheelseal
 from support.compilers import AARCH64, HOST
 from support.wheels import tamper
 
@@ -238,18 +239,20 @@ def repair_caveat(folder, faulty):
     return "repair", path, "--drop", "libother" if faulty else "libold"
 
 
-def severities(wheelseal):
+@pytest.fixture(scope="module")
+def severities(tmp_path_factory):
+    wheelseal = Wheelseal(tmp_path_factory.mktemp("rules"))
     rules = json.loads(wheelseal("rules", "--format", "json").stdout)["rules"]
     return {rule["id"]: rule["severity"] for rule in rules}
 
 
-def test_every_rule_has_its_cases(wheelseal):
-    assert set(CASES) == set(severities(wheelseal))
+def test_every_rule_has_its_cases(severities):
+    assert set(CASES) == set(severities)
 
 
 @pytest.mark.parametrize("rule", CASES)
-def test_the_fault_is_reported_at_the_rules_severity(wheelseal, tmp_path, rule):
-    severity = severities(wheelseal)[rule]
+def test_the_fault_is_reported_at_the_rules_severity(wheelseal, tmp_path, severities, rule):
+    severity = severities[rule]
     arguments = CASES[rule](tmp_path, faulty=True)
     report = wheelseal.reports(*arguments, status=int(severity == "error"))[-1]
     assert report.rules() == {rule}
