@@ -161,7 +161,11 @@ WsObject *ws_root_open_library(WsRoot *root, const char *path, WsPlatform platfo
         return NULL;
     }
     WsObject *object = g_hash_table_lookup(root->objects, resolved);
-    if (!object && (object = read_object(resolved, path, error)))
+    if (!object) {
+        object = read_object(resolved, path, error);
+        if (!object)
+            return NULL;
         g_hash_table_insert(root->objects, object->path, object);
-    return object && require_library(object, path, platform, error) ? object : NULL;
+    }
+    return require_library(object, path, platform, error) ? object : NULL;
 }

@@ -93,6 +93,6 @@ const WsRule ws_rule_pypi_upload = {
     "PyPI's rules, offline. Classifiers, licence expressions and the rendering of the README are "
     "not "
     "checked, and a note says so.",
-    "correct it in pyproject.toml or with `wheelseal reseal`; `twine check` renders the README",
+    "mend errors in pyproject.toml or with `wheelseal reseal`; `twine check` tests the README",
     check_upload,
 };
