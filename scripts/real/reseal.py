@@ -12,8 +12,9 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from downloads import ROOT, fetch
 from installer.sources import WheelFile
+
+from downloads import ROOT, fetch
 
 WHEELS = [
     ("requests", "2.34.2", "any"),

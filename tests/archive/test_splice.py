@@ -12,6 +12,7 @@ from types import SimpleNamespace
 from unittest import mock
 
 import pytest
+
 from support.programs import run, tool
 
 WINDOW = 32768

@@ -3,6 +3,7 @@
 import random
 
 import pytest
+
 from fuzz import seeds
 from support.programs import run, tool
 

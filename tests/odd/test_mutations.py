@@ -8,6 +8,7 @@ import os
 import random
 
 import pytest
+
 from odd.strict import read_strictly
 from support.compilers import HOST, place
 from support.wheels import Wheel, make_wheel, write_zip
