@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "fixtures"
-BUILD = Path(os.environ.get("WHEELSEAL_BUILD", ROOT / "build/test")).resolve()
+BUILD = Path(os.environ.get("TEST_BUILD", ROOT / "build/test")).resolve()
 WHEELSEAL = BUILD / "wheelseal"
 
 # A sanitizer's report must not pass for one of wheelseal's own exit statuses.
