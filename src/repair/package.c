@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 #include "base/path.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -136,10 +137,13 @@ static WsPackage ask_rpm(WsPackages *packages, const char *path)
 WsPackage ws_packages_find_owner(WsPackages *packages, const char *path)
 {
     static WsPackage (*const managers[])(WsPackages *, const char *) = {ask_dpkg, ask_apk, ask_rpm};
-    const char *below = ws_path_below(path, ws_root_prefix(packages->root));
+    const char *prefix = ws_root_prefix(packages->root);
+    const char *within = ws_path_below(path, prefix) ? path + strlen(prefix) : "";
+    /* A build tree is no package's, and to learn that dpkg would have all its lists read. */
+    bool may_be_owned = ws_text_matches("/(usr|opt|lib[^/]*)/.*", within);
     WsPackage package = {0};
-    for (guint i = 0; i < G_N_ELEMENTS(managers) && below && !package.url; i++)
-        package = managers[i](packages, path + strlen(ws_root_prefix(packages->root)));
+    for (guint i = 0; i < G_N_ELEMENTS(managers) && may_be_owned && !package.url; i++)
+        package = managers[i](packages, within);
     return package;
 }
 
