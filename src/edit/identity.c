@@ -50,10 +50,7 @@ bool ws_edit_will_retag(const WsWheel *wheel, const WsSettings *settings)
     for (WsTagKind kind = 0; kind < WS_TAG_KINDS; kind++)
         if (alters_tags(wheel->name, settings, kind))
             return true;
-    g_autoptr(GPtrArray) values = ws_headers_get_all(wheel->wheel_file, "Tag");
-    g_autoptr(GPtrArray) listed = ws_tags_expand(values);
-    g_autoptr(GPtrArray) promised = ws_wheel_name_triples(wheel->name);
-    return !ws_strings_equal(listed, promised);
+    return false;
 }
 
 static bool edit_tags(WsWheelName *name, const WsSettings *settings, WsTagKind kind,
@@ -144,14 +141,18 @@ static void update_wheel_file(WsWheel *wheel, WsJournal *journal)
     g_autoptr(GPtrArray) listed = ws_headers_get_all(headers, "Tag");
     g_autoptr(GPtrArray) promised = ws_wheel_name_triples(wheel->name);
     ws_strings_sort(listed);
-    if (!ws_strings_equal(listed, promised))
+    g_autofree char *old_tags = NULL;
+    if (!ws_strings_equal(listed, promised)) {
+        old_tags = listed->len ? ws_strings_summarize(listed, 2) : g_strdup("none");
         ws_headers_set_all(headers, "Tag", promised);
+    }
     if (g_strcmp0(ws_headers_get(headers, "Build"), wheel->name->build) != 0)
         ws_headers_set(headers, "Build", wheel->name->build);
 
     const WsMember *member = ws_wheel_find_info(wheel, "WHEEL");
     if (ws_wheel_put_text(wheel, member->name, ws_headers_format(headers)))
-        ws_journal_add(journal, "update", member->name, "%s", "");
+        ws_journal_add(journal, "update", member->name, "%s%s", old_tags ? "its tags were " : "",
+                       old_tags ? old_tags : "");
 }
 
 static bool move_folder(WsWheel *wheel, const char *from, const char *to, WsJournal *journal,

@@ -5,7 +5,7 @@
 #include "settings/settings.h"
 #include "wheel/wheel.h"
 
-/* Will the options change the tags, or does WHEEL have other tags than the file name? */
+/* Will the options change the tags in the file name, which are the ones that installers heed? */
 bool ws_edit_will_retag(const WsWheel *wheel, const WsSettings *settings);
 
 /* Applies the options of `reseal` to wheel->name, and then does as ws_edit_follow_name(). */

@@ -55,7 +55,7 @@ def write_twice(wheelseal, command, paths, *options):
     for output, report, check in zip(first, again, wheelseal.reports("check", *first), strict=True):
         read_strictly(output)
         assert report.output.read_bytes() == output.read_bytes()
-        assert not check.findings()
+        assert check.rules() <= {"stray-file"}  # as a random name may look
     return first
 
 
