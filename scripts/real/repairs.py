@@ -12,7 +12,7 @@ from pathlib import Path
 
 from downloads import ROOT
 
-WHEELSEAL = Path(os.environ.get("WHEELSEAL_BUILD", ROOT / "build/test")).resolve() / "wheelseal"
+WHEELSEAL = Path(os.environ.get("TEST_BUILD", ROOT / "build/test")).resolve() / "wheelseal"
 
 
 @dataclass(frozen=True)
