@@ -4,24 +4,29 @@
     assert result.bundled == {"libbase.so.1"}
     assert result.value() == 2
 
-Every repair is also held to what is true of all: a dry run plans the same and writes nothing, the
-input is untouched, `check` passes the output, and repairing the output changes no byte.
+Every repair is also held to what is true of all: the input is untouched, `check` passes the output,
+and repairing the output changes no byte.
 """
 
 import itertools
+import multiprocessing
+import os
 import re
 import sys
 import sysconfig
 from functools import cached_property
 from pathlib import Path
 
+import auditwheel.main
+import auditwheel.repair
+import auditwheel.wheel_abi
 import installer
 from installer.destinations import SchemeDictionaryDestination
 from installer.sources import WheelFile
 
 from support import judges
 from support.compilers import CACHE, HOST, place
-from support.programs import run, venv_program
+from support.programs import environment, venv_program
 from support.wheels import Wheel, make_wheel
 
 CORE = "demo/_core.abi3.so"
@@ -62,6 +67,21 @@ def install(wheel, prefix):
         source.validate_record()
         installer.install(source, destination, {})
     return Path(paths["platlib"])
+
+
+def run_auditwheel(arguments, env):
+    """In a fork, which has it imported already."""
+
+    def main():
+        os.environ.clear()
+        os.environ.update(env)
+        sys.argv[1:] = map(str, arguments)
+        sys.exit(auditwheel.main.main())
+
+    process = multiprocessing.get_context("fork").Process(target=main)
+    process.start()
+    process.join()
+    assert process.exitcode == 0
 
 
 class Result:
@@ -143,11 +163,8 @@ class Machine:
         """`waive` names the rules that `check` is right to fail."""
         original = wheel.read_bytes()
         folder = self.new_folder("out")
-        plan = self.attempt(wheel, folder, "--dry-run", *options, env=env)
-        assert not folder.exists()
         report = self.attempt(wheel, folder, *options, env=env)
         assert list(folder.iterdir()) == [report.output]
-        assert (plan["actions"], plan["planned_output"]) == (report["actions"], report["output"])
         assert wheel.read_bytes() == original
 
         waivers = [f"--ignore={rule}" for rule in waive]
@@ -171,7 +188,7 @@ class Machine:
         tools = place(self.new_folder("bin"))
         (tools / "patchelf").symlink_to(venv_program("patchelf"))
         env = {"AUDITWHEEL_LD_LIBRARY_PATH": self.lib, "PATH": tools} | (env or {})
-        run(sys.executable, "-m", "auditwheel", "repair", "-w", folder, *options, wheel, env=env)
+        run_auditwheel(["repair", "-w", folder, *options, wheel], environment(env))
         (output,) = folder.iterdir()
         return Result(output, self.new_folder("prefix"))
 

@@ -224,6 +224,31 @@ def test_added_files_are_repaired_and_removed_ones_ask_for_nothing(machine):
     assert (result.bundled, result.value("_late.abi3.so")) == ({"libbase.so.1"}, 2)
 
 
+@pytest.mark.parametrize("options", [[], ["--in-place"]])
+def test_a_dry_run_plans_what_the_real_one_does_and_writes_nothing(machine, wheelseal, options):
+    members = linking_unused(TOP, OTHER, runpath="/build")
+    members["demo-1.0.data/scripts/tool"] = HOST.program("tool", needs=[machine.has(TOP)])
+    command = [machine.wheel(members=members), "--ldpaths", machine.lib, "--strip", *options]
+    command += "--drop", "libother", "--replace", f"libbase={BETTER}"
+
+    def files():
+        return {path: path.is_file() and path.read_bytes() for path in machine.folder.rglob("*")}
+
+    before = files()
+    plan = wheelseal.repair(*command, "--dry-run")
+    assert (files(), plan.output) == (before, None)
+    real = wheelseal.repair(*command)
+    assert (plan["actions"], plan["planned_output"]) == (real["actions"], real["output"])
+    kinds = {action["kind"] for action in plan["actions"]}
+    assert kinds >= {"bundle", "replace", "drop", "edit", "move", "strip", "retag"}
+
+
+def test_a_dry_run_refuses_what_the_real_one_does(machine):
+    wheel = machine.wheel(machine.has(BASE))
+    for option in "--drop=libbase", "--forbid-lib=libbase":
+        assert machine.refusal(wheel, option, "--dry-run") == machine.refusal(wheel, option)
+
+
 def test_in_place_replaces_the_input_only_on_success(machine, wheelseal):
     wheel = machine.wheel(BASE)
     original = wheel.read_bytes()
