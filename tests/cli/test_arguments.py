@@ -109,11 +109,11 @@ def test_every_flag_of_auditwheel_repair_is_taken(wheelseal, tmp_path):
         "--patcher": "patchelf",
     }
     usage = run(venv_program("auditwheel"), "repair", "--help").stdout
-    flags = re.findall(r"(?:^  |, )(--?[\w-]+)( [A-Z_]+)?", usage, re.MULTILINE)
     words = []
-    for flag, placeholder in flags:
-        if flag not in ("-h", "--help"):
-            words += [flag, values.get(flag, "text")] if placeholder else [flag]
+    # Since Python 3.13, only the last of an option's names is followed by a placeholder.
+    for names in re.findall(r"^  (-\S+(?: \S+)*)", usage, re.MULTILINE):
+        for flag in re.findall(r"-[\w-]+", names) if "--help" not in names else ():
+            words += [flag, values.get(flag, "text")] if names[-1].isupper() else [flag]
     assert {"-L", "--wheel-dir", "--strip", "--patcher"} <= set(words)
     wheel = make_wheel(tmp_path, {"demo/_core.abi3.so": HOST.extension("_core")})
     assert wheelseal.repair(wheel, *words).output == tmp_path / "text" / wheel.name

@@ -11,9 +11,13 @@ from support.programs import run
 SEGMENT = re.compile(r"^  (\S+) +" + r"(0x\w+) " * 5 + r"(...) (\w+)$", re.MULTILINE)
 SECTION = re.compile(r"^  \[ *\d+\] (\S+) +(\S+) +(\w{8,}) (\w+) (\w+) ", re.MULTILINE)
 
-# eu-elflint takes a relocation to be as wide as its symbol, which for a large function reaches
-# from the GOT into any segment that follows.
-NOT_REAL = "read-only section modified but text relocation flag not set"
+NOT_REAL = re.compile(
+    # eu-elflint takes a relocation to be as wide as its symbol, which for a large function reaches
+    # from the GOT into any segment that follows.
+    "read-only section modified but text relocation flag not set"
+    # mold 2 gives this symbol the index of a section that it is not in, before or after an edit.
+    "|_TLS_MODULE_BASE_"
+)
 
 
 class Segment(NamedTuple):
@@ -63,7 +67,7 @@ def complaints(path):
     result = run("eu-elflint", "--gnu-ld", "--quiet", path, status=None)
     lines = (result.stdout + result.stderr).splitlines()
     return Counter(
-        re.sub(r" *(0x[0-9a-f]+|\d+)", "", line) for line in lines if NOT_REAL not in line
+        re.sub(r" *(0x[0-9a-f]+|\d+)", "", line) for line in lines if not NOT_REAL.search(line)
     )
 
 
