@@ -101,8 +101,8 @@ def tags(wheel: Path) -> set[str]:
 
 def try_hidden(project: Project, site: Path, hidden: list[Path]) -> str:
     """The trial's complaint, or nothing."""
-    namespace = "unshare", "--map-root-user", "--mount", "sh", "-c", HIDE, "hide", *hidden, "--"
-    command = *namespace, "env", f"PYTHONPATH={site}", sys.executable, "-SPB", "-c", project.trial
+    command = ["unshare", "--map-root-user", "--mount", "sh", "-c", HIDE, "hide", *map(str, hidden)]
+    command += "--", "env", f"PYTHONPATH={site}", sys.executable, "-SPB", "-c", project.trial
     process = subprocess.run(command, capture_output=True, text=True, check=False)
     return f"exit {process.returncode}: {process.stderr}" if process.returncode else ""
 

@@ -11,7 +11,10 @@ static WsRoot *open_root(const WsJob *job, GError **error)
 {
     const char *sysroot = job->settings->sysroot;
     WsRoot *root = g_hash_table_lookup(job->session->roots, sysroot ? sysroot : "");
-    if (!root && (root = ws_root_new(sysroot, error)))
+    if (root)
+        return root;
+    root = ws_root_new(sysroot, error);
+    if (root)
         g_hash_table_insert(job->session->roots, g_strdup(sysroot ? sysroot : ""), root);
     return root;
 }

@@ -16,6 +16,7 @@ typedef struct {
     WsContent *content;
     WsBinary *binary;
     bool is_stripped;
+    bool is_spared; /* since strip breaks it */
     const char *caveat;
 } Product;
 
@@ -62,8 +63,13 @@ static bool edit(const WsRepair *repair, Product *product, GError **error)
 
 static bool strip(const Workshop *workshop, Product *product, GError **error)
 {
+    g_autoptr(WsContent) original = ws_content_ref(product->content);
     if (!ws_strip(workshop->plan->repair, &product->content, &product->binary, error))
         return false;
+    product->is_spared = product->content == original;
+    product->is_stripped = !product->is_spared;
+    if (product->is_spared)
+        return true;
     /* Or a wheel of many small libraries would run out of descriptors. */
     g_autoptr(WsContent) loose = product->content;
     product->content = ws_spool_keep(workshop->spool, loose, error);
@@ -88,6 +94,11 @@ static void note_product(const WsRepair *repair, const Product *product, const c
     if (product->is_stripped)
         ws_journal_add(repair->journal, "strip", name, "from %s to %s",
                        ws_size_brief(old_size).text, ws_size_brief(size).text);
+    if (product->is_spared)
+        ws_journal_warn(repair->journal,
+                        "%s is not stripped, since strip breaks it; strip it before any other tool "
+                        "edits it, or try another --strip-program",
+                        name);
     if (product->caveat)
         ws_journal_add(repair->journal, "edit", name, "%s", product->caveat);
 }
@@ -106,7 +117,7 @@ static bool update_member(const WsRepair *repair, const Product *product, GError
     note_product(repair, product, member->name, member->size);
     if (product->is_stripped)
         ws_member_replace(member, product->content, product->binary);
-    else
+    else if (changes)
         ws_member_edit(member, product->content, product->binary);
     return true;
 }

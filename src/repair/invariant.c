@@ -96,12 +96,15 @@ static void warn_of_unresolved(const Comparison *comparison, const WsLoaded *use
                         ws_object_label(user->object), listed, link->name);
 }
 
+/* `old` is NULL if the user is new to this process. */
 static bool check_link(const Comparison *comparison, const WsLoaded *user, const WsLink *old,
                        const WsLink *link, GError **error)
 {
     bool is_dropped = link->kind == WS_LINK_DROPPED;
-    if (link->is_dlopen || old->kind == WS_LINK_DROPPED ||
-        (!is_dropped && link->target == old->target) || (is_dropped && old->target))
+    bool is_unchanged =
+        old && (old->kind == WS_LINK_DROPPED || (!is_dropped && link->target == old->target));
+    bool has_before = (old ? old : link)->target != NULL;
+    if (link->is_dlopen || is_unchanged || (is_dropped && has_before))
         return true;
     if (!is_dropped && link->kind != WS_LINK_FOUND)
         return true;
@@ -121,7 +124,7 @@ static bool check_link(const Comparison *comparison, const WsLoaded *user, const
                        "build that does",
                        ws_object_label(user->object), version, link->name,
                        ws_object_label(link->target));
-    if (!old->target)
+    if (!has_before)
         warn_of_unresolved(comparison, user, link);
     return true;
 }
@@ -141,10 +144,7 @@ static bool check_user(const Comparison *comparison, const WsLoaded *user, const
         return false;
     const WsLoaded *old = find_loaded(before, user->object);
     WS_EACH_IN_ARRAY (const WsLink, link, user->links) {
-        /* A library that is new here had nothing before. */
-        const WsLink *old_link =
-            old ? &g_array_index(old->links, WsLink, link_index)
-                : &(WsLink){.target = link->kind == WS_LINK_DROPPED ? link->target : user->object};
+        const WsLink *old_link = old ? &g_array_index(old->links, WsLink, link_index) : NULL;
         if (!check_link(comparison, user, old_link, link, error))
             return false;
     }

@@ -194,7 +194,8 @@ static bool is_companions(const WsOrders *orders, const WsObject *object)
 
 static bool leads_outside(const WsLink *link)
 {
-    return link->kind == WS_LINK_MISSING || (link->kind == WS_LINK_FOUND && !link->target->wheel);
+    return link->kind == WS_LINK_MISSING ||
+           (link->kind == WS_LINK_FOUND && link->target && !link->target->wheel);
 }
 
 void ws_redirect_as_built(const WsObject *user, WsLink *link, void *orders)

@@ -12,6 +12,9 @@
 bool ws_strip_applies(const WsRepair *repair, const char *member_name, const WsElf *elf)
 {
     const WsSettings *settings = repair->settings;
+    const WsElfSection *code = ws_elf_section(elf, ".text");
+    if (code && code->type == SHT_NOBITS)
+        return false; /* it is only the debug information of another file */
     bool is_wanted = ((settings->strip || settings->strip_debug) && ws_elf_debug_bytes(elf) > 0) ||
                      (settings->strip && ws_elf_section(elf, ".symtab"));
     if (is_wanted && elf->has_payload)
@@ -120,10 +123,7 @@ bool ws_strip(const WsRepair *repair, WsContent **content, WsBinary **binary, GE
         return false;
     g_autoptr(WsElf) elf = ws_elf_read(stripped, NULL);
     if (!elf || !is_intact((*binary)->elf, elf, repair->platform.arch->page_size))
-        return ws_fail(
-            error, WS_ERROR_REFUSED,
-            "%s breaks it; strip it before any other tool edits it, or try another --strip-program",
-            program);
+        return true;
     g_autoptr(WsContent) old_content = *content;
     g_autoptr(WsBinary) old_binary = *binary;
     *content = g_steal_pointer(&stripped);

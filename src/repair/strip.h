@@ -7,5 +7,5 @@
  * cut off a payload. */
 bool ws_strip_applies(const WsRepair *repair, const char *member_name, const WsElf *elf);
 
-/* Replaces *content and *binary with their stripped forms. */
+/* Replaces *content and *binary with their stripped forms, unless strip breaks the file. */
 bool ws_strip(const WsRepair *repair, WsContent **content, WsBinary **binary, GError **error);

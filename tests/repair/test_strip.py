@@ -7,6 +7,7 @@ import pytest
 from repair.machine import CORE
 from support import judges
 from support.compilers import AARCH64, HOST
+from support.programs import run
 
 
 def wheel_with_debug_info(machine, target=HOST, members=None):
@@ -46,7 +47,10 @@ def test_a_program_is_stripped_and_its_launcher_is_not(machine):
 
 
 def test_what_strip_would_harm_is_left_alone(machine):
+    debug = machine.folder / "base.debug"
+    run("objcopy", "--only-keep-debug", HOST.library("libbase.so.1", flags=["-g"]), debug)
     members = {
+        "demo/base.debug": debug.read_bytes(),
         "demo/packed": HOST.program("packed").read_bytes() + b"a payload at the end" * 10,
         "demo/a.o": HOST.compile("a.o", "int a;", flags=["-c", "-g"]).read_bytes(),
         "demo/libalien.so": AARCH64.library("libalien.so").read_bytes(),
@@ -67,12 +71,16 @@ def test_without_any_strip_the_message_says_which_to_install(machine):
     assert AARCH64.strip in machine.refusal(wheel, "--strip", env={"PATH": "/nowhere"}, status=2)
 
 
-def test_a_strip_that_breaks_the_file_is_caught(machine):
+def test_a_file_that_strip_breaks_stays_unstripped(machine):
     broken = machine.folder / "broken-strip"
     broken.write_text('#!/bin/sh\nexec strip --remove-section=.dynsym "$@"\n')
     broken.chmod(0o755)
     options = "--strip", "--strip-program", broken
-    assert "strip" in machine.refusal(wheel_with_debug_info(machine), *options)
+    plain = {"demo/_plain.abi3.so": HOST.extension("_plain").read_bytes()}
+    result = machine.repair(wheel_with_debug_info(machine, members=plain), *options)
+    assert result.warnings.count("strip breaks it") == 3
+    assert plain.items() <= result.wheel.items()
+    assert (extras(result.file(CORE)), result.value()) == ({".symtab", ".debug_info"}, 2)
 
 
 @pytest.mark.parametrize(("link", "program"), [("bin/strip", "llvm-strip"), ("llvm/x", "strip")])
