@@ -108,11 +108,11 @@ static bool check_link(const Comparison *comparison, const WsLoaded *user, const
         return true;
     if (!is_dropped && link->kind != WS_LINK_FOUND)
         return true;
-    const char *version =
-        comparison->plan->site->platform.libc == WS_LIBC_MUSL && !is_dropped
-            ? NULL
-            : ws_find_lacking_version(user->object->binary->elf, link->name,
-                                      is_dropped ? NULL : link->target->binary->elf);
+    const WsElf *library = link->target ? link->target->binary->elf : NULL;
+    const char *version = comparison->plan->site->platform.libc == WS_LIBC_MUSL && !is_dropped
+                              ? NULL
+                              : ws_find_lacking_version(user->object->binary->elf, link->name,
+                                                        is_dropped ? NULL : library);
     if (version && is_dropped)
         return ws_fail(error, WS_ERROR_REFUSED,
                        "%s needs version %s of %s, which cannot be found, so nothing shows that it "
