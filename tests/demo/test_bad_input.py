@@ -87,7 +87,7 @@ def test_a_broken_elf_file(rejected, tmp_path):
 def test_a_library_that_cannot_be_found(rejected, tmp_path):
     needy_wheel(tmp_path)
     message = rejected("repair", NAME, status=1)
-    for part in MODULE, "libblas.so.3", "LD_LIBRARY_PATH":
+    for part in MODULE, "libblas.so.3", "--library-path":
         assert part in message
 
 

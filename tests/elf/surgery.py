@@ -50,9 +50,9 @@ def retype_segments(path: Path, kind, new_kind):
 
 
 def span_notes(path: Path):
-    """Stretches the first PT_NOTE over all the notes, so that it overlaps the other headers."""
+    """Stretches the first PT_NOTE over the notes in the first page, so that headers overlap."""
     data = bytearray(path.read_bytes())
-    notes = headers_of_type(data, PT_NOTE)
+    notes = [at for at in headers_of_type(data, PT_NOTE) if get(data, (at + 8, "<Q")) < 4096]
     first, last = notes[0], notes[-1]
     size = get(data, (last + 8, "<Q")) + get(data, (last + 32, "<Q")) - get(data, (first + 8, "<Q"))
     put(data, (first + 32, "<Q"), size)

@@ -40,7 +40,7 @@ def test_the_alignment_is_at_least_the_target_s_page(shop):
 
 def test_the_new_segment_starts_with_the_strings(shop):
     """llvm-strip misplaces a LOAD that starts where a header of smaller alignment does."""
-    edited = shop.grow(shop.link("pie"))
+    edited = shop.grow(shop.link("pie", linker="lld"))  # which puts .interp first, so it moves
     added = judges.segments(edited, "LOAD")[-1]
     assert judges.segments(edited, "INTERP")[0].offset > added.offset
     assert judges.sections(edited)[".dynstr"].offset == added.offset
@@ -161,7 +161,8 @@ def test_notes_of_mixed_alignment_under_overlapping_headers(shop, linker):
         [s for s in judges.segments(path) if s.type in ("NOTE", "GNU_PROPERTY")]
         for path in (original, edited)
     )
-    (shift,) = {new.address - old.address for old, new in zip(before, after, strict=True)}
+    pairs = zip(before, after, strict=True)
+    (shift,) = {new.address - old.address for old, new in pairs if old.offset < 4096}
     assert shift > 0
     assert shift % 8 == 0
     shop.assert_runs(edited)

@@ -14,7 +14,7 @@ from rules.specimens import (
     wheel_of,
 )
 from support.compilers import AARCH64, HOST, MUSL
-from support.judges import try_load
+from support.judges import load, try_load
 
 MUSLLINUX = f"musllinux_1_2_{HOST.arch}"
 PT_LOAD, PT_GNU_STACK = 1, 0x6474E551
@@ -53,7 +53,13 @@ def test_search_paths_on_musl(wheelseal, tmp_path, runpath, count):
 @pytest.mark.parametrize("page_size", [4096, 65536])
 def test_page_size_agrees_with_a_loader_that_has_large_pages(wheelseal, tmp_path, page_size):
     module = AARCH64.extension("_core", flags=[f"-Wl,-z,max-page-size={page_size}"])
-    status = try_load(module, target=AARCH64, env={"QEMU_PAGESIZE": 65536}).returncode
+    large_pages = {"target": AARCH64, "env": {"QEMU_PAGESIZE": 65536}}
+    probe = AARCH64.library(
+        "libprobe.so", "#include <unistd.h>\nint value(void) { return getpagesize(); }"
+    )
+    if load(probe, **large_pages) != 65536:
+        pytest.skip("this qemu cannot emulate pages of 64 KiB")
+    status = try_load(module, **large_pages).returncode
     path = module_wheel(tmp_path, module, platform="manylinux_2_28_aarch64")
     assert bool(wheelseal.check(path, status=status).findings("page-size")) == (page_size == 4096)
 
