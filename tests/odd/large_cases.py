@@ -46,7 +46,11 @@ def seal_with_member_of(size, level, wheelseal, tmp_path):
         assert size_and_tail(site / LARGE) == (size, TAIL)
         assert (site / LAST).read_bytes() == TAIL
     again = wheelseal.reseal(report.output, "--in-place", *["-z0"] * (level == 0))
-    assert (again["actions"], again["sha256"]) == ([], report["sha256"])
+    assert again["actions"] == []
+    if level == 0:
+        assert again["sha256"] == report["sha256"]
+    else:  # the large member was copied, but a small one may have been worth deflating now
+        assert read_strictly(again.output)[LARGE] == members[LARGE]
     return members
 
 
