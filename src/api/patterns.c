@@ -1,9 +1,21 @@
 #include "api/patterns.h"
 
 #include "base/list.h"
+#include "base/path.h"
 
 #include <glob.h>
 #include <string.h>
+
+/* A folder that exists is meant as it stands, even if it is called "build[1]". */
+static char *protect_folder(const char *pattern)
+{
+    g_autofree char *folder = ws_path_parent(pattern);
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return g_strdup(pattern);
+    GString *text = g_string_new(folder);
+    g_string_replace(text, "[", "[[]", 0);
+    return g_string_free(g_string_append(text, pattern + strlen(folder)), false);
+}
 
 bool ws_pattern_expand(const char *pattern, GPtrArray *paths, GError **error)
 {
@@ -12,7 +24,8 @@ bool ws_pattern_expand(const char *pattern, GPtrArray *paths, GError **error)
         return true;
     }
     glob_t matches = {0};
-    bool has_matched = glob(pattern, GLOB_NOESCAPE, NULL, &matches) == 0;
+    g_autofree char *protected = protect_folder(pattern);
+    bool has_matched = glob(protected, GLOB_NOESCAPE, NULL, &matches) == 0;
     for (gsize i = 0; has_matched && i < matches.gl_pathc; i++)
         ws_strings_add_once(paths, matches.gl_pathv[i]);
     globfree(&matches);

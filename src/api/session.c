@@ -101,6 +101,20 @@ const GPtrArray *ws_job_companions(WsJob *job, GError **error)
     return job->companions;
 }
 
+static bool require_same_machine(const WsWheel *wheel, const GPtrArray *companions, GError **error)
+{
+    const WsArch *own = ws_wheel_platform(wheel).arch;
+    WS_EACH (const WsWheel, companion, companions) {
+        const WsArch *other = ws_wheel_platform(companion).arch;
+        if (own && other && own != other)
+            return ws_fail(error, WS_ERROR_USAGE,
+                           "--with %s: it is for %s, and the wheel is for %s; name one that can be "
+                           "installed beside it",
+                           companion->file_name, other->name, own->name);
+    }
+    return true;
+}
+
 WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsOccasion occasion, GError **error)
 {
     const WsSettings *settings = job->settings;
@@ -122,7 +136,9 @@ WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsOccasion occasion, GEr
         .releases = job->session->releases,
         .caveats = job->result->journal->caveats,
     };
-    WsAudit *audit = companions ? ws_audit_run(&input, error) : NULL;
+    WsAudit *audit = companions && require_same_machine(wheel, companions, error)
+                         ? ws_audit_run(&input, error)
+                         : NULL;
     if (!audit)
         return NULL;
     g_ptr_array_unref(job->result->findings);

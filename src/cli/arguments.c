@@ -30,7 +30,12 @@ static bool reject_option(const Parser *parser, const char *typed, GError **erro
     const char *name = typed + strspn(typed, "-");
     const char *nearest =
         strlen(name) > 2 ? ws_option_suggest(name, command ? command->id : WS_EVERY_COMMAND) : NULL;
-    g_autofree char *flag = nearest ? g_strconcat("--", nearest, NULL) : NULL;
+    const WsOption *negated =
+        g_str_has_prefix(name, "no-") ? ws_option_find(name + strlen("no-")) : NULL;
+    bool is_negation = negated && negated->kind == WS_OPTION_FLAG;
+    g_autofree char *flag = is_negation ? g_strconcat("--", negated->name, "=false", NULL)
+                            : nearest   ? g_strconcat("--", nearest, NULL)
+                                        : NULL;
     g_autofree char *help =
         g_strdup_printf("`wheelseal %s --help`", command ? command->name : "COMMAND");
     /* It is what auditwheel's `show` takes. */

@@ -29,6 +29,11 @@ static const struct {
 char *ws_library_unhashed(const char *file_name)
 {
     GString *name = g_string_new(ws_path_base(file_name));
+    /* torchvision's own script puts it between dots: libpng16.7f72a3c5.so.16. */
+    const char *dot = strchr(name->str, '.');
+    if (dot && strspn(dot + 1, "0123456789abcdef") == HASH_DIGITS &&
+        g_str_has_prefix(dot + 1 + HASH_DIGITS, ".so"))
+        g_string_erase(name, dot - name->str, HASH_DIGITS + 1);
     /* A library that was bundled twice has two hashes. */
     for (gsize end = strcspn(name->str, "."); end > HASH_DIGITS + 1; end -= HASH_DIGITS + 1) {
         const char *dash = name->str + end - HASH_DIGITS - 1;

@@ -116,6 +116,9 @@ static bool read_option(const WsRecipeFile *file, const json_t *node, const WsOp
 static bool reject_key(const WsRecipeFile *file, const json_t *node, const char *key,
                        const WsRecipeTable *table, GError **error)
 {
+    if (g_str_equal(key, "wheelseal"))
+        return reject(file, node, key,
+                      "the table is [tool.wheelseal], and wheelseal.toml needs none", error);
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     g_ptr_array_add(keys, table->select ? "select" : "overrides");
     for (const WsOption *option = ws_options; option->name; option++)
@@ -156,6 +159,10 @@ static bool add_globs(const json_t *node, GPtrArray *globs)
     WS_EACH (const char, word, words)
         if (*word)
             ws_strings_add_once(globs, word);
+    /* One for cibuildwheel's identifiers, such as cp311-* or *_x86_64, fits no file name. */
+    WS_EACH (const char, word, words)
+        if (*word && !ws_text_matches("(?![cp]p3\\d+t?-).*[*?\\]l]", word))
+            return false;
     return text && !strpbrk(text, "/{}");
 }
 
@@ -182,7 +189,7 @@ static bool read_override(const WsRecipeFile *file, const json_t *node, GPtrArra
     if (!globs)
         return reject(
             file, select, "select",
-            "expected one or more globs for a file name, without a folder or braces, as in "
+            "expected one or more globs for a whole file name, without a folder or braces, as in "
             "[\"*-cp312-*\", \"*-cp313-*\"]",
             error);
     return read_table(file, node, globs, tables, error);

@@ -119,12 +119,12 @@ static void write_headroom(WsPen *pen, const json_t *binaries)
             widest = binary;
     if (!widest)
         return;
+    guint64 span = ws_json_get_count(widest, "mapped_span");
     json_int_t headroom = json_integer_value(json_object_get(widest, "headroom"));
     write_label(pen, "Headroom", true);
-    ws_pen_line(pen, WS_INK_PLAIN, "%s maps %s, which is %s %s 2 GiB",
-                ws_json_get_text(widest, "member"),
-                ws_size_brief(ws_json_get_count(widest, "mapped_span")).text,
-                ws_size_brief((guint64)ABS(headroom)).text, headroom < 0 ? "over" : "short of");
+    ws_pen_line(pen, WS_INK_PLAIN, "%s maps %s, which is %.0f%% of 2 GiB",
+                ws_json_get_text(widest, "member"), ws_size_brief(span).text,
+                100.0 * (double)span / (double)((json_int_t)span + headroom));
 }
 
 static void write_bar(WsPen *pen, guint64 size, guint64 largest)

@@ -40,6 +40,18 @@ void ws_finding_explain(WsFinding *finding, const char *format, ...)
     va_end(arguments);
 }
 
+bool ws_audit_can_judge_binaries(WsAudit *audit)
+{
+    if (audit->platform.arch)
+        return true;
+    bool has_elf = false;
+    WS_EACH (const WsMember, member, audit->in.wheel->members)
+        has_elf |= member->binary != NULL;
+    ws_report_as(audit, has_elf ? WS_SEVERITY_WARNING : WS_SEVERITY_NOTE, NULL,
+                 "this was not checked, since the wheel has no Linux platform tag");
+    return false;
+}
+
 static bool is_waived(const WsSettings *settings, const WsFinding *finding)
 {
     WS_EACH (const char, waiver, settings->ignore) {

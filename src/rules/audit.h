@@ -52,6 +52,9 @@ WsFinding *ws_report_as(WsAudit *audit, WsSeverity severity, const char *member,
                         ...) G_GNUC_PRINTF(4, 5);
 void ws_finding_explain(WsFinding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* For a rule that the user asked for: can the binaries be judged? If not, this reports that. */
+bool ws_audit_can_judge_binaries(WsAudit *audit);
+
 /* Visits the members that are libraries or programs for the wheel's platform. */
 #define WS_EACH_NATIVE(member, audit)                            \
     WS_EACH (const WsMember, member, (audit)->in.wheel->members) \

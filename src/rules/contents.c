@@ -1,5 +1,4 @@
-/* Rules about files that should not be in the wheel, and about what an edit could not make sure of.
- */
+/* Rules about files that should not be in the wheel. */
 #include "base/path.h"
 #include "base/size.h"
 #include "platform/library.h"
@@ -50,6 +49,8 @@ const WsRule ws_rule_lib_duplicate = {
 static void find_forbidden(WsAudit *audit)
 {
     const GPtrArray *globs = audit->in.settings->forbid_lib;
+    if (globs->len == 0 || !ws_audit_can_judge_binaries(audit))
+        return;
     WS_EACH_NATIVE (member, audit) {
         const char *glob = ws_library_match(globs, ws_path_base(member->name), member->binary->elf);
         if (glob)
@@ -67,8 +68,7 @@ const WsRule ws_rule_lib_forbidden = {
     WS_SEVERITY_ERROR,
     "A forbidden library is bundled or needed",
     "A library that --forbid-lib matches is in the wheel, or a file of the wheel needs it. A hash "
-    "in "
-    "its name does not hide it.",
+    "in its name does not hide it.",
     "build without it, or take it out with `wheelseal repair --drop`",
     find_forbidden,
 };
@@ -104,24 +104,4 @@ const WsRule ws_rule_stray_file = {
     "published.",
     "build from a clean checkout, or leave it out with `wheelseal reseal --remove`",
     find_strays,
-};
-
-static void repeat_caveats(WsAudit *audit)
-{
-    if (audit->in.caveats)
-        WS_EACH (const char, caveat, audit->in.caveats)
-            ws_report(audit, NULL, "%s", caveat);
-}
-
-const WsRule ws_rule_repair_caveat = {
-    "repair-caveat",
-    WS_SEVERITY_WARNING,
-    "An edit did nothing, or could not be proved safe",
-    "`repair` or `reseal` went ahead, but something deserves a look: a pattern matched nothing, "
-    "for "
-    "instance, or a library was replaced whose old copy could not be found to compare symbols "
-    "with.",
-    "correct the option, or waive the rule once you have checked",
-    repeat_caveats,
-    WS_RULE_ON_RESEAL,
 };

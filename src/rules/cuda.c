@@ -58,8 +58,7 @@ const WsRule ws_rule_cuda_static = {
     "shared with other packages. It is known by two independent signs, such as internal messages "
     "and defined functions, so hiding and stripping its symbols makes no difference. NVIDIA's own "
     "libraries and lazy-loading stubs are not copies. One sign alone gives a note, and `repair` "
-    "only "
-    "warns.",
+    "only warns.",
     "link the shared library (for PyTorch, USE_STATIC_CUDNN=0 and ATEN_STATIC_CUDA=0)",
     find_static_copies,
     WS_RULE_INHERITED,
@@ -119,7 +118,7 @@ static void check_required_link(WsAudit *audit, const char *glob)
 
 static void check_required_links(WsAudit *audit)
 {
-    if (audit->platform.arch)
+    if (audit->in.settings->require_dynamic->len > 0 && ws_audit_can_judge_binaries(audit))
         WS_EACH (const char, glob, audit->in.settings->require_dynamic)
             check_required_link(audit, glob);
 }
@@ -129,10 +128,8 @@ const WsRule ws_rule_link_required = {
     WS_SEVERITY_ERROR,
     "A library is not linked dynamically, as was required",
     "For each --require-dynamic, some file other than a GPU vendor's library must need it, and "
-    "none "
-    "may hold a static copy. Copies can be recognised of cuDNN and cuBLAS only. If one of those "
-    "two "
-    "is only opened with dlopen, that is a note.",
+    "none may hold a static copy. Copies can be recognised of cuDNN and cuBLAS only. If one of "
+    "those two is only opened with dlopen, that is a note.",
     "see that the build finds the shared library, and that the feature was not switched off",
     check_required_links,
 };
@@ -185,7 +182,7 @@ static void check_targets(WsAudit *audit)
 {
     const char *list = audit->in.settings->cuda_arch;
     g_autoptr(GPtrArray) wanted =
-        list && audit->platform.arch ? ws_gpu_parse_wanted(list, NULL) : NULL;
+        list && ws_audit_can_judge_binaries(audit) ? ws_gpu_parse_wanted(list, NULL) : NULL;
     if (!wanted)
         return;
     g_autoptr(GArray) targets = ws_gpu_targets_new();
@@ -205,9 +202,8 @@ const WsRule ws_rule_cuda_arch = {
     "The GPU targets are not those of --cuda-arch",
     "The wheel's own files must together have code for each listed target, and for no other. 9.0 "
     "admits sm_90a and PTX for 9.0, and only 9.0+PTX requires the PTX. NVIDIA's and AMD's "
-    "libraries "
-    "are left out. The targets are read from the fatbin and offload bundle headers, which do not "
-    "say whether every kernel is there for every target.",
+    "libraries are left out. The targets are read from the fatbin and offload bundle headers, "
+    "which do not say whether every kernel is there for every target.",
     "build with the same list in TORCH_CUDA_ARCH_LIST, CMAKE_CUDA_ARCHITECTURES or GPU_TARGETS",
     check_targets,
 };

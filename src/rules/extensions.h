@@ -4,8 +4,13 @@
 
 #include "rules/audit.h"
 
-/* A module that has no build for this platform, or NULL. */
-const WsMember *ws_find_stranded_extension(const WsWheel *wheel, WsPlatform platform);
+typedef struct {
+    const WsMember *member;
+    bool has_namesake; /* one in another folder fits, and the package's code may choose that */
+} WsMisfit;
+
+/* A module that has no build for this platform. Its member is NULL if there is none. */
+WsMisfit ws_find_stranded_extension(const WsAudit *audit, WsPlatform platform);
 
 /* Reports the modules that the tags' Python would not find under their file names. */
 void ws_check_extension_suffixes(WsAudit *audit);

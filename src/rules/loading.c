@@ -1,4 +1,5 @@
 /* Rules about what the loader would find. */
+#include "base/path.h"
 #include "base/size.h"
 #include "platform/library.h"
 #include "rules/audit.h"
@@ -20,6 +21,14 @@ static void explain_search(WsFinding *finding, const WsLoaded *user, const WsLin
         ws_finding_explain(finding, "no RPATH or RUNPATH applies to it");
 }
 
+static void explain_impostors(WsFinding *finding, const WsAudit *audit, const char *name)
+{
+    WS_EACH (const WsMember, member, audit->in.wheel->members)
+        if (g_str_equal(ws_path_base(member->name), name))
+            ws_finding_explain(finding, "%s has that name, but is not %s", member->name,
+                               member->binary ? "a library for this platform" : "an ELF file");
+}
+
 static void report_missing(WsAudit *audit, const WsLoad *load, const WsLoaded *user,
                            const WsLink *link)
 {
@@ -38,6 +47,8 @@ static void report_missing(WsAudit *audit, const WsLoad *load, const WsLoaded *u
     if (user->object->wheel != audit->in.wheel)
         ws_finding_explain(finding, "this file comes with %s", user->object->wheel->file_name);
     explain_search(finding, user, link);
+    if (namesakes->len == 0)
+        explain_impostors(finding, audit, link->name);
     if (namesakes->len > 0)
         ws_finding_explain(finding,
                            "%s has that name; if Python loads it first, say so with --preload",
@@ -213,8 +224,7 @@ const WsRule ws_rule_openmp_conflict = {
     "More than one OpenMP runtime would be loaded",
     "Each runtime starts its own threads and keeps its own settings, so the process runs too many "
     "threads or only one, and Intel's may abort. Runtimes in the wheel and in --with wheels are "
-    "known "
-    "by their symbols. Copies that have one SONAME are loaded once, and count as one.",
+    "known by their symbols. Copies that have one SONAME are loaded once, and count as one.",
     "link everything against one runtime; `wheelseal repair --keep-name libgomp` lets wheels share "
     "it",
     find_openmp_conflicts,

@@ -1,5 +1,6 @@
 /* Rules about which release a wheel belongs to. */
 #include "rules/audit.h"
+#include "wheel/requirement.h"
 #include "wheel/version.h"
 
 #include <string.h>
@@ -47,8 +48,7 @@ const WsRule ws_rule_name_mismatch = {
     WS_SEVERITY_ERROR,
     "The file name, .dist-info and METADATA disagree",
     "All three must give the same project and version. Renaming the file, to add or remove +cu128 "
-    "for "
-    "instance, changes only one of them, and pip and uv then refuse the wheel.",
+    "for instance, changes only one of them, and pip and uv then refuse the wheel.",
     "change them together, with `wheelseal reseal --set-version` or `--local-version`",
     check_names,
     WS_RULE_ON_RESEAL,
@@ -67,7 +67,6 @@ GHashTable *ws_releases_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_release);
 }
 
-/* Spaces and the kind of quote depend on the build tool, and mean nothing. */
 static GPtrArray *list_requirements(const WsWheel *wheel)
 {
     GPtrArray *requirements = ws_strings_new();
@@ -75,9 +74,10 @@ static GPtrArray *list_requirements(const WsWheel *wheel)
     for (guint i = 0; i < G_N_ELEMENTS(keys); i++) {
         g_autoptr(GPtrArray) values = ws_headers_get_all(wheel->metadata, keys[i]);
         WS_EACH (char, value, values) {
-            g_autoptr(GString) text = g_string_new(g_strdelimit(value, "'", '"'));
-            g_string_replace(text, " ", "", 0);
-            g_ptr_array_add(requirements, g_strconcat(keys[i], ": ", text->str, NULL));
+            g_autoptr(WsRequirement) requirement = ws_requirement_parse(value);
+            g_autofree char *text = requirement ? ws_requirement_normalize(requirement)
+                                                : ws_specifiers_normalize(value);
+            g_ptr_array_add(requirements, g_strconcat(keys[i], ": ", text, NULL));
         }
     }
     ws_strings_sort(requirements);

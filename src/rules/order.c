@@ -71,7 +71,7 @@ static guint count_visible(const WsMember *member)
 /* The list is for one library. Others have stray copies of its inline functions. */
 static void check_order(WsAudit *audit)
 {
-    if (!audit->in.hot_symbols || !audit->platform.arch)
+    if (!audit->in.hot_symbols || !ws_audit_can_judge_binaries(audit))
         return;
     const WsMember *best = NULL;
     WS_EACH_NATIVE (member, audit)
@@ -94,10 +94,8 @@ const WsRule ws_rule_text_order = {
     "The hot functions are not clustered",
     "The functions of --hot-symbols are looked up in the file that defines most of them. 80% of "
     "those found must lie within one stretch that is 1.25 times the room that the whole list "
-    "needs. "
-    "A linker script that was not used, or was used without -ffunction-sections, fails this. It is "
-    "a "
-    "note if fewer than 5, or than 10%, can be seen.",
+    "needs. A linker script that was not used, or was used without -ffunction-sections, fails "
+    "this. It is a note if fewer than 5, or than 10%, can be seen.",
     "compile with -ffunction-sections, and see that the linker gets the ordering script",
     check_order,
 };

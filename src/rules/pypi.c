@@ -89,10 +89,8 @@ const WsRule ws_rule_pypi_upload = {
     WS_SEVERITY_ERROR,
     "PyPI would reject the upload",
     "Under --pypi, the file name, platform tags, compression, METADATA and entry points are held "
-    "to "
-    "PyPI's rules, offline. Classifiers, licence expressions and the rendering of the README are "
-    "not "
-    "checked, and a note says so.",
+    "to PyPI's rules, offline. Classifiers, licence expressions and the rendering of the README "
+    "are not checked, and a note says so.",
     "mend errors in pyproject.toml or with `wheelseal reseal`; `twine check` tests the README",
     check_upload,
 };

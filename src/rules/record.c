@@ -59,9 +59,8 @@ const WsRule ws_rule_record_stale = {
     WS_SEVERITY_ERROR,
     "RECORD does not describe the wheel's files",
     "A member's hash or size differs from its row, a member is not listed, or a listed one is "
-    "absent. "
-    "This is what editing a wheel by hand leaves. pip and PyPI check no hash, so the fault reaches "
-    "users and then stops installers that do.",
+    "absent. This is what editing a wheel by hand leaves. pip and PyPI check no hash, so the fault "
+    "reaches users and then stops installers that do.",
     "run `wheelseal reseal` on the wheel, after the last step that changes it",
     find_stale,
     WS_RULE_ON_RESEAL | WS_RULE_OF_ARCHIVE,
@@ -124,9 +123,8 @@ const WsRule ws_rule_record_format = {
     WS_SEVERITY_ERROR,
     "RECORD is absent or malformed",
     "RECORD must be UTF-8 CSV with three fields in every row, and a hash that is SHA-256 or "
-    "stronger. "
-    "Even a blank line stops pip. A right digest in the wrong spelling, a row for a folder and a "
-    "byte-order mark are warnings.",
+    "stronger. Even a blank line stops pip. A right digest in the wrong spelling, a row for a "
+    "folder and a byte-order mark are warnings.",
     "run `wheelseal reseal` on the wheel",
     check_format,
     WS_RULE_ON_RESEAL | WS_RULE_OF_ARCHIVE,

@@ -43,8 +43,7 @@ const WsRule ws_rule_size_wheel = {
     "The wheel is over its budget",
     "The file is larger than --max-size, which under --pypi is 100 MiB unless it is given. The "
     "finding lists the largest members, and what debug sections, repeated files and each GPU "
-    "target "
-    "take.",
+    "target take.",
     "cut what the finding lists; `wheelseal show` tells where all the bytes go",
     check_wheel,
     WS_RULE_OF_ARCHIVE,

@@ -32,6 +32,8 @@ static void check_exports(WsAudit *audit, const WsMember *member, const char *gl
 
 static void find_forbidden(WsAudit *audit)
 {
+    if (audit->in.settings->forbid_symbol->len == 0 || !ws_audit_can_judge_binaries(audit))
+        return;
     WS_EACH_NATIVE (member, audit)
         WS_EACH (const char, glob, audit->in.settings->forbid_symbol)
             check_exports(audit, member, glob);

@@ -5,7 +5,7 @@
 // clang-format off
 #define EACH_RULE(RULE) \
     RULE(record_stale) RULE(record_format) RULE(zip_structure) RULE(zip_path) \
-    RULE(name_mismatch) RULE(tag_mismatch) RULE(tag_floor) \
+    RULE(name_mismatch) RULE(metadata_format) RULE(tag_mismatch) RULE(tag_floor) \
     RULE(lib_missing) RULE(lib_unverified) RULE(lib_unused) RULE(lib_duplicate) \
     RULE(lib_forbidden) RULE(symbol_forbidden) RULE(symbol_missing) \
     RULE(rpath_unsafe) RULE(page_size) RULE(exec_stack) RULE(openmp_conflict) \

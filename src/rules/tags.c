@@ -70,6 +70,11 @@ static bool is_loadable(const WsMember *member)
 static void report_stranger(WsAudit *audit, WsSeverity severity, const WsMember *member,
                             const char *tag)
 {
+    if (!is_loadable(member) && (!member->binary || member->binary->elf->type != ET_DYN)) {
+        ws_report_as(audit, severity, member->name,
+                     "it is named as an extension module, but is not an ELF shared library");
+        return;
+    }
     WsLibc libc = ws_libc_of_elf(member->binary->elf);
     ws_report_as(audit, severity, member->name,
                  "it is an ELF file for %s%s%s, and the wheel is tagged %s",
@@ -81,8 +86,13 @@ static void report_stranger(WsAudit *audit, WsSeverity severity, const WsMember 
 static bool check_platform_tag(WsAudit *audit, const char *tag)
 {
     WsPlatform platform = {0};
-    if (!ws_platform_parse(tag, &platform) && audit->in.occasion == WS_OCCASION_CHECK &&
-        !g_str_equal(tag, "any"))
+    if (!ws_platform_parse(tag, &platform) && strstr(tag, "linux")) {
+        /* Installers know all the machines of manylinux, and take any other tag from the system. */
+        ws_report_as(audit,
+                     g_str_has_prefix(tag, "manylinux") ? WS_SEVERITY_ERROR : WS_SEVERITY_WARNING,
+                     NULL, "%s names no known machine, such as x86_64 or aarch64", tag);
+    }
+    if (!platform.arch && audit->in.occasion == WS_OCCASION_CHECK && !g_str_equal(tag, "any"))
         return true;
     const WsMember *stranger = NULL;
     bool has_native = false;
@@ -91,13 +101,14 @@ static bool check_platform_tag(WsAudit *audit, const char *tag)
         if (!stranger && is_loadable(member))
             stranger = member;
     }
-    const WsMember *module = ws_find_stranded_extension(audit->in.wheel, platform);
+    WsMisfit module = ws_find_stranded_extension(audit, platform);
     /* A pure wheel may carry an accelerator that it can do without. */
     bool is_lenient = !platform.arch && audit->in.occasion == WS_OCCASION_CHECK;
-    if (module || (stranger && !has_native && !is_lenient)) {
-        report_stranger(audit, is_lenient ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
-                        module ? module : stranger, tag);
-        return false;
+    if (module.member || (stranger && !has_native && !is_lenient)) {
+        report_stranger(audit,
+                        is_lenient || module.has_namesake ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
+                        module.member ? module.member : stranger, tag);
+        return module.has_namesake;
     }
     return true;
 }
@@ -118,7 +129,8 @@ const WsRule ws_rule_tag_mismatch = {
     "The file name and WHEEL must list the same tags, and the extension modules must be for that "
     "machine, C library and Python. A binary for another machine counts as data, unless it is an "
     "extension module or the wheel has no other. Tags that differ only by an alias, such as "
-    "manylinux2014 for manylinux_2_17, are a warning.",
+    "manylinux2014 for manylinux_2_17, are a warning. So is a module that does not fit, if another "
+    "folder has one of its name that does.",
     "set the right tags with `wheelseal reseal --platform-tag`, `--python-tag` or `--abi-tag`",
     check_tags,
     WS_RULE_ON_RESEAL,
@@ -148,8 +160,7 @@ const WsRule ws_rule_tag_floor = {
     WS_SEVERITY_ERROR,
     "A binary needs a newer system than the tag promises",
     "A symbol version of glibc, libstdc++, libgcc or zlib, a system library or an x86-64 level is "
-    "newer "
-    "than the oldest tag allows. The wheel installs on those older systems and then fails to "
+    "newer than the oldest tag allows. The wheel installs on those older systems and then fails to "
     "import. A version that is marked weak is a warning, since the loader does without it.",
     "build in an older manylinux image, or use the tag that `wheelseal show` says the wheel earns",
     check_floor,

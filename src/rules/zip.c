@@ -26,8 +26,7 @@ const WsRule ws_rule_zip_structure = {
     WS_SEVERITY_ERROR,
     "The ZIP archive is damaged or irregular",
     "Headers disagree, members overlap or repeat, or a CRC is wrong, so that installers fail or "
-    "see "
-    "different files. What installers accept and only PyPI rejects, such as data descriptors, "
+    "see different files. What installers accept and only PyPI rejects, such as data descriptors, "
     "comments and stray bytes, is a warning, and an error under --pypi.",
     "`wheelseal reseal` mends what is only irregular; a damaged or ambiguous wheel must be built "
     "again",
@@ -93,9 +92,8 @@ const WsRule ws_rule_zip_path = {
     WS_SEVERITY_ERROR,
     "A member cannot be installed where its name says",
     "A name is absolute, climbs out of the install folder, holds a control character or collides "
-    "with "
-    "another. Symbolic links, which wheels cannot have, and names that differ only by case are "
-    "warnings.",
+    "with another. Symbolic links, which wheels cannot have, and names that differ only by case "
+    "are warnings.",
     "rename the member in the build, or leave it out with `wheelseal reseal --remove`",
     check_paths,
     WS_RULE_ON_RESEAL,

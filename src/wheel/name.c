@@ -8,7 +8,7 @@
 
 #define SUFFIX ".whl"
 
-bool ws_tag_is_valid(const char *tag)
+static bool tag_is_valid(const char *tag)
 {
     return ws_text_matches("[A-Za-z0-9_]+", tag);
 }
@@ -35,7 +35,7 @@ static const char *find_fault(const WsWheelName *name)
         if (name->tags[kind]->len == 0)
             return "a tag is missing";
         WS_EACH (const char, tag, name->tags[kind])
-            if (!ws_tag_is_valid(tag))
+            if (!tag_is_valid(tag))
                 return "a tag has more than letters, digits and _ in it";
     }
     return NULL;

@@ -35,7 +35,6 @@ GPtrArray *ws_wheel_name_triples(const WsWheelName *name);
 /* The same from WHEEL's Tag values, where some tools leave dotted sets. */
 GPtrArray *ws_tags_expand(const GPtrArray *values);
 
-bool ws_tag_is_valid(const char *tag);
 bool ws_build_tag_is_valid(const char *build);
 
 /* 11 for "cp311" or "cp311t", and 0 if the tag does not name one version of CPython 3. */

@@ -178,11 +178,38 @@ WsRequirement *ws_requirement_parse(const char *text)
     requirement->extras = ws_strings_new();
     requirement->marker = *group[MARKER] ? g_strdup(group[MARKER] + 1) : NULL;
     requirement->is_url = *group[URL];
+    requirement->versions = g_strdup(group[requirement->is_url ? URL : SPECIFIERS]);
     bool is_valid = ws_project_is_valid(group[PROJECT]) &&
                     read_extras(requirement, group[EXTRAS]) &&
                     ws_specifiers_are_valid(group[SPECIFIERS]) &&
                     (!requirement->marker || marker_is_valid(requirement->marker));
     return is_valid ? g_steal_pointer(&requirement) : NULL;
+}
+
+static char *remove_spaces(const char *text)
+{
+    GString *dense = g_string_new(text);
+    g_string_replace(dense, " ", "", 0);
+    return g_string_free(dense, false);
+}
+
+char *ws_specifiers_normalize(const char *text)
+{
+    g_autofree char *dense = remove_spaces(text);
+    g_autoptr(GPtrArray) items = ws_strings_split(dense, ",");
+    ws_strings_sort(items);
+    return ws_strings_join(items, ",");
+}
+
+char *ws_requirement_normalize(const WsRequirement *requirement)
+{
+    g_autofree char *listed = ws_strings_join(requirement->extras, ",");
+    g_autofree char *extras = ws_specifiers_normalize(listed);
+    g_autofree char *versions = ws_specifiers_normalize(requirement->versions);
+    g_autofree char *marker = g_strdelimit(remove_spaces(requirement->marker), "'", '"');
+    g_autofree char *project = g_strdelimit(g_strdup(requirement->project), "_", '-');
+    return g_strconcat(project, *extras ? "[" : "", extras, *extras ? "]" : "", versions,
+                       *marker ? ";" : "", marker, NULL);
 }
 
 void ws_requirement_free(WsRequirement *requirement)
@@ -191,6 +218,7 @@ void ws_requirement_free(WsRequirement *requirement)
         return;
     g_free(requirement->project);
     g_ptr_array_unref(requirement->extras);
+    g_free(requirement->versions);
     g_free(requirement->marker);
     g_free(requirement);
 }

@@ -3,6 +3,7 @@
 #include "base/list.h"
 #include "base/path.h"
 
+#include <limits.h>
 #include <string.h>
 
 #define DATA_SUFFIX ".data/"
@@ -64,6 +65,8 @@ const char *ws_member_name_fault(const char *name)
         gsize length = strcspn(part, "/\\");
         if (length == 2 && g_str_has_prefix(part, ".."))
             return "its name has \"..\" in it, which leads out of the install folder";
+        if (length > NAME_MAX)
+            return "a part of its name has over 255 bytes, which no file system takes";
         part += length;
     }
     if (ws_scheme_of(name, NULL) == WS_SCHEME_UNKNOWN)

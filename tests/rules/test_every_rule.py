@@ -67,6 +67,11 @@ def name_mismatch(folder, faulty):
 
 
 @case
+def metadata_format(folder, faulty):
+    return "check", wheel_of(folder, requires=["numpy 2" if faulty else "numpy>=2"])
+
+
+@case
 def tag_mismatch(folder, faulty):
     return "check", wheel_of(folder, {MODULE: (AARCH64 if faulty else HOST).extension("_core")})
 

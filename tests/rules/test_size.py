@@ -75,3 +75,12 @@ def test_a_dry_run_judges_only_what_it_knows(wheelseal, tmp_path):
     limits = "--max-size", "1", "--max-unpacked-size", "1", "--max-lib-size", "1"
     report = wheelseal.repair(path, "--dry-run", "--pypi", *limits, status=1)
     assert report.rules("error") == {"size-unpacked", "size-library"}
+
+
+def test_a_baseline_in_a_folder_whose_name_looks_like_a_pattern(wheelseal, tmp_path):
+    folder = tmp_path / "job[1]"
+    folder.mkdir()
+    wheel_of(folder)
+    path = wheel_of(tmp_path, {"demo/data": noise(5000)})
+    report = wheelseal.check(path, "--baseline", folder / "*.whl", "--max-growth=5", status=1)
+    assert report.rules() == {"size-growth"}

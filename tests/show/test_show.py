@@ -130,7 +130,7 @@ def test_the_text_answers_each_question(wheelseal, rich_wheel):
         f"cuDNN dynamic in {ENGINE}: needs libcudnn.so.9",
         "OpenMP GNU, in demo/lib/libgomp.so.1",
         "BLAS OpenBLAS, in demo/lib/libopenblas.so.0",
-        "short of 2 GiB",
+        "0% of 2 GiB",
         f" demo/_core.abi3.so extension\n └─ {ENGINE} RUNPATH $ORIGIN/lib\n"
         " ├─ demo/lib/libopenblas.so.0 RUNPATH $ORIGIN\n └─ demo/lib/libgomp.so.1 RUNPATH $ORIGIN",
         "missing: libabsent.so.3",
