@@ -75,7 +75,8 @@ GArray *ws_elf_find_blocks(const WsElfImage *image, GError **error)
     return merge_overlaps(blocks, error) ? g_steal_pointer(&blocks) : NULL;
 }
 
-WsElfBlock *ws_elf_block_holding(const GArray *blocks, guint64 offset, guint64 size)
+/* The block that holds the whole range, or NULL. */
+static WsElfBlock *find_holder(const GArray *blocks, guint64 offset, guint64 size)
 {
     WS_EACH_IN_ARRAY (WsElfBlock, block, blocks)
         if (offset >= block->offset &&
@@ -115,7 +116,7 @@ bool ws_elf_range_is_movable(const WsElfImage *image, const GArray *blocks, WsEl
     WS_EACH_IN_ARRAY (const Elf64_Shdr, section, image->sections)
         if (ws_elf_section_is_in_file(section, ws_content_size(image->content)) &&
             ws_ranges_overlap(range.offset, range.size, section->sh_offset, section->sh_size) &&
-            !ws_elf_block_holding(blocks, section->sh_offset, section->sh_size))
+            !find_holder(blocks, section->sh_offset, section->sh_size))
             return false;
     WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, image->segments)
         if (segment->p_type != PT_LOAD && segment->p_type != PT_NULL &&

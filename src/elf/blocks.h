@@ -22,9 +22,6 @@ typedef struct {
 /* In file order, none overlapping another. */
 GArray *ws_elf_find_blocks(const WsElfImage *image, GError **error);
 
-/* The block that holds the whole range, or NULL. */
-WsElfBlock *ws_elf_block_holding(const GArray *blocks, guint64 offset, guint64 size);
-
 WsElfBlock *ws_elf_block_of_kind(const GArray *blocks, WsElfBlockKind kind);
 
 /* Is there nothing in this range of the file but blocks and padding? */

@@ -182,7 +182,7 @@ static bool follow(Process *process, WsLoaded *user, const char *name, bool is_d
     if (link->kind == WS_LINK_FOUND)
         remember_name(process, name, link->target);
     if (loader->redirect)
-        loader->redirect(user->object, link, loader->redirect_data);
+        loader->redirect(user, link, loader->redirect_data);
     if (link->kind != WS_LINK_FOUND)
         return true;
     if (user->depth == WS_MAX_DEPENDENCY_DEPTH)

@@ -47,7 +47,7 @@ typedef struct WsLoader {
     const GPtrArray *late_folders;  /* the system's */
 
     /* May change what a link leads to before it is followed. */
-    void (*redirect)(const WsObject *user, WsLink *link, void *data);
+    void (*redirect)(const WsLoaded *user, WsLink *link, void *data);
     void *redirect_data;
 } WsLoader;
 

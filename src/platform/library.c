@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "platform/provider.h"
 
 #include <string.h>
@@ -26,18 +27,26 @@ static const struct {
     {"libnvrtc", "1[1-9]", "libnvrtc-builtins.so.@.*"},
 };
 
+/* Eight hex digits, unless they are a date. */
+static bool starts_with_hash(const char *text)
+{
+    g_autofree char *digits = g_strndup(text, HASH_DIGITS);
+    return strspn(text, "0123456789abcdef") == HASH_DIGITS &&
+           !(g_str_has_prefix(text, "20") &&
+             ws_text_matches("20[0-4]\\d(0[1-9]|1[0-2])[0-3]\\d", digits));
+}
+
 char *ws_library_unhashed(const char *file_name)
 {
     GString *name = g_string_new(ws_path_base(file_name));
     /* torchvision's own script puts it between dots: libpng16.7f72a3c5.so.16. */
     const char *dot = strchr(name->str, '.');
-    if (dot && strspn(dot + 1, "0123456789abcdef") == HASH_DIGITS &&
-        g_str_has_prefix(dot + 1 + HASH_DIGITS, ".so"))
+    if (dot && starts_with_hash(dot + 1) && g_str_has_prefix(dot + 1 + HASH_DIGITS, ".so"))
         g_string_erase(name, dot - name->str, HASH_DIGITS + 1);
     /* A library that was bundled twice has two hashes. */
     for (gsize end = strcspn(name->str, "."); end > HASH_DIGITS + 1; end -= HASH_DIGITS + 1) {
         const char *dash = name->str + end - HASH_DIGITS - 1;
-        if (*dash != '-' || strspn(dash + 1, "0123456789abcdef") != HASH_DIGITS)
+        if (*dash != '-' || !starts_with_hash(dash + 1))
             break;
         g_string_erase(name, dash - name->str, HASH_DIGITS + 1);
     }

@@ -1,12 +1,17 @@
 #include "repair/invariant.h"
 
+#include "loader/search.h"
 #include "loader/standin.h"
+#include "platform/library.h"
+#include "repair/reuse.h"
 
 /* One entry point's process, with and without the orders. */
 typedef struct {
     const WsPlan *plan;
     GPtrArray *scope; /* WsObject: all that is loaded after */
     GPtrArray *lost;  /* WsObject: what was loaded only before */
+    GPtrArray
+        *shadowed; /* those of them that a bundled library had, and that a member now stands for */
 } Comparison;
 
 /* With the system's libraries, as far as the root has them. */
@@ -44,8 +49,7 @@ static const WsLink *find_link(const WsLoaded *user, const char *name)
 static bool is_unresolved(const Comparison *comparison, const WsLoaded *user,
                           const WsElfSymbol *symbol)
 {
-    if (symbol->is_weak || g_str_has_prefix(symbol->name, "Py") ||
-        g_str_has_prefix(symbol->name, "_Py"))
+    if (symbol->is_weak)
         return false;
     const WsLink *home = find_link(user, symbol->file);
     if (home && home->kind != WS_LINK_FOUND && home->kind != WS_LINK_DROPPED)
@@ -57,6 +61,14 @@ static bool is_unresolved(const Comparison *comparison, const WsLoaded *user,
                           has_version ? symbol->version : NULL);
 }
 
+/* The interpreter has the symbols of a library that holds a copy of it. */
+static bool is_interpreters(const char *name, const WsObject *provider)
+{
+    return (g_str_has_prefix(name, "Py") || g_str_has_prefix(name, "_Py")) &&
+           (!provider || ws_library_is_python(ws_object_soname(provider)) ||
+            ws_elf_provides(provider->binary->elf, "Py_Initialize", NULL));
+}
+
 static bool check_lost(const Comparison *comparison, const WsLoaded *user, GError **error)
 {
     const WsObject *owner = NULL;
@@ -64,7 +76,8 @@ static bool check_lost(const Comparison *comparison, const WsLoaded *user, GErro
     WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, user->object->binary->elf->imports) {
         const WsObject *provider =
             find_provider(comparison->lost, user, symbol->name, symbol->version);
-        if (provider && (!owner || provider == owner) && is_unresolved(comparison, user, symbol)) {
+        if (provider && (!owner || provider == owner) && !is_interpreters(symbol->name, provider) &&
+            is_unresolved(comparison, user, symbol)) {
             owner = provider;
             g_ptr_array_add(names, g_strjoin("@", symbol->name, symbol->version, NULL));
         }
@@ -73,6 +86,11 @@ static bool check_lost(const Comparison *comparison, const WsLoaded *user, GErro
         return true;
     ws_strings_sort(names);
     g_autofree char *listed = ws_strings_summarize(names, 3);
+    if (g_ptr_array_find(comparison->shadowed, owner, NULL))
+        return ws_fail(
+            error, WS_ERROR_REFUSED,
+            "%s needs %s, which %s has and the wheel's copy of it lacks; --replace that copy too",
+            ws_object_label(user->object), listed, ws_object_label(owner));
     return ws_fail(error, WS_ERROR_REFUSED,
                    "%s needs %s, which %s had and nothing would provide; keep that library, or "
                    "replace it with one that has %s",
@@ -80,16 +98,22 @@ static bool check_lost(const Comparison *comparison, const WsLoaded *user, GErro
                    names->len == 1 ? "it" : "them");
 }
 
-static void warn_of_unresolved(const Comparison *comparison, const WsLoaded *user,
-                               const WsLink *link)
+/* NULL if there is none. */
+static char *list_unresolved(const Comparison *comparison, const WsLoaded *user)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, user->object->binary->elf->imports)
-        if (is_unresolved(comparison, user, symbol))
+        if (!is_interpreters(symbol->name, NULL) && is_unresolved(comparison, user, symbol))
             g_ptr_array_add(names, (char *)symbol->name);
     ws_strings_sort(names);
-    g_autofree char *listed = ws_strings_summarize(names, 3);
-    if (names->len > 0)
+    return names->len ? ws_strings_summarize(names, 3) : NULL;
+}
+
+static void warn_of_unresolved(const Comparison *comparison, const WsLoaded *user,
+                               const WsLink *link)
+{
+    g_autofree char *listed = list_unresolved(comparison, user);
+    if (listed)
         ws_journal_warn(comparison->plan->repair->journal,
                         "%s needs %s, which no library that was found provides; the old %s, which "
                         "was not found, may have",
@@ -137,6 +161,65 @@ static const WsLoaded *find_loaded(const WsLoad *load, const WsObject *object)
     return NULL;
 }
 
+static bool is_wholly_known(const WsLoad *load)
+{
+    WS_EACH_LINK (user, link, load)
+        if (!link->target && link->kind != WS_LINK_DROPPED)
+            return false;
+    return true;
+}
+
+/* A replacement had no "before" in this process. */
+static void warn_of_newcomers(const Comparison *comparison, const WsLoad *before,
+                              const WsLoad *after)
+{
+    WS_EACH (const WsLoaded, user, after->loaded) {
+        bool is_new = !user->object->wheel && !find_loaded(before, user->object);
+        g_autofree char *listed =
+            is_new && is_wholly_known(after) ? list_unresolved(comparison, user) : NULL;
+        if (listed)
+            ws_journal_warn(comparison->plan->repair->journal,
+                            "%s needs %s, which nothing that is loaded with it provides",
+                            ws_object_label(user->object), listed);
+    }
+}
+
+/* Two copies in one process would each have their own state. */
+static bool require_single_copies(const Comparison *comparison, const WsLoad *after, GError **error)
+{
+    WS_EACH_LINK (user, link, after) {
+        if (link->kind != WS_LINK_FOUND || link->target->wheel)
+            continue;
+        WS_EACH (const WsObject, copy, comparison->scope)
+            if (copy->wheel == comparison->plan->site->wheel && ws_is_bundled_copy(copy, link))
+                return ws_fail(error, WS_ERROR_REFUSED,
+                               "%s needs %s, and %s is an older copy that is still in use; "
+                               "--replace that copy with it",
+                               ws_object_label(user->object), link->target->path,
+                               copy->member_name);
+    }
+    return true;
+}
+
+/* What the bundled libraries get on this machine, where the wheel gives them a member instead. */
+static bool find_shadowed(const WsPlan *plan, const WsLoad *after, GPtrArray *shadowed,
+                          GError **error)
+{
+    WS_EACH_LINK (user, link, after) {
+        if (user->object->wheel || link->kind != WS_LINK_FOUND || !link->target->wheel)
+            continue;
+        g_autoptr(GPtrArray) tried = ws_strings_new();
+        WsLink own = {link->name, link->is_dlopen, WS_LINK_MISSING, .tried = tried};
+        bool is_searched = ws_search_root(&plan->as_built, user, &own, error);
+        g_free(own.how);
+        if (!is_searched)
+            return false;
+        if (own.target && !g_ptr_array_find(shadowed, own.target, NULL))
+            g_ptr_array_add(shadowed, own.target);
+    }
+    return true;
+}
+
 static bool check_user(const Comparison *comparison, const WsLoaded *user, const WsLoad *before,
                        GError **error)
 {
@@ -158,6 +241,12 @@ static bool check_load(const WsPlan *plan, const WsLoad *after, GError **error)
         return false;
     g_autoptr(GPtrArray) scope = list_scope(after);
     g_autoptr(GPtrArray) lost = list_scope(before);
+    g_autoptr(GPtrArray) shadowed = g_ptr_array_new();
+    if (!find_shadowed(plan, after, shadowed, error))
+        return false;
+    WS_EACH (WsObject, object, shadowed)
+        if (!g_ptr_array_find(lost, object, NULL))
+            g_ptr_array_add(lost, object);
     /* The needs of a replacement can be dropped too. */
     WS_EACH (const WsLoaded, loaded, after->loaded)
         WS_EACH_IN_ARRAY (const WsLink, link, loaded->links)
@@ -166,10 +255,12 @@ static bool check_load(const WsPlan *plan, const WsLoad *after, GError **error)
                 g_ptr_array_add(lost, link->target);
     WS_EACH (WsObject, object, scope)
         g_ptr_array_remove(lost, object);
+    Comparison comparison = {plan, scope, lost, shadowed};
     WS_EACH (const WsLoaded, user, after->loaded)
-        if (!check_user(&(Comparison){plan, scope, lost}, user, before, error))
+        if (!check_user(&comparison, user, before, error))
             return false;
-    return true;
+    warn_of_newcomers(&comparison, before, after);
+    return require_single_copies(&comparison, after, error);
 }
 
 bool ws_plan_check_symbols(const WsPlan *plan, GError **error)

@@ -174,6 +174,12 @@ bool ws_plan_name_parts(WsPlan *plan, GError **error)
     name_added(plan);
     WS_EACH (WsPart, part, plan->parts)
         name_plainly(plan, part);
+    /* Only a replacement is named again by a later repair, so a cycle must be cut there. */
+    WS_EACH_IN_ARRAY (const WsSupply, supply, plan->orders->supplies) {
+        WsPart *part = ws_plan_part(plan, supply->object);
+        if (part && !part->member_name)
+            name_by_hash(plan, part);
+    }
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     WS_EACH (WsPart, part, plan->parts) {
         if (!part->member_name)

@@ -119,15 +119,18 @@ static void note_displaced(WsSupply *supply, const char *library)
 static void find_successor(WsOrders *orders, WsObject *member, const char *lib_dir,
                            const WsSbom *sbom)
 {
-    if (is_dropped(orders, ws_path_base(member->path), member)) {
+    /* Python or the user calls for an entry point by its name, so no pattern takes it away. */
+    bool is_library = !ws_object_is_entry_point(member);
+    if (is_library && is_dropped(orders, ws_path_base(member->path), member)) {
         g_hash_table_insert(orders->successors, member, NULL);
         return;
     }
     WS_EACH_IN_ARRAY (WsSupply, supply, orders->supplies) {
-        if (supersedes(supply, member, lib_dir, sbom)) {
+        const WsObject *chosen = g_hash_table_lookup(orders->successors, member);
+        if ((is_library || !supply->pattern) && (!chosen || chosen == supply->object) &&
+            supersedes(supply, member, lib_dir, sbom)) {
             note_displaced(supply, member->member_name);
             g_hash_table_insert(orders->successors, member, supply->object);
-            return;
         }
     }
 }
@@ -163,8 +166,7 @@ WsOrders *ws_orders_new(const WsRepair *repair, const WsSite *site, const char *
     if (!sbom || !open_supplies(orders, error))
         return NULL;
     WS_EACH (WsObject, object, site->objects)
-        if (!ws_object_is_entry_point(object))
-            find_successor(orders, object, lib_dir, sbom);
+        find_successor(orders, object, lib_dir, sbom);
     if (repair->settings->dedupe)
         merge_duplicates(orders);
     return g_steal_pointer(&orders);
@@ -198,17 +200,23 @@ static bool leads_outside(const WsLink *link)
            (link->kind == WS_LINK_FOUND && link->target && !link->target->wheel);
 }
 
-void ws_redirect_as_built(const WsObject *user, WsLink *link, void *orders)
+static bool is_in_program(const WsLoaded *loaded)
+{
+    while (loaded->parent)
+        loaded = loaded->parent;
+    return loaded->object->binary->elf->is_program;
+}
+
+void ws_redirect_as_built(const WsLoaded *user, WsLink *link, void *orders)
 {
     if (!leads_outside(link))
         return;
-    if (is_companions(orders, user))
+    if (is_companions(orders, user->object))
         link->kind = WS_LINK_EXCLUDED;
     /* A library takes these symbols from the interpreter that loads it. A program has none to take
      * them from, and a copy would not match the installed Python. */
     else if (ws_library_is_python(link->name))
-        ws_link_set(link, user->binary->elf->is_program ? WS_LINK_MISSING : WS_LINK_DROPPED, NULL,
-                    NULL);
+        ws_link_set(link, is_in_program(user) ? WS_LINK_MISSING : WS_LINK_DROPPED, NULL, NULL);
 }
 
 static bool answers(const WsSupply *supply, const WsLink *link)
@@ -237,9 +245,10 @@ static WsObject *find_substitute(WsOrders *orders, const WsObject *user, const W
     return ws_orders_follow(orders, copy);
 }
 
-void ws_redirect_as_ordered(const WsObject *user, WsLink *link, void *orders)
+void ws_redirect_as_ordered(const WsLoaded *loaded, WsLink *link, void *orders)
 {
-    ws_redirect_as_built(user, link, orders);
+    const WsObject *user = loaded->object;
+    ws_redirect_as_built(loaded, link, orders);
     if (is_companions(orders, user))
         return;
     if (is_dropped(orders, link->name, link->target)) {

@@ -1,6 +1,7 @@
 #include "repair/part.h"
 
 #include "base/list.h"
+#include "platform/library.h"
 
 WsPart *ws_part_new(const WsLoaded *loaded)
 {
@@ -34,6 +35,9 @@ void ws_part_free(WsPart *part)
 /* A file of the wheel beats one that would be bundled, and that beats none. */
 static guint rank(const WsLink *link)
 {
+    /* A library cannot do without libpython if even one program loads it. */
+    if (link->kind == WS_LINK_MISSING && ws_library_is_python(link->name))
+        return 2;
     if (link->kind != WS_LINK_FOUND)
         return link->kind != WS_LINK_MISSING;
     return link->target->wheel ? 3 : 2;

@@ -3,5 +3,8 @@
 
 #include "loader/load.h"
 
+/* Is this member, by its name, such a copy of the library that the link asks for? */
+bool ws_is_bundled_copy(const WsObject *copy, const WsLink *link);
+
 /* NULL unless there is one that has all that `user` takes from the library. */
 WsObject *ws_find_bundled_copy(const WsSite *site, const WsObject *user, const WsLink *link);

@@ -2,6 +2,9 @@
 
 #include "base/path.h"
 #include "loader/paths.h"
+#include "platform/library.h"
+#include "platform/provider.h"
+#include "repair/outward.h"
 #include "wheel/requirement.h"
 #include "wheel/scheme.h"
 #include "wheel/version.h"
@@ -126,6 +129,9 @@ static bool wire_link(Wiring *wiring, const WsLink *link, GError **error)
     const char *name = ws_path_base(library);
     if (!needed)
         warn_unless_required(wiring->plan, link->target);
+    else if (ws_part_is_bundled(part) && stays(needed) && !ws_library_is_hashed(library))
+        ws_journal_add(wiring->plan->repair->journal, "keep", library, "%s takes it for %s",
+                       ws_path_base(part->member_name), link->name);
     if (ws_entry_after_origin(link->name) && stays(part) && (!needed || stays(needed)) &&
         g_str_equal(ws_path_base(link->name), name))
         return true;
@@ -148,6 +154,45 @@ static bool wire_added(Wiring *wiring, GError **error)
         if (added->is_added)
             return reach(wiring, added->folder, added->member_name, error);
     return true;
+}
+
+static const WsLink *find_provided_link(const WsPart *part)
+{
+    WS_EACH (const WsLink, link, part->links)
+        if (link->kind == WS_LINK_PROVIDED && !link->target && !ws_provider_preloads(link->how))
+            return link;
+    return NULL;
+}
+
+static bool leads_to(const char *origin, const char *entry, const char *folder)
+{
+    const char *rest = ws_entry_after_origin(entry);
+    g_autofree char *path = rest ? g_strconcat(origin, rest, NULL) : NULL;
+    g_autofree char *place = path ? ws_path_normalize(path) : NULL;
+    return g_strcmp0(place, folder) == 0;
+}
+
+static void wire_provided(Wiring *wiring)
+{
+    const WsPart *part = wiring->part;
+    const WsLink *link = find_provided_link(part);
+    if (!link || !is_in_site(part->member_name))
+        return;
+    g_autoptr(GPtrArray) folders = ws_find_outward_folders(wiring->plan, part);
+    WS_EACH (const char, folder, folders) {
+        bool is_reached = false;
+        WS_EACH (const char, entry, wiring->entries)
+            is_reached |= leads_to(part->folder, entry, folder);
+        g_autofree char *entry = ws_entry_between(part->folder, folder);
+        if (!is_reached)
+            add_entry(wiring, entry);
+    }
+    if (folders->len == 0 && ws_library_is_cuda_toolkit(link->name) &&
+        wiring->plan->repair->settings->rpath->len == 0)
+        ws_journal_warn(wiring->plan->repair->journal,
+                        "%s has no path to %s, which is left to a requirement; give that wheel in "
+                        "--with, unless Python loads the library first",
+                        part->member_name, link->name);
 }
 
 static void add_typed_entries(Wiring *wiring, GHashTable *used)
@@ -206,6 +251,7 @@ static bool wire_part(const WsPlan *plan, WsPart *part, GHashTable *used_rpaths,
             return false;
     if (!wire_added(&wiring, error))
         return false;
+    wire_provided(&wiring);
     add_typed_entries(&wiring, used_rpaths);
     if (wiring.is_rewritten || part->changes->len > 0)
         settle_search_path(&wiring);

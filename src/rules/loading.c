@@ -125,11 +125,20 @@ const WsRule ws_rule_lib_unverified = {
     find_unverified,
 };
 
+static bool was_added(const WsAudit *audit, const WsObject *object)
+{
+    WS_EACH (const char, file, audit->in.settings->add_lib)
+        if (g_str_equal(ws_path_base(file), ws_path_base(object->path)))
+            return true;
+    return false;
+}
+
 /* No code could know a hashed name, but any other might be given to dlopen() or to ctypes. */
 static bool is_only_for_linking(const WsAudit *audit, const WsObject *object, bool wheel_opens)
 {
     return object->wheel == audit->in.wheel && !ws_object_is_entry_point(object) &&
            !ws_object_is_preloaded(audit->in.settings->preload, object) &&
+           !was_added(audit, object) &&
            (ws_library_is_hashed(object->path) ||
             (!wheel_opens && g_str_has_suffix(object->origin, ".libs")));
 }

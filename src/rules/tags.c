@@ -113,9 +113,23 @@ static bool check_platform_tag(WsAudit *audit, const char *tag)
     return true;
 }
 
+static void check_interpreters(WsAudit *audit)
+{
+    const WsWheelName *name = audit->in.wheel->name;
+    WS_EACH (const char, python, name->tags[WS_TAG_PYTHON])
+        WS_EACH (const char, abi, name->tags[WS_TAG_ABI])
+            if (!ws_tag_cpython_minor(abi) ||
+                ws_tag_cpython_minor(abi) == ws_tag_cpython_minor(python))
+                return;
+    ws_report(audit, NULL, "no Python takes %s with the ABI %s",
+              (const char *)name->tags[WS_TAG_PYTHON]->pdata[0],
+              (const char *)name->tags[WS_TAG_ABI]->pdata[0]);
+}
+
 static void check_tags(WsAudit *audit)
 {
     check_wheel_file(audit);
+    check_interpreters(audit);
     WS_EACH (const char, tag, audit->in.wheel->name->tags[WS_TAG_PLATFORM])
         if (!check_platform_tag(audit, tag))
             return;

@@ -61,6 +61,20 @@ static GPtrArray *list_folder(const char *path, GError **error)
     return failed ? NULL : g_steal_pointer(&names);
 }
 
+/* Anything else in it may be a part of the package, which must not be left out unnoticed. */
+static bool require_only_wheels(const char *output_folder, GError **error)
+{
+    g_autoptr(GPtrArray) children = list_folder(output_folder, error);
+    for (guint i = 0; children && i < children->len; i++)
+        if (!g_str_has_suffix(children->pdata[i], ".whl") &&
+            !g_str_has_prefix(children->pdata[i], ".wheelseal-"))
+            return ws_fail(error, WS_ERROR_USAGE,
+                           "the output folder %s lies within it and holds %s, which would be left "
+                           "out; give -w another",
+                           output_folder, (const char *)children->pdata[i]);
+    return children != NULL;
+}
+
 static bool add_folder(const Walk *walk, const char *folder, const char *prefix, GError **error)
 {
     g_autoptr(GPtrArray) children = list_folder(folder, error);
@@ -75,6 +89,8 @@ static bool add_folder(const Walk *walk, const char *folder, const char *prefix,
             ok = ws_wheel_add_file(walk->wheel, path, name, error);
         else if (g_strcmp0(path, walk->skipped) != 0)
             ok = add_folder(walk, path, inner_prefix, error);
+        else
+            ok = require_only_wheels(path, error);
     }
     return ok;
 }

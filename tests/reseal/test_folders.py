@@ -40,6 +40,7 @@ def test_earlier_output_is_not_packed(wheelseal, folder):
     hashes = {wheelseal.reseal(".", cwd=folder)["sha256"] for _ in range(2)}
     assert len(hashes) == 1
     assert "output folder" in wheelseal.reseal(".", "-w", ".", cwd=folder, status=2)["error"]
+    assert "would be left out" in wheelseal.reseal(".", "-w", "demo", cwd=folder, status=2)["error"]
 
 
 def test_a_folder_is_never_replaced(wheelseal, folder):

@@ -133,8 +133,10 @@ def test_other_platforms_get_the_rules_that_apply(wheelseal, tmp_path, platform)
     members = {"demo/a.pyd": b"MZ", "demo/a.pyc": ""}
     path = tamper(wheel_of(tmp_path, members, platform=platform), {"demo/a.pyd": b"ZM"})
     options = "--max-size", "1", "--cuda-arch", "9.0", "--require-dynamic", "libcudnn"
-    rules = wheelseal.check(path, *options, status=1).rules()
-    assert rules == {"record-stale", "stray-file", "size-wheel"}
+    report = wheelseal.check(path, *options, status=1)
+    unchecked = {finding["rule"] for finding in report.findings(severity="note")}
+    assert unchecked == {"cuda-arch", "link-required"}
+    assert report.rules() - unchecked == {"record-stale", "stray-file", "size-wheel"}
     assert "not examined" in wheelseal("check", path, status=1).stdout
 
 

@@ -117,3 +117,8 @@ def test_a_companion_for_another_machine_is_refused(wheelseal, tmp_path):
     other = wheel_of(tmp_path, name="other", platform="manylinux_2_28_s390x")
     result = wheelseal("check", wheel_of(tmp_path), "--with", other, status=2)
     assert f"it is for s390x, and the wheel is for {HOST.arch}" in result.stderr
+
+
+def test_a_python_and_an_abi_of_different_versions(wheelseal, tmp_path):
+    report = wheelseal.check(wheel_of(tmp_path, python="cp312", abi="cp311"), status=1)
+    assert "no Python takes cp312" in report.finding("tag-mismatch")["message"]

@@ -1,0 +1,37 @@
+#include "repair/outward.h"
+
+#include "base/path.h"
+#include "loader/paths.h"
+#include "wheel/scheme.h"
+
+/* An entry may be absolute or relative to a place that the file has left, so only its end counts.
+ */
+static void add_folders(const WsSite *site, const WsObject *owner, GPtrArray *folders)
+{
+    static const char *const packages[] = {"/nvidia/", "/cutensor/", "/torch/"};
+    g_autoptr(GPtrArray) entries =
+        ws_search_path_entries(ws_elf_search_path(owner->binary->elf), site->platform.libc);
+    WS_EACH (const char, entry, entries) {
+        const char *end = NULL;
+        for (guint i = 0; i < G_N_ELEMENTS(packages) && !end; i++)
+            end = g_strrstr(entry, packages[i]);
+        g_autofree char *installed =
+            end ? ws_scheme_installed_path(end + 1, site->python_minor) : NULL;
+        g_autofree char *folder = installed ? ws_path_normalize(installed) : NULL;
+        g_autofree char *examined = folder ? ws_site_resolve_folder(site, folder) : NULL;
+        if (folder && !examined)
+            ws_strings_add_once(folders, folder);
+    }
+}
+
+GPtrArray *ws_find_outward_folders(const WsPlan *plan, const WsPart *part)
+{
+    GPtrArray *folders = ws_strings_new();
+    for (const WsLoaded *above = part->loaded; above && folders->len == 0; above = above->parent) {
+        add_folders(plan->site, above->object, folders);
+        WS_EACH (WsObject, old, plan->removed)
+            if (folders->len == 0 && ws_orders_follow(plan->orders, old) == above->object)
+                add_folders(plan->site, old, folders);
+    }
+    return folders;
+}

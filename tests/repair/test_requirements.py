@@ -1,0 +1,48 @@
+"""A library that is left to a requirement is still found after the repair."""
+
+import pytest
+
+from repair.machine import CORE, OTHER
+from support.compilers import HOST, place
+
+CUDART = HOST.library("libcudart.so.12", "int cuda(void) { return 7; }")
+FOLDER = "nvidia/cuda_runtime/lib"
+CALLS_MIDDLE = "int middle(void); int value(void) { return middle(); }"
+
+
+def middle(**options):
+    source = "int cuda(void); int middle(void) { return cuda(); }"
+    return HOST.library("libmiddle.so", source, needs=[CUDART], **options)
+
+
+def repair(machine, members, *options):
+    wheel = machine.wheel(members=members, requires=["nvidia-cuda-runtime-cu12"])
+    result = machine.repair(wheel, *options)
+    place(result.site / FOLDER, CUDART)
+    return result
+
+
+@pytest.mark.parametrize("path", [f"/build/site-packages/{FOLDER}", f"$ORIGIN/../../{FOLDER}"])
+def test_by_a_bundled_library(machine, path):
+    module = HOST.extension("_core", CALLS_MIDDLE, needs=[machine.has(middle(runpath=path))])
+    assert repair(machine, {CORE: module}).value() == 7
+
+
+def test_by_a_replacement(machine):
+    old = middle(runpath=f"$ORIGIN/../{FOLDER}")
+    module = HOST.extension("_core", CALLS_MIDDLE, needs=[old], runpath="$ORIGIN")
+    members = {CORE: module, "demo/libmiddle.so": old}
+    assert repair(machine, members, f"--replace=libmiddle={middle()}").value() == 7
+
+
+def test_by_a_member_that_inherited_its_path(machine):
+    needs = [middle(), machine.has(OTHER)]
+    module = HOST.extension(
+        "_core", CALLS_MIDDLE, needs=needs, rpath=f"$ORIGIN:$ORIGIN/../{FOLDER}"
+    )
+    assert repair(machine, {CORE: module, "demo/libmiddle.so": middle()}, "--runpath").value() == 7
+
+
+def test_or_else_there_is_a_warning(machine):
+    module = HOST.extension("_core", CALLS_MIDDLE, needs=[machine.has(middle())])
+    assert "no path to libcudart.so.12" in repair(machine, {CORE: module}).warnings
