@@ -43,18 +43,15 @@ static bool require_free(const WsJob *job, const char *path, GError **error)
                    is_same_file(owner, path) ? "too" : owner);
 }
 
-static bool publish(WsJob *job, WsOutput *output, GError **error)
+static bool publish(WsJob *job, WsOutput *output, const WsSha256 *sha256, GError **error)
 {
     WsResult *result = job->result;
     const char *path = ws_output_path(output);
     bool replaces_input = is_same_file(path, result->path);
-    g_autoptr(WsContent) content = ws_output_content(output, error);
-    WsSha256 sha256;
-    if (!content || !ws_sha256_of_content(content, &sha256, error) ||
-        !ws_output_publish(output, error))
+    if (!ws_output_publish(output, error))
         return false;
     result->output = g_strdup(path);
-    result->sha256 = ws_sha256_hex(&sha256);
+    result->sha256 = ws_sha256_hex(sha256);
     char *real = realpath(path, NULL);
     if (real)
         g_hash_table_replace(job->session->claims, real, g_strdup(result->path));
@@ -78,17 +75,18 @@ bool ws_job_publish(WsJob *job, WsWheel *wheel, WsOccasion occasion, GError **er
     if (!require_free(job, path, error))
         return false;
     g_autoptr(WsOutput) output = NULL;
+    WsSha256 sha256;
     if (!job->settings->dry_run) {
         WsSealOptions options = seal_options(job);
         output = ws_output_new(path, error);
-        if (!output || !ws_wheel_seal(wheel, output, &options, error))
+        if (!output || !ws_wheel_seal(wheel, output, &options, &sha256, error))
             return false;
     }
     g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, occasion, error);
     if (!audit || ws_result_count(job->result, WS_SEVERITY_ERROR) > 0)
         return audit != NULL;
     if (output)
-        return publish(job, output, error);
+        return publish(job, output, &sha256, error);
     job->result->planned_output = g_steal_pointer(&path);
     return true;
 }
@@ -106,6 +104,8 @@ bool ws_job_publish_copy(WsJob *job, const WsWheel *wheel, GError **error)
         return true;
     }
     g_autoptr(WsOutput) output = ws_output_new(path, error);
-    return output && ws_content_write(wheel->zip->content, ws_output_fd(output), path, error) &&
-           publish(job, output, error);
+    WsSha256 sha256;
+    return output && ws_sha256_of_content(wheel->zip->content, &sha256, error) &&
+           ws_content_write(wheel->zip->content, ws_output_fd(output), path, error) &&
+           publish(job, output, &sha256, error);
 }

@@ -5,9 +5,9 @@
 /* APPNOTE 4.3.7 and 4.3.12. */
 enum {
     LOCAL_BYTES = 30,
-    LOCAL_TIME_AT = 10,
+    LOCAL_METHOD_AT = 8,
     CENTRAL_BYTES = 46,
-    CENTRAL_TIME_AT = 12
+    CENTRAL_METHOD_AT = 10
 };
 
 /* libzip writes a header in one call, and the name, which could pass for another, in the next. */
@@ -21,8 +21,11 @@ const void *ws_stamp(WsStamper *stamper, const void *bytes, gsize size)
         return bytes;
     const WsZipItem *item =
         is_local ? stamper->current : &g_array_index(stamper->items, WsZipItem, stamper->listed++);
+    guint16 method = GUINT16_TO_LE(item->method);
     guint32 time = GUINT32_TO_LE(item->time);
+    guint8 *field = stamper->header + (is_local ? LOCAL_METHOD_AT : CENTRAL_METHOD_AT);
     memcpy(stamper->header, bytes, size);
-    memcpy(stamper->header + (is_local ? LOCAL_TIME_AT : CENTRAL_TIME_AT), &time, sizeof time);
+    memcpy(field, &method, sizeof method);
+    memcpy(field + sizeof method, &time, sizeof time);
     return stamper->header;
 }

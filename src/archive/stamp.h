@@ -1,6 +1,6 @@
-/* Makes up for a fault in libzip 1.7, which passes every time through the local zone and so moves
- * one that daylight saving skips. Each member's time is put into its headers as they are written.
- */
+/* Puts each member's method and time into its headers as they are written. libzip would want to see
+ * the data of a stored member, and 1.7 passes every time through the local zone, which moves one
+ * that daylight saving skips. */
 #pragma once
 
 #include "archive/writer.h"

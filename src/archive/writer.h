@@ -4,6 +4,7 @@
 #pragma once
 
 #include "archive/zip.h"
+#include "base/digest.h"
 #include "base/output.h"
 #include "base/work.h"
 
@@ -19,4 +20,6 @@ typedef struct {
     bool is_executable;
 } WsZipItem;
 
-bool ws_zip_write(WsOutput *output, const GArray *items, const WsWork *work, GError **error);
+/* `sha256`, which may be NULL, receives the archive's. */
+bool ws_zip_write(WsOutput *output, const GArray *items, const WsWork *work, WsSha256 *sha256,
+                  GError **error);

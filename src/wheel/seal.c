@@ -56,7 +56,7 @@ static void append_items(GArray *items, const WsWheel *wheel, const GPtrArray *m
 }
 
 static bool write_archive(WsWheel *wheel, WsOutput *output, const WsSealOptions *options,
-                          GError **error)
+                          WsSha256 *sha256, GError **error)
 {
     g_autofree char *record_name = g_strconcat(wheel->dist_info, "/RECORD", NULL);
     if (!ws_wheel_find(wheel, record_name))
@@ -80,7 +80,7 @@ static bool write_archive(WsWheel *wheel, WsOutput *output, const WsSealOptions 
         g_array_sized_new(false, false, sizeof(WsZipItem), wheel->members->len);
     append_items(items, wheel, listed, listed_packs);
     append_items(items, wheel, record, record_packs);
-    return ws_zip_write(output, items, options->pack.work, error);
+    return ws_zip_write(output, items, options->pack.work, sha256, error);
 }
 
 static bool is_entry_of(const WsZipEntry *entry, const WsMember *member)
@@ -111,8 +111,9 @@ static bool read_back(WsWheel *wheel, const WsOutput *output, GError **error)
     return ws_wheel_parse_info(wheel, error);
 }
 
-bool ws_wheel_seal(WsWheel *wheel, WsOutput *output, const WsSealOptions *options, GError **error)
+bool ws_wheel_seal(WsWheel *wheel, WsOutput *output, const WsSealOptions *options, WsSha256 *sha256,
+                   GError **error)
 {
     g_clear_pointer(&wheel->record, ws_record_free);
-    return write_archive(wheel, output, options, error) && read_back(wheel, output, error);
+    return write_archive(wheel, output, options, sha256, error) && read_back(wheel, output, error);
 }

@@ -11,4 +11,5 @@ typedef struct {
 
 /* Writes a scanned wheel to `output`, unpublished, and reads the directory back. Afterwards `wheel`
  * describes what was written. */
-bool ws_wheel_seal(WsWheel *wheel, WsOutput *output, const WsSealOptions *options, GError **error);
+bool ws_wheel_seal(WsWheel *wheel, WsOutput *output, const WsSealOptions *options, WsSha256 *sha256,
+                   GError **error);

@@ -71,7 +71,7 @@ static void check_round_trip(const GArray *items)
     g_autofree char *path = g_build_filename(g_get_tmp_dir(), "never-published.zip", NULL);
     g_autoptr(WsOutput) output = ws_output_new(path, &error);
     g_assert_no_error(error);
-    ws_zip_write(output, items, &(WsWork){.jobs = 1}, &error);
+    ws_zip_write(output, items, &(WsWork){.jobs = 1}, NULL, &error);
     g_assert_no_error(error);
     g_autoptr(WsContent) content = ws_output_content(output, &error);
     g_autoptr(WsZip) zip = ws_zip_read(content, &error);

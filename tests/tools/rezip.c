@@ -115,7 +115,8 @@ static void splice_archive(const char *old_path, const char *new_path, const cha
         g_array_append_val(items, item);
     }
     g_autoptr(WsOutput) output = checked(ws_output_new(output_path, &error));
-    check(ws_zip_write(output, items, &setup.work, &error) && ws_output_publish(output, &error));
+    check(ws_zip_write(output, items, &setup.work, NULL, &error) &&
+          ws_output_publish(output, &error));
 }
 
 int main(int argc, char **argv)

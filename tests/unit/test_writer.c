@@ -21,7 +21,7 @@ static GArray *items_of(const WsZipItem *items, guint count)
 static WsZip *write_and_read(const GArray *items)
 {
     g_autoptr(WsOutput) output = ws_output_new("a.whl", NULL);
-    assert_true(ws_zip_write(output, items, &(WsWork){.jobs = 1}, NULL));
+    assert_true(ws_zip_write(output, items, &(WsWork){.jobs = 1}, NULL, NULL));
     g_autoptr(WsContent) content = ws_output_content(output, NULL);
     WsZip *zip = ws_zip_read(content, NULL);
     assert_non_null(zip);
@@ -137,7 +137,7 @@ static bool try_to_write(const WsZipItem *members, guint count, GError **error)
 {
     g_autoptr(GArray) items = items_of(members, count);
     g_autoptr(WsOutput) output = ws_output_new("a.whl", NULL);
-    return ws_zip_write(output, items, &(WsWork){.jobs = 1}, error);
+    return ws_zip_write(output, items, &(WsWork){.jobs = 1}, NULL, error);
 }
 
 TEST(a_bad_member_is_reported)
