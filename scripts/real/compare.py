@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from downloads import ROOT, fetch
+from repairs import WHEELSEAL
 
 TORCH_VERSIONS = "2.15.0", "2.16.0"
 SCREEN_LINES = 60
@@ -140,9 +141,8 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("case", choices=cases)
-    parser.add_argument("--wheelseal", type=Path, default=ROOT / "build/test/wheelseal")
     arguments = parser.parse_args()
-    cases[arguments.case](arguments.wheelseal.resolve())
+    cases[arguments.case](WHEELSEAL)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 from downloads import ROOT, fetch
+from repairs import WHEELSEAL
 
 FIXTURES = ROOT / "fixtures/real"
 QEMU = "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"
@@ -167,15 +168,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--wheelseal", type=Path, default=ROOT / "build/release/wheelseal")
     parser.add_argument("--only", action="append", choices=JOBS, help="the default is all")
     arguments = parser.parse_args()
-    if not arguments.wheelseal.is_file():
-        parser.error(f"there is no {arguments.wheelseal}; scripts/demo builds it")
     for name in arguments.only or JOBS:
         print(f"\n== {name}", flush=True)
         with tempfile.TemporaryDirectory() as folder:
-            JOBS[name](Bench(arguments.wheelseal.resolve(), Path(folder)))
+            JOBS[name](Bench(WHEELSEAL, Path(folder)))
 
 
 if __name__ == "__main__":

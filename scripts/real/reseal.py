@@ -1,7 +1,5 @@
 #!/usr/bin/env python3
-"""usage: scripts/real/reseal.py [WHEELSEAL]
-
-Gives published wheels a local version and takes it away again. Every member must come back as it
+"""Gives published wheels a local version and takes it away again. Every member must come back as it
 was, and installer must accept each step. Needs the packages of tests/requirements.txt.
 """
 
@@ -14,7 +12,8 @@ from pathlib import Path
 
 from installer.sources import WheelFile
 
-from downloads import ROOT, fetch
+from downloads import fetch
+from repairs import WHEELSEAL
 
 WHEELS = [
     ("requests", "2.34.2", "any"),
@@ -26,9 +25,9 @@ WHEELS = [
 ]
 
 
-def set_local_version(program: Path, wheel: Path, label: str, folder: Path) -> Path:
+def set_local_version(wheel: Path, label: str, folder: Path) -> Path:
     options = [f"--local-version={label}", f"--wheel-dir={folder}", "--format=json"]
-    text = subprocess.check_output([program, "reseal", wheel, *options])
+    text = subprocess.check_output([WHEELSEAL, "reseal", wheel, *options])
     output = Path(json.loads(text)["wheels"][0]["output"])
     with WheelFile.open(output) as source:
         source.validate_record()
@@ -45,12 +44,11 @@ def members(wheel: Path) -> dict[str, tuple[int, int, bool]]:
 
 
 def main() -> None:
-    program = Path(sys.argv[1]) if sys.argv[1:] else ROOT / "build/test/wheelseal"
     for name, version, platform in WHEELS:
         original = fetch(name, version, platform)
         with tempfile.TemporaryDirectory() as scratch:
-            local = set_local_version(program, original, "cu128", Path(scratch))
-            public = set_local_version(program, local, "", Path(scratch))
+            local = set_local_version(original, "cu128", Path(scratch))
+            public = set_local_version(local, "", Path(scratch))
             if "+cu128" not in local.name or public.name != original.name:
                 sys.exit(f"{original.name} became {local.name} and then {public.name}")
             if changes := members(original).items() ^ members(public).items():

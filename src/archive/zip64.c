@@ -4,6 +4,8 @@
 
 #define EMPTY_FIELD "\1\0\0\0"
 #define EMPTY_FIELD_BYTES 4
+#define LOCAL_VERSION_AT 4
+#define ZIP64_VERSION 45
 #define WIDE_MARK "\xff\xff\xff\xff\0\0\0\0"
 
 typedef struct {
@@ -48,12 +50,30 @@ static gsize fill_field(WsZip64Mender *mender)
     return size;
 }
 
+static bool is_local_with_field(const guint8 *bytes, gsize size)
+{
+    const HeaderKind *local = &kinds[0];
+    return size == local->size && memcmp(bytes, local->signature, strlen(local->signature)) == 0 &&
+           bytes[local->extras_length_at] == EMPTY_FIELD_BYTES + 2 * sizeof(guint64) &&
+           bytes[local->extras_length_at + 1] == 0;
+}
+
+static void defer_to_field(WsZip64Mender *mender, const guint8 *header)
+{
+    memcpy(mender->replacement, header, kinds[0].size);
+    mender->replacement[LOCAL_VERSION_AT] = ZIP64_VERSION;
+    for (const guint *at = kinds[0].values_at; *at; at++)
+        memset(mender->replacement + *at, 0xff, sizeof(guint32));
+}
+
 /* libzip writes a header, the name and the head of each extra field in a call of its own. */
 const void *ws_zip64_mend(WsZip64Mender *mender, const void *bytes, gsize *size)
 {
     const HeaderKind *kind = header_with_empty_field(bytes, *size);
     if (kind)
         make_room(mender, kind, bytes);
+    else if (is_local_with_field(bytes, *size))
+        defer_to_field(mender, bytes);
     else if (mender->missing_bytes && *size == EMPTY_FIELD_BYTES &&
              memcmp(bytes, EMPTY_FIELD, EMPTY_FIELD_BYTES) == 0)
         *size = fill_field(mender);

@@ -3,7 +3,7 @@
 #include "base/limits.h"
 
 /* Upper estimates, measured on torch wheels and on one with 200,000 members. */
-#define BASE_MEMORY (48 * WS_MIB)
+#define BASE_MEMORY (72 * WS_MIB)
 #define MEMORY_PER_MEMBER WS_KIB
 #define MEMORY_PER_JOB (24 * WS_MIB)
 

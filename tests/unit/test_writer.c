@@ -79,7 +79,10 @@ TEST(sizes_on_both_sides_of_zip64)
             {"small", stream, 0, 2, 0, 0, SOME_TIME, WS_ZIP_DEFLATED},
         };
         g_autoptr(GArray) items = items_of(members, G_N_ELEMENTS(members));
-        ws_zip_free(write_and_read(items));
+        g_autoptr(WsZip) zip = write_and_read(items);
+        g_autofree guint8 *header = ws_content_dup(zip->content, 0, 30, NULL);
+        assert_int_equal(header[28], 20);
+        assert_memory_equal(header + 18, "\xff\xff\xff\xff\xff\xff\xff\xff", 8);
     }
 }
 
