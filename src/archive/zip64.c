@@ -1,5 +1,6 @@
 #include "archive/zip64.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 #define EMPTY_FIELD "\1\0\0\0"
