@@ -35,7 +35,7 @@ const WsObject *ws_orders_supply(const WsOrders *orders, const char *soname);
 /* For a WsLoader, with the orders as its data. The first gives the wheel as it is, and the second
  * as it will be. */
 void ws_redirect_as_built(const WsLoaded *user, WsLink *link, void *orders);
-void ws_redirect_as_ordered(const WsLoaded *user, WsLink *link, void *orders);
+void ws_redirect_as_ordered(const WsLoaded *loaded, WsLink *link, void *orders);
 
 /* Once all is loaded: refuses a --replace that matched nothing, and warns of such a --drop. */
 bool ws_orders_require_matches(const WsOrders *orders, GError **error);

@@ -10,6 +10,7 @@ from support.programs import run
 from support.wheels import make_wheel
 
 SUFFIX = f"cpython-311-{HOST.arch}-linux-gnu.so"
+LATIN_1 = b"Metadata-Version: 2.1\nName: demo\nVersion: 1.0\nAuthor: \xe9\n"
 
 
 def cp311_wheel(folder, members):
@@ -74,9 +75,7 @@ def test_a_gate_that_cannot_be_applied_says_so(wheelseal, tmp_path, option, rule
     [
         ({f"{INFO}/entry_points.txt": "[console_scripts]\nfoo = demo\n"}, "metadata-format"),
         (
-            {
-                f"{INFO}/METADATA": b"Metadata-Version: 2.1\nName: demo\nVersion: 1.0\nAuthor: \xe9\n"
-            },
+            {f"{INFO}/METADATA": LATIN_1},
             "metadata-format",
         ),
         ({f"demo/{'a' * 256}": ""}, "zip-path"),
