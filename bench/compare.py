@@ -63,7 +63,12 @@ ROWS = {
         workloads.blas,
     ),
     "huge": Row(
-        "Repair a 6 GB wheel", workloads.huge, ["repair"], [], "the first row", workloads.large
+        "Repair a 6 GB wheel",
+        workloads.huge,
+        ["repair", "--max-lib-size=10GB"],
+        [],
+        "the first row",
+        workloads.large,
     ),
     "many": Row(
         "Repair 200,000 members",

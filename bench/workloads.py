@@ -129,7 +129,7 @@ def small() -> Workload:
 
 @cache
 def huge() -> Workload:
-    """A wheel of 6 GB, with a member of 6 GiB that is mostly compressed GPU code."""
+    """A wheel of 6 GB, with a member of 9.2 GB that is mostly compressed GPU code."""
     library = unpack(CUBLAS, "*/libcublas*.so.13") / "libcublasLt.so.13"
 
     def members() -> Members:

@@ -211,7 +211,9 @@ int ws_gpu_compare_targets(const char *a, const char *b)
 {
     gsize a_family = strcspn(a, "0123456789");
     gsize b_family = strcspn(b, "0123456789");
-    int order = strncmp(b, a, MAX(a_family, b_family)); /* reversed, for machine code before PTX */
+    int order = strncmp(b, a, MIN(a_family, b_family)); /* reversed, for machine code before PTX */
+    if (order == 0)
+        order = WS_COMPARE(b_family, a_family);
     if (order == 0)
         order = WS_COMPARE(generation_of(a, a_family), generation_of(b, b_family));
     return order ? order : strcmp(a, b);
