@@ -173,6 +173,14 @@ TEST(inventories_add_up)
     assert_text(describe(total), "sm_90:1:1 sm_100:1:1 compute_75:2:4");
 }
 
+TEST(names_without_a_number_have_one_order)
+{
+    static const char *const names[] = {"gfx!", "gfx", "gfx90a", "gf"};
+    for (gsize a = 0; a < G_N_ELEMENTS(names); a++)
+        for (gsize b = 0; b < G_N_ELEMENTS(names); b++)
+            assert_int_equal(ws_gpu_compare_targets(names[a], names[b]) < 0, a < b);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +188,7 @@ int main(void)
         cmocka_unit_test(a_digest_covers_the_payloads_of_one_target),
         cmocka_unit_test(a_malformed_fatbin_ends_the_inventory),
         cmocka_unit_test(targets_have_a_limit),
+        cmocka_unit_test(names_without_a_number_have_one_order),
         cmocka_unit_test(bundles_are_counted_by_target),
         cmocka_unit_test(a_malformed_entry_ends_its_bundle),
         cmocka_unit_test(a_compressed_bundle_hides_its_targets),
