@@ -22,12 +22,17 @@ static const HeaderKind kinds[] = {
 };
 
 /* We ask for no extra fields, so any that a header announces is the Zip64 one. */
+static bool announces_field(const HeaderKind *kind, const guint8 *bytes, gsize size,
+                            guint8 field_bytes)
+{
+    return size == kind->size && memcmp(bytes, kind->signature, strlen(kind->signature)) == 0 &&
+           bytes[kind->extras_length_at] == field_bytes && bytes[kind->extras_length_at + 1] == 0;
+}
+
 static const HeaderKind *header_with_empty_field(const guint8 *bytes, gsize size)
 {
     for (const HeaderKind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++)
-        if (size == kind->size && memcmp(bytes, kind->signature, strlen(kind->signature)) == 0 &&
-            bytes[kind->extras_length_at] == EMPTY_FIELD_BYTES &&
-            bytes[kind->extras_length_at + 1] == 0)
+        if (announces_field(kind, bytes, size, EMPTY_FIELD_BYTES))
             return kind;
     return NULL;
 }
@@ -53,10 +58,7 @@ static gsize fill_field(WsZip64Mender *mender)
 
 static bool is_local_with_field(const guint8 *bytes, gsize size)
 {
-    const HeaderKind *local = &kinds[0];
-    return size == local->size && memcmp(bytes, local->signature, strlen(local->signature)) == 0 &&
-           bytes[local->extras_length_at] == EMPTY_FIELD_BYTES + 2 * sizeof(guint64) &&
-           bytes[local->extras_length_at + 1] == 0;
+    return announces_field(&kinds[0], bytes, size, EMPTY_FIELD_BYTES + 2 * sizeof(guint64));
 }
 
 static void defer_to_field(WsZip64Mender *mender, const guint8 *header)

@@ -20,11 +20,10 @@ static GPtrArray *list_scope(const WsLoad *load)
     GPtrArray *scope = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_ptr_array_add(scope, load->first);
-    WS_EACH (const WsLoaded, loaded, load->loaded)
-        WS_EACH_IN_ARRAY (const WsLink, link, loaded->links)
-            if (link->target && link->kind != WS_LINK_DROPPED && !link->is_dlopen &&
-                g_hash_table_add(seen, link->target))
-                g_ptr_array_add(scope, link->target);
+    WS_EACH_LINK (user, link, load)
+        if (link->target && link->kind != WS_LINK_DROPPED && !link->is_dlopen &&
+            g_hash_table_add(seen, link->target))
+            g_ptr_array_add(scope, link->target);
     return scope;
 }
 
@@ -173,10 +172,11 @@ static bool is_wholly_known(const WsLoad *load)
 static void warn_of_newcomers(const Comparison *comparison, const WsLoad *before,
                               const WsLoad *after)
 {
+    if (!is_wholly_known(after))
+        return;
     WS_EACH (const WsLoaded, user, after->loaded) {
         bool is_new = !user->object->wheel && !find_loaded(before, user->object);
-        g_autofree char *listed =
-            is_new && is_wholly_known(after) ? list_unresolved(comparison, user) : NULL;
+        g_autofree char *listed = is_new ? list_unresolved(comparison, user) : NULL;
         if (listed)
             ws_journal_warn(comparison->plan->repair->journal,
                             "%s needs %s, which nothing that is loaded with it provides",
@@ -248,11 +248,10 @@ static bool check_load(const WsPlan *plan, const WsLoad *after, GError **error)
         if (!g_ptr_array_find(lost, object, NULL))
             g_ptr_array_add(lost, object);
     /* The needs of a replacement can be dropped too. */
-    WS_EACH (const WsLoaded, loaded, after->loaded)
-        WS_EACH_IN_ARRAY (const WsLink, link, loaded->links)
-            if (link->kind == WS_LINK_DROPPED && link->target &&
-                !g_ptr_array_find(lost, link->target, NULL))
-                g_ptr_array_add(lost, link->target);
+    WS_EACH_LINK (user, link, after)
+        if (link->kind == WS_LINK_DROPPED && link->target &&
+            !g_ptr_array_find(lost, link->target, NULL))
+            g_ptr_array_add(lost, link->target);
     WS_EACH (WsObject, object, scope)
         g_ptr_array_remove(lost, object);
     Comparison comparison = {plan, scope, lost, shadowed};
