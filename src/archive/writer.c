@@ -7,7 +7,6 @@
 
 #include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #define PIECE_BYTES (512 * WS_KIB)
 #define RELAY_SLOTS 4
@@ -27,13 +26,8 @@ typedef struct {
 static bool flush(Writer *writer, GError **error)
 {
     int fd = ws_output_fd(writer->output);
-    for (gsize done = 0; done < writer->filled;) {
-        ssize_t count = TEMP_FAILURE_RETRY(
-            write(fd, ws_relay_slot(writer->relay) + done, writer->filled - done));
-        if (count < 0)
-            return ws_fail_errno(error, "cannot write %s", ws_output_path(writer->output));
-        done += (gsize)count;
-    }
+    if (!ws_write_at(fd, writer->written, ws_relay_slot(writer->relay), writer->filled))
+        return ws_fail_errno(error, "cannot write %s", ws_output_path(writer->output));
     writer->written += writer->filled;
     /* The disk works while we do, which leaves little for the final fsync(). */
     if (writer->written % WRITEBACK_BYTES == 0)

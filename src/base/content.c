@@ -301,20 +301,30 @@ void *ws_content_dup(const WsContent *content, guint64 offset, guint64 length, G
     return ws_content_read(content, offset, copy, length, error) ? g_steal_pointer(&copy) : NULL;
 }
 
+bool ws_write_at(int fd, guint64 offset, const void *bytes, gsize size)
+{
+    for (gsize done = 0; done < size;) {
+        ssize_t count = TEMP_FAILURE_RETRY(
+            pwrite(fd, (const char *)bytes + done, size - done, (off_t)(offset + done)));
+        if (count < 0)
+            return false;
+        done += (gsize)count;
+    }
+    return true;
+}
+
 bool ws_content_write(const WsContent *content, int fd, const char *name, GError **error)
 {
     enum {
         PIECE_BYTES = 1 << 20
     };
     g_autofree void *piece = g_malloc(PIECE_BYTES);
-    for (guint64 done = 0; done < ws_content_size(content);) {
+    for (guint64 done = 0; done < ws_content_size(content); done += PIECE_BYTES) {
         gsize length = MIN(ws_content_size(content) - done, PIECE_BYTES);
         if (!ws_content_read(content, done, piece, length, error))
             return false;
-        ssize_t count = TEMP_FAILURE_RETRY(pwrite(fd, piece, length, (off_t)done));
-        if (count < 0)
+        if (!ws_write_at(fd, done, piece, length))
             return ws_fail_errno(error, "cannot write to %s", name);
-        done += (guint64)count;
     }
     return true;
 }

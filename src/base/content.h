@@ -51,6 +51,9 @@ bool ws_content_get_patches(const WsContent *content, WsContent **base, const GA
 bool ws_content_read(const WsContent *content, guint64 offset, void *buffer, gsize length,
                      GError **error);
 
+/* Goes on after a short write. On failure, errno says why. */
+bool ws_write_at(int fd, guint64 offset, const void *bytes, gsize size);
+
 /* Writes all of it to an empty file. `name` is only for the message. */
 bool ws_content_write(const WsContent *content, int fd, const char *name, GError **error);
 

@@ -1,5 +1,6 @@
 #include "base/output.h"
 
+#include "base/janitor.h"
 #include "base/list.h"
 
 #include <errno.h>
@@ -12,8 +13,10 @@ struct WsOutput {
     char *path;
     char *folder;
     char *hidden_path;          /* the file's name while it has a temporary one */
+    WsJanitor janitor;          /* for that name */
     GPtrArray *created_folders; /* outermost first */
     int fd;
+    bool is_nameless;
 };
 
 static bool create_folder(const char *folder, GPtrArray *created)
@@ -29,10 +32,14 @@ static bool create_folder(const char *folder, GPtrArray *created)
     return true;
 }
 
-static char *make_hidden_path(const WsOutput *output)
+static const char *hidden_path(WsOutput *output)
 {
-    g_autofree char *unique = g_uuid_string_random();
-    return g_strdup_printf("%s/.wheelseal-%s.tmp", output->folder, unique);
+    if (!output->hidden_path) {
+        g_autofree char *unique = g_uuid_string_random();
+        output->hidden_path = g_strdup_printf("%s/.wheelseal-%s.tmp", output->folder, unique);
+        output->janitor = ws_janitor_start(output->hidden_path);
+    }
+    return output->hidden_path;
 }
 
 static bool create_file(WsOutput *output)
@@ -42,10 +49,9 @@ static bool create_file(WsOutput *output)
     /* A nameless file is linked through /proc, which a bare chroot lacks. */
     if (g_file_test("/proc/self/fd", G_FILE_TEST_IS_DIR))
         output->fd = open(output->folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
-    if (output->fd < 0) {
-        output->hidden_path = make_hidden_path(output);
-        output->fd = open(output->hidden_path, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
-    }
+    output->is_nameless = output->fd >= 0;
+    if (!output->is_nameless)
+        output->fd = open(hidden_path(output), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
     return output->fd >= 0;
 }
 
@@ -57,11 +63,9 @@ WsOutput *ws_output_new(const char *path, GError **error)
     output->created_folders = ws_strings_new();
     output->fd = -1;
     /* Twice: another run that fails at this moment may take the folder that it created away. */
-    for (int attempt = 0; attempt < 2; attempt++) {
-        g_clear_pointer(&output->hidden_path, g_free);
+    for (int attempt = 0; attempt < 2; attempt++)
         if (create_file(output))
             return g_steal_pointer(&output);
-    }
     ws_set_errno_error(error, "cannot write to the folder %s", output->folder);
     return NULL;
 }
@@ -74,6 +78,7 @@ void ws_output_free(WsOutput *output)
         close(output->fd);
     if (output->hidden_path)
         unlink(output->hidden_path);
+    ws_janitor_dismiss(output->janitor);
     for (guint i = output->created_folders->len; i-- > 0;)
         rmdir(output->created_folders->pdata[i]); /* fails, rightly, unless it is empty */
     g_ptr_array_unref(output->created_folders);
@@ -105,16 +110,15 @@ WsContent *ws_output_content(const WsOutput *output, GError **error)
 
 static bool give_name(WsOutput *output)
 {
-    if (!output->hidden_path) {
+    if (output->is_nameless) {
         g_autofree char *self = g_strdup_printf("/proc/self/fd/%d", output->fd);
         if (linkat(AT_FDCWD, self, AT_FDCWD, output->path, AT_SYMLINK_FOLLOW) == 0)
             return true;
         if (errno != EEXIST && errno != ENOENT)
             return false;
         /* Only rename() replaces a file atomically, and it needs a name to start from. */
-        output->hidden_path = make_hidden_path(output);
         if (!create_folder(output->folder, output->created_folders) ||
-            linkat(AT_FDCWD, self, AT_FDCWD, output->hidden_path, AT_SYMLINK_FOLLOW) != 0)
+            linkat(AT_FDCWD, self, AT_FDCWD, hidden_path(output), AT_SYMLINK_FOLLOW) != 0)
             return false;
     }
     if (rename(output->hidden_path, output->path) != 0)
@@ -123,7 +127,7 @@ static bool give_name(WsOutput *output)
     return true;
 }
 
-/* An interrupt between the two steps of a replacement would leave the hidden name behind. */
+/* The janitor acts only after this process has gone, and not at all if a container goes with it. */
 static bool give_name_undisturbed(WsOutput *output)
 {
     sigset_t all;

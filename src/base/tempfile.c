@@ -1,6 +1,5 @@
 #include "base/tempfile.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -30,13 +29,8 @@ int ws_tempfile_open(const char *directory, GError **error)
 bool ws_tempfile_write(int fd, guint64 offset, const void *bytes, gsize size, const char *directory,
                        GError **error)
 {
-    for (gsize done = 0; done < size;) {
-        ssize_t count = pwrite(fd, (const char *)bytes + done, size - done, (off_t)(offset + done));
-        if (count < 0 && errno != EINTR)
-            return ws_fail_errno(error, "cannot write a temporary file in %s (TMPDIR)", directory);
-        done += (gsize)MAX(count, 0);
-    }
-    return true;
+    return ws_write_at(fd, offset, bytes, size) ||
+           ws_fail_errno(error, "cannot write a temporary file in %s (TMPDIR)", directory);
 }
 
 WsSpool *ws_spool_new(const char *directory)

@@ -1,15 +1,16 @@
 """A signal or an I/O error at each system call that changes anything on disk."""
 
+import os
 import signal
 
 import pytest
 
-from faults.tracing import trace
+from faults.tracing import stopped, trace
 
 
 def disturbed_runs(scene, how, spared=()):
     calls = trace(scene.folder, scene.arguments).calls
-    assert {"write", "fsync", "linkat"} <= {call.name for call in calls}
+    assert {"pwrite64", "fsync", "linkat"} <= {call.name for call in calls}
     for call in (call for call in calls if call.name not in spared):
         scene.reset()
         yield call, trace(scene.folder, scene.arguments, call.disturbed(how), status=None)
@@ -18,12 +19,26 @@ def disturbed_runs(scene, how, spared=()):
 def test_kill(each_scene):
     for call, process in disturbed_runs(each_scene, "signal=KILL"):
         assert process.returncode == -signal.SIGKILL
-        files = each_scene.files()
-        if call.name.startswith("rename"):  # Linux cannot put a nameless file over another
-            (hidden,) = files.keys() - each_scene.before.keys()
-            assert hidden.match(".wheelseal-*.tmp")
-            del files[hidden]
-        assert files in each_scene.safe_states, call
+        assert each_scene.files() in each_scene.safe_states, call
+
+
+@pytest.mark.parametrize("each_scene", ["over an earlier output", "in place"], indirect=True)
+def test_kill_of_the_process_group_while_the_output_has_a_hidden_name(each_scene):
+    calls = trace(each_scene.folder, each_scene.arguments).calls
+    (link,) = (call for call in calls if call.name == "linkat" and ".tmp" in call.line)
+    each_scene.reset()
+    with stopped(each_scene.folder, each_scene.arguments, link) as process:
+        assert list(each_scene.folder.rglob(".wheelseal-*.tmp"))
+        os.killpg(process.pid, signal.SIGKILL)
+    assert each_scene.files() == each_scene.before
+
+
+@pytest.mark.parametrize("each_scene", ["in place"], indirect=True)
+def test_a_file_is_replaced_even_if_no_process_can_be_started(each_scene):
+    option = "--inject=clone:error=EAGAIN"
+    calls = trace(each_scene.folder, each_scene.arguments, option, calls="clone").calls
+    assert "EAGAIN" in calls[-1].line
+    assert each_scene.files() == each_scene.after
 
 
 @pytest.mark.parametrize("each_scene", ["in place"], indirect=True)
@@ -62,7 +77,7 @@ def test_the_file_and_its_folder_are_synced_before_success_is_reported(each_scen
         return max(n for n, call in enumerate(calls) if all(f in call.line for f in fragments))
 
     steps = [
-        last("write(", f"<{output.parent}/#"),
+        last("pwrite64(", f"<{output.parent}/#"),
         last("fsync(", f"<{output.parent}/#"),
         last(f'/{output.name}"', "= 0"),
         last("fsync(", f"<{output.parent}>"),
@@ -86,5 +101,4 @@ def test_a_file_system_without_nameless_files(scene, how):
     assert trace(
         scene.folder, scene.arguments, *options, calls="openat,fsync", status=None
     ).returncode
-    left = scene.files().keys() - scene.before.keys()
-    assert [path.suffix for path in left] == ([".tmp"] if how == "signal=KILL" else [])
+    assert scene.files() == scene.before

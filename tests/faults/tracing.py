@@ -47,7 +47,8 @@ def stopped(folder, arguments, call):
         options = "-D", f"--trace={call.name}", call.disturbed("signal=STOP")
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         words = command(log.name, options, arguments)
-        with subprocess.Popen(words, cwd=folder, env=environment(TRACED), **pipes) as process:
+        place = {"cwd": folder, "env": environment(TRACED), "start_new_session": True}
+        with subprocess.Popen(words, **place, **pipes) as process:
             while "stopped by SIGSTOP" not in Path(log.name).read_text():
                 assert process.poll() is None, process.stdout.read()
                 time.sleep(0.005)
