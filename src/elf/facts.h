@@ -72,6 +72,9 @@ const char *ws_elf_search_path(const WsElf *elf);
 const WsElfSection *ws_elf_section(const WsElf *elf, const char *name);
 guint64 ws_elf_debug_bytes(const WsElf *elf);
 
+/* How far a signed 32-bit relocation reaches. */
+#define WS_ELF_REACH_BYTES (G_GUINT64_CONSTANT(1) << 31)
+
 /* From the lowest mapped address to the highest. */
 guint64 ws_elf_mapped_span(const WsElf *elf);
 

@@ -32,7 +32,7 @@ static void check_search_path(WsAudit *audit, const WsMember *member)
             g_hash_table_insert(findings, (char *)hazard,
                                 ws_report(audit, member->name, "its %s has %s", kind, hazard));
         if (hazard && *entry)
-            ws_finding_explain(g_hash_table_lookup(findings, hazard), "%s", entry);
+            ws_finding_explain((WsFinding *)g_hash_table_lookup(findings, hazard), "%s", entry);
     }
 }
 
@@ -119,8 +119,16 @@ const WsRule ws_rule_exec_stack = {
 
 static int compare_debug_bytes(const void *a, const void *b)
 {
-    return WS_COMPARE(ws_elf_debug_bytes((*(const WsMember *const *)b)->binary->elf),
-                      ws_elf_debug_bytes((*(const WsMember *const *)a)->binary->elf));
+    return WS_COMPARE(ws_member_debug_bytes(*(const WsMember *const *)b),
+                      ws_member_debug_bytes(*(const WsMember *const *)a));
+}
+
+/* A static library or an object file. GPU code and other machines' files are data. */
+static bool is_for_linking(const WsAudit *audit, const WsMember *member)
+{
+    return member->binary ? member->binary->elf->type == ET_REL &&
+                                ws_arch_of_elf(member->binary->elf) == audit->platform.arch
+                          : member->archived_debug_bytes > 0;
 }
 
 /* The worst comes first, since a report gives the details of only one. */
@@ -128,22 +136,25 @@ static void find_debug_sections(WsAudit *audit)
 {
     guint64 excused = audit->platform.libc == WS_LIBC_MUSL ? MUSL_START_FILES_DEBUG_BYTES : 0;
     g_autoptr(GPtrArray) members = g_ptr_array_new();
-    WS_EACH_NATIVE (member, audit)
-        if (ws_elf_debug_bytes(member->binary->elf) > excused)
-            g_ptr_array_add(members, (WsMember *)member);
+    WS_EACH (WsMember, member, audit->in.wheel->members)
+        if (ws_platform_runs(audit->platform, member->binary)
+                ? ws_member_debug_bytes(member) > excused
+                : audit->platform.arch && is_for_linking(audit, member) &&
+                      ws_member_debug_bytes(member) > 0)
+            g_ptr_array_add(members, member);
     g_ptr_array_sort(members, compare_debug_bytes);
     WS_EACH (const WsMember, member, members)
-        ws_finding_explain(ws_report(audit, member->name, "it has debug sections"),
-                           "they take %s of its %s",
-                           ws_size_exact(ws_elf_debug_bytes(member->binary->elf)).text,
-                           ws_size_brief(member->size).text);
+        ws_finding_explain(
+            ws_report(audit, member->name, "it has debug sections"), "they take %s of its %s",
+            ws_size_exact(ws_member_debug_bytes(member)).text, ws_size_brief(member->size).text);
 }
 
 const WsRule ws_rule_debug_info = {
     "debug-info",
     WS_SEVERITY_WARNING,
     "A binary has debug sections",
-    "They are never loaded, and are often several times the size of the code.",
-    "build without -g, or use `wheelseal repair --strip-debug`",
+    "They are never loaded, and are often several times the size of the code. Static libraries and "
+    "object files count too.",
+    "build without -g, or use `wheelseal repair --strip-debug`; run `strip -g` on .a and .o files",
     find_debug_sections,
 };

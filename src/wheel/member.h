@@ -22,9 +22,10 @@ typedef struct {
 
     bool has_sums;
     WsChecksums sums;
-    WsBinary *binary; /* NULL unless it is an ELF file that was examined */
-    char *damage;     /* why it cannot be inflated, or NULL */
-    char *elf_fault;  /* why it starts like an ELF file but cannot be read as one, or NULL */
+    WsBinary *binary;             /* NULL unless it is an ELF file that was examined */
+    guint64 archived_debug_bytes; /* in its objects, if it is a static library */
+    char *damage;                 /* why it cannot be inflated, or NULL */
+    char *elf_fault; /* why it starts like an ELF file but cannot be read as one, or NULL */
 } WsMember;
 
 WsMember *ws_member_from_entry(const WsZipEntry *entry);
@@ -39,6 +40,8 @@ void ws_member_edit(WsMember *member, WsContent *patched, WsBinary *binary);
 
 /* Makes a scanned link the same as `target`, in all but name and time. */
 void ws_member_become_copy(WsMember *link, const WsMember *target);
+
+guint64 ws_member_debug_bytes(const WsMember *member);
 
 /* In the archive that it was last read from or written to. */
 guint64 ws_member_packed_size(const WsMember *member);

@@ -4,6 +4,7 @@
 #include "base/list.h"
 #include "base/path.h"
 #include "base/relay.h"
+#include "elf/static_library.h"
 #include "wheel/scheme.h"
 #include "wheel/sink.h"
 
@@ -73,8 +74,14 @@ static bool blame_member(const WsMember *member, GError *failure, char **fault, 
 static bool examine(const Scan *scan, WsMember *member, WsSink *sink, GError **error)
 {
     g_autoptr(WsContent) copy = ws_sink_take_copy(sink);
+    WsContent *bytes = copy ? copy : member->content;
+    if (sink->is_static_library)
+        return ws_static_library_debug_bytes(bytes, &member->archived_debug_bytes, error) ||
+               ws_fail_within(error, member->name);
+    if (!sink->is_elf)
+        return true;
     g_autoptr(GError) failure = NULL;
-    member->binary = ws_binary_read(copy ? copy : member->content, &scan->options->query, &failure);
+    member->binary = ws_binary_read(bytes, &scan->options->query, &failure);
     if (!member->binary)
         return blame_member(member, failure, &member->elf_fault, error);
     if (!copy || !scan->options->keep_binaries || member->binary->elf->type == ET_REL)
@@ -96,7 +103,7 @@ static bool scan_member(const Scan *scan, WsMember *member, WsRelay *relay, WsSi
     if (!ok)
         return blame_member(member, failure, &member->damage, error);
     member->has_sums = true;
-    return !sink->is_elf || !scan->options->examine_binaries || examine(scan, member, sink, error);
+    return !scan->options->examine_binaries || examine(scan, member, sink, error);
 }
 
 static WsSink start_sink(const Scan *scan, const WsMember *member)

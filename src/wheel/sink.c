@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "elf/image.h"
+#include "elf/static_library.h"
 
 #include <string.h>
 
@@ -38,10 +39,12 @@ static void start_copy(WsSink *sink)
 
 void ws_sink_write(WsSink *sink, const guint8 *piece, gsize length)
 {
-    if (sink->written == 0)
+    if (sink->written == 0) {
         sink->is_elf = ws_elf_has_magic(piece, length);
-    if (sink->written == 0 && sink->is_elf && sink->wants_copy)
-        start_copy(sink);
+        sink->is_static_library = ws_static_library_has_magic(piece, length);
+        if (sink->wants_copy && (sink->is_elf || sink->is_static_library))
+            start_copy(sink);
+    }
     ws_checksummer_update(&sink->summer, piece, length);
     if (sink->row_hasher)
         ws_hasher_update(sink->row_hasher, piece, length);

@@ -1,5 +1,6 @@
-/* Takes a member's bytes as they are inflated: sums them and, if they are an ELF file, keeps a copy
- * that can be read at any offset. A large copy is kept in a temporary file. */
+/* Takes a member's bytes as they are inflated: sums them and, if they are an ELF file or a static
+ * library, keeps a copy that can be read at any offset. A large copy is kept in a temporary file.
+ */
 #pragma once
 
 #include "archive/checksum.h"
@@ -7,7 +8,8 @@
 #include "wheel/record.h"
 
 typedef struct {
-    bool is_elf; /* known after the first piece */
+    bool is_elf; /* known after the first piece; so for the next */
+    bool is_static_library;
 
     /* private */
     guint64 size;

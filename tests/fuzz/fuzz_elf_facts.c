@@ -1,10 +1,12 @@
-/* Reads the input as an ELF file, and asks it everything that the upper layers ask. */
+/* Reads the input as an ELF file or a static library, and asks it everything that the upper layers
+ * ask. */
 #include "target.h"
 
 #include "base/cursor.h"
 #include "base/list.h"
 #include "elf/facts.h"
 #include "elf/functions.h"
+#include "elf/static_library.h"
 
 #include <string.h>
 
@@ -50,6 +52,9 @@ static void check_functions(const WsElfImage *image, const WsElf *elf)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(WsContent) content = ws_content_take(g_memdup2(data, size), size);
+    guint64 debug_bytes = 0;
+    if (ws_static_library_has_magic(data, size))
+        g_assert_true(ws_static_library_debug_bytes(content, &debug_bytes, NULL));
     g_autoptr(GError) error = NULL;
     g_autoptr(WsElfImage) image = ws_elf_image_read(content, &error);
     g_autoptr(WsElf) elf = image ? ws_elf_from_image(image, &error) : NULL;

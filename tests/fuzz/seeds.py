@@ -128,9 +128,22 @@ def elf_seeds():
         ]
 
 
+def static_library_seed(objects):
+    headers = [b"%-48s%-10d`\n" % (b"a.o/", len(data)) for data in objects]
+    return b"!<arch>\n" + b"".join(
+        header + data + b"\n" * (len(data) % 2)
+        for header, data in zip(headers, objects, strict=True)
+    )
+
+
+def elf_facts_seeds():
+    files = elf_seeds()
+    return [*files, static_library_seed([b"odd", files[-1]])]
+
+
 SEEDS = {
     "elf_edit": elf_seeds,
-    "elf_facts": elf_seeds,
+    "elf_facts": elf_facts_seeds,
     "fatbin": fatbin_seeds,
     "metadata": metadata_seeds,
     "splice": splice_seeds,

@@ -1,5 +1,6 @@
 """Rules about one ELF file at a time, and about the order of its functions."""
 
+import re
 import struct
 
 import pytest
@@ -15,6 +16,7 @@ from rules.specimens import (
 )
 from support.compilers import AARCH64, HOST, MUSL
 from support.judges import load, try_load
+from support.programs import run
 
 MUSLLINUX = f"musllinux_1_2_{HOST.arch}"
 PT_LOAD, PT_GNU_STACK = 1, 0x6474E551
@@ -105,6 +107,41 @@ def test_the_most_debug_information_comes_first(wheelseal, tmp_path):
     }
     findings = wheelseal.check(wheel_of(tmp_path, members)).findings("debug-info")
     assert [finding["member"] for finding in findings] == [MODULE, "demo/libbase.so.1"]
+
+
+def debug_bytes(path):
+    """By readelf, which also reads each object of a static library."""
+    sections = run("readelf", "-SW", path).stdout
+    sizes = re.findall(r" \.debug_\w+ +\w+ +\w+ \w+ (\w+)", sections)
+    return sum(int(size, 16) for size in sizes)
+
+
+@pytest.mark.parametrize("form", ["gnu", "bsd"])
+def test_debug_information_in_files_for_linking(wheelseal, tmp_path, form):
+    plain = HOST.compile("plain.o", "int plain;", flags=["-c"])
+    heavy = [HOST.compile(f"{c * 30}.o", f"int {c};", flags=["-c", "-g"]) for c in "ab"]
+    (tmp_path / "odd").write_text("odd")
+    archives = {"libheavy.a": [tmp_path / "odd", heavy[0], plain, heavy[1]], "libplain.a": [plain]}
+    for name, objects in archives.items():
+        run("llvm-ar", f"--format={form}", "rc", tmp_path / name, *objects)
+    whole = (tmp_path / "libheavy.a").read_bytes()
+    members = {
+        MODULE: linked(),
+        "demo/known by its bytes": whole,
+        "demo/libcut.a": whole[:-10],
+        "demo/libplain.a": tmp_path / "libplain.a",
+        "demo/libtext.a": "!<arch>\n.debug_info",
+        "demo/heavy.o": heavy[1],
+        "demo/foreign.o": AARCH64.compile("foreign.o", "int a;", flags=["-c", "-g"]),
+    }
+    findings = wheelseal.check(wheel_of(tmp_path, members)).findings("debug-info")
+    told = {f["member"]: re.search(r"take (\d+) ", str(f))[1] for f in findings}
+    first, second = map(debug_bytes, heavy)
+    assert told == {
+        "demo/known by its bytes": str(first + second),
+        "demo/libcut.a": str(first),
+        "demo/heavy.o": str(second),
+    }
 
 
 @pytest.mark.parametrize(
