@@ -76,9 +76,9 @@ static WsContent *deflate_member(const Packer *packer, const WsMember *member, W
         g_autoptr(WsContent) old = entry_bytes(packer, member);
         WsSpliceSource source = {old, member->entry->size, member->marks, patches};
         /* Compressing it whole mends a failed splice, and meets any other failure again. */
-        WsContent *spliced = ws_splice(&source, plain, setup, NULL);
-        if (spliced)
-            return spliced;
+        g_autoptr(WsContent) spliced = ws_splice(&source, plain, setup, NULL);
+        if (spliced && ws_content_size(spliced) < member->size)
+            return g_steal_pointer(&spliced);
     }
     g_autoptr(WsContent) stream = ws_content_new_chain();
     return ws_deflate_range(plain, 0, member->size, setup, stream, error) ? g_steal_pointer(&stream)
