@@ -2,7 +2,6 @@
 
 #include "base/output.h"
 #include "base/path.h"
-
 #include "wheel/seal.h"
 
 #include <stdlib.h>
@@ -69,7 +68,26 @@ static WsSealOptions seal_options(WsJob *job)
     };
 }
 
-bool ws_job_publish(WsJob *job, WsWheel *wheel, WsOccasion occasion, GError **error)
+typedef bool Write(WsJob *job, WsWheel *wheel, WsOutput *output, WsSha256 *sha256, GError **error);
+
+static bool write_sealed(WsJob *job, WsWheel *wheel, WsOutput *output, WsSha256 *sha256,
+                         GError **error)
+{
+    WsSealOptions options = seal_options(job);
+    return ws_wheel_seal(wheel, output, &options, sha256, error);
+}
+
+static bool write_copy(WsJob *job, WsWheel *wheel, WsOutput *output, WsSha256 *sha256,
+                       GError **error)
+{
+    (void)job;
+    return ws_sha256_of_content(wheel->zip->content, sha256, error) &&
+           ws_content_write(wheel->zip->content, ws_output_fd(output), ws_output_path(output),
+                            error);
+}
+
+static bool write_and_judge(WsJob *job, WsWheel *wheel, Write *write_wheel, WsOccasion occasion,
+                            GError **error)
 {
     g_autofree char *path = output_path(job, wheel);
     if (!require_free(job, path, error))
@@ -77,9 +95,8 @@ bool ws_job_publish(WsJob *job, WsWheel *wheel, WsOccasion occasion, GError **er
     g_autoptr(WsOutput) output = NULL;
     WsSha256 sha256;
     if (!job->settings->dry_run) {
-        WsSealOptions options = seal_options(job);
         output = ws_output_new(path, error);
-        if (!output || !ws_wheel_seal(wheel, output, &options, &sha256, error))
+        if (!output || !write_wheel(job, wheel, output, &sha256, error))
             return false;
     }
     g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, occasion, error);
@@ -91,21 +108,12 @@ bool ws_job_publish(WsJob *job, WsWheel *wheel, WsOccasion occasion, GError **er
     return true;
 }
 
-bool ws_job_publish_copy(WsJob *job, const WsWheel *wheel, GError **error)
+bool ws_job_publish(WsJob *job, WsWheel *wheel, WsOccasion occasion, GError **error)
 {
-    g_autofree char *path = output_path(job, wheel);
-    if (!require_free(job, path, error))
-        return false;
-    g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, WS_OCCASION_REPAIR, error);
-    if (!audit || ws_result_count(job->result, WS_SEVERITY_ERROR) > 0)
-        return audit != NULL;
-    if (job->settings->dry_run) {
-        job->result->planned_output = g_steal_pointer(&path);
-        return true;
-    }
-    g_autoptr(WsOutput) output = ws_output_new(path, error);
-    WsSha256 sha256;
-    return output && ws_sha256_of_content(wheel->zip->content, &sha256, error) &&
-           ws_content_write(wheel->zip->content, ws_output_fd(output), path, error) &&
-           publish(job, output, &sha256, error);
+    return write_and_judge(job, wheel, write_sealed, occasion, error);
+}
+
+bool ws_job_publish_copy(WsJob *job, WsWheel *wheel, GError **error)
+{
+    return write_and_judge(job, wheel, write_copy, WS_OCCASION_REPAIR, error);
 }

@@ -8,4 +8,4 @@
 bool ws_job_publish(WsJob *job, WsWheel *wheel, WsOccasion occasion, GError **error);
 
 /* Publishes the input's own bytes instead. */
-bool ws_job_publish_copy(WsJob *job, const WsWheel *wheel, GError **error);
+bool ws_job_publish_copy(WsJob *job, WsWheel *wheel, GError **error);

@@ -47,7 +47,7 @@ static bool repair_and_publish(WsJob *job, WsWheel *wheel, GError **error)
                        .work = &job->work,
                        .journal = job->result->journal,
                        .excluded = excluded};
-    repair.companions = ws_job_companions(job, error);
+    repair.companions = ws_job_companions(job, wheel, error);
     repair.root = repair.companions ? open_root(job, error) : NULL;
     return repair.root && ws_repair(&repair, error) && publish(job, &repair, error);
 }

@@ -86,33 +86,30 @@ static WsWheel *open_companion(WsJob *job, const char *path, GError **error)
     return g_steal_pointer(&wheel);
 }
 
-const GPtrArray *ws_job_companions(WsJob *job, GError **error)
+static bool require_same_machine(const WsWheel *wheel, const WsWheel *companion, GError **error)
+{
+    const WsArch *own = ws_wheel_platform(wheel).arch;
+    const WsArch *other = ws_wheel_platform(companion).arch;
+    return !own || !other || own == other ||
+           ws_fail(error, WS_ERROR_USAGE,
+                   "--with %s: it is for %s, and the wheel is for %s; name one that can be "
+                   "installed beside it",
+                   companion->file_name, other->name, own->name);
+}
+
+const GPtrArray *ws_job_companions(WsJob *job, const WsWheel *wheel, GError **error)
 {
     if (job->companions)
         return job->companions;
     g_autoptr(GPtrArray) companions = g_ptr_array_new();
     WS_EACH (const char, path, job->settings->with) {
         WsWheel *companion = open_companion(job, path, error);
-        if (!companion)
+        if (!companion || !require_same_machine(wheel, companion, error))
             return NULL;
         g_ptr_array_add(companions, companion);
     }
     job->companions = g_steal_pointer(&companions);
     return job->companions;
-}
-
-static bool require_same_machine(const WsWheel *wheel, const GPtrArray *companions, GError **error)
-{
-    const WsArch *own = ws_wheel_platform(wheel).arch;
-    WS_EACH (const WsWheel, companion, companions) {
-        const WsArch *other = ws_wheel_platform(companion).arch;
-        if (own && other && own != other)
-            return ws_fail(error, WS_ERROR_USAGE,
-                           "--with %s: it is for %s, and the wheel is for %s; name one that can be "
-                           "installed beside it",
-                           companion->file_name, other->name, own->name);
-    }
-    return true;
 }
 
 WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsOccasion occasion, GError **error)
@@ -124,7 +121,7 @@ WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsOccasion occasion, GEr
         g_prefix_error(error, "--baseline %s: ", settings->baseline);
         return NULL;
     }
-    const GPtrArray *companions = ws_job_companions(job, error);
+    const GPtrArray *companions = ws_job_companions(job, wheel, error);
     WsAuditInput input = {
         .wheel = wheel,
         .settings = settings,
@@ -136,9 +133,7 @@ WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsOccasion occasion, GEr
         .releases = job->session->releases,
         .caveats = job->result->journal->caveats,
     };
-    WsAudit *audit = companions && require_same_machine(wheel, companions, error)
-                         ? ws_audit_run(&input, error)
-                         : NULL;
+    WsAudit *audit = companions ? ws_audit_run(&input, error) : NULL;
     if (!audit)
         return NULL;
     g_ptr_array_unref(job->result->findings);

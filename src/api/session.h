@@ -43,7 +43,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WsJob, ws_job_clear)
 bool ws_job_scan(WsJob *job, WsWheel *wheel, WsScanOptions options, GError **error);
 
 /* Lends the scanned wheels of --with. */
-const GPtrArray *ws_job_companions(WsJob *job, GError **error);
+const GPtrArray *ws_job_companions(WsJob *job, const WsWheel *wheel, GError **error);
 
 /* Runs the rules, and gives their findings to the result. */
 WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsOccasion occasion, GError **error);

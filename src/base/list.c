@@ -35,6 +35,14 @@ bool ws_strings_equal(const GPtrArray *a, const GPtrArray *b)
     return true;
 }
 
+void ws_strings_add(GPtrArray *strings, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(strings, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
 void ws_strings_add_once(GPtrArray *strings, const char *text)
 {
     if (!ws_strings_contain(strings, text))

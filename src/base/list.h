@@ -26,6 +26,7 @@ GPtrArray *ws_strings_new(void);
 GPtrArray *ws_strings_split(const char *text, const char *separators);
 bool ws_strings_contain(const GPtrArray *strings, const char *text);
 bool ws_strings_equal(const GPtrArray *a, const GPtrArray *b);
+void ws_strings_add(GPtrArray *strings, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void ws_strings_add_once(GPtrArray *strings, const char *text);
 void ws_strings_sort(GPtrArray *strings);
 char *ws_strings_join(const GPtrArray *strings, const char *separator);

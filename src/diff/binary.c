@@ -44,10 +44,10 @@ void ws_diff_symbol_versions(json_t *object, const GPtrArray *before, const GPtr
 
 static GArray *list_gpu_targets(const GPtrArray *binaries)
 {
-    GArray *parts = ws_array_new(sizeof(WsPart), NULL);
+    GArray *parts = ws_array_new(sizeof(WsDiffPart), NULL);
     WS_EACH (const WsBinary, binary, binaries) {
         WS_EACH_IN_ARRAY (const WsGpuTarget, target, binary->gpu_targets) {
-            WsPart part = {target->name, target->bytes, target->sha256};
+            WsDiffPart part = {target->name, target->bytes, target->sha256};
             g_array_append_val(parts, part);
         }
     }
@@ -63,10 +63,10 @@ void ws_diff_gpu_targets(json_t *object, const GPtrArray *before, const GPtrArra
 
 static GArray *list_sections(const WsBinary *binary)
 {
-    GArray *parts = ws_array_new(sizeof(WsPart), NULL);
+    GArray *parts = ws_array_new(sizeof(WsDiffPart), NULL);
     WS_EACH_IN_ARRAY (const WsElfSection, section, binary->elf->sections) {
-        WsPart part = {section->name, section->size,
-                       g_array_index(binary->section_digests, WsSha256, section_index)};
+        WsDiffPart part = {section->name, section->size,
+                           g_array_index(binary->section_digests, WsSha256, section_index)};
         g_array_append_val(parts, part);
     }
     return parts;

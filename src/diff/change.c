@@ -63,12 +63,12 @@ json_t *ws_diff_sort_items(json_t *items)
     return sorted;
 }
 
-/* Maps each name to a WsPart that stands for all the parts of that name. */
+/* Maps each name to a WsDiffPart that stands for all the parts of that name. */
 static GHashTable *merge_parts(const GArray *parts)
 {
     GHashTable *merged = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    WS_EACH_IN_ARRAY (const WsPart, part, parts) {
-        WsPart *whole = g_hash_table_lookup(merged, part->name);
+    WS_EACH_IN_ARRAY (const WsDiffPart, part, parts) {
+        WsDiffPart *whole = g_hash_table_lookup(merged, part->name);
         if (!whole) {
             g_hash_table_insert(merged, (char *)part->name, g_memdup2(part, sizeof *part));
             continue;
@@ -88,9 +88,9 @@ void ws_diff_parts(json_t *object, const char *key, const GArray *before, const 
     json_t *items = json_array();
     for (guint side = 0; side < 2; side++) {
         const GArray *parts = side == 0 ? after : before;
-        WS_EACH_IN_ARRAY (const WsPart, part, parts) {
-            const WsPart *was = g_hash_table_lookup(old_parts, part->name);
-            const WsPart *is = g_hash_table_lookup(new_parts, part->name);
+        WS_EACH_IN_ARRAY (const WsDiffPart, part, parts) {
+            const WsDiffPart *was = g_hash_table_lookup(old_parts, part->name);
+            const WsDiffPart *is = g_hash_table_lookup(new_parts, part->name);
             bool is_same = was && is
                                ? was->size == is->size && ws_sha256_equal(&was->sha256, &is->sha256)
                                : was == is;

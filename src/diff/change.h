@@ -16,9 +16,10 @@ typedef struct {
     const char *name;
     guint64 size;
     WsSha256 sha256;
-} WsPart;
+} WsDiffPart;
 
-/* An array of ws_diff_item(), from two arrays of WsPart. Parts of one name are taken together. */
+/* An array of ws_diff_item(), from two arrays of WsDiffPart. Parts of one name are taken together.
+ */
 void ws_diff_parts(json_t *object, const char *key, const GArray *before, const GArray *after);
 
 /* {"name", "change", "old_size", "new_size"}. A size is NULL on the side that lacks the item. */

@@ -71,6 +71,17 @@ bool ws_provider_preloads(const char *project)
     return g_str_equal(project, "torch");
 }
 
+const char *ws_provider_folder_in(const char *path)
+{
+    static const char *const packages[] = {"/nvidia/", "/cutensor/", "/torch/"};
+    for (guint i = 0; i < G_N_ELEMENTS(packages); i++) {
+        const char *slash = g_strrstr(path, packages[i]);
+        if (slash)
+            return slash + 1;
+    }
+    return NULL;
+}
+
 bool ws_provider_is_nvidia(const char *soname)
 {
     for (guint row = 0; row < G_N_ELEMENTS(providers); row++)

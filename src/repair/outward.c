@@ -2,21 +2,18 @@
 
 #include "base/path.h"
 #include "loader/paths.h"
+#include "platform/provider.h"
 #include "wheel/scheme.h"
 
 /* An entry may be absolute or relative to a place that the file has left, so only its end counts.
  */
 static void add_folders(const WsSite *site, const WsObject *owner, GPtrArray *folders)
 {
-    static const char *const packages[] = {"/nvidia/", "/cutensor/", "/torch/"};
     g_autoptr(GPtrArray) entries =
         ws_search_path_entries(ws_elf_search_path(owner->binary->elf), site->platform.libc);
     WS_EACH (const char, entry, entries) {
-        const char *end = NULL;
-        for (guint i = 0; i < G_N_ELEMENTS(packages) && !end; i++)
-            end = g_strrstr(entry, packages[i]);
-        g_autofree char *installed =
-            end ? ws_scheme_installed_path(end + 1, site->python_minor) : NULL;
+        const char *end = ws_provider_folder_in(entry);
+        g_autofree char *installed = end ? ws_scheme_installed_path(end, site->python_minor) : NULL;
         g_autofree char *folder = installed ? ws_path_normalize(installed) : NULL;
         g_autofree char *examined = folder ? ws_site_resolve_folder(site, folder) : NULL;
         if (folder && !examined)

@@ -19,14 +19,6 @@ typedef struct {
     bool is_rewritten;  /* the present ones do not do */
 } Wiring;
 
-static void G_GNUC_PRINTF(2, 3) note_change(WsPart *part, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(part->changes, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
-}
-
 static bool reaches(const Wiring *wiring, const char *folder)
 {
     WS_EACH (const char, entry, wiring->entries) {
@@ -121,7 +113,7 @@ static bool wire_link(Wiring *wiring, const WsLink *link, GError **error)
     WsPart *part = wiring->part;
     if (link->kind == WS_LINK_DROPPED && !link->is_dlopen &&
         g_hash_table_insert(part->needs, link->name, NULL))
-        note_change(part, "no longer needs %s", link->name);
+        ws_strings_add(part->changes, "no longer needs %s", link->name);
     if (link->kind != WS_LINK_FOUND)
         return true;
     const WsPart *needed = ws_plan_part(wiring->plan, link->target);
@@ -137,7 +129,7 @@ static bool wire_link(Wiring *wiring, const WsLink *link, GError **error)
         return true;
     if (!link->is_dlopen && !g_str_equal(link->name, name) &&
         g_hash_table_insert(part->needs, link->name, (char *)name))
-        note_change(part, "needs %s for %s", name, link->name);
+        ws_strings_add(part->changes, "needs %s for %s", name, link->name);
     return (needed && stays(needed) && finds_a_copy(wiring, name)) ||
            reach(wiring, needed ? needed->folder : link->target->origin, library, error);
 }
@@ -224,8 +216,8 @@ static void settle_search_path(const Wiring *wiring)
         if (!ws_strings_contain(wiring->entries, entry))
             ws_strings_add_once(lost, *entry ? entry : "an empty entry");
     g_autofree char *lost_text = ws_strings_join(lost, ", ");
-    note_change(part, "%s %s%s%s", as_runpath ? "RUNPATH" : "RPATH", *path ? path : "is empty",
-                lost->len ? ", without " : "", lost_text);
+    ws_strings_add(part->changes, "%s %s%s%s", as_runpath ? "RUNPATH" : "RPATH",
+                   *path ? path : "is empty", lost->len ? ", without " : "", lost_text);
     part->search_path = g_steal_pointer(&path);
 }
 
@@ -244,7 +236,7 @@ static bool wire_part(const WsPlan *plan, WsPart *part, GHashTable *used_rpaths,
     const char *name = ws_path_base(part->member_name);
     if (ws_part_is_bundled(part) && !part->is_added && g_strcmp0(elf->soname, name) != 0) {
         part->soname = g_strdup(name);
-        note_change(part, "SONAME %s", name);
+        ws_strings_add(part->changes, "SONAME %s", name);
     }
     WS_EACH (const WsLink, link, part->links)
         if (!wire_link(&wiring, link, error))
@@ -259,7 +251,7 @@ static bool wire_part(const WsPlan *plan, WsPart *part, GHashTable *used_rpaths,
         plan->repair->settings->clear_execstack && !elf->is_program &&
         ws_elf_needs_executable_stack(elf, plan->site->platform.arch->stack_is_executable);
     if (part->clears_stack)
-        note_change(part, "no executable stack");
+        ws_strings_add(part->changes, "no executable stack");
     return true;
 }
 

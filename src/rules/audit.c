@@ -32,14 +32,6 @@ WsFinding *ws_report_as(WsAudit *audit, WsSeverity severity, const char *member,
     return finding;
 }
 
-void ws_finding_explain(WsFinding *finding, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(finding->details, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
-}
-
 bool ws_audit_can_judge_binaries(WsAudit *audit)
 {
     if (audit->platform.arch)

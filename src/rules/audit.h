@@ -50,7 +50,7 @@ GHashTable *ws_releases_new(void);
     ws_report_as(audit, (audit)->rule->severity, member, __VA_ARGS__)
 WsFinding *ws_report_as(WsAudit *audit, WsSeverity severity, const char *member, const char *format,
                         ...) G_GNUC_PRINTF(4, 5);
-void ws_finding_explain(WsFinding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define ws_finding_explain(finding, ...) ws_strings_add((finding)->details, __VA_ARGS__)
 
 /* For a rule that the user asked for: can the binaries be judged? If not, this reports that. */
 bool ws_audit_can_judge_binaries(WsAudit *audit);

@@ -5,7 +5,6 @@
 #include "rules/bulk.h"
 
 #define PYPI_LIMIT_BYTES (100 * WS_MIB)
-#define REACH_BYTES (2 * WS_GIB)
 #define SAFE_REACH_PERCENT 80
 
 /* NULL if it is within the limit, as anything is within WS_UNSET. */
@@ -124,11 +123,11 @@ static void check_reach(WsAudit *audit)
 {
     WS_EACH_NATIVE (member, audit) {
         guint64 span = ws_elf_mapped_span(member->binary->elf);
-        if (span <= REACH_BYTES / 100 * SAFE_REACH_PERCENT)
+        if (span <= WS_ELF_REACH_BYTES / 100 * SAFE_REACH_PERCENT)
             continue;
         WsFinding *finding =
             ws_report(audit, member->name, "it maps %s, which is %.0f%% of what its code can reach",
-                      ws_size_exact(span).text, 100 * (double)span / REACH_BYTES);
+                      ws_size_exact(span).text, 100 * (double)span / WS_ELF_REACH_BYTES);
         ws_explain_binary_bulk(finding, member->binary, true);
     }
 }

@@ -1,9 +1,5 @@
 #include "show/binaries.h"
 
-#include "base/limits.h"
-
-#define REACH (2 * WS_GIB) /* of a signed 32-bit relocation */
-
 json_t *ws_show_gpu_targets(const GArray *targets)
 {
     json_t *array = json_array();
@@ -90,7 +86,8 @@ static json_t *describe_binary(const char *name, const WsBinary *facts)
     json_object_set_new(binary, "rpath", ws_json_text(elf->rpath));
     json_object_set_new(binary, "runpath", ws_json_text(elf->runpath));
     json_object_set_new(binary, "mapped_span", ws_json_count(span));
-    json_object_set_new(binary, "headroom", json_integer((json_int_t)REACH - (json_int_t)span));
+    json_object_set_new(binary, "headroom",
+                        json_integer((json_int_t)WS_ELF_REACH_BYTES - (json_int_t)span));
     json_object_set_new(binary, "needs", json_array());
     json_object_set_new(binary, "sections", describe_sections(elf));
     json_object_set_new(binary, "gpu_targets", ws_show_gpu_targets(facts->gpu_targets));
