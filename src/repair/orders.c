@@ -1,6 +1,7 @@
 #include "repair/orders.h"
 
 #include "base/path.h"
+#include "loader/standin.h"
 #include "platform/library.h"
 #include "repair/family.h"
 #include "repair/part.h"
@@ -130,6 +131,7 @@ static void find_successor(WsOrders *orders, WsObject *member, const char *lib_d
         if ((is_library || !supply->pattern) && (!chosen || chosen == supply->object) &&
             supersedes(supply, member, lib_dir, sbom)) {
             note_displaced(supply, member->member_name);
+            supply->predecessor = supply->predecessor ? supply->predecessor : member;
             g_hash_table_insert(orders->successors, member, supply->object);
         }
     }
@@ -227,10 +229,28 @@ static bool answers(const WsSupply *supply, const WsLink *link)
                                    g_str_equal(link->name, ws_object_soname(supply->object)));
 }
 
+/* Of several copies in the wheel, a replacement takes the one that its predecessor took. A process
+ * may have loaded the other by then, so each must be as good as the other. */
+static WsObject *inherit_copy(const WsOrders *orders, const WsObject *user, const WsLink *link)
+{
+    WS_EACH_IN_ARRAY (const WsSupply, supply, orders->supplies) {
+        if (supply->object != user || !supply->predecessor)
+            continue;
+        WsLink inherited = *link;
+        inherited.target = ws_find_copy_in_use(orders->site, supply->predecessor, link->name);
+        if (inherited.target && ws_stands_in(inherited.target, user, link) &&
+            ws_stands_in(link->target, user, &inherited))
+            return inherited.target;
+    }
+    return link->target;
+}
+
 static WsObject *find_substitute(WsOrders *orders, const WsObject *user, const WsLink *link)
 {
-    if (link->target && link->target->wheel == orders->site->wheel)
-        return g_hash_table_lookup(orders->successors, link->target);
+    if (link->target && link->target->wheel == orders->site->wheel) {
+        WsObject *substitute = ws_orders_follow(orders, inherit_copy(orders, user, link));
+        return substitute != link->target ? substitute : NULL;
+    }
     if (!leads_outside(link) && link->kind != WS_LINK_PROVIDED)
         return NULL;
     WS_EACH_IN_ARRAY (WsSupply, supply, orders->supplies) {

@@ -7,10 +7,11 @@
 /* A library that the user named. */
 typedef struct {
     WsObject *object;
-    char *pattern;   /* of --replace; else NULL */
-    char *file_name; /* of --add-lib; else NULL */
-    bool is_implied; /* by the replacement of its family */
-    char *displaced; /* the first library that it has taken the place of, or NULL */
+    char *pattern;               /* of --replace; else NULL */
+    char *file_name;             /* of --add-lib; else NULL */
+    bool is_implied;             /* by the replacement of its family */
+    char *displaced;             /* the first library that it has taken the place of, or NULL */
+    const WsObject *predecessor; /* that library, if it is a member */
 } WsSupply;
 
 typedef struct {

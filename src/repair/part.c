@@ -49,8 +49,9 @@ void ws_part_merge_links(WsPart *part, const WsLoaded *loaded)
         WsLink *known = part->links->pdata[link_index];
         if (rank(link) > rank(known))
             part->links->pdata[link_index] = link;
-        /* Each of its users brings a copy of its own, and a path to one of them would end that. */
-        else if (rank(link) == 3 && !ws_members_are_twins(link->target, known->target))
+        /* Each of a member's users brings a copy of its own, and a path to one would end that. */
+        else if (rank(link) == 3 && !ws_part_is_bundled(part) &&
+                 !ws_members_are_twins(link->target, known->target))
             ws_link_set(known, WS_LINK_PROVIDED, known->target, "several of the wheel's own files");
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 #include "base/path.h"
+#include "loader/paths.h"
 #include "loader/standin.h"
 #include "platform/library.h"
 
@@ -24,5 +25,28 @@ WsObject *ws_find_bundled_copy(const WsSite *site, const WsObject *user, const W
     WS_EACH (WsObject, copy, site->objects)
         if (copy != user && ws_is_bundled_copy(copy, link) && ws_stands_in(copy, user, link))
             return copy;
+    return NULL;
+}
+
+static WsObject *find_on_own_path(const WsSite *site, const WsObject *member, const char *needed)
+{
+    g_autoptr(GPtrArray) entries =
+        ws_search_path_entries(ws_elf_search_path(member->binary->elf), site->platform.libc);
+    WS_EACH (const char, entry, entries) {
+        g_autofree char *folder = ws_entry_site_folder(site, member->origin, entry);
+        WsObject *found = folder ? ws_site_find(site, folder, needed, false) : NULL;
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+WsObject *ws_find_copy_in_use(const WsSite *site, const WsObject *member, const char *name)
+{
+    WS_EACH (const char, needed, member->binary->elf->needed) {
+        WsObject *copy = find_on_own_path(site, member, needed);
+        if (copy && (g_str_equal(needed, name) || g_str_equal(ws_object_soname(copy), name)))
+            return copy;
+    }
     return NULL;
 }
