@@ -4,6 +4,7 @@
 #include "api/publish.h"
 #include "edit/files.h"
 #include "edit/tidy.h"
+#include "repair/sbom.h"
 #include "wheel/open.h"
 
 /* One root serves all the wheels of a call, so that a library is read and hashed once. */
@@ -52,12 +53,18 @@ static bool repair_and_publish(WsJob *job, WsWheel *wheel, GError **error)
     return repair.root && ws_repair(&repair, error) && publish(job, &repair, error);
 }
 
+/* A pattern that was meant for the build's files must not undo the last repair. */
+static bool edit_files(const WsJob *job, WsWheel *wheel, GError **error)
+{
+    g_autoptr(GPtrArray) spared = ws_sbom_list_members(wheel);
+    return ws_edit_files(wheel, job->settings, spared, job->result->journal, error);
+}
+
 bool ws_command_repair(WsJob *job, GError **error)
 {
     WsJournal *journal = job->result->journal;
     g_autoptr(WsWheel) wheel = ws_wheel_open(job->result->path, error);
-    if (!wheel || !ws_edit_require_unambiguous(wheel, error) ||
-        !ws_edit_files(wheel, job->settings, journal, error) ||
+    if (!wheel || !ws_edit_require_unambiguous(wheel, error) || !edit_files(job, wheel, error) ||
         !ws_job_scan(job, wheel, (WsScanOptions){.examine_binaries = true, .keep_binaries = true},
                      error))
         return false;

@@ -18,7 +18,7 @@ bool ws_command_reseal(WsJob *job, GError **error)
     WsJournal *journal = job->result->journal;
     g_autoptr(WsWheel) wheel = open_input(job->result->path, settings, error);
     if (!wheel || !ws_edit_require_unambiguous(wheel, error) ||
-        !ws_edit_files(wheel, settings, journal, error))
+        !ws_edit_files(wheel, settings, NULL, journal, error))
         return false;
 
     /* Only new tags make a new promise about the binaries. */

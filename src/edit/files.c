@@ -2,40 +2,34 @@
 
 #include "base/list.h"
 #include "base/path.h"
+#include "edit/places.h"
+#include "elf/image.h"
 #include "wheel/folder.h"
 #include "wheel/open.h"
+#include "wheel/scheme.h"
 
-/* A pattern that names a folder takes all that is below it. */
-static void remove_matching(WsWheel *wheel, const char *glob, WsJournal *journal)
-{
-    g_autofree char *below = g_build_path("/", glob, "*", NULL);
-    g_autoptr(GHashTable) matches = g_hash_table_new(NULL, NULL);
-    WS_EACH (WsMember, member, wheel->members) {
-        if (ws_glob_matches(glob, member->name) || ws_glob_matches(below, member->name)) {
-            g_hash_table_add(matches, member);
-            ws_journal_add(journal, "remove", member->name, "%s", "");
-        }
-    }
-    if (g_hash_table_size(matches) == 0)
-        ws_journal_warn(journal, "--remove %s matches no member", glob);
-    ws_wheel_remove_all(wheel, matches);
-}
+typedef struct {
+    WsWheel *wheel;
+    const WsPlaces *places;
+    const WsSettings *settings;
+    const GPtrArray *spared;
+    WsJournal *journal;
+} Editor;
 
-/* What cannot be read counts as different. */
-static bool is_in_place(const WsWheel *wheel, const WsMember *file, const char *temp_dir)
+/* One file of --add. */
+typedef struct {
+    char *source; /* as typed */
+    char *name;
+    WsContent *content;
+    bool is_executable;
+} Addition;
+
+static void clear_addition(void *pointer)
 {
-    const WsMember *member = ws_wheel_find(wheel, file->name);
-    if (!member || member->size != file->size || member->is_symlink ||
-        member->is_executable != file->is_executable)
-        return false;
-    WsChecksums sums;
-    if (!ws_checksums_of_content(file->content, &sums, NULL) ||
-        (member->entry && member->entry->crc != sums.crc))
-        return false;
-    WsSha256 present;
-    g_autoptr(WsContent) bytes = ws_wheel_member_bytes(wheel, member, temp_dir, NULL);
-    return bytes && ws_sha256_of_content(bytes, &present, NULL) &&
-           ws_sha256_equal(&present, &sums.sha256);
+    Addition *addition = pointer;
+    g_free(addition->source);
+    g_free(addition->name);
+    ws_content_unref(addition->content);
 }
 
 /* As with cp, a file keeps its own name if `place` is written as a folder. */
@@ -54,33 +48,113 @@ static bool collect(WsWheel *files, const char *path, const char *place, const c
                              error);
 }
 
-static bool add(WsWheel *wheel, const char *pair, const WsSettings *settings, WsJournal *journal,
-                GError **error)
+static bool list_additions(const Editor *editor, const char *pair, GArray *additions,
+                           GError **error)
 {
     const char *place = NULL;
     g_autofree char *path = ws_setting_split(pair, &place);
     g_autoptr(WsWheel) files = ws_wheel_new();
-    if (!collect(files, path, place, settings->wheel_dir, error))
+    if (!collect(files, path, place, editor->settings->wheel_dir, error))
         return ws_fail_within(error, "--add");
     if (files->members->len == 0)
-        ws_journal_warn(journal, "--add finds no file in %s", path);
+        ws_journal_warn(editor->journal, "--add finds no file in %s", path);
     WS_EACH (const WsMember, file, files->members) {
-        if (is_in_place(wheel, file, settings->temp_dir))
-            continue;
-        const char *kind = ws_wheel_find(wheel, file->name) ? "replace" : "add";
-        ws_journal_add(journal, kind, file->name, "%s", "")->source = g_strdup(path);
-        ws_wheel_put(wheel, file->name, file->content, NULL)->is_executable = file->is_executable;
+        Addition addition = {g_strdup(path), ws_places_resolve(editor->places, file->name),
+                             ws_content_ref(file->content), file->is_executable};
+        g_array_append_val(additions, addition);
     }
     return true;
 }
 
-bool ws_edit_files(WsWheel *wheel, const WsSettings *settings, WsJournal *journal, GError **error)
+/* A new program takes the place of a launcher, and so of the program behind it. */
+static void remove_launched(const Editor *editor, const Addition *addition)
+{
+    WsMember *program = ws_places_find_launched(editor->places, addition->name);
+    char magic[SELFMAG];
+    if (!program || !ws_content_read(addition->content, 0, magic, sizeof magic, NULL) ||
+        !ws_elf_has_magic(magic, sizeof magic))
+        return;
+    ws_journal_add(editor->journal, "remove", program->name, "%s is added again", addition->name);
+    ws_wheel_remove(editor->wheel, program);
+}
+
+/* A file of .data/purelib or .data/platlib also goes by its name in site-packages. */
+static bool is_matched(const GPtrArray *globs, const char *name)
+{
+    const char *rest = NULL;
+    return ws_globs_match(globs, name) || (ws_scheme_is_site(ws_scheme_of(name, &rest)) &&
+                                           rest != name && ws_globs_match(globs, rest));
+}
+
+static void remove_matching(const Editor *editor, const char *typed)
+{
+    g_autofree char *glob = ws_places_resolve(editor->places, typed);
+    g_autoptr(GPtrArray) globs = ws_strings_new();
+    g_ptr_array_add(globs, g_strdup(glob));
+    g_ptr_array_add(globs, g_build_path("/", glob, "*", NULL)); /* all of a folder */
+    g_autoptr(GHashTable) doomed = g_hash_table_new(NULL, NULL);
+    guint earlier_actions = editor->journal->actions->len;
+    WS_EACH (WsMember, member, editor->wheel->members) {
+        if (!is_matched(globs, member->name))
+            continue;
+        if (editor->spared && ws_strings_contain(editor->spared, member->name) &&
+            !g_str_equal(glob, member->name)) {
+            ws_journal_add(editor->journal, "keep", member->name,
+                           "an earlier repair added it; --remove takes it only by its whole name");
+        } else {
+            g_hash_table_add(doomed, member);
+            ws_journal_add(editor->journal, "remove", member->name, "%s", "");
+        }
+    }
+    if (editor->journal->actions->len == earlier_actions)
+        ws_journal_warn(editor->journal, "--remove %s matches no member", typed);
+    ws_wheel_remove_all(editor->wheel, doomed);
+}
+
+/* What cannot be read counts as different. */
+static bool is_in_place(const Editor *editor, const WsMember *member, const Addition *addition)
+{
+    if (member->size != ws_content_size(addition->content) || member->is_symlink ||
+        member->is_executable != addition->is_executable)
+        return false;
+    WsChecksums sums;
+    if (!ws_checksums_of_content(addition->content, &sums, NULL) ||
+        (member->entry && member->entry->crc != sums.crc))
+        return false;
+    WsSha256 present;
+    g_autoptr(WsContent) bytes =
+        ws_wheel_member_bytes(editor->wheel, member, editor->settings->temp_dir, NULL);
+    return bytes && ws_sha256_of_content(bytes, &present, NULL) &&
+           ws_sha256_equal(&present, &sums.sha256);
+}
+
+static void add(const Editor *editor, const Addition *addition)
+{
+    const WsMember *member = ws_wheel_find(editor->wheel, addition->name);
+    if (member && is_in_place(editor, member, addition))
+        return;
+    ws_journal_add(editor->journal, member ? "replace" : "add", addition->name, "%s", "")->source =
+        g_strdup(addition->source);
+    ws_wheel_put(editor->wheel, addition->name, addition->content, NULL)->is_executable =
+        addition->is_executable;
+}
+
+bool ws_edit_files(WsWheel *wheel, const WsSettings *settings, const GPtrArray *spared,
+                   WsJournal *journal, GError **error)
 {
     guint earlier_actions = journal->actions->len;
-    WS_EACH (const char, glob, settings->remove)
-        remove_matching(wheel, glob, journal);
+    g_auto(WsPlaces) places = ws_places_of(wheel);
+    Editor editor = {wheel, &places, settings, spared, journal};
+    /* First, since --remove may take away the members that show where these belong. */
+    g_autoptr(GArray) additions = ws_array_new(sizeof(Addition), clear_addition);
     WS_EACH (const char, pair, settings->add)
-        if (!add(wheel, pair, settings, journal, error))
+        if (!list_additions(&editor, pair, additions, error))
             return false;
+    WS_EACH_IN_ARRAY (const Addition, addition, additions)
+        remove_launched(&editor, addition);
+    WS_EACH (const char, glob, settings->remove)
+        remove_matching(&editor, glob);
+    WS_EACH_IN_ARRAY (const Addition, addition, additions)
+        add(&editor, addition);
     return journal->actions->len == earlier_actions || ws_wheel_parse_info(wheel, error);
 }

@@ -63,7 +63,9 @@ bool ws_layout_move_script(const WsRepair *repair, WsMember *program, const char
     GString *text = g_string_new(NULL);
     g_string_printf(text, LAUNCHER, literal);
     ws_wheel_put_text(repair->wheel, old_name, text);
-    ws_wheel_find(repair->wheel, old_name)->is_executable = program->is_executable = true;
+    WsMember *launcher = ws_wheel_find(repair->wheel, old_name);
+    launcher->is_executable = program->is_executable = true;
+    launcher->time = program->time;
     ws_journal_add(repair->journal, "move", new_name, "behind a launcher, %s", old_name);
     return true;
 }

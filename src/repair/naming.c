@@ -132,9 +132,7 @@ static void name_plainly(const WsPlan *plan, WsPart *part)
             place(plan, part,
                   g_build_path("/", plan->lib_dir, ws_path_base(ws_object_soname(object)), NULL));
     } else if (must_leave_scripts(part)) {
-        const char *rest = NULL;
-        ws_scheme_of(object->member_name, &rest);
-        place(plan, part, g_strconcat(plan->site->wheel->name->project, ".scripts/", rest, NULL));
+        place(plan, part, ws_scheme_launched_name(plan->site->wheel, object->member_name));
     } else {
         place(plan, part, g_strdup(object->member_name));
     }

@@ -19,6 +19,8 @@ bool ws_repair(WsRepair *repair, GError **error)
 {
     if (!ws_repair_choose_platform(repair, error) || !ws_layout_leave_purelib(repair, error))
         return false;
+    /* Of several copies of a library the plan takes one by its position. */
+    ws_wheel_sort(repair->wheel);
     g_autoptr(WsPlan) plan = ws_plan_new(repair, error);
     return plan && ws_plan_require_found(plan, error) &&
            ws_orders_require_matches(plan->orders, error) && ws_plan_check_symbols(plan, error) &&

@@ -56,6 +56,21 @@ bool ws_sbom_has_source(const WsSbom *sbom, const char *member_name, const WsSha
     return g_strcmp0(json_string_value(json_object_get(hash, "content")), hex) == 0;
 }
 
+GPtrArray *ws_sbom_list_members(const WsWheel *wheel)
+{
+    GPtrArray *names = ws_strings_new();
+    /* One that cannot be read is reported later, unless --remove takes it away. */
+    g_autoptr(WsSbom) sbom = ws_sbom_read(wheel, NULL);
+    if (!sbom)
+        return names;
+    g_ptr_array_add(names, g_build_path("/", wheel->dist_info, SBOM_NAME, NULL));
+    const char *name = NULL;
+    const json_t *component = NULL;
+    json_object_foreach (sbom->components, name, component)
+        g_ptr_array_add(names, g_strdup(name));
+    return names;
+}
+
 static json_t *describe(const char *member_name, const WsObject *source, WsPackages *packages)
 {
     g_autofree char *hex = ws_sha256_hex(&source->sha256);
@@ -85,6 +100,7 @@ bool ws_sbom_update(WsWheel *wheel, GHashTable *sources, const WsRoot *root, GEr
         return false;
     g_autoptr(WsPackages) packages = ws_packages_new(root);
     json_auto_t *components = json_array();
+    ws_wheel_sort(wheel);
     WS_EACH (const WsMember, member, wheel->members) {
         const WsObject *source = g_hash_table_lookup(sources, member->name);
         json_t *known = json_object_get(sbom->components, member->name);

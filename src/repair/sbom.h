@@ -14,5 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsSbom, ws_sbom_free)
 
 bool ws_sbom_has_source(const WsSbom *sbom, const char *member_name, const WsSha256 *source);
 
+/* The members that earlier repairs added: the SBOM and those that it names. A string list. */
+GPtrArray *ws_sbom_list_members(const WsWheel *wheel);
+
 /* Adds `sources` (member name to WsObject), and forgets the members that are gone. */
 bool ws_sbom_update(WsWheel *wheel, GHashTable *sources, const WsRoot *root, GError **error);

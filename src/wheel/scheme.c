@@ -55,6 +55,13 @@ char *ws_scheme_installed_path(const char *member_name, guint python_minor)
     }
 }
 
+char *ws_scheme_launched_name(const WsWheel *wheel, const char *script_name)
+{
+    const char *rest = NULL;
+    ws_scheme_of(script_name, &rest);
+    return g_strconcat(wheel->name->project, WS_LAUNCHED_FOLDER_SUFFIX, rest, NULL);
+}
+
 const char *ws_member_name_fault(const char *name)
 {
     if (!*name)

@@ -26,5 +26,10 @@ guint ws_wheel_python_minor(const WsWheel *wheel);
 
 char *ws_scheme_installed_path(const char *member_name, guint python_minor);
 
+#define WS_LAUNCHED_FOLDER_SUFFIX ".scripts/"
+
+/* Where a program of .data/scripts lies when a launcher has taken its place. */
+char *ws_scheme_launched_name(const WsWheel *wheel, const char *script_name);
+
 /* Why this name must not be installed, or NULL if it may. */
 const char *ws_member_name_fault(const char *name);

@@ -2,19 +2,7 @@
 
 #include "archive/writer.h"
 #include "base/list.h"
-#include "base/path.h"
 #include "wheel/open.h"
-
-static int rank(const WsWheel *wheel, const WsMember *member)
-{
-    const char *name = ws_path_below(member->name, wheel->dist_info);
-    return !name ? 0 : g_str_equal(name, "RECORD") ? 2 : 1;
-}
-
-static int compare_ranks(const void *a, const void *b, void *wheel)
-{
-    return rank(wheel, *(const WsMember *const *)a) - rank(wheel, *(const WsMember *const *)b);
-}
 
 static void set_times(WsWheel *wheel, WsDosTime fixed)
 {
@@ -61,7 +49,7 @@ static bool write_archive(WsWheel *wheel, WsOutput *output, const WsSealOptions 
     g_autofree char *record_name = g_strconcat(wheel->dist_info, "/RECORD", NULL);
     if (!ws_wheel_find(wheel, record_name))
         ws_wheel_put_text(wheel, record_name, g_string_new(NULL));
-    g_ptr_array_sort_with_data(wheel->members, compare_ranks, wheel);
+    ws_wheel_sort(wheel);
     set_times(wheel, options->time);
 
     g_autoptr(GPtrArray) listed = g_ptr_array_new();

@@ -95,6 +95,25 @@ void ws_wheel_remove_all(WsWheel *wheel, GHashTable *set_of_members)
     }
 }
 
+static int rank(const WsWheel *wheel, const WsMember *member)
+{
+    const char *name = ws_path_below(member->name, wheel->dist_info);
+    return !name ? 0 : g_str_equal(name, "RECORD") ? 2 : 1;
+}
+
+static int compare_places(const void *first, const void *second, void *wheel)
+{
+    const WsMember *a = *(const WsMember *const *)first;
+    const WsMember *b = *(const WsMember *const *)second;
+    int by_rank = rank(wheel, a) - rank(wheel, b);
+    return by_rank ? by_rank : strcmp(a->name, b->name);
+}
+
+void ws_wheel_sort(WsWheel *wheel)
+{
+    g_ptr_array_sort_with_data(wheel->members, compare_places, wheel);
+}
+
 bool ws_wheel_rename(WsWheel *wheel, WsMember *member, const char *name, GError **error)
 {
     if (ws_wheel_find(wheel, name))

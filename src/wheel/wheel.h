@@ -38,6 +38,9 @@ bool ws_wheel_put_text(WsWheel *wheel, const char *name, GString *text);
 void ws_wheel_remove(WsWheel *wheel, WsMember *member);
 void ws_wheel_remove_all(WsWheel *wheel, GHashTable *set_of_members);
 
+/* By name, but with .dist-info last and RECORD at its end. */
+void ws_wheel_sort(WsWheel *wheel);
+
 /* Refuses to take another member's name. */
 bool ws_wheel_rename(WsWheel *wheel, WsMember *member, const char *name, GError **error);
 

@@ -31,7 +31,7 @@ def below(letters):
 
 
 # With these, a wheel has several copies of one library, and its users disagree on which to take.
-SEEDS = [7, 25, 26, 49, 95, 114]
+SEEDS = [7, 25, 26, 49, 95, 114, 166, 218, 262]
 
 
 @pytest.mark.parametrize("seed", sorted({*SEEDS, *range(int(os.environ.get("MIXTURES", "0")))}))
@@ -59,3 +59,35 @@ def test_every_module_computes_what_it_should(machine, seed):
         for name, letters in modules.items():
             assert result.value(name) == expected_value(letters, replaced), (name, options)
         wheel = result.path
+
+
+PLACES = ["demo", "demo-1.0.data/purelib/demo", "demo-1.0.data/platlib/demo"]
+REMOVALS = ["*.json", "demo/*.txt", "demo.libs", "*/libb*", "*.data/scripts", "demo/tool"]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("MIXTURES", "8"))))
+def test_files_that_are_added_and_removed(machine, seed):
+    """The first repair moves, edits or makes some of what the second is told to add or remove."""
+    dice = random.Random(seed)
+    machine.has(*map(library, NEEDS))
+    (machine.folder / "note.txt").write_text("a note")
+    where = dice.choice(PLACES)
+
+    def program():
+        return HOST.program("tool", needs=[library(dice.choice("bd"))], **dice.choice(PATHS))
+
+    def some_files():
+        every = {
+            "demo-1.0.data/scripts/tool": program(),
+            f"{where}/tool": program(),
+            f"{where}/libc.so.1": library("c", **dice.choice(PATHS)),
+            f"{where}/note.txt": machine.folder / "note.txt",
+            "demo-1.0.dist-info/note.txt": machine.folder / "note.txt",
+        }
+        return dict(dice.sample(sorted(every.items()), dice.randrange(1, 5)))
+
+    members, added = some_files(), some_files()
+    options = [f"--add={file}={name}" for name, file in added.items()]
+    options += [f"--remove={glob}" for glob in dice.sample(REMOVALS, dice.randrange(3))]
+    result = machine.repair(machine.wheel(library("e"), members=members), *options)
+    assert result.value() == expected_value("e", ())

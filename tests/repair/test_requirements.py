@@ -2,7 +2,7 @@
 
 import pytest
 
-from repair.machine import CORE, OTHER
+from repair.machine import CORE, OTHER, WITH_LIBC
 from support.compilers import HOST, place
 
 CUDART = HOST.library("libcudart.so.12", "int cuda(void) { return 7; }")
@@ -46,3 +46,12 @@ def test_by_a_member_that_inherited_its_path(machine):
 def test_or_else_there_is_a_warning(machine):
     module = HOST.extension("_core", CALLS_MIDDLE, needs=[machine.has(middle())])
     assert "no path to libcudart.so.12" in repair(machine, {CORE: module}).warnings
+
+
+def test_by_a_program_that_leaves_the_scripts(machine):
+    source = 'int cuda(void); int main(void) { __builtin_printf("%d", cuda()); }'
+    path = f"$ORIGIN/../lib/python3.11/site-packages/{FOLDER}"
+    needs = [CUDART, machine.has(OTHER)]
+    tool = HOST.program("tool", source, needs=needs, runpath=path, flags=WITH_LIBC)
+    result = repair(machine, {"demo-1.0.data/scripts/tool": tool})
+    assert HOST.run(result.file("demo.scripts/tool")).stdout == "7"

@@ -83,3 +83,24 @@ def test_removing_nothing_is_a_warning(wheelseal, pure):
 def test_removal_comes_first(wheelseal, pure):
     output = wheelseal.reseal(pure(), "--add", "tree/a=demo/", "--remove", "demo").output
     assert payload(output) == {"demo/a": b"A"}
+
+
+@pytest.mark.parametrize("typed", ["demo-1.0", "Demo-2.0"])
+def test_the_projects_folders_are_found_under_any_version(wheelseal, pure, typed):
+    wheel = pure({f"{INFO}/old": "", "demo-1.0.data/data/kept": ""})
+    options = [f"--add=tree/a={typed}.dist-info/", f"--add=tree/a={typed}.data/data/"]
+    options += [f"--remove={typed}.dist-info/old", "--set-version=2.0"]
+    first = wheelseal.reseal(wheel, *options).output
+    assert Wheel(first).matching("*/a") == ["demo-2.0.data/data/a", "demo-2.0.dist-info/a"]
+    assert not Wheel(first).matching("*/old")
+    second = wheelseal.reseal(first, "-w", "again", *options).output
+    assert second.read_bytes() == first.read_bytes()
+
+
+def test_the_order_of_the_input_does_not_matter(wheelseal, pure):
+    names = ["demo/z", "demo/b/c", "a", "zz"]
+    output = wheelseal.reseal(pure(dict.fromkeys(names, ""))).output
+    assert list(Wheel(output)) == [
+        *sorted([*names, "demo/__init__.py"]),
+        *(f"{INFO}/{name}" for name in ("METADATA", "WHEEL", "RECORD")),
+    ]
