@@ -16,10 +16,8 @@ typedef struct {
     guint values_at[4]; /* those that can defer to Zip64, and then 0 */
 } HeaderKind;
 
-static const HeaderKind kinds[] = {
-    {"PK\3\4", 30, 28, {18, 22}},     /* local (4.3.7) */
-    {"PK\1\2", 46, 30, {20, 24, 42}}, /* central (4.3.12) */
-};
+static const HeaderKind local = {"PK\3\4", 30, 28, {18, 22}};       /* 4.3.7 */
+static const HeaderKind central = {"PK\1\2", 46, 30, {20, 24, 42}}; /* 4.3.12 */
 
 /* We ask for no extra fields, so any that a header announces is the Zip64 one. */
 static bool announces_field(const HeaderKind *kind, const guint8 *bytes, gsize size,
@@ -29,22 +27,14 @@ static bool announces_field(const HeaderKind *kind, const guint8 *bytes, gsize s
            bytes[kind->extras_length_at] == field_bytes && bytes[kind->extras_length_at + 1] == 0;
 }
 
-static const HeaderKind *header_with_empty_field(const guint8 *bytes, gsize size)
-{
-    for (const HeaderKind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++)
-        if (announces_field(kind, bytes, size, EMPTY_FIELD_BYTES))
-            return kind;
-    return NULL;
-}
-
-static void make_room(WsZip64Mender *mender, const HeaderKind *kind, const guint8 *header)
+static void make_room(WsZip64Mender *mender, const guint8 *header)
 {
     mender->missing_bytes = 0;
-    for (const guint *at = kind->values_at; *at; at++)
+    for (const guint *at = central.values_at; *at; at++)
         if (memcmp(header + *at, WIDE_MARK, sizeof(guint32)) == 0)
             mender->missing_bytes += sizeof(guint64);
-    memcpy(mender->replacement, header, kind->size);
-    mender->replacement[kind->extras_length_at] += mender->missing_bytes;
+    memcpy(mender->replacement, header, central.size);
+    mender->replacement[central.extras_length_at] += mender->missing_bytes;
 }
 
 static gsize fill_field(WsZip64Mender *mender)
@@ -56,26 +46,20 @@ static gsize fill_field(WsZip64Mender *mender)
     return size;
 }
 
-static bool is_local_with_field(const guint8 *bytes, gsize size)
-{
-    return announces_field(&kinds[0], bytes, size, EMPTY_FIELD_BYTES + 2 * sizeof(guint64));
-}
-
 static void defer_to_field(WsZip64Mender *mender, const guint8 *header)
 {
-    memcpy(mender->replacement, header, kinds[0].size);
+    memcpy(mender->replacement, header, local.size);
     mender->replacement[LOCAL_VERSION_AT] = ZIP64_VERSION;
-    for (const guint *at = kinds[0].values_at; *at; at++)
+    for (const guint *at = local.values_at; *at; at++)
         memset(mender->replacement + *at, 0xff, sizeof(guint32));
 }
 
 /* libzip writes a header, the name and the head of each extra field in a call of its own. */
 const void *ws_zip64_mend(WsZip64Mender *mender, const void *bytes, gsize *size)
 {
-    const HeaderKind *kind = header_with_empty_field(bytes, *size);
-    if (kind)
-        make_room(mender, kind, bytes);
-    else if (is_local_with_field(bytes, *size))
+    if (announces_field(&central, bytes, *size, EMPTY_FIELD_BYTES))
+        make_room(mender, bytes);
+    else if (announces_field(&local, bytes, *size, EMPTY_FIELD_BYTES + 2 * sizeof(guint64)))
         defer_to_field(mender, bytes);
     else if (mender->missing_bytes && *size == EMPTY_FIELD_BYTES &&
              memcmp(bytes, EMPTY_FIELD, EMPTY_FIELD_BYTES) == 0)

@@ -1,5 +1,4 @@
-#include "archive/writer.h"
-#include "archive/zip64.h"
+#include "archive/frame.h"
 #include "base/list.h"
 #include "unit/bytes.h"
 #include "unit/streams.h"
@@ -86,27 +85,25 @@ TEST(sizes_on_both_sides_of_zip64)
     }
 }
 
-/* Through libzip, this takes a stored member of 4 GiB. */
-TEST(an_empty_local_zip64_field_is_filled)
+/* Framing reads no data, so a packed size can be claimed too. */
+TEST(a_stored_member_on_both_sides_of_zip64)
 {
-    g_autoptr(GByteArray) header = g_byte_array_new();
-    bytes_put_text(header, "PK\3\4");
-    bytes_put(header, 0, 14);
-    bytes_put(header, G_MAXUINT64, 8);
-    bytes_put(header, strlen("name"), 2);
-    bytes_put(header, 4, 2);
-    WsZip64Mender mender = {0};
-    gsize size = header->len;
-    const void *mended = ws_zip64_mend(&mender, header->data, &size);
-    bytes_set(header, 28, 20, 2);
-    assert_int_equal(size, header->len);
-    assert_memory_equal(mended, header->data, size);
-
-    size = 4;
-    assert_memory_equal(ws_zip64_mend(&mender, "name", &size), "name", 4);
-    mended = ws_zip64_mend(&mender, "\1\0\0\0", &size);
-    assert_int_equal(size, 20);
-    assert_memory_equal(mended, "\1\0\x10\0\xff\xff\xff\xff\0\0\0\0\xff\xff\xff\xff\0\0\0\0", size);
+    for (guint64 size = G_MAXUINT32 - 1; size <= G_MAXUINT32 + G_GUINT64_CONSTANT(1); size++) {
+        WsZipItem item = {"huge", NULL, 0, size, size, 1, SOME_TIME, WS_ZIP_STORED};
+        g_autoptr(GArray) items = items_of(&item, 1);
+        g_auto(WsZipFrame) frame = {0};
+        assert_true(ws_zip_frame_make(&frame, items, NULL));
+        g_autoptr(GByteArray) ending = g_byte_array_new();
+        bytes_put(ending, G_MAXUINT64, 8);
+        bytes_put(ending, strlen("huge"), 2);
+        bytes_put(ending, 20, 2);
+        bytes_put_text(ending, "huge");
+        bytes_put(ending, 1, 2);
+        bytes_put(ending, 16, 2);
+        bytes_put(ending, size, 8);
+        bytes_put(ending, size, 8);
+        assert_memory_equal(frame.bytes->str + 18, ending->data, ending->len);
+    }
 }
 
 TEST(member_data_that_looks_like_a_header_is_left_alone)
@@ -179,7 +176,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         test_in_folder(packed_bytes_are_written_as_they_are),
         test_in_folder(sizes_on_both_sides_of_zip64),
-        cmocka_unit_test(an_empty_local_zip64_field_is_filled),
+        cmocka_unit_test(a_stored_member_on_both_sides_of_zip64),
         test_in_folder(member_data_that_looks_like_a_header_is_left_alone),
         test_in_folder(counts_on_both_sides_of_zip64),
         test_in_folder(a_bad_member_is_reported),
