@@ -9,13 +9,12 @@ GPU's code on its own. It needs nvcc on PATH, but no GPU.
 
 import argparse
 import json
-import subprocess
-import sys
 import tempfile
 import zipfile
 from pathlib import Path
 from typing import Any
 
+from commands import confirm, run
 from downloads import ROOT, fetch
 from repairs import WHEELSEAL
 
@@ -37,26 +36,17 @@ __global__ void scale(float *x)
 """
 
 
-def run(*command: str | Path, status: int = 0, cwd: Path | None = None) -> str:
-    process = subprocess.run(command, stdout=subprocess.PIPE, text=True, cwd=cwd, check=False)
-    if process.returncode != status:
-        sys.exit(f"{command[0]} exited with {process.returncode}, not {status}")
-    return process.stdout
-
-
-def confirm(claim: str, found: object, expected: object) -> None:
-    if found != expected:
-        sys.exit(f"FAILED: {claim}: found {found}, expected {expected}")
-    print(f"ok: {claim}")
+def confirm_equal(claim: str, found: object, expected: object) -> None:
+    confirm(found == expected, claim if found == expected else f"{claim}: {found} is {expected}")
 
 
 def report(*command: str | Path, status: int = 0) -> dict[str, Any]:
     """Prints the text of a command, and returns the facts of its JSON."""
-    text = run(*command, status=status)
+    text = run(*command, statuses=[status]).stdout
     print(f"\n{text}")
     lines = len(text.splitlines())
-    confirm(f"its {lines} lines fit one screen", lines <= SCREEN_LINES, True)
-    (wheel,) = json.loads(run(*command, "--format", "json", status=status))["wheels"]
+    confirm(lines <= SCREEN_LINES, f"its {lines} lines fit one screen")
+    (wheel,) = json.loads(run(*command, "--format", "json", statuses=[status]).stdout)["wheels"]
     return dict(wheel["facts"])
 
 
@@ -80,16 +70,18 @@ def compare_torch(wheelseal: Path) -> None:
 
     shown = report(wheelseal, "show", new)
     sizes = {(member["name"], member["size"]) for member in shown["members"]}
-    confirm("the sizes are zipfile's", sizes ^ {(name, size) for name, size, _ in after}, set())
+    confirm_equal(
+        "the sizes are zipfile's", sizes ^ {(name, size) for name, size, _ in after}, set()
+    )
 
     members = report(wheelseal, "diff", old, new, status=1)["members"]
     named = {member["name"] for member in members if member["change"] != "removed"}
     expected = {name for name, _, _ in after - before}
-    confirm("it names the files whose name, size or CRC is new", named ^ expected, set())
+    confirm_equal("it names the files whose name, size or CRC is new", named ^ expected, set())
 
     OUTPUT.mkdir(parents=True, exist_ok=True)
     page = OUTPUT / "torch.html"
-    page.write_text(run(wheelseal, "show", "--format", "html", new), encoding="utf-8")
+    page.write_text(run(wheelseal, "show", "--format", "html", new).stdout, encoding="utf-8")
     photograph(page)
 
 
@@ -117,7 +109,7 @@ def build_kernels(wheelseal: Path, folder: Path, factor: int) -> tuple[Path, dic
         library,
         cwd=folder,
     )
-    wheel = run(wheelseal, "reseal", "-q", tree, "-w", folder / f"build-{factor}").strip()
+    wheel = run(wheelseal, "reseal", "-q", tree, "-w", folder / f"build-{factor}").stdout.strip()
     cubins = {}
     for name in (f"sm_{number}" for number in GENERATIONS):
         run("nvcc", "--cubin", f"-arch={name}", define, "kernels.cu", cwd=folder)
@@ -131,8 +123,8 @@ def compare_kernels(wheelseal: Path) -> None:
         new, new_code = build_kernels(wheelseal, Path(scratch), 5)
         targets = report(wheelseal, "diff", old, new, status=1)["gpu_targets"]
     differing = [name for name in new_code if new_code[name] != old_code[name]]
-    confirm("the cubins differ for sm_90 alone", differing, ["sm_90"])
-    confirm("diff names that target", [target["name"] for target in targets], differing)
+    confirm_equal("the cubins differ for sm_90 alone", differing, ["sm_90"])
+    confirm_equal("diff names that target", [target["name"] for target in targets], differing)
 
 
 def main() -> None:

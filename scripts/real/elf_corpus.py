@@ -10,7 +10,6 @@ import argparse
 import os
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections import Counter
@@ -19,6 +18,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+
+from commands import Process, Word, attempt
 
 ASKED_FOR_VERSION = {"bash", "cmake", "git", "grep", "gzip", "ls", "make", "ninja", "perl", "tar"}
 DLOPEN = "import ctypes, os, sys; ctypes.CDLL(sys.argv[1], os.RTLD_NOW); os._exit(0)"
@@ -51,32 +52,27 @@ class Edit:
 
 
 Check = tuple[str, bool, str]  # its name, whether it passed, and why not
-Editor = Callable[[Edit, Path, Path], subprocess.CompletedProcess[str]]
+Editor = Callable[[Edit, Path, Path], Process]
 
 
-def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(
-        ["timeout", "--kill-after=5", "120", *command],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        cwd=tempfile.gettempdir(),
-        env={"PATH": os.environ["PATH"], "LC_ALL": "C"},
-        encoding="utf-8",
-        errors="replace",
-        check=False,
-    )
+def isolated(*command: Word) -> Process:
+    """With a time limit and a bare environment. Its `stdout` has the error output too."""
+    bare = "env", "--ignore-environment", f"PATH={os.environ['PATH']}", "LC_ALL=C"
+    limit = "timeout", "--kill-after=5", "120"
+    process = attempt(*bare, *limit, *command, cwd=Path(tempfile.gettempdir()))
+    process.stdout += process.stderr
+    return process
 
 
 @cache
 def loader() -> str:
-    headers = run("readelf", "--segments", sys.executable).stdout
+    headers = isolated("readelf", "--segments", sys.executable).stdout
     return str(re.findall(r"interpreter: (.*)\]", headers)[0])
 
 
 @cache
 def describe(path: Path) -> Subject:
-    text = run("readelf", "--wide", "--segments", "--dynamic", path).stdout
+    text = isolated("readelf", "--wide", "--segments", "--dynamic", path).stdout
     is_program = "(Executable file)" in text or "(Position-Independent Executable" in text
     paths = re.findall(r"\(R(?:UN)?PATH\) .*?\[(.*)\]", text)
     search_path = re.sub(r"\$ORIGIN|\$\{ORIGIN\}", str(path.parent), ":".join(paths))
@@ -91,25 +87,25 @@ def elf_files(folder: Path, largest: int) -> Iterator[Path]:
                     yield path
 
 
-def trace(path: Path, search_path: str = "") -> subprocess.CompletedProcess[str]:
+def trace(path: Path, search_path: str = "") -> Process:
     """Has the loader map and relocate a file, without running any of it."""
     settings = "LD_TRACE_LOADED_OBJECTS=1", "LD_BIND_NOW=1", "LD_WARN=1"
-    return run("env", *settings, f"LD_LIBRARY_PATH={search_path}", loader(), path)
+    return isolated("env", *settings, f"LD_LIBRARY_PATH={search_path}", loader(), path)
 
 
 def loads(subject: Subject, path: Path, search_path: str = "") -> bool:
     start = "env", f"LD_LIBRARY_PATH={search_path}"
     if not subject.is_program:
-        return run(*start, sys.executable, "-I", "-S", "-c", DLOPEN, path).returncode == 0
+        return isolated(*start, sys.executable, "-I", "-S", "-c", DLOPEN, path).returncode == 0
     traced = trace(path, search_path)
     if traced.returncode != 0 or re.search("not found|undefined symbol", traced.stdout):
         return False
-    return path.name not in ASKED_FOR_VERSION or run(*start, path, "--version").returncode == 0
+    return path.name not in ASKED_FOR_VERSION or isolated(*start, path, "--version").returncode == 0
 
 
 def complaints(path: Path) -> Counter[str]:
     """eu-elflint's, without the numbers that an edit may shift."""
-    lines = run("eu-elflint", "--gnu-ld", "--quiet", path).stdout.splitlines()
+    lines = isolated("eu-elflint", "--gnu-ld", "--quiet", path).stdout.splitlines()
     return Counter(re.sub(r" *(0x[0-9a-f]+|\d+)", "", line) for line in lines)
 
 
@@ -124,30 +120,26 @@ def plan(subject: Subject, folder: Path) -> Edit:
     return Edit(None if subject.is_program else NEW_SONAME, need, ":".join(filter(None, parts)))
 
 
-def edit_with_wheelseal(
-    program: Path, edit: Edit, source: Path, result: Path
-) -> subprocess.CompletedProcess[str]:
+def edit_with_wheelseal(program: Path, edit: Edit, source: Path, result: Path) -> Process:
     soname = ["--soname", edit.soname] if edit.soname else []
     changes = "--rename", f"{edit.old_need}={NEW_NEED}", "--rpath", edit.search_path
-    return run(program, *soname, *changes, source, result)
+    return isolated(program, *soname, *changes, source, result)
 
 
-def edit_with_patchelf(
-    program: Path, edit: Edit, source: Path, result: Path
-) -> subprocess.CompletedProcess[str]:
+def edit_with_patchelf(program: Path, edit: Edit, source: Path, result: Path) -> Process:
     """One call for each change, as auditwheel makes them."""
     shutil.copyfile(source, result)
     result.chmod(0o755)
     changes = [["--set-soname", edit.soname]] if edit.soname else []
     changes += [["--replace-needed", edit.old_need, NEW_NEED], ["--remove-rpath"]]
     for change in changes:
-        if (step := run(program, *change, result)).returncode != 0:
+        if (step := isolated(program, *change, result)).returncode != 0:
             return step
-    return run(program, "--force-rpath", "--set-rpath", edit.search_path, result)
+    return isolated(program, "--force-rpath", "--set-rpath", edit.search_path, result)
 
 
 def took_effect(edit: Edit, path: Path) -> bool:
-    dynamic = run("readelf", "--wide", "--dynamic", path).stdout
+    dynamic = isolated("readelf", "--wide", "--dynamic", path).stdout
     return all(f"[{name}]" in dynamic for name in (edit.soname, NEW_NEED, edit.search_path) if name)
 
 
@@ -156,7 +148,7 @@ def loads_after(strip: str, subject: Subject, path: Path) -> bool:
         stripped = Path(folder, path.name)
         # A copy of the original has lost its $ORIGIN; an edited file has it spelled out.
         search_path = subject.search_path if path == subject.path else ""
-        return run(strip, "-o", stripped, path).returncode == 0 and loads(
+        return isolated(strip, "-o", stripped, path).returncode == 0 and loads(
             subject, stripped, search_path
         )
 

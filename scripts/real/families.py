@@ -14,8 +14,9 @@ import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
+from commands import expect, run
 from downloads import ROOT, fetch
-from repairs import expect, files_of, install, repair, run
+from repairs import files_of, install, pack, repair
 
 FIXTURES = ROOT / "fixtures"
 
@@ -30,24 +31,19 @@ def extract_libraries(wheel: Path, folder: Path) -> Path:
 
 def make_wheel(folder: Path, source: str, *flags: str | Path) -> Path:
     """With the extension module `probe`, whose `value` is computed by fixtures/real/SOURCE."""
-    info = folder / "tree/probe-1.0.dist-info"
-    info.mkdir(parents=True)
-    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: probe\nVersion: 1.0\n")
-    (info / "WHEEL").write_text(
-        "Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: cp39-abi3-linux_x86_64\n"
-    )
+    (folder / "tree").mkdir()
     sources = FIXTURES / "common/module.c", FIXTURES / "real" / source
     output = "-o", folder / "tree/probe.abi3.so"
     run("gcc", "-shared", "-fPIC", "-DMODULE=probe", *sources, *flags, *output)
-    run(sys.executable, "-m", "wheel", "pack", "-d", folder, folder / "tree")
-    return next(folder.glob("*.whl"))
+    return pack(folder / "tree", "linux_x86_64")
 
 
 def import_probe(site: Path) -> tuple[int, list[Path]]:
     """Its value, and the libraries that the loader initialised."""
     env = {"PYTHONPATH": str(site), "LD_DEBUG": "libs", "LD_LIBRARY_PATH": ""}
-    value, log = run(sys.executable, "-SPB", "-c", "import probe; print(probe.value)", env=env)
-    return int(value), [Path(path).resolve() for path in re.findall(r"calling init: (/.*)", log)]
+    process = run(sys.executable, "-SPB", "-c", "import probe; print(probe.value)", env=env)
+    paths = re.findall(r"calling init: (/.*)", process.stderr)
+    return int(process.stdout), [Path(path).resolve() for path in paths]
 
 
 def bundle_family(
@@ -118,7 +114,7 @@ def published(folder: Path) -> None:
         outputs.append(output)
     site = install(folder / "prefix", *outputs[:2])
     trial = "import scipy.linalg; print(round(scipy.linalg.det([[1, 2], [3, 4]])))"
-    answer, _ = run(sys.executable, "-SPB", "-c", trial, env={"PYTHONPATH": str(site)})
+    answer = run(sys.executable, "-SPB", "-c", trial, env={"PYTHONPATH": str(site)}).stdout.strip()
     expect(answer == "-2", f"{answer} is -2")
     print("scipy, on numpy, computes a determinant")
 

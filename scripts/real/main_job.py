@@ -13,27 +13,19 @@ import argparse
 import json
 import shlex
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from commands import Word, confirm, run
 from downloads import ROOT, fetch
 from repairs import WHEELSEAL
 
 FIXTURES = ROOT / "fixtures/real"
 QEMU = "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"
 DYNAMIC = "--require-dynamic", "libcudnn", "--require-dynamic", "libcublas"
-
-Word = str | Path
-
-
-def expect(claim: str, holds: object) -> None:
-    if not holds:
-        sys.exit(f"FAILED: {claim}")
-    print(f"ok: {claim}", flush=True)
 
 
 class Bench:
@@ -45,12 +37,10 @@ class Bench:
 
     def run(self, *command: Word, status: int = 0, echo: bool = True) -> str:
         """Returns stdout, or stderr if there is nothing else."""
-        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
-        if echo or result.returncode != status:
+        result = run(*command, statuses=[status], cwd=self.folder)
+        if echo:
             names = [word.name if isinstance(word, Path) else word for word in command]
             print(f"\n$ {shlex.join(names)}\n{result.stderr}{result.stdout}", end="", flush=True)
-        if result.returncode != status:
-            sys.exit(f"FAILED: that exited with {result.returncode}, and should have with {status}")
         return result.stdout or result.stderr
 
     def wheelseal(self, *arguments: Word, status: int = 0) -> str:
@@ -86,8 +76,8 @@ def repair_torch(bench: Bench) -> None:
     bench.conda("openblas", "--platform", "linux-aarch64", "libopenblas=0.3.30")
 
     refusal = bench.wheelseal("repair", torch, "--drop", "libarm_compute", status=1)
-    expect("libarm_compute is needed, and its symbols are named", "_ZN11arm_compute" in refusal)
-    expect("the refusal left no output", not list(bench.folder.glob("wheelhouse/*")))
+    confirm("_ZN11arm_compute" in refusal, "libarm_compute is needed, and its symbols are named")
+    confirm(not list(bench.folder.glob("wheelhouse/*")), "the refusal left no output")
 
     replace = "--replace", "libopenblas*=openblas/lib/libopenblas.so.0"
     bench.wheelseal("repair", torch, *replace, "--drop", "libarm_compute_core")
@@ -98,13 +88,13 @@ def repair_torch(bench: Bench) -> None:
     python = "env", f"PYTHONPATH={site.relative_to(bench.folder)}", *QEMU, "python/bin/python3.11"
     facts: dict[str, Any] = json.loads(bench.run(*python, FIXTURES / "torch_probe.py"))
     loaded = " ".join(facts["loaded"])
-    expect("the matrix products are exact", facts["products_are_exact"])
-    expect("LAPACK solves a system", facts["solution"] == [1, 2])
-    expect("a convolution is right", facts["convolution"] == [8 * 3 * 3])
-    expect("the new OpenBLAS did the work", facts["blas"].startswith("OpenBLAS 0.3.30"))
-    expect("it is the only OpenBLAS", loaded.count("libopenblas") == 1)
-    expect("libarm_compute is loaded", "libarm_compute-" in loaded)
-    expect("libarm_compute_core is gone", not list(site.rglob("libarm_compute_core*")))
+    confirm(facts["products_are_exact"], "the matrix products are exact")
+    confirm(facts["solution"] == [1, 2], "LAPACK solves a system")
+    confirm(facts["convolution"] == [8 * 3 * 3], "a convolution is right")
+    confirm(facts["blas"].startswith("OpenBLAS 0.3.30"), "the new OpenBLAS did the work")
+    confirm(loaded.count("libopenblas") == 1, "it is the only OpenBLAS")
+    confirm("libarm_compute-" in loaded, "libarm_compute is loaded")
+    confirm(not list(site.rglob("libarm_compute_core*")), "libarm_compute_core is gone")
 
 
 def wheel_with_static_cublas(bench: Bench) -> Path:
@@ -121,26 +111,26 @@ def wheel_with_static_cublas(bench: Bench) -> Path:
     search = "-Lcublas/targets/x86_64-linux/lib"
     bench.run("gcc", *output, FIXTURES / "static_cublas.c", search, *archives, "-lstdc++", "-lm")
     symbols = bench.run("readelf", "--wide", "--syms", "tree/libscaler.so", echo=False)
-    expect("the library shows no cuBLAS symbol", "scale" in symbols and "cublas" not in symbols)
+    confirm("scale" in symbols and "cublas" not in symbols, "the library shows no cuBLAS symbol")
     bench.wheelseal("reseal", "tree", "-w", "dist")
     return bench.only_wheel("dist")
 
 
 def check_cuda(bench: Bench) -> None:
     current = fetch("torch", "2.16.0", "manylinux_2_28_x86_64")
-    expect("a current torch passes", not bench.errors(current, *DYNAMIC, status=0))
+    confirm(not bench.errors(current, *DYNAMIC, status=0), "a current torch passes")
 
     errors = bench.errors(wheel_with_static_cublas(bench), *DYNAMIC, status=1)
-    expect("the static cuBLAS is found", ("cuda-static", "libscaler.so") in errors)
+    confirm(("cuda-static", "libscaler.so") in errors, "the static cuBLAS is found")
 
     errors = bench.errors(fetch("torch", "1.11.0", "manylinux1_x86_64", "3.9"), *DYNAMIC, status=1)
-    expect("torch 1.11 fails", ("cuda-static", "torch/lib/libtorch_cuda.so") in errors)
-    expect("for not linking dynamically, too", "link-required" in dict(errors))
+    confirm(("cuda-static", "torch/lib/libtorch_cuda.so") in errors, "torch 1.11 fails")
+    confirm("link-required" in dict(errors), "for not linking dynamically, too")
 
 
 def mend_numpy(bench: Bench) -> None:
     published = fetch("numpy", "2.4.6", "manylinux_2_28_x86_64")
-    expect("the published wheel passes", not bench.errors(published, status=0))
+    confirm(not bench.errors(published, status=0), "the published wheel passes")
 
     changed = "numpy/version.py"
     wheel = Path(shutil.copy(published, bench.folder))
@@ -148,13 +138,13 @@ def mend_numpy(bench: Bench) -> None:
     bench.run("sed", "--in-place", "$a patched = True", changed)
     bench.run("zip", "-q", wheel, changed)
     errors = bench.errors(wheel, status=1)
-    expect("check names that file and no other", errors == {("record-stale", changed)})
+    confirm(errors == {("record-stale", changed)}, "check names that file and no other")
 
     bench.wheelseal("reseal", wheel)
     mended = bench.only_wheel("wheelhouse")
-    expect("the resealed wheel passes", not bench.errors(mended, status=0))
+    confirm(not bench.errors(mended, status=0), "the resealed wheel passes")
     site = bench.install(mended, "prefix")
-    expect("it holds the change", (site / changed).read_text().endswith("patched = True\n"))
+    confirm((site / changed).read_text().endswith("patched = True\n"), "it holds the change")
 
 
 JOBS: dict[str, Callable[[Bench], None]] = {

@@ -9,22 +9,20 @@ Run it with build/venv/bin/python. All of it downloads about 4 GB.
 """
 
 import json
-import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from commands import expect, run
 from downloads import fetch
 from published_proofs import Witnesses, level
 from published_wheels import WHEELS, Published
-from repairs import WHEELSEAL, expect
+from repairs import WHEELSEAL
 
 
 def report(command: str, wheel: Path, *options: str | Path) -> Any:  # noqa: ANN401
-    arguments = [WHEELSEAL, command, "--format", "json", wheel, *options]
-    process = subprocess.run(arguments, stdout=subprocess.PIPE, check=False)
-    expect(process.returncode in (0, 1), f"`{command}` can read {wheel.name}")
+    process = run(WHEELSEAL, command, "--format", "json", wheel, *options, statuses=(0, 1))
     return json.loads(process.stdout)["wheels"][0]
 
 

@@ -14,9 +14,9 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
+from commands import expect, run
 from downloads import fetch
 from published import report
-from repairs import expect, run
 
 # This cuobjdump stops at machine code from CUDA 12.1, so these are later builds.
 CUDA_WHEELS = [
@@ -51,7 +51,8 @@ def compare_cuda(folder: Path) -> None:
         expect(bool(found), f"{wheel.name} has GPU code")
         for member, ours in found.items():
             path = Path(zipfile.ZipFile(wheel).extract(member, folder))
-            listing = run(cuobjdump, "--list-elf", path)[0] + run(cuobjdump, "--list-ptx", path)[0]
+            listing = run(cuobjdump, "--list-elf", path).stdout
+            listing += run(cuobjdump, "--list-ptx", path).stdout
             pieces = re.findall(r"\.sm_(\w+)\.(cubin|ptx)", listing)
             families = {"cubin": "sm", "ptx": "compute"}
             compare(member, ours, Counter(f"{families[kind]}_{sm}" for sm, kind in pieces))
@@ -68,8 +69,8 @@ def compare_rocm(folder: Path, library: Path) -> None:
     theirs: Counter[str] = Counter()
     for rest in section.read_bytes().split(BUNDLE_MAGIC)[1:]:
         bundle.write_bytes(BUNDLE_MAGIC + rest)
-        listing, _ = run("clang-offload-bundler-19", "--list", "--type=o", f"--input={bundle}")
-        theirs.update(re.findall(r"gfx\w+", listing))
+        listing = run("clang-offload-bundler-19", "--list", "--type=o", f"--input={bundle}")
+        theirs.update(re.findall(r"gfx\w+", listing.stdout))
     compare(library.name, inventories(wheel)[library.name], theirs)
 
 

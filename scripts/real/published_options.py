@@ -9,9 +9,9 @@ The argument is cmake/prioritized_text.txt of PyTorch 2.6.0, which is in Debian 
 import sys
 from pathlib import Path
 
+from commands import expect
 from downloads import fetch
 from published import report
-from repairs import expect
 
 ARM, OLD_ARM, X86 = "manylinux_2_28_aarch64", "manylinux2014_aarch64", "manylinux_2_28_x86_64"
 

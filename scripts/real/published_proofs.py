@@ -16,7 +16,7 @@ from typing import Any
 from packaging.tags import parse_tag
 from packaging.utils import parse_wheel_filename
 
-from repairs import run
+from commands import run
 
 ALIASES = {"manylinux1": 5, "manylinux2010": 12, "manylinux2014": 17}
 
@@ -38,11 +38,11 @@ class Witnesses:
         """Its report, with the host's libraries out of sight."""
         with tempfile.TemporaryDirectory() as empty:
             command = "-m", "auditwheel", "show", "--json", "--ldpaths", empty
-            return json.loads(run(sys.executable, *command, self.wheel)[0])
+            return json.loads(run(sys.executable, *command, self.wheel).stdout)
 
     def examine(self, member: str, *command: str) -> str:
         with tempfile.TemporaryDirectory() as folder:
-            return run(*command, self.archive.extract(member, folder))[0]
+            return run(*command, self.archive.extract(member, folder)).stdout
 
     def is_below_floor(self) -> bool:
         return min(level(tag.platform) for tag in self.tags) < level(self.auditwheel["sym_tag"])

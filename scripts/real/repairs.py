@@ -3,13 +3,13 @@
 import hashlib
 import json
 import os
-import subprocess
 import sys
 import sysconfig
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from commands import expect, run
 from downloads import ROOT
 
 WHEELSEAL = Path(os.environ.get("TEST_BUILD", ROOT / "build/test")).resolve() / "wheelseal"
@@ -19,23 +19,6 @@ WHEELSEAL = Path(os.environ.get("TEST_BUILD", ROOT / "build/test")).resolve() / 
 class Repair:
     output: Path
     sources: dict[str, Path]  # of each bundled member
-
-
-def run(*command: str | Path, env: dict[str, str] | None = None) -> tuple[str, str]:
-    """The output and the error output of a command, which must succeed."""
-    process = subprocess.run(
-        command, capture_output=True, text=True, env=os.environ | (env or {}), check=False
-    )
-    expect(
-        process.returncode == 0,
-        f"{' '.join(map(str, command))} succeeds\n{process.stdout}{process.stderr}",
-    )
-    return process.stdout.strip(), process.stderr
-
-
-def expect(holds: bool, claim: str) -> None:
-    if not holds:
-        sys.exit(f"FAILED: it is not true that {claim}")
 
 
 def sha256(path: Path) -> str:
@@ -48,8 +31,20 @@ def files_of(wheel: Path) -> set[str]:
         return {name for name in archive.namelist() if not name.endswith("/")}
 
 
+def pack(tree: Path, platform: str) -> Path:
+    """Makes the wheel of `probe` from a folder, and leaves it beside that folder."""
+    info = tree / "probe-1.0.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: probe\nVersion: 1.0\n")
+    (info / "WHEEL").write_text(
+        f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: cp39-abi3-{platform}\n"
+    )
+    run(sys.executable, "-m", "wheel", "pack", "-d", tree.parent, tree)
+    return tree.with_name(f"probe-1.0-cp39-abi3-{platform}.whl")
+
+
 def repair_once(wheel: Path, folder: Path, *options: str | Path) -> Repair:
-    text, _ = run(WHEELSEAL, "repair", "--format", "json", "-w", folder, *options, wheel)
+    text = run(WHEELSEAL, "repair", "--format", "json", "-w", folder, *options, wheel).stdout
     (report,) = json.loads(text)["wheels"]
     sources = {act["member"]: Path(act["source"]) for act in report["actions"] if "source" in act}
     return Repair(Path(report["output"]), sources)

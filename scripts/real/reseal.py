@@ -4,14 +4,13 @@ was, and installer must accept each step. Needs the packages of tests/requiremen
 """
 
 import json
-import subprocess
-import sys
 import tempfile
 import zipfile
 from pathlib import Path
 
 from installer.sources import WheelFile
 
+from commands import expect, run
 from downloads import fetch
 from repairs import WHEELSEAL
 
@@ -27,7 +26,7 @@ WHEELS = [
 
 def set_local_version(wheel: Path, label: str, folder: Path) -> Path:
     options = [f"--local-version={label}", f"--wheel-dir={folder}", "--format=json"]
-    text = subprocess.check_output([WHEELSEAL, "reseal", wheel, *options])
+    text = run(WHEELSEAL, "reseal", wheel, *options).stdout
     output = Path(json.loads(text)["wheels"][0]["output"])
     with WheelFile.open(output) as source:
         source.validate_record()
@@ -49,10 +48,10 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             local = set_local_version(original, "cu128", Path(scratch))
             public = set_local_version(local, "", Path(scratch))
-            if "+cu128" not in local.name or public.name != original.name:
-                sys.exit(f"{original.name} became {local.name} and then {public.name}")
-            if changes := members(original).items() ^ members(public).items():
-                sys.exit(f"{original.name} changed: {sorted(changes)}")
+            expect("+cu128" in local.name, f"{local.name} has the local version")
+            expect(public.name == original.name, f"{public.name} is {original.name}")
+            changes = members(original).items() ^ members(public).items()
+            expect(not changes, f"{original.name} is unchanged: {sorted(changes)}")
             print(f"{local.name}: {len(members(public)):,} members as published")
 
 

@@ -13,15 +13,15 @@ Run it with the Python that has tests/requirements.txt, on a system that allows 
 import os
 import platform
 import re
-import subprocess
 import sys
 import tempfile
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from commands import attempt, expect, run
 from downloads import CACHE, fetch
-from repairs import expect, files_of, install, repair, run
+from repairs import files_of, install, repair
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
@@ -103,7 +103,7 @@ def try_hidden(project: Project, site: Path, hidden: list[Path]) -> str:
     """The trial's complaint, or nothing."""
     command = ["unshare", "--map-root-user", "--mount", "sh", "-c", HIDE, "hide", *map(str, hidden)]
     command += "--", "env", f"PYTHONPATH={site}", sys.executable, "-SPB", "-c", project.trial
-    process = subprocess.run(command, capture_output=True, text=True, check=False)
+    process = attempt(*command)
     return f"exit {process.returncode}: {process.stderr}" if process.returncode else ""
 
 
