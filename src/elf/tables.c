@@ -70,9 +70,13 @@ static bool measure_hash(WsElfImage *image, guint64 *symbol_count, GError **erro
     WsElfExtent *table = &image->tables[WS_ELF_HASH];
     if (table->size == 0)
         return true;
-    guint width = image->header.e_machine == EM_S390 && image->format.is_64 ? 8 : 4;
     guint8 bytes[16];
     WsCursor cursor;
+    if (!read_record(image, *table, 0, bytes, 4, &cursor, error))
+        return false;
+    /* On s390x, GNU ld writes words of 8 bytes and lld of 4. The first word is never 0. */
+    bool is_s390x = image->header.e_machine == EM_S390 && image->format.is_64;
+    guint width = is_s390x && ws_cursor_u32(&cursor) == 0 ? 8 : 4;
     if (!read_record(image, *table, 0, bytes, 2 * (gsize)width, &cursor, error))
         return false;
     guint64 buckets = (guint32)ws_cursor_uint(&cursor, width);
