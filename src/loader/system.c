@@ -64,7 +64,7 @@ static void add_glibc_folders(const WsRoot *root, const WsArch *arch, GPtrArray 
     /* The last is where Debian's cross compilers keep their libgomp and libgfortran. */
     g_autofree char *defaults =
         g_strdup_printf("/lib/%s:/usr/lib/%s:/lib64:/usr/lib64:/lib:/usr/lib:/usr/%s/lib",
-                        arch->triplet, arch->triplet, arch->triplet);
+                        arch->triplet, arch->triplet, ws_arch_cross_triplet(arch));
     add_folders(root, defaults, folders);
 }
 

@@ -42,12 +42,33 @@ const WsArch *ws_arch_by_name(const char *name)
     return NULL;
 }
 
+const char *ws_arch_cross_triplet(const WsArch *arch)
+{
+    return arch->machine == EM_386 ? "i686-linux-gnu" : arch->triplet;
+}
+
+/* As glibc's loader decides it. A file that names no ABI passes: mold and Go do not mark theirs as
+ * hard-float on ARM, and mold sets no flag on LoongArch. */
+static bool has_usual_abi(const WsElf *elf)
+{
+    guint32 flags = elf->machine_flags;
+    switch (elf->machine) {
+    case EM_ARM:
+        return EF_ARM_EABI_VERSION(flags) == EF_ARM_EABI_VER5 && !(flags & EF_ARM_ABI_FLOAT_SOFT);
+    case EM_PPC64: {
+        bool is_elf_v1 = elf->format.big_endian && ws_libc_of_elf(elf) != WS_LIBC_MUSL;
+        return (flags & EF_PPC64_ABI) != (is_elf_v1 ? 2U : 1U);
+    }
+    case EM_RISCV:
+        return (flags & EF_RISCV_FLOAT_ABI) == EF_RISCV_FLOAT_ABI_DOUBLE;
+    default:
+        return true;
+    }
+}
+
 const WsArch *ws_arch_of_elf(const WsElf *elf)
 {
-    if (elf->os_abi != ELFOSABI_NONE && elf->os_abi != ELFOSABI_GNU)
-        return NULL;
-    if (elf->machine == EM_ARM && (EF_ARM_EABI_VERSION(elf->machine_flags) != EF_ARM_EABI_VER5 ||
-                                   !(elf->machine_flags & EF_ARM_ABI_FLOAT_HARD)))
+    if ((elf->os_abi != ELFOSABI_NONE && elf->os_abi != ELFOSABI_GNU) || !has_usual_abi(elf))
         return NULL;
     for (guint i = 0; i < G_N_ELEMENTS(arches); i++)
         if (arches[i].machine == elf->machine && arches[i].format.is_64 == elf->format.is_64 &&

@@ -15,14 +15,17 @@ typedef struct {
     WsElfFormat format;
     guint64 page_size;        /* the largest in common use */
     bool stack_is_executable; /* for a file without PT_GNU_STACK */
-    const char *triplet;      /* Debian's, and the prefix of cross tools */
+    const char *triplet;      /* in Debian's folders and Python's suffixes */
     const char *musl_name;    /* in ld-musl-NAME.so.1 */
     guint first_manylinux;    /* 17 for manylinux_2_17 */
 } WsArch;
 
 const WsArch *ws_arch_by_name(const char *name);
 
-/* NULL for GPU code, and for machines that wheels are not built for. */
+/* As in the names of cross tools and of their folders. */
+const char *ws_arch_cross_triplet(const WsArch *arch);
+
+/* NULL for GPU code, and for machines and ABIs that wheels are not built for. */
 const WsArch *ws_arch_of_elf(const WsElf *elf);
 
 /* "aarch64", or "another machine". */

@@ -2,11 +2,13 @@
 
 import shutil
 import struct
+from typing import NamedTuple
 
 import pytest
 
 from repair.machine import BASE, CORE
-from support.compilers import AARCH64, HOST, I686, MUSL, S390X, counter, place
+from support.compilers import AARCH64, HOST, I686, MUSL, S390X, Target, counter, place
+from support.programs import run
 
 USES_LIBC = "int getpid(void), (*volatile hook)(void) = getpid;\n"
 
@@ -33,10 +35,11 @@ def chain(target):
     [
         (AARCH64, "usr/lib/aarch64-linux-gnu", "manylinux_2_17_aarch64"),
         (I686, "usr/lib", "manylinux_2_5_i686"),
+        (I686, "usr/i686-linux-gnu/lib", "manylinux_2_5_i686"),
         (S390X, "usr/lib64", "manylinux_2_17_s390x"),
         (MUSL, "usr/local/lib", f"musllinux_1_2_{MUSL.arch}"),
     ],
-    ids=["aarch64", "i686", "s390x", "musl"],
+    ids=["aarch64", "i686", "i686-cross", "s390x", "musl"],
 )
 def test_the_result_loads_on_its_machine(machine, root, target, folder, tag):
     module, *libraries = chain(target)
@@ -47,31 +50,80 @@ def test_the_result_loads_on_its_machine(machine, root, target, folder, tag):
     assert result.value(target=target) == 3
 
 
-@pytest.mark.parametrize(
-    ("arch", "stand_in", "number", "flags"),
-    [
-        ("armv7l", I686, 40, 0x05000400),
-        ("ppc64le", AARCH64, 21, 2),
-        ("ppc64", S390X, 21, 1),
-        ("riscv64", AARCH64, 243, 5),
-        ("loongarch64", AARCH64, 258, 0x43),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_the_remaining_machines_get_the_tags_of_auditwheel(machine, arch, stand_in, number, flags):
-    def relabelled(path):
-        data = bytearray(path.read_bytes())
-        order = "<" if data[5] == 1 else ">"
-        struct.pack_into(f"{order}H", data, 18, number)
-        struct.pack_into(f"{order}I", data, 36 if data[4] == 1 else 48, flags)
-        return bytes(data)
+class Relabelled(NamedTuple):
+    """A machine with no compiler here. scripts/real/architectures.py tries its real files."""
 
-    options = ["-nostdlib", "-Wl,-z,max-page-size=65536"]
-    base = stand_in.library("libbase.so.1", flags=options)
-    module = stand_in.extension("_core", needs=[base, stand_in.library("libc.so.6")], flags=options)
-    (machine.lib / base.name).write_bytes(relabelled(base))
-    wheel = machine.wheel(members={CORE: relabelled(module)}, platform=f"linux_{arch}")
-    assert machine.repair_as_auditwheel_does(wheel).bundled == {"libbase.so.1"}
+    stand_in: Target
+    number: int
+    flags: int
+
+    def files(self, flags):
+        """A module, and its library."""
+        options = ["-nostdlib", "-Wl,-z,max-page-size=65536"]
+        base = self.stand_in.library("libbase.so.1", flags=options)
+        needs = [base, self.stand_in.library("libc.so.6")]
+        for path in self.stand_in.extension("_core", needs=needs, flags=options), base:
+            data = bytearray(path.read_bytes())
+            order = "<" if data[5] == 1 else ">"
+            struct.pack_into(f"{order}H", data, 18, self.number)
+            struct.pack_into(f"{order}I", data, 36 if data[4] == 1 else 48, flags)
+            yield bytes(data)
+
+
+RELABELLED = {
+    "armv7l": Relabelled(I686, 40, 0x05000400),
+    "ppc64le": Relabelled(AARCH64, 21, 2),
+    "ppc64": Relabelled(S390X, 21, 1),
+    "riscv64": Relabelled(AARCH64, 243, 5),
+    "loongarch64": Relabelled(AARCH64, 258, 0x43),
+}
+
+
+def relabelled_wheel(machine, arch, flags):
+    module, base = RELABELLED[arch].files(flags)
+    (machine.lib / BASE.name).write_bytes(base)
+    return machine.wheel(members={CORE: module}, platform=f"linux_{arch}")
+
+
+@pytest.mark.parametrize("arch", RELABELLED)
+def test_the_remaining_machines_get_the_tags_of_auditwheel(machine, arch):
+    wheel = relabelled_wheel(machine, arch, RELABELLED[arch].flags)
+    assert machine.repair_as_auditwheel_does(wheel).bundled == {BASE.name}
+
+
+@pytest.mark.parametrize(
+    ("arch", "flags"),
+    [("armv7l", 0x05000000), ("armv7l", 0x05000002), ("ppc64", 0), ("loongarch64", 0)],
+    ids=["armv7l-mold", "armv7l-go", "ppc64", "loongarch64-mold"],
+)
+def test_files_that_name_no_abi_are_repaired(machine, arch, flags):
+    assert machine.repair(relabelled_wheel(machine, arch, flags)).bundled == {BASE.name}
+
+
+@pytest.mark.parametrize(
+    ("arch", "flags"),
+    [("armv7l", 0x05000200), ("riscv64", 1), ("ppc64le", 1), ("ppc64", 2)],
+    ids=["armv7l-soft-float", "riscv64-soft-float", "ppc64le-v1", "ppc64-v2"],
+)
+def test_a_library_of_another_abi_is_passed_over(machine, arch, flags):
+    wheel = relabelled_wheel(machine, arch, RELABELLED[arch].flags)
+    _, base = RELABELLED[arch].files(flags)
+    (machine.lib / BASE.name).write_bytes(base)
+    assert f"{BASE.name} is for another machine" in machine.refusal(wheel)
+
+
+@pytest.mark.parametrize("linker", [[], ["-B/usr/libexec/mold"]], ids=["bfd", "mold"])
+def test_the_hash_table_of_s390x_has_words_of_either_size(machine, linker):
+    """Without sections, only that table tells how many symbols there are."""
+    names = [f"part{number}" for number in range(20)]
+    source = "".join(counter(name, []) for name in names)
+    old = machine.has(S390X.library(BASE.name, source))
+    new = S390X.library(BASE.name, source, flags=[*linker, "-Wl,--hash-style=both"])
+    run("llvm-objcopy", "--strip-sections", new, machine.folder / BASE.name)
+    module = S390X.extension("_core", counter("value", names), needs=[old])
+    wheel = machine.wheel(members={CORE: module}, target=S390X)
+    result = machine.repair(wheel, "--replace", f"libbase={machine.folder / BASE.name}")
+    assert result.value(target=S390X) == 21
 
 
 def test_ld_so_conf_and_absolute_links_are_the_roots(machine, root):
