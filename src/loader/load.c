@@ -94,18 +94,21 @@ static bool find_imported(const Process *process, const WsLoaded *user, WsLink *
     return false;
 }
 
-/* Is it somebody else's to provide? */
-static bool find_promise(const WsLoader *loader, WsLink *link)
+WsLinkKind ws_loader_promise(const WsLoader *loader, const char *name)
 {
     WsPlatform platform = loader->site->platform;
-    guint level = ws_policy_library_level(platform.libc, link->name);
+    guint level = ws_policy_library_level(platform.libc, name);
     /* A library that a later tag promises is for tag-floor to report, unless it can be bundled. */
     if (level != WS_LEVEL_NONE && (level <= platform.level || !loader->root))
-        ws_link_set(link, WS_LINK_SYSTEM, NULL, NULL);
-    else if (ws_library_match(loader->excluded, link->name, NULL))
-        ws_link_set(link, WS_LINK_EXCLUDED, NULL, NULL);
-    else if (ws_library_is_gpu_driver(link->name))
-        ws_link_set(link, WS_LINK_DRIVER, NULL, NULL);
+        return WS_LINK_SYSTEM;
+    if (ws_library_match(loader->excluded, name, NULL))
+        return WS_LINK_EXCLUDED;
+    return ws_library_is_gpu_driver(name) ? WS_LINK_DRIVER : WS_LINK_MISSING;
+}
+
+static bool find_promise(const WsLoader *loader, WsLink *link)
+{
+    ws_link_set(link, ws_loader_promise(loader, link->name), NULL, NULL);
     return link->kind != WS_LINK_MISSING;
 }
 
@@ -142,7 +145,8 @@ static bool verify_namesake(const WsLoader *loader, const WsLoaded *user, WsLink
     ws_link_set(link, WS_LINK_MISSING, NULL, NULL);
     if (!resolve_in_root(loader, user, link, error))
         return false;
-    if (!link->target || ws_stands_in(namesake, user->object, link))
+    link->is_guess = !link->target || ws_stands_in(namesake, user->object, link);
+    if (link->is_guess)
         ws_link_set(link, WS_LINK_FOUND, namesake, how);
     return true;
 }

@@ -19,6 +19,7 @@ typedef struct {
     bool is_dlopen;
     WsLinkKind kind;
     WsObject *target; /* if found; also a system library that the root has */
+    bool is_guess;    /* a file of the site that has the name, though no search path leads to it */
     char *how;        /* why it was found there, or the provider's name */
     GPtrArray *tried; /* strings: the places where it was not */
 } WsLink;
@@ -50,6 +51,9 @@ typedef struct WsLoader {
     void (*redirect)(const WsLoaded *user, WsLink *link, void *data);
     void *redirect_data;
 } WsLoader;
+
+/* Whose it is to provide this library: WS_LINK_SYSTEM, _EXCLUDED, _DRIVER, or else _MISSING. */
+WsLinkKind ws_loader_promise(const WsLoader *loader, const char *name);
 
 WsLoad *ws_load(const WsLoader *loader, WsObject *first, GError **error);
 void ws_load_free(WsLoad *load);

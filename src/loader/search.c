@@ -112,23 +112,26 @@ bool ws_search_site(const WsLoader *loader, const WsLoaded *user, WsLink *link)
     return false;
 }
 
+static guint rank_namesake(const WsLoader *loader, const WsObject *user, const WsObject *namesake,
+                           const char *name)
+{
+    return 4U * (namesake->wheel == loader->site->wheel) +
+           2U * g_str_equal(ws_path_base(namesake->path), name) +
+           1U * g_str_equal(namesake->origin, user->origin);
+}
+
 bool ws_search_whole_site(const WsLoader *loader, const WsLoaded *user, WsLink *link)
 {
+    const char *name = ws_path_base(link->name);
     g_autoptr(GPtrArray) namesakes =
-        ws_site_find_anywhere(loader->site, ws_path_base(link->name), ws_link_is_pattern(link));
+        ws_site_find_anywhere(loader->site, name, ws_link_is_pattern(link));
     WsObject *choice = NULL;
-    bool is_in_doubt = false;
-    WS_EACH (WsObject, object, namesakes) {
-        if (object == user->object || (choice && object->wheel != choice->wheel))
-            continue;
-        is_in_doubt |= choice && !ws_members_are_twins(choice, object);
-        if (!choice || g_str_equal(ws_path_base(object->path), link->name))
+    WS_EACH (WsObject, object, namesakes)
+        if (object != user->object &&
+            (!choice || rank_namesake(loader, user->object, object, name) >
+                            rank_namesake(loader, user->object, choice, name)))
             choice = object;
-    }
-    /* The package may choose among its own, but knows nothing of a library that is new to it. */
-    if (is_in_doubt && user->object->wheel)
-        ws_link_set(link, WS_LINK_PROVIDED, NULL, "several of the wheel's own files");
-    else if (choice)
+    if (choice)
         ws_link_set(link, WS_LINK_FOUND, choice,
                     choice->wheel == loader->site->wheel ? "in the wheel" : "in a companion");
     return choice != NULL;

@@ -6,7 +6,8 @@
 /* Within the site, exactly where the loader would look. */
 bool ws_search_site(const WsLoader *loader, const WsLoaded *user, WsLink *link);
 
-/* Anywhere in the site, if there is no doubt which library is meant. */
+/* Anywhere in the site. Of several files it takes one by its name and place, never by its bytes,
+ * which a repair may change. */
 bool ws_search_whole_site(const WsLoader *loader, const WsLoaded *user, WsLink *link);
 
 /* In the root: in the loader's order, and then along the RUNPATH of the files above. Returns false
