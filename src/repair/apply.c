@@ -6,8 +6,9 @@
 #include "platform/target.h"
 #include "repair/account.h"
 #include "repair/layout.h"
-#include "repair/sbom.h"
+#include "repair/provenance.h"
 #include "repair/strip.h"
+#include "wheel/scheme.h"
 
 /* The new bytes of one file. */
 typedef struct {
@@ -103,12 +104,21 @@ static void note_product(const WsRepair *repair, const Product *product, const c
         ws_journal_add(repair->journal, "edit", name, "%s", product->caveat);
 }
 
+static bool move_member(const WsRepair *repair, WsMember *member, const char *name, GError **error)
+{
+    if (ws_scheme_of(member->name, NULL) == WS_SCHEME_SCRIPTS)
+        return ws_layout_move_script(repair, member, name, error);
+    ws_journal_add(repair->journal, "rename", member->name, "to %s, as what it needs has changed",
+                   name);
+    return ws_wheel_rename(repair->wheel, member, name, error);
+}
+
 static bool update_member(const WsRepair *repair, const Product *product, GError **error)
 {
     const WsPart *part = product->part;
     WsMember *member = product->member;
     if (part && !g_str_equal(part->member_name, member->name) &&
-        !ws_layout_move_script(repair, member, part->member_name, error))
+        !move_member(repair, member, part->member_name, error))
         return false;
     g_autofree char *changes =
         part && part->changes->len > 0 ? ws_strings_join(part->changes, "; ") : NULL;
@@ -133,11 +143,11 @@ static char *make_pack_key(const WsRepair *repair, const Product *product)
 }
 
 static bool bundle(const WsPlan *plan, const Product *product, const char *name,
-                   GHashTable *sources, GError **error)
+                   GHashTable *bundled, GError **error)
 {
     const WsRepair *repair = plan->repair;
     const WsPart *part = product->part;
-    if (!g_hash_table_insert(sources, (char *)name, part->object))
+    if (!g_hash_table_add(bundled, (char *)name))
         return true;
     WsMember *member = ws_wheel_find(repair->wheel, name);
     WsSha256 sha256;
@@ -155,24 +165,24 @@ static bool bundle(const WsPlan *plan, const Product *product, const char *name,
     return true;
 }
 
-static bool store_product(const WsPlan *plan, const Product *product, GHashTable *sources,
+static bool store_product(const WsPlan *plan, const Product *product, GHashTable *bundled,
                           GError **error)
 {
     if (product->member)
         return update_member(plan->repair, product, error);
-    if (!bundle(plan, product, product->part->member_name, sources, error))
+    if (!bundle(plan, product, product->part->member_name, bundled, error))
         return false;
     WS_EACH (const char, alias, product->part->aliases)
-        if (!bundle(plan, product, alias, sources, error))
+        if (!bundle(plan, product, alias, bundled, error))
             return false;
     return true;
 }
 
-static void remove_members(const WsPlan *plan, GHashTable *sources)
+static void remove_members(const WsPlan *plan, GHashTable *bundled)
 {
     WsWheel *wheel = plan->repair->wheel;
     WS_EACH (WsObject, object, plan->removed) {
-        if (g_hash_table_contains(sources, object->member_name))
+        if (g_hash_table_contains(bundled, object->member_name))
             continue;
         ws_account_for_removed(plan, object);
         ws_wheel_remove(wheel, ws_wheel_find(wheel, object->member_name));
@@ -205,12 +215,13 @@ bool ws_plan_apply(const WsPlan *plan, GError **error)
     if (!ws_work_run(repair->work->jobs, products->len, make_product, &workshop, error))
         return false;
 
-    g_autoptr(GHashTable) sources = g_hash_table_new(g_str_hash, g_str_equal); /* by member */
+    g_autoptr(GHashTable) bundled = g_hash_table_new(g_str_hash, g_str_equal); /* a set of names */
     WS_EACH_IN_ARRAY (const Product, product, products)
-        if (!store_product(plan, product, sources, error))
+        if (!store_product(plan, product, bundled, error))
             return false;
-    remove_members(plan, sources);
+    remove_members(plan, bundled);
     ws_account_for_absent(plan);
     list_excluded(plan);
-    return ws_sbom_update(repair->wheel, sources, repair->root, error);
+    ws_plan_record_provenance(plan);
+    return true;
 }

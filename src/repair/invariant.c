@@ -191,7 +191,8 @@ static bool require_single_copies(const Comparison *comparison, const WsLoad *af
         if (link->kind != WS_LINK_FOUND || link->target->wheel)
             continue;
         WS_EACH (const WsObject, copy, comparison->scope)
-            if (copy->wheel == comparison->plan->site->wheel && ws_is_bundled_copy(copy, link))
+            if (copy->wheel == comparison->plan->site->wheel &&
+                ws_is_bundled_copy(comparison->plan->orders->sbom, copy, link))
                 return ws_fail(error, WS_ERROR_REFUSED,
                                "%s needs %s, and %s is an older copy that is still in use; "
                                "--replace that copy with it",

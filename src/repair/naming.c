@@ -2,11 +2,8 @@
 
 #include "base/path.h"
 #include "platform/library.h"
+#include "repair/hashing.h"
 #include "wheel/scheme.h"
-
-#include <string.h>
-
-#define HASH_DIGITS 8
 
 static bool is_forbidden(const WsRepair *repair, const char *path, const char *pattern)
 {
@@ -64,35 +61,18 @@ static void place(const WsPlan *plan, WsPart *part, char *member_name)
     part->folder = ws_path_parent(path);
 }
 
-static void place_hashed(const WsPlan *plan, WsPart *part, const char *hash)
+/* A member stays in its folder. */
+static void name_by_hash(const WsPlan *plan)
 {
-    const char *name = ws_path_base(part->object->path);
-    int stem = (int)strcspn(name, ".");
-    g_autofree char *hashed =
-        g_strdup_printf("%.*s-%.*s%s", stem, name, HASH_DIGITS, hash, name + stem);
-    place(plan, part, g_build_path("/", plan->lib_dir, hashed, NULL));
-}
-
-/* A process loads one library of each name, so a name must stand for all that lies below it too.
- * One that needs nothing else in the wheel gets the name that auditwheel gives it. */
-static void name_by_hash(const WsPlan *plan, WsPart *part)
-{
-    g_autofree char *own = ws_sha256_hex(&part->object->sha256);
-    place_hashed(plan, part, own); /* which ends a cycle */
-    g_autoptr(GString) below = g_string_new(plan->repair->settings->hash_salt);
-    WS_EACH (const WsLink, link, part->links) {
-        WsPart *needed = link->kind == WS_LINK_FOUND ? ws_plan_part(plan, link->target) : NULL;
-        if (needed && !needed->member_name)
-            name_by_hash(plan, needed);
-        if (needed || link->kind == WS_LINK_DROPPED)
-            g_string_append_printf(below, "/%s",
-                                   needed ? ws_path_base(needed->member_name) : link->name);
+    g_autoptr(GHashTable) names = ws_plan_hash_names(plan);
+    WS_EACH (WsPart, part, plan->parts) {
+        if (part->member_name)
+            continue;
+        g_autofree char *folder = ws_part_is_bundled(part)
+                                      ? g_strdup(plan->lib_dir)
+                                      : ws_path_parent(part->object->member_name);
+        place(plan, part, g_build_path("/", folder, g_hash_table_lookup(names, part), NULL));
     }
-    if (below->len == 0)
-        return;
-    g_string_prepend(below, own);
-    g_autofree char *mixed = g_compute_checksum_for_string(G_CHECKSUM_SHA256, below->str, -1);
-    place_hashed(plan, part, mixed);
 }
 
 static void name_added(const WsPlan *plan)
@@ -124,6 +104,15 @@ static bool must_leave_scripts(const WsPart *part)
     return false;
 }
 
+/* Another tool's hash may be known to other wheels or to the package's code, so it stays. */
+static bool has_our_hash(const WsPlan *plan, const WsObject *member)
+{
+    return ws_library_is_hashed(member->path) &&
+           ws_sbom_lists(plan->orders->sbom, member->member_name) &&
+           !ws_object_is_preloaded(plan->repair->settings->preload, member) &&
+           g_str_equal(ws_object_soname(member), ws_path_base(member->path));
+}
+
 static void name_plainly(const WsPlan *plan, WsPart *part)
 {
     const WsObject *object = part->object;
@@ -133,7 +122,7 @@ static void name_plainly(const WsPlan *plan, WsPart *part)
                   g_build_path("/", plan->lib_dir, ws_path_base(ws_object_soname(object)), NULL));
     } else if (must_leave_scripts(part)) {
         place(plan, part, ws_scheme_launched_name(plan->site->wheel, object->member_name));
-    } else {
+    } else if (!has_our_hash(plan, object)) {
         place(plan, part, g_strdup(object->member_name));
     }
 }
@@ -172,16 +161,9 @@ bool ws_plan_name_parts(WsPlan *plan, GError **error)
     name_added(plan);
     WS_EACH (WsPart, part, plan->parts)
         name_plainly(plan, part);
-    /* Only a replacement is named again by a later repair, so a cycle must be cut there. */
-    WS_EACH_IN_ARRAY (const WsSupply, supply, plan->orders->supplies) {
-        WsPart *part = ws_plan_part(plan, supply->object);
-        if (part && !part->member_name)
-            name_by_hash(plan, part);
-    }
+    name_by_hash(plan);
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     WS_EACH (WsPart, part, plan->parts) {
-        if (!part->member_name)
-            name_by_hash(plan, part);
         if (ws_part_is_bundled(part) && !claim(plan, taken, part->member_name, part->object, error))
             return false;
         WS_EACH (char, alias, part->aliases)

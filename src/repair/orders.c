@@ -6,7 +6,6 @@
 #include "repair/family.h"
 #include "repair/part.h"
 #include "repair/reuse.h"
-#include "repair/sbom.h"
 
 static void clear_supply(void *supply)
 {
@@ -81,18 +80,30 @@ static bool open_supplies(WsOrders *orders, GError **error)
     return true;
 }
 
-static bool matches(const char *pattern, const char *name, const WsObject *object)
+static bool matches(const WsOrders *orders, const char *pattern, const char *name,
+                    const WsObject *object)
 {
-    return ws_library_matches(pattern, name) ||
-           (object && (ws_library_matches(pattern, ws_path_base(object->path)) ||
-                       ws_library_matches(pattern, ws_object_soname(object))));
+    if (!object)
+        return ws_library_matches(pattern, name);
+    const char *member = object->wheel == orders->site->wheel ? object->member_name : NULL;
+    g_autoptr(GPtrArray) unmatched = ws_sbom_notes(orders->sbom, member, WS_SBOM_UNMATCHED);
+    if (ws_strings_contain(unmatched, pattern))
+        return false;
+    g_autoptr(GPtrArray) names = ws_sbom_notes(orders->sbom, member, WS_SBOM_ALIAS);
+    g_ptr_array_add(names, (char *)name);
+    g_ptr_array_add(names, (char *)ws_path_base(object->path));
+    g_ptr_array_add(names, (char *)ws_object_soname(object));
+    WS_EACH (const char, each, names)
+        if (ws_library_matches(pattern, each))
+            return true;
+    return false;
 }
 
 static bool is_dropped(WsOrders *orders, const char *name, const WsObject *object)
 {
     bool found = false;
     WS_EACH (char, pattern, orders->repair->settings->drop) {
-        if (matches(pattern, name, object)) {
+        if (matches(orders, pattern, name, object)) {
             g_hash_table_add(orders->used_drops, pattern);
             found = true;
         }
@@ -100,15 +111,23 @@ static bool is_dropped(WsOrders *orders, const char *name, const WsObject *objec
     return found;
 }
 
-/* A member that was made from the same file matches too, whatever it is called by now. */
-static bool supersedes(const WsSupply *supply, const WsObject *member, const char *lib_dir,
-                       const WsSbom *sbom)
+static bool is_made_from(const WsOrders *orders, const WsObject *member, const WsSupply *supply)
 {
+    return ws_sbom_has_source(orders->sbom, member->member_name, &supply->object->sha256);
+}
+
+/* A hashed copy is there only for its users' sake, and an added library serves them as well. */
+static bool supersedes(const WsOrders *orders, const WsSupply *supply, const WsObject *member,
+                       const char *lib_dir)
+{
+    bool is_library = !ws_object_is_entry_point(member);
     if (supply->pattern)
-        return matches(supply->pattern, member->member_name, member) ||
-               ws_sbom_has_source(sbom, member->member_name, &supply->object->sha256);
+        return is_library && (matches(orders, supply->pattern, member->member_name, member) ||
+                              is_made_from(orders, member, supply));
     g_autofree char *name = g_build_path("/", lib_dir, supply->file_name, NULL);
-    return g_str_equal(name, member->member_name);
+    WsLink link = {(char *)ws_object_soname(supply->object), .target = supply->object};
+    return g_str_equal(name, member->member_name) ||
+           ws_is_bundled_copy(orders->sbom, member, &link);
 }
 
 static void note_displaced(WsSupply *supply, const char *library)
@@ -117,24 +136,47 @@ static void note_displaced(WsSupply *supply, const char *library)
         supply->displaced = g_strdup(library);
 }
 
-static void find_successor(WsOrders *orders, WsObject *member, const char *lib_dir,
-                           const WsSbom *sbom)
+/* What an earlier repair made of a replacement stays with it, whatever else its name matches. */
+static WsObject *find_own_source(const WsOrders *orders, const WsObject *member)
 {
+    WS_EACH_IN_ARRAY (const WsSupply, supply, orders->supplies)
+        if (supply->pattern && is_made_from(orders, member, supply))
+            return supply->object;
+    return NULL;
+}
+
+static void find_successor(WsOrders *orders, WsObject *member, const char *lib_dir)
+{
+    WsObject *chosen = find_own_source(orders, member);
     /* Python or the user calls for an entry point by its name, so no pattern takes it away. */
-    bool is_library = !ws_object_is_entry_point(member);
-    if (is_library && is_dropped(orders, ws_path_base(member->path), member)) {
+    if (!chosen && !ws_object_is_entry_point(member) &&
+        is_dropped(orders, ws_path_base(member->path), member)) {
         g_hash_table_insert(orders->successors, member, NULL);
         return;
     }
     WS_EACH_IN_ARRAY (WsSupply, supply, orders->supplies) {
-        const WsObject *chosen = g_hash_table_lookup(orders->successors, member);
-        if ((is_library || !supply->pattern) && (!chosen || chosen == supply->object) &&
-            supersedes(supply, member, lib_dir, sbom)) {
-            note_displaced(supply, member->member_name);
-            supply->predecessor = supply->predecessor ? supply->predecessor : member;
-            g_hash_table_insert(orders->successors, member, supply->object);
-        }
+        if ((chosen && chosen != supply->object) || !supersedes(orders, supply, member, lib_dir))
+            continue;
+        chosen = supply->object;
+        note_displaced(supply, member->member_name);
+        supply->predecessor = supply->predecessor ? supply->predecessor : member;
+        g_hash_table_insert(orders->successors, member, chosen);
     }
+}
+
+/* Python may load the wheel's own copy by its path, so only --replace takes that away. */
+static bool require_new(const WsOrders *orders, const WsSupply *supply, GError **error)
+{
+    const char *soname = ws_object_soname(supply->object);
+    g_autoptr(GPtrArray) namesakes = ws_site_find_anywhere(orders->site, soname, false);
+    WS_EACH (const WsObject, copy, namesakes)
+        if (copy->wheel == orders->site->wheel &&
+            !g_hash_table_contains(orders->successors, copy) && !is_made_from(orders, copy, supply))
+            return ws_fail(
+                error, WS_ERROR_REFUSED,
+                "--add-lib %s: the wheel has %s already, as %s; --replace that, or --remove it",
+                supply->file_name, soname, copy->member_name);
+    return true;
 }
 
 /* Of identical libraries, the one that is named as its users name it stays. */
@@ -164,11 +206,14 @@ WsOrders *ws_orders_new(const WsRepair *repair, const WsSite *site, const char *
     g_autoptr(WsOrders) orders = g_new(WsOrders, 1);
     *orders = (WsOrders){repair, site, ws_array_new(sizeof(WsSupply), clear_supply),
                          g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
-    g_autoptr(WsSbom) sbom = ws_sbom_read(repair->wheel, error);
-    if (!sbom || !open_supplies(orders, error))
+    orders->sbom = ws_sbom_read(repair->wheel, error);
+    if (!orders->sbom || !open_supplies(orders, error))
         return NULL;
     WS_EACH (WsObject, object, site->objects)
-        find_successor(orders, object, lib_dir, sbom);
+        find_successor(orders, object, lib_dir);
+    WS_EACH_IN_ARRAY (const WsSupply, supply, orders->supplies)
+        if (supply->file_name && !require_new(orders, supply, error))
+            return NULL;
     if (repair->settings->dedupe)
         merge_duplicates(orders);
     return g_steal_pointer(&orders);
@@ -181,6 +226,7 @@ void ws_orders_free(WsOrders *orders)
     g_array_unref(orders->supplies);
     g_hash_table_unref(orders->successors);
     g_hash_table_unref(orders->used_drops);
+    ws_sbom_free(orders->sbom);
     g_free(orders);
 }
 
@@ -189,6 +235,14 @@ WsObject *ws_orders_follow(const WsOrders *orders, WsObject *object)
     void *successor = NULL;
     return g_hash_table_lookup_extended(orders->successors, object, NULL, &successor) ? successor
                                                                                       : object;
+}
+
+const WsObject *ws_orders_predecessor(const WsOrders *orders, const WsObject *file)
+{
+    WS_EACH_IN_ARRAY (const WsSupply, supply, orders->supplies)
+        if (supply->object == file && supply->predecessor)
+            return supply->predecessor;
+    return NULL;
 }
 
 static bool is_companions(const WsOrders *orders, const WsObject *object)
@@ -221,10 +275,10 @@ void ws_redirect_as_built(const WsLoaded *user, WsLink *link, void *orders)
         ws_link_set(link, is_in_program(user) ? WS_LINK_MISSING : WS_LINK_DROPPED, NULL, NULL);
 }
 
-static bool answers(const WsSupply *supply, const WsLink *link)
+static bool answers(const WsOrders *orders, const WsSupply *supply, const WsLink *link)
 {
     if (supply->pattern)
-        return matches(supply->pattern, link->name, link->target);
+        return matches(orders, supply->pattern, link->name, link->target);
     return leads_outside(link) && (g_str_equal(link->name, supply->file_name) ||
                                    g_str_equal(link->name, ws_object_soname(supply->object)));
 }
@@ -233,16 +287,14 @@ static bool answers(const WsSupply *supply, const WsLink *link)
  * may have loaded the other by then, so each must be as good as the other. */
 static WsObject *inherit_copy(const WsOrders *orders, const WsObject *user, const WsLink *link)
 {
-    WS_EACH_IN_ARRAY (const WsSupply, supply, orders->supplies) {
-        if (supply->object != user || !supply->predecessor)
-            continue;
-        WsLink inherited = *link;
-        inherited.target = ws_find_copy_in_use(orders->site, supply->predecessor, link->name);
-        if (inherited.target && ws_stands_in(inherited.target, user, link) &&
-            ws_stands_in(link->target, user, &inherited))
-            return inherited.target;
-    }
-    return link->target;
+    const WsObject *predecessor = ws_orders_predecessor(orders, user);
+    WsLink inherited = *link;
+    inherited.target =
+        predecessor ? ws_find_copy_in_use(orders->site, predecessor, link->name) : NULL;
+    return inherited.target && ws_stands_in(inherited.target, user, link) &&
+                   ws_stands_in(link->target, user, &inherited)
+               ? inherited.target
+               : link->target;
 }
 
 static WsObject *find_substitute(WsOrders *orders, const WsObject *user, const WsLink *link)
@@ -254,13 +306,13 @@ static WsObject *find_substitute(WsOrders *orders, const WsObject *user, const W
     if (!leads_outside(link) && link->kind != WS_LINK_PROVIDED)
         return NULL;
     WS_EACH_IN_ARRAY (WsSupply, supply, orders->supplies) {
-        if (supply->object != user && answers(supply, link)) {
+        if (supply->object != user && answers(orders, supply, link)) {
             note_displaced(supply, link->target ? link->target->path : link->name);
             return supply->object;
         }
     }
     WsObject *copy = leads_outside(link) && !link->is_dlopen
-                         ? ws_find_bundled_copy(orders->site, user, link)
+                         ? ws_find_bundled_copy(orders->sbom, orders->site, user, link)
                          : NULL;
     return ws_orders_follow(orders, copy);
 }
@@ -271,7 +323,8 @@ void ws_redirect_as_ordered(const WsLoaded *loaded, WsLink *link, void *orders)
     ws_redirect_as_built(loaded, link, orders);
     if (is_companions(orders, user))
         return;
-    if (is_dropped(orders, link->name, link->target)) {
+    if (!g_hash_table_lookup(((WsOrders *)orders)->successors, link->target) &&
+        is_dropped(orders, link->name, link->target)) {
         link->kind = WS_LINK_DROPPED;
         return;
     }

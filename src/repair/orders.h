@@ -3,6 +3,7 @@
 
 #include "loader/load.h"
 #include "repair/context.h"
+#include "repair/sbom.h"
 
 /* A library that the user named. */
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     GArray *supplies;       /* WsSupply */
     GHashTable *successors; /* a member's WsObject to the one in its place, or to NULL */
     GHashTable *used_drops; /* a set of patterns */
+    WsSbom *sbom;
 } WsOrders;
 
 WsOrders *ws_orders_new(const WsRepair *repair, const WsSite *site, const char *lib_dir,
@@ -32,6 +34,9 @@ WsObject *ws_orders_follow(const WsOrders *orders, WsObject *object);
 
 /* The file with this SONAME that --replace or --add-lib brings, or NULL. */
 const WsObject *ws_orders_supply(const WsOrders *orders, const char *soname);
+
+/* The first member that this file takes the place of, or NULL. */
+const WsObject *ws_orders_predecessor(const WsOrders *orders, const WsObject *file);
 
 /* For a WsLoader, with the orders as its data. The first gives the wheel as it is, and the second
  * as it will be. */

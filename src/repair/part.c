@@ -10,18 +10,23 @@ WsPart *ws_part_new(const WsLoaded *loaded)
         .object = loaded->object,
         .loaded = loaded,
         .links = g_ptr_array_new(),
+        .disputed = g_hash_table_new(g_str_hash, g_str_equal),
+        .guessed = g_hash_table_new(g_str_hash, g_str_equal),
         .aliases = ws_strings_new(),
         .needs = g_hash_table_new(g_str_hash, g_str_equal),
         .changes = ws_strings_new(),
     };
     WS_EACH_IN_ARRAY (WsLink, link, loaded->links)
         g_ptr_array_add(part->links, link);
+    ws_part_merge_links(part, loaded);
     return part;
 }
 
 void ws_part_free(WsPart *part)
 {
     g_ptr_array_unref(part->links);
+    g_hash_table_unref(part->disputed);
+    g_hash_table_unref(part->guessed);
     g_free(part->member_name);
     g_free(part->folder);
     g_ptr_array_unref(part->aliases);
@@ -43,17 +48,31 @@ static guint rank(const WsLink *link)
     return link->target->wheel ? 3 : 2;
 }
 
+static void merge_link(WsPart *part, guint index, WsLink *link)
+{
+    WsLink *known = part->links->pdata[index];
+    bool is_own = rank(link) == 3 && rank(known) == 3;
+    if (is_own && !ws_members_are_twins(link->target, known->target))
+        g_hash_table_add(part->disputed, link->name);
+    if (link->is_guess)
+        g_hash_table_add(part->guessed, link->name);
+    if (rank(link) > rank(known) || (is_own && known->is_guess && !link->is_guess))
+        part->links->pdata[index] = link;
+}
+
 void ws_part_merge_links(WsPart *part, const WsLoaded *loaded)
 {
-    WS_EACH_IN_ARRAY (WsLink, link, loaded->links) {
-        WsLink *known = part->links->pdata[link_index];
-        if (rank(link) > rank(known))
-            part->links->pdata[link_index] = link;
-        /* Each of a member's users brings a copy of its own, and a path to one would end that. */
-        else if (rank(link) == 3 && !ws_part_is_bundled(part) &&
-                 !ws_members_are_twins(link->target, known->target))
-            ws_link_set(known, WS_LINK_PROVIDED, known->target, "several of the wheel's own files");
-    }
+    WS_EACH_IN_ARRAY (WsLink, link, loaded->links)
+        merge_link(part, link_index, link);
+}
+
+void ws_part_leave_disputed_links(WsPart *part)
+{
+    WS_EACH (WsLink, link, part->links)
+        if (!ws_part_is_bundled(part) && g_hash_table_contains(part->disputed, link->name) &&
+            !g_hash_table_contains(part->guessed, link->name))
+            ws_link_set(link, WS_LINK_PROVIDED, link->target,
+                        "the copy that each of its users brings");
 }
 
 bool ws_hash_source(WsObject *source, GError **error)

@@ -8,6 +8,9 @@ typedef struct {
     const WsLoaded *loaded; /* where it was first met */
     GPtrArray *links;       /* WsLink: one for each name, from whichever load came furthest */
 
+    GHashTable *disputed; /* a set: the names for which its loads found differing members */
+    GHashTable *guessed;  /* and those to which no search path led in some load */
+
     /* Where it goes. */
     char *member_name;
     char *folder;       /* as installed */
@@ -27,6 +30,9 @@ void ws_part_free(WsPart *part);
 
 /* Takes in what one more load made of its needs. */
 void ws_part_merge_links(WsPart *part, const WsLoaded *loaded);
+
+/* If each of a member's users leads it to a copy of their own, a path to one would end that. */
+void ws_part_leave_disputed_links(WsPart *part);
 
 /* Sets the hash of a file of the root, unless it is known. */
 bool ws_hash_source(WsObject *source, GError **error);

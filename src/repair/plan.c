@@ -192,6 +192,10 @@ WsPlan *ws_plan_new(const WsRepair *repair, GError **error)
     if (!load_roots(plan, error) || !load_orphans(plan, error) || !load_families(plan, error))
         return NULL;
     list_parts(plan);
+    /* A RUNPATH is not inherited. */
+    WS_EACH (WsPart, part, plan->parts)
+        if (!repair->settings->runpath)
+            ws_part_leave_disputed_links(part);
     return g_steal_pointer(&plan);
 }
 

@@ -9,10 +9,13 @@
 #include <string.h>
 
 /* The hashed name comes from the real file's: libz-1a2b3c4d.so.1.3 for libz.so.1. */
-bool ws_is_bundled_copy(const WsObject *copy, const WsLink *link)
+bool ws_is_bundled_copy(const WsSbom *sbom, const WsObject *copy, const WsLink *link)
 {
     if (ws_object_is_entry_point(copy) || !ws_library_is_hashed(copy->path))
         return false;
+    g_autoptr(GPtrArray) aliases = ws_sbom_notes(sbom, copy->member_name, WS_SBOM_ALIAS);
+    if (ws_strings_contain(aliases, link->name))
+        return true;
     g_autofree char *name = ws_library_unhashed(copy->path);
     g_autofree char *source = link->target ? ws_library_unhashed(link->target->path) : NULL;
     const char *rest = g_str_has_prefix(name, link->name) ? name + strlen(link->name) : NULL;
@@ -20,10 +23,11 @@ bool ws_is_bundled_copy(const WsObject *copy, const WsLink *link)
            (rest && (!*rest || (*rest == '.' && !g_str_has_suffix(link->name, ".so"))));
 }
 
-WsObject *ws_find_bundled_copy(const WsSite *site, const WsObject *user, const WsLink *link)
+WsObject *ws_find_bundled_copy(const WsSbom *sbom, const WsSite *site, const WsObject *user,
+                               const WsLink *link)
 {
     WS_EACH (WsObject, copy, site->objects)
-        if (copy != user && ws_is_bundled_copy(copy, link) && ws_stands_in(copy, user, link))
+        if (copy != user && ws_is_bundled_copy(sbom, copy, link) && ws_stands_in(copy, user, link))
             return copy;
     return NULL;
 }

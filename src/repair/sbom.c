@@ -4,12 +4,16 @@
 #include "base/list.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "repair/package.h"
 #include "wheel/version.h"
 
 #include <jansson.h>
 
 #define SBOM_NAME "sboms/wheelseal.cdx.json"
+
+static const char *const note_names[] = {
+    [WS_SBOM_ALIAS] = "wheelseal:alias",
+    [WS_SBOM_UNMATCHED] = "wheelseal:unmatched",
+};
 
 struct WsSbom {
     json_t *components; /* by "bom-ref", which is the member's name */
@@ -48,14 +52,6 @@ void ws_sbom_free(WsSbom *sbom)
     g_free(sbom);
 }
 
-bool ws_sbom_has_source(const WsSbom *sbom, const char *member_name, const WsSha256 *source)
-{
-    const json_t *hash = json_array_get(
-        json_object_get(json_object_get(sbom->components, member_name), "hashes"), 0);
-    g_autofree char *hex = ws_sha256_hex(source);
-    return g_strcmp0(json_string_value(json_object_get(hash, "content")), hex) == 0;
-}
-
 GPtrArray *ws_sbom_list_members(const WsWheel *wheel)
 {
     GPtrArray *names = ws_strings_new();
@@ -71,13 +67,72 @@ GPtrArray *ws_sbom_list_members(const WsWheel *wheel)
     return names;
 }
 
-static json_t *describe(const char *member_name, const WsObject *source, WsPackages *packages)
+static json_t *find_component(const WsSbom *sbom, const char *member_name)
 {
+    return member_name ? json_object_get(sbom->components, member_name) : NULL;
+}
+
+bool ws_sbom_lists(const WsSbom *sbom, const char *member_name)
+{
+    return find_component(sbom, member_name) != NULL;
+}
+
+static const char *get_text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+bool ws_sbom_has_source(const WsSbom *sbom, const char *member_name, const WsSha256 *source)
+{
+    const json_t *hashes = json_object_get(find_component(sbom, member_name), "hashes");
+    g_autofree char *hex = ws_sha256_hex(source);
+    return g_strcmp0(get_text(json_array_get(hashes, 0), "content"), hex) == 0;
+}
+
+GPtrArray *ws_sbom_notes(const WsSbom *sbom, const char *member_name, WsSbomNote note)
+{
+    GPtrArray *texts = g_ptr_array_new();
+    const json_t *properties = json_object_get(find_component(sbom, member_name), "properties");
+    size_t index = 0;
+    const json_t *property = NULL;
+    json_array_foreach (properties, index, property)
+        if (g_strcmp0(get_text(property, "name"), note_names[note]) == 0 &&
+            get_text(property, "value"))
+            g_ptr_array_add(texts, (char *)get_text(property, "value"));
+    return texts;
+}
+
+void ws_sbom_add(WsSbom *sbom, const char *member_name, const WsObject *source,
+                 WsPackages *packages)
+{
+    if (ws_sbom_has_source(sbom, member_name, &source->sha256))
+        return;
     g_autofree char *hex = ws_sha256_hex(&source->sha256);
     g_auto(WsPackage) package = ws_packages_find_owner(packages, source->path);
-    return json_pack("{s:s, s:s, s:s, s:s*, s:s*, s:[{s:s, s:s}]}", "type", "library", "bom-ref",
-                     member_name, "name", ws_path_base(source->path), "version", package.version,
-                     "purl", package.url, "hashes", "alg", "SHA-256", "content", hex);
+    json_object_set_new(sbom->components, member_name,
+                        json_pack("{s:s, s:s, s:s, s:s*, s:s*, s:[{s:s, s:s}]}", "type", "library",
+                                  "bom-ref", member_name, "name", ws_path_base(source->path),
+                                  "version", package.version, "purl", package.url, "hashes", "alg",
+                                  "SHA-256", "content", hex));
+}
+
+void ws_sbom_add_note(WsSbom *sbom, const char *member_name, WsSbomNote note, const char *text)
+{
+    json_t *component = find_component(sbom, member_name);
+    g_autoptr(GPtrArray) known = ws_sbom_notes(sbom, member_name, note);
+    if (ws_strings_contain(known, text))
+        return;
+    if (!json_object_get(component, "properties"))
+        json_object_set_new(component, "properties", json_array());
+    json_array_append_new(json_object_get(component, "properties"),
+                          json_pack("{s:s, s:s}", "name", note_names[note], "value", text));
+}
+
+void ws_sbom_rename(WsSbom *sbom, const char *old_name, const char *new_name)
+{
+    json_t *component = find_component(sbom, old_name);
+    json_object_set_new(component, "bom-ref", json_string(new_name));
+    json_object_set(sbom->components, new_name, component);
 }
 
 /* The wheel's version is left out, since `reseal` can change it. Takes `components`. */
@@ -93,26 +148,16 @@ static GString *format(const WsWheel *wheel, json_t *components)
     return g_string_append_c(g_string_new(text), '\n');
 }
 
-bool ws_sbom_update(WsWheel *wheel, GHashTable *sources, const WsRoot *root, GError **error)
+void ws_sbom_store(const WsSbom *sbom, WsWheel *wheel)
 {
-    g_autoptr(WsSbom) sbom = ws_sbom_read(wheel, error);
-    if (!sbom)
-        return false;
-    g_autoptr(WsPackages) packages = ws_packages_new(root);
     json_auto_t *components = json_array();
     ws_wheel_sort(wheel);
-    WS_EACH (const WsMember, member, wheel->members) {
-        const WsObject *source = g_hash_table_lookup(sources, member->name);
-        json_t *known = json_object_get(sbom->components, member->name);
-        if (source && !ws_sbom_has_source(sbom, member->name, &source->sha256))
-            json_array_append_new(components, describe(member->name, source, packages));
-        else if (known)
-            json_array_append(components, known);
-    }
+    WS_EACH (const WsMember, member, wheel->members)
+        if (ws_sbom_lists(sbom, member->name))
+            json_array_append(components, find_component(sbom, member->name));
     g_autofree char *name = g_build_path("/", wheel->dist_info, SBOM_NAME, NULL);
     if (json_array_size(components) > 0)
         ws_wheel_put_text(wheel, name, format(wheel, json_incref(components)));
     else if (ws_wheel_find(wheel, name))
         ws_wheel_remove(wheel, ws_wheel_find(wheel, name));
-    return true;
 }

@@ -5,6 +5,7 @@
 #include "platform/library.h"
 #include "platform/provider.h"
 #include "repair/outward.h"
+#include "repair/reuse.h"
 #include "wheel/requirement.h"
 #include "wheel/scheme.h"
 #include "wheel/version.h"
@@ -16,15 +17,27 @@ typedef struct {
     WsPart *part;
     GPtrArray *present; /* strings: the entries of its search path */
     GPtrArray *entries; /* strings: those that it gets if it is edited */
+    GPtrArray *typed;   /* strings: those of --rpath, which follow the others */
     bool is_rewritten;  /* the present ones do not do */
 } Wiring;
 
+static bool leads_to(const char *origin, const char *entry, const char *folder)
+{
+    const char *rest = ws_entry_after_origin(entry);
+    g_autofree char *path = rest ? g_strconcat(origin, rest, NULL) : NULL;
+    g_autofree char *place = path ? ws_path_normalize(path) : NULL;
+    return g_strcmp0(place, folder) == 0;
+}
+
 static bool reaches(const Wiring *wiring, const char *folder)
 {
+    const WsSite *site = wiring->plan->site;
+    g_autofree char *existing = ws_site_resolve_folder(site, folder);
     WS_EACH (const char, entry, wiring->entries) {
-        g_autofree char *place =
-            ws_entry_site_folder(wiring->plan->site, wiring->part->folder, entry);
-        if (g_strcmp0(place, folder) == 0)
+        g_autofree char *place = ws_entry_site_folder(site, wiring->part->folder, entry);
+        /* A folder that is new, or another wheel's, can only be told by its name. */
+        if (existing ? g_strcmp0(place, folder) == 0
+                     : leads_to(wiring->part->folder, entry, folder))
             return true;
     }
     return false;
@@ -84,10 +97,10 @@ static bool stays(const WsPart *part)
 }
 
 /* A further entry would never be tried. */
-static bool finds_a_copy(const Wiring *wiring, const char *name)
+static bool finds_a_copy(const Wiring *wiring, const GPtrArray *entries, const char *name)
 {
     const WsSite *site = wiring->plan->site;
-    WS_EACH (const char, entry, wiring->entries) {
+    WS_EACH (const char, entry, entries) {
         g_autofree char *folder = ws_entry_site_folder(site, wiring->part->folder, entry);
         const WsObject *copy = folder ? ws_site_find(site, folder, name, false) : NULL;
         if (ws_plan_part(wiring->plan, copy))
@@ -106,6 +119,29 @@ static void warn_unless_required(const WsPlan *plan, const WsObject *library)
         plan->repair->journal,
         "%s is left to %s, which the wheel does not require; add it to the dependencies",
         ws_path_base(library->path), library->wheel->name->project);
+}
+
+static void warn_of_rivals(const Wiring *wiring, const WsLink *link)
+{
+    g_autoptr(GPtrArray) namesakes = ws_site_find_anywhere(wiring->plan->site, link->name, false);
+    WS_EACH (const WsObject, rival, namesakes) {
+        if (!ws_plan_part(wiring->plan, rival) || ws_members_are_twins(rival, link->target))
+            continue;
+        ws_journal_warn(wiring->plan->repair->journal,
+                        "%s gets %s, though %s has that name too and differs; choose with --rpath, "
+                        "or --remove one",
+                        wiring->part->member_name, link->target->member_name, rival->member_name);
+        return;
+    }
+}
+
+/* The system's copy serves if no other is found. Whether the wheel's is found through the file
+ * above depends on the paths that a repair adds, so a second one would answer otherwise. */
+static bool can_do_without_path(const Wiring *wiring, const WsLink *link)
+{
+    const WsObject *user = wiring->part->object;
+    return ws_loader_promise(&wiring->plan->as_ordered, link->name) != WS_LINK_MISSING &&
+           !(user->wheel && ws_find_copy_in_use(wiring->plan->site, user, link->name));
 }
 
 static bool wire_link(Wiring *wiring, const WsLink *link, GError **error)
@@ -130,8 +166,18 @@ static bool wire_link(Wiring *wiring, const WsLink *link, GError **error)
     if (!link->is_dlopen && !g_str_equal(link->name, name) &&
         g_hash_table_insert(part->needs, link->name, (char *)name))
         ws_strings_add(part->changes, "needs %s for %s", name, link->name);
-    return (needed && stays(needed) && finds_a_copy(wiring, name)) ||
-           reach(wiring, needed ? needed->folder : link->target->origin, library, error);
+    if (g_str_equal(link->name, name) && can_do_without_path(wiring, link))
+        return true;
+    /* LD_LIBRARY_PATH comes before a RUNPATH, and must not come before a bundled library. */
+    wiring->is_rewritten |= needed && (ws_part_is_bundled(needed) ||
+                                       ws_sbom_lists(wiring->plan->orders->sbom, library));
+    if (needed && stays(needed)) {
+        if (finds_a_copy(wiring, wiring->entries, name) ||
+            finds_a_copy(wiring, wiring->typed, name))
+            return true;
+        warn_of_rivals(wiring, link);
+    }
+    return reach(wiring, needed ? needed->folder : link->target->origin, library, error);
 }
 
 /* Nothing tells which file opens a library of --add-lib, so each one that could gets a path to it.
@@ -156,14 +202,6 @@ static const WsLink *find_provided_link(const WsPart *part)
     return NULL;
 }
 
-static bool leads_to(const char *origin, const char *entry, const char *folder)
-{
-    const char *rest = ws_entry_after_origin(entry);
-    g_autofree char *path = rest ? g_strconcat(origin, rest, NULL) : NULL;
-    g_autofree char *place = path ? ws_path_normalize(path) : NULL;
-    return g_strcmp0(place, folder) == 0;
-}
-
 static void wire_provided(Wiring *wiring)
 {
     const WsPart *part = wiring->part;
@@ -172,11 +210,8 @@ static void wire_provided(Wiring *wiring)
         return;
     g_autoptr(GPtrArray) folders = ws_find_outward_folders(wiring->plan, part);
     WS_EACH (const char, folder, folders) {
-        bool is_reached = false;
-        WS_EACH (const char, entry, wiring->entries)
-            is_reached |= leads_to(part->folder, entry, folder);
         g_autofree char *entry = ws_entry_between(part->folder, folder);
-        if (!is_reached)
+        if (!reaches(wiring, folder))
             add_entry(wiring, entry);
     }
     if (folders->len == 0 && ws_library_is_cuda_toolkit(link->name) &&
@@ -187,19 +222,21 @@ static void wire_provided(Wiring *wiring)
                         part->member_name, link->name);
 }
 
-static void add_typed_entries(Wiring *wiring, GHashTable *used)
+static GPtrArray *list_typed_entries(const WsPlan *plan, const WsPart *part, GHashTable *used)
 {
-    WS_EACH (char, pair, wiring->plan->repair->settings->rpath) {
+    GPtrArray *typed = ws_strings_new();
+    WS_EACH (char, pair, plan->repair->settings->rpath) {
         const char *paths = NULL;
         g_autofree char *pattern = ws_setting_split(pair, &paths);
-        if (!ws_glob_matches(pattern, wiring->part->member_name))
+        if (!ws_glob_matches(pattern, part->member_name))
             continue;
         g_hash_table_add(used, pair);
         g_autoptr(GPtrArray) entries = ws_strings_split(paths, ":");
         WS_EACH (const char, entry, entries)
             if (*entry)
-                add_entry(wiring, entry);
+                ws_strings_add_once(typed, entry);
     }
+    return typed;
 }
 
 static void settle_search_path(const Wiring *wiring)
@@ -227,14 +264,16 @@ static bool wire_part(const WsPlan *plan, WsPart *part, GHashTable *used_rpaths,
     g_autoptr(GPtrArray) present =
         ws_search_path_entries(ws_elf_search_path(elf), plan->site->platform.libc);
     g_autoptr(GPtrArray) entries = ws_strings_new();
-    Wiring wiring = {plan, part, present, entries, .is_rewritten = !stays(part)};
+    g_autoptr(GPtrArray) typed = list_typed_entries(plan, part, used_rpaths);
+    Wiring wiring = {plan, part, present, entries, typed, .is_rewritten = !stays(part)};
     /* Any other entry is about the machine that it was built on. */
     WS_EACH (const char, entry, present)
-        if (stays(part) && ws_entry_after_origin(entry))
+        if (g_strcmp0(part->folder, part->object->origin) == 0 && ws_entry_after_origin(entry))
             ws_strings_add_once(entries, entry);
 
     const char *name = ws_path_base(part->member_name);
-    if (ws_part_is_bundled(part) && !part->is_added && g_strcmp0(elf->soname, name) != 0) {
+    if (!stays(part) && !part->is_added && (ws_part_is_bundled(part) || !elf->is_program) &&
+        g_strcmp0(elf->soname, name) != 0) {
         part->soname = g_strdup(name);
         ws_strings_add(part->changes, "SONAME %s", name);
     }
@@ -244,7 +283,8 @@ static bool wire_part(const WsPlan *plan, WsPart *part, GHashTable *used_rpaths,
     if (!wire_added(&wiring, error))
         return false;
     wire_provided(&wiring);
-    add_typed_entries(&wiring, used_rpaths);
+    WS_EACH (const char, entry, typed)
+        add_entry(&wiring, entry);
     if (wiring.is_rewritten || part->changes->len > 0)
         settle_search_path(&wiring);
     part->clears_stack =
