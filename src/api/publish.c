@@ -4,8 +4,8 @@
 #include "base/path.h"
 #include "wheel/seal.h"
 
+#include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static char *output_path(const WsJob *job, const WsWheel *wheel)
 {
@@ -42,20 +42,32 @@ static bool require_free(const WsJob *job, const char *path, GError **error)
                    is_same_file(owner, path) ? "too" : owner);
 }
 
-static bool publish(WsJob *job, WsOutput *output, const WsSha256 *sha256, GError **error)
+static bool copy_mode(const char *from, const WsOutput *output, GError **error)
+{
+    struct stat status;
+    /* EPERM: this file system has no modes. */
+    return (stat(from, &status) == 0 &&
+            (fchmod(ws_output_fd(output), status.st_mode & ACCESSPERMS) == 0 || errno == EPERM)) ||
+           ws_fail_errno(error, "cannot give its mode to %s", ws_output_path(output));
+}
+
+/* `original` is the input if the output takes its place, and else NULL. */
+static bool publish(WsJob *job, WsOutput *output, const WsContent *original, const WsSha256 *sha256,
+                    GError **error)
 {
     WsResult *result = job->result;
     const char *path = ws_output_path(output);
     bool replaces_input = is_same_file(path, result->path);
-    if (!ws_output_publish(output, error))
+    if ((original && !copy_mode(result->path, output, error)) ||
+        !ws_output_publish(output, original, error))
         return false;
     result->output = g_strdup(path);
     result->sha256 = ws_sha256_hex(sha256);
     char *real = realpath(path, NULL);
     if (real)
         g_hash_table_replace(job->session->claims, real, g_strdup(result->path));
-    return !job->settings->in_place || replaces_input || unlink(result->path) == 0 ||
-           ws_fail_errno(error, "%s was written, but this could not be removed", path);
+    return !original || replaces_input ||
+           ws_output_remove_original(output, original, result->path, error);
 }
 
 static WsSealOptions seal_options(WsJob *job)
@@ -92,6 +104,8 @@ static bool write_and_judge(WsJob *job, WsWheel *wheel, Write *write_wheel, WsOc
     g_autofree char *path = output_path(job, wheel);
     if (!require_free(job, path, error))
         return false;
+    g_autoptr(WsContent) original =
+        job->settings->in_place ? ws_content_ref(wheel->zip->content) : NULL;
     g_autoptr(WsOutput) output = NULL;
     WsSha256 sha256;
     if (!job->settings->dry_run) {
@@ -103,7 +117,7 @@ static bool write_and_judge(WsJob *job, WsWheel *wheel, Write *write_wheel, WsOc
     if (!audit || ws_result_count(job->result, WS_SEVERITY_ERROR) > 0)
         return audit != NULL;
     if (output)
-        return publish(job, output, &sha256, error);
+        return publish(job, output, original, &sha256, error);
     job->result->planned_output = g_steal_pointer(&path);
     return true;
 }

@@ -10,6 +10,8 @@
  * none ends it. */
 static G_NORETURN void keep_watch(pid_t parent, const char *path, const sigset_t *blocked)
 {
+    /* The program's other files are not ours to hold. Whoever reads its output waits for us too. */
+    close_range(STDERR_FILENO + 1, ~0U, 0);
     prctl(PR_SET_PDEATHSIG, SIGHUP);
     while (getppid() == parent)
         sigwaitinfo(blocked, NULL);

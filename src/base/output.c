@@ -19,10 +19,11 @@ struct WsOutput {
     bool is_nameless;
 };
 
+/* A folder that cannot be read cannot be synced, which must not turn out after publishing. */
 static bool create_folder(const char *folder, GPtrArray *created)
 {
     if (g_file_test(folder, G_FILE_TEST_EXISTS))
-        return true;
+        return access(folder, R_OK) == 0;
     g_autofree char *parent = g_path_get_dirname(folder);
     if (!g_str_equal(parent, folder) && !create_folder(parent, created))
         return false;
@@ -150,9 +151,28 @@ static bool sync_folder(const char *folder)
     return synced;
 }
 
-bool ws_output_publish(WsOutput *output, GError **error)
+/* Each read makes sure that the file is still the same. */
+static bool require_unchanged(const WsContent *original, GError **error)
 {
-    if (fsync(output->fd) != 0 || !give_name_undisturbed(output) || !sync_folder(output->folder))
+    char first = 0;
+    return !original || ws_content_read(original, 0, &first, 1, error);
+}
+
+bool ws_output_remove_original(const WsOutput *output, const WsContent *original, const char *path,
+                               GError **error)
+{
+    return require_unchanged(original, error) &&
+           ((unlink(path) == 0 && sync_folder(output->folder)) ||
+            ws_fail_errno(error, "%s was written, but this could not be removed", output->path));
+}
+
+bool ws_output_publish(WsOutput *output, const WsContent *original, GError **error)
+{
+    if (fsync(output->fd) != 0)
+        return ws_fail_errno(error, "cannot write %s", output->path);
+    if (!require_unchanged(original, error))
+        return false;
+    if (!give_name_undisturbed(output) || !sync_folder(output->folder))
         return ws_fail_errno(error, "cannot write %s", output->path);
     WS_EACH (const char, created, output->created_folders) {
         g_autofree char *parent = g_path_get_dirname(created);

@@ -19,5 +19,10 @@ const char *ws_output_path(const WsOutput *output);
 /* What has been written so far. */
 WsContent *ws_output_content(const WsOutput *output, GError **error);
 
-/* Syncs the file, gives it its name (replacing any file there) and syncs the folder. */
-bool ws_output_publish(WsOutput *output, GError **error);
+/* Syncs the file, gives it its name (replacing any file there) and syncs the folder.
+ * `original` is a file that must not have changed until the last moment, or NULL. */
+bool ws_output_publish(WsOutput *output, const WsContent *original, GError **error);
+
+/* Removes the original from `path`, beside the published file, unless it has changed. */
+bool ws_output_remove_original(const WsOutput *output, const WsContent *original, const char *path,
+                               GError **error);

@@ -76,3 +76,17 @@ def test_two_runs_write_one_name(scene, wheelseal):
             wheelseal(*rival, cwd=scene.folder)
         assert process.returncode == 0, process.message
         assert scene.files() == (rivals if has_its_name else scene.after), call
+
+
+@pytest.mark.parametrize("each_scene", ["in place", "in place, renamed"], indirect=True)
+def test_a_new_build_lands_on_the_input_while_the_output_is_synced(each_scene):
+    calls = trace(each_scene.folder, each_scene.arguments).calls
+    syncs = [call for call in calls if call.name == "fsync"]
+    assert len(syncs) == 2 + ("renamed" in each_scene.mode)
+    for call in syncs[:-1]:
+        each_scene.reset()
+        with stopped(each_scene.folder, each_scene.arguments, call) as process:
+            each_scene.input.write_text("a new build")
+        assert process.returncode == 2
+        assert "changed while it was being read" in process.message
+        assert each_scene.input.read_text() == "a new build"

@@ -29,7 +29,7 @@ TEST(a_file_appears_only_when_it_is_published)
     g_autofree char *names = list_folder("new/folder");
     assert_null(strstr(names, ".whl"));
 
-    assert_true(ws_output_publish(output, NULL));
+    assert_true(ws_output_publish(output, NULL, NULL));
     ws_output_free(output);
     assert_text(list_folder("new/folder"), "a.whl");
     assert_text(read_file("new/folder/a.whl"), "whole");
@@ -49,9 +49,9 @@ TEST(the_last_of_two_writers_wins_whole)
 {
     g_autoptr(WsOutput) first = start("a.whl", "the first, which is longer");
     g_autoptr(WsOutput) second = start("a.whl", "the second");
-    assert_true(ws_output_publish(first, NULL));
+    assert_true(ws_output_publish(first, NULL, NULL));
     assert_text(read_file("a.whl"), "the first, which is longer");
-    assert_true(ws_output_publish(second, NULL));
+    assert_true(ws_output_publish(second, NULL, NULL));
     assert_text(read_file("a.whl"), "the second");
     assert_text(list_folder("."), "a.whl");
 }
@@ -61,7 +61,7 @@ TEST(a_writer_survives_the_one_that_made_its_folder)
     WsOutput *failing = start("new/a.whl", "part");
     g_autoptr(WsOutput) output = start("new/b.whl", "whole");
     ws_output_free(failing);
-    assert_true(ws_output_publish(output, NULL));
+    assert_true(ws_output_publish(output, NULL, NULL));
     assert_text(list_folder("new"), "b.whl");
 }
 
@@ -70,7 +70,7 @@ TEST(a_link_is_replaced_and_not_followed)
     assert_true(g_file_set_contents("target", "kept", -1, NULL));
     assert_int_equal(symlink("target", "a.whl"), 0);
     g_autoptr(WsOutput) output = start("a.whl", "new");
-    assert_true(ws_output_publish(output, NULL));
+    assert_true(ws_output_publish(output, NULL, NULL));
     assert_text(read_file("a.whl"), "new");
     assert_text(read_file("target"), "kept");
 }
@@ -84,7 +84,7 @@ TEST(obstacles_are_reported_and_left_alone)
 
     assert_int_equal(mkdir("a.whl", 0777), 0);
     WsOutput *output = start("a.whl", "whole");
-    assert_false(ws_output_publish(output, &error));
+    assert_false(ws_output_publish(output, NULL, &error));
     assert_failure(&error, WS_ERROR_SYSTEM, "a.whl: Is a directory");
     ws_output_free(output);
     assert_text(list_folder("."), "a.whl file");
