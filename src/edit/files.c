@@ -2,17 +2,15 @@
 
 #include "base/list.h"
 #include "base/path.h"
-#include "edit/places.h"
+#include "edit/remove.h"
 #include "elf/image.h"
 #include "wheel/folder.h"
 #include "wheel/open.h"
-#include "wheel/scheme.h"
 
 typedef struct {
     WsWheel *wheel;
     const WsPlaces *places;
     const WsSettings *settings;
-    const GPtrArray *spared;
     WsJournal *journal;
 } Editor;
 
@@ -78,39 +76,6 @@ static void remove_launched(const Editor *editor, const Addition *addition)
     ws_wheel_remove(editor->wheel, program);
 }
 
-/* A file of .data/purelib or .data/platlib also goes by its name in site-packages. */
-static bool is_matched(const GPtrArray *globs, const char *name)
-{
-    const char *rest = NULL;
-    return ws_globs_match(globs, name) || (ws_scheme_is_site(ws_scheme_of(name, &rest)) &&
-                                           rest != name && ws_globs_match(globs, rest));
-}
-
-static void remove_matching(const Editor *editor, const char *typed)
-{
-    g_autofree char *glob = ws_places_resolve(editor->places, typed);
-    g_autoptr(GPtrArray) globs = ws_strings_new();
-    g_ptr_array_add(globs, g_strdup(glob));
-    g_ptr_array_add(globs, g_build_path("/", glob, "*", NULL)); /* all of a folder */
-    g_autoptr(GHashTable) doomed = g_hash_table_new(NULL, NULL);
-    guint earlier_actions = editor->journal->actions->len;
-    WS_EACH (WsMember, member, editor->wheel->members) {
-        if (!is_matched(globs, member->name))
-            continue;
-        if (editor->spared && ws_strings_contain(editor->spared, member->name) &&
-            !g_str_equal(glob, member->name)) {
-            ws_journal_add(editor->journal, "keep", member->name,
-                           "an earlier repair added it; --remove takes it only by its whole name");
-        } else {
-            g_hash_table_add(doomed, member);
-            ws_journal_add(editor->journal, "remove", member->name, "%s", "");
-        }
-    }
-    if (editor->journal->actions->len == earlier_actions)
-        ws_journal_warn(editor->journal, "--remove %s matches no member", typed);
-    ws_wheel_remove_all(editor->wheel, doomed);
-}
-
 /* What cannot be read counts as different. */
 static bool is_in_place(const Editor *editor, const WsMember *member, const Addition *addition)
 {
@@ -144,7 +109,7 @@ bool ws_edit_files(WsWheel *wheel, const WsSettings *settings, const GPtrArray *
 {
     guint earlier_actions = journal->actions->len;
     g_auto(WsPlaces) places = ws_places_of(wheel);
-    Editor editor = {wheel, &places, settings, spared, journal};
+    Editor editor = {wheel, &places, settings, journal};
     /* First, since --remove may take away the members that show where these belong. */
     g_autoptr(GArray) additions = ws_array_new(sizeof(Addition), clear_addition);
     WS_EACH (const char, pair, settings->add)
@@ -153,7 +118,8 @@ bool ws_edit_files(WsWheel *wheel, const WsSettings *settings, const GPtrArray *
     WS_EACH_IN_ARRAY (const Addition, addition, additions)
         remove_launched(&editor, addition);
     WS_EACH (const char, glob, settings->remove)
-        remove_matching(&editor, glob);
+        if (!ws_edit_remove(wheel, &places, glob, spared, journal, error))
+            return false;
     WS_EACH_IN_ARRAY (const Addition, addition, additions)
         add(&editor, addition);
     return journal->actions->len == earlier_actions || ws_wheel_parse_info(wheel, error);

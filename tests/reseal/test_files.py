@@ -104,3 +104,18 @@ def test_the_order_of_the_input_does_not_matter(wheelseal, pure):
         *sorted([*names, "demo/__init__.py"]),
         *(f"{INFO}/{name}" for name in ("METADATA", "WHEEL", "RECORD")),
     ]
+
+
+def test_a_name_that_looks_like_a_pattern(wheelseal, pure):
+    output = wheelseal.reseal(pure({"demo/[id].js": ""}), "--remove=demo/[id].js").output
+    assert list(payload(output)) == ["demo/__init__.py"]
+    both = pure({"demo/[id].js": "", "demo/i.js": ""})
+    assert "matches demo/i.js" in wheelseal.reseal(both, "--remove=demo/[id].js", status=2)["error"]
+    output = wheelseal.reseal(both, "--remove=demo/[[]id].js").output
+    assert list(payload(output)) == ["demo/__init__.py", "demo/i.js"]
+
+
+def test_a_private_wheel_stays_private_in_place(wheelseal, pure):
+    path = pure()
+    path.chmod(0o600)
+    assert wheelseal.reseal(path, "--in-place", "--build=1").output.stat().st_mode & 0o777 == 0o600

@@ -1,0 +1,86 @@
+#include "edit/remove.h"
+
+#include "base/list.h"
+#include "base/path.h"
+#include "wheel/scheme.h"
+
+typedef struct {
+    const char *text;
+    const char *below; /* a folder stands for all that it holds */
+} Pattern;
+
+static bool spells(const Pattern *pattern, const char *name)
+{
+    return g_str_equal(pattern->text, name) || ws_path_below(name, pattern->text);
+}
+
+static bool matches_name(const Pattern *pattern, const char *name)
+{
+    return ws_glob_matches(pattern->text, name) || ws_glob_matches(pattern->below, name);
+}
+
+/* A file of .data/purelib or .data/platlib also goes by its name in site-packages. */
+static bool matches(const Pattern *pattern, const char *name)
+{
+    const char *rest = NULL;
+    return spells(pattern, name) || matches_name(pattern, name) ||
+           (ws_scheme_is_site(ws_scheme_of(name, &rest)) && rest != name &&
+            matches_name(pattern, rest));
+}
+
+/* pages/[id].js is the name of one file, and a pattern for others. */
+static bool require_one_meaning(const WsWheel *wheel, const Pattern *pattern, GError **error)
+{
+    const char *spelled = NULL;
+    const char *matched = NULL;
+    WS_EACH (const WsMember, member, wheel->members)
+        if (spells(pattern, member->name) != matches_name(pattern, member->name))
+            *(spells(pattern, member->name) ? &spelled : &matched) = member->name;
+    return !spelled || !matched ||
+           ws_fail(error, WS_ERROR_USAGE,
+                   "--remove %s names %s, and as a pattern matches %s; write [[] for a bracket",
+                   pattern->text, spelled, matched);
+}
+
+/* Maps each program that has a launcher to that launcher. */
+static GHashTable *find_launchers(const WsPlaces *places)
+{
+    GHashTable *launchers = g_hash_table_new(NULL, NULL);
+    WS_EACH (WsMember, member, places->wheel->members) {
+        WsMember *program = ws_places_find_launched(places, member->name);
+        if (program)
+            g_hash_table_insert(launchers, program, member);
+    }
+    return launchers;
+}
+
+bool ws_edit_remove(WsWheel *wheel, const WsPlaces *places, const char *typed,
+                    const GPtrArray *spared, WsJournal *journal, GError **error)
+{
+    g_autofree char *text = ws_places_resolve(places, typed);
+    g_autofree char *below = g_build_path("/", text, "*", NULL);
+    Pattern pattern = {text, below};
+    if (!require_one_meaning(wheel, &pattern, error))
+        return false;
+    g_autoptr(GHashTable) launchers = find_launchers(places);
+    g_autoptr(GHashTable) doomed = g_hash_table_new(NULL, NULL);
+    guint earlier_actions = journal->actions->len;
+    WS_EACH (WsMember, member, wheel->members) {
+        const WsMember *launcher = g_hash_table_lookup(launchers, member);
+        bool must_go =
+            g_str_equal(text, member->name) || (launcher && matches(&pattern, launcher->name));
+        if (!must_go && !matches(&pattern, member->name))
+            continue;
+        if (!must_go && (launcher || (spared && ws_strings_contain(spared, member->name)))) {
+            ws_journal_add(journal, "keep", member->name,
+                           "a repair put it there; --remove takes it only by its whole name");
+        } else {
+            g_hash_table_add(doomed, member);
+            ws_journal_add(journal, "remove", member->name, "%s", "");
+        }
+    }
+    if (journal->actions->len == earlier_actions)
+        ws_journal_warn(journal, "--remove %s matches no member", typed);
+    ws_wheel_remove_all(wheel, doomed);
+    return true;
+}
