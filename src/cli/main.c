@@ -32,6 +32,7 @@ static void prepare_process(void)
     /* A failed write is to be an error with a message, and not a silent death. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL); /* if the caller ignored it, strip's status would be lost */
     /* A closed stream's number must not go to a wheel, which would then receive the report. */
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0)

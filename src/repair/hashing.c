@@ -76,12 +76,13 @@ static void describe_below(const WsPlan *plan, GHashTable *kept, WsPart *top, GS
     WS_EACH (const WsPart, part, reached) {
         WS_EACH (const WsLink, link, part->links) {
             WsPart *needed = link->kind == WS_LINK_FOUND ? ws_plan_part(plan, link->target) : NULL;
-            if (!needed && link->kind != WS_LINK_DROPPED)
+            if (link->kind == WS_LINK_DROPPED)
+                g_string_append_printf(text, "/%u %s", part_index, link->name);
+            if (!needed)
                 continue;
             const char *name = wired_name(plan, kept, link);
             g_autofree char *identity = name ? g_strdup(name) : identify(needed);
-            g_string_append_printf(text, "/%u %s %s", part_index, link->name,
-                                   needed ? identity : "");
+            g_string_append_printf(text, "/%u %s %s", part_index, link->name, identity);
             if (!name && !g_ptr_array_find(reached, needed, NULL))
                 g_ptr_array_add(reached, needed);
         }

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -32,7 +33,7 @@ static char *find_program(const WsRepair *repair, GError **error)
     const WsArch *arch = repair->platform.arch;
     struct utsname host;
     bool is_native = uname(&host) == 0 && g_str_equal(host.machine, arch->name);
-    g_autofree char *cross = g_strconcat(arch->triplet, "-strip", NULL);
+    g_autofree char *cross = g_strconcat(ws_arch_cross_triplet(arch), "-strip", NULL);
     const char *names[] = {is_native ? "strip" : cross, "llvm-strip", "strip"};
     for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
         char *path = g_find_program_in_path(names[i]);
@@ -63,10 +64,13 @@ static bool run(const char *program, bool debug_only, int input, int output, int
     const char *arguments[] = {
         program, debug_only ? "--strip-debug" : "--strip-all", "-o", destination, "/proc/self/fd/0",
         NULL};
+    /* llvm-strip aborts on a full disk, and its backtrace would leave files there. */
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_get_environ(), "LLVM_DISABLE_SYMBOLIZATION", "1", true);
     GPid child = 0;
     int status = 0;
     g_autoptr(GError) failure = NULL;
-    if (!g_spawn_async_with_fds(NULL, (char **)arguments, NULL,
+    if (!g_spawn_async_with_fds(NULL, (char **)arguments, environment,
                                 G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &child,
                                 input, output, messages, &failure))
         return ws_fail(error, WS_ERROR_SYSTEM, "%s", failure->message);
@@ -75,7 +79,9 @@ static bool run(const char *program, bool debug_only, int input, int output, int
     char said[256] = "";
     bool has_said = pread(messages, said, sizeof said - 1, 0) > 0;
     return ws_fail(error, WS_ERROR_SYSTEM,
-                   "%s failed (%s); name one for this machine in --strip-program", program,
+                   "%s failed (%s); it needs room in TMPDIR and must know this machine, or else "
+                   "name another in --strip-program",
+                   program,
                    has_said ? g_strstrip(g_strdelimit(said, "\n", ' ')) : "it gave no reason");
 }
 
@@ -84,13 +90,18 @@ static WsContent *run_on(const WsRepair *repair, const char *program, const WsCo
 {
     const char *folder = repair->work->temp_dir;
     enum {
+        MESSAGES,
         INPUT,
         OUTPUT,
-        MESSAGES,
         FILES
     };
-    int files[FILES];
-    guint opened = 0;
+    /* In memory, where a complaint of a full disk still fits. */
+    int files[FILES] = {memfd_create("messages", MFD_CLOEXEC)};
+    if (files[MESSAGES] < 0) {
+        ws_set_errno_error(error, "cannot run %s", program);
+        return NULL;
+    }
+    guint opened = INPUT;
     while (opened < FILES && (files[opened] = ws_tempfile_open(folder, error)) >= 0)
         opened++;
     WsContent *stripped = NULL;

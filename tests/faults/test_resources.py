@@ -42,6 +42,19 @@ def test_the_temporary_disk_is_full(large, tmp_path):
     assert not (tmp_path / "wheelhouse").exists()
 
 
+@pytest.mark.parametrize("strip", ["strip", "llvm-strip"])
+def test_the_temporary_disk_fills_while_strip_runs(tmp_path, strip):
+    """The disk has room for the scanned copy and for the input of strip, but not for its output."""
+    module = HOST.extension("_core", "int value(void) { return 1; } char bulk[11000] = {1};")
+    wheel = make_wheel(tmp_path, {"demo/_core.abi3.so": module})
+    arguments = "repair", wheel, "--strip", "--strip-program", strip
+    temp = tmp_path / "temp"
+    process = with_small_disk(temp, *arguments, cwd=tmp_path, env={"TMPDIR": temp})
+    assert f"{strip} failed" in process.stderr
+    assert "No space left" in process.stderr
+    assert process.stdout == ""
+
+
 def test_the_temporary_folder_is_absent(wheelseal, large):
     assert "absent (TMPDIR)" in wheelseal.check(large, env={"TMPDIR": "absent"}, status=2)["error"]
 
@@ -52,12 +65,13 @@ def test_files_may_not_grow(each_scene):
     assert each_scene.files() == each_scene.before
 
 
-def test_a_read_only_folder(each_scene):
+@pytest.mark.parametrize("mode", [0o555, 0o333], ids=["read-only", "write-only"])
+def test_a_folder_that_lacks_a_permission(each_scene, mode):
     powers = "-dac_override,-dac_read_search"
     as_anyone = ["setpriv", f"--bounding-set={powers}", f"--inh-caps={powers}"] * (os.getuid() == 0)
     folders = [each_scene.folder, *each_scene.folder.iterdir()]
     for folder in folders:
-        folder.chmod(0o555)
+        folder.chmod(mode)
     process = run(*as_anyone, WHEELSEAL, *each_scene.arguments, cwd=each_scene.folder, status=2)
     for folder in folders:
         folder.chmod(0o755)

@@ -54,3 +54,10 @@ def test_a_pattern_spares_what_a_repair_added(machine):
     assert result.wheel.matching("*.json") == [SBOM]
     assert not members.keys() & result.wheel.keys()
     assert SBOM not in machine.repair(result.path, f"--remove={SBOM}").wheel
+
+
+def test_a_program_goes_only_with_its_launcher(machine):
+    wheel = machine.wheel(members={SCRIPT: HOST.program("tool", needs=[machine.has(BASE)])})
+    first = machine.repair(wheel, "--remove=*.scripts")
+    assert first.wheel.matching("*/tool") == [SCRIPT, "demo.scripts/tool"]
+    assert not machine.repair(first.path, f"--remove={SCRIPT}").wheel.matching("*/tool")

@@ -144,3 +144,8 @@ def test_a_pure_wheel_is_refused_or_on_request_copied(machine):
 def test_a_platform_wheel_without_a_binary_for_it_is_refused(machine, members, cause):
     wheel = make_wheel(machine.folder, {"demo/a.py": ""} | members, platform="linux_s390x")
     assert cause in machine.refusal(wheel, "--allow-pure-python-wheel")
+
+
+def test_an_empty_exclude_excludes_nothing(machine):
+    result = machine.repair_as_auditwheel_does(machine.wheel(machine.has(BASE)), "--exclude", "")
+    assert result.bundled == {"libbase.so.1"}

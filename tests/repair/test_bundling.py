@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
-from repair.machine import BASE, CORE, LIBS, OTHER, TOP
+from repair.machine import BASE, CORE, LIBS, OTHER, TOP, WITH_LIBC
 from support import judges
-from support.compilers import HOST, place
+from support.compilers import HOST, MUSL, place
 from support.wheels import Wheel
 
 
@@ -240,7 +240,8 @@ def test_libpython_is_removed_from_a_bundled_library_though_it_is_nowhere(machin
 
 
 @pytest.mark.parametrize(
-    "soname", ["libz.so.1", "libGL.so.1", "ld64.so.2", "libcuda.so.1", "libnvidia-ml.so.1"]
+    "soname",
+    ["libz.so.1", "libGL.so.1", "libcuda.so.1", "libnvidia-ml.so.1", "ld64.so.2", "ld-linux.so.3"],
 )
 def test_what_the_system_or_the_driver_has_is_never_bundled(machine, soname):
     result = machine.repair(machine.wheel(machine.has(HOST.library(soname))))
@@ -264,3 +265,10 @@ def test_the_bytes_do_not_depend_on_the_surroundings(machine):
     env = {"TZ": "Pacific/Kiritimati", "LC_ALL": "C.UTF-8"}
     second = machine.attempt(wheel, "second", "-j7", env=env, umask=0o077)
     assert first.output.read_bytes() == second.output.read_bytes()
+
+
+@pytest.mark.parametrize("soname", ["libc.musl-x86.so.1", "ld-musl-i386.so.1"])
+def test_musl_is_never_bundled_under_any_name(machine, soname):
+    needs = [machine.has(MUSL.library(soname, "int unused;"))]
+    module = MUSL.extension("_core", "int value(void) { return 1; }", needs=needs, flags=WITH_LIBC)
+    assert machine.repair(machine.wheel(members={CORE: module})).bundled == set()

@@ -6,8 +6,8 @@ import pytest
 
 from repair.machine import CORE
 from support import judges
-from support.compilers import AARCH64, HOST
-from support.programs import run
+from support.compilers import AARCH64, HOST, I686, place
+from support.programs import WHEELSEAL, run
 
 
 def wheel_with_debug_info(machine, target=HOST, members=None):
@@ -90,3 +90,15 @@ def test_a_strip_is_known_by_its_real_name(machine, link, program):
     link.symlink_to(shutil.which(program))
     result = machine.repair(wheel_with_debug_info(machine), "--strip", "--strip-program", link)
     assert (extras(result.file(CORE)), result.value()) == (set(), 2)
+
+
+def test_the_cross_strip_is_found_by_debians_name(machine):
+    tools = place(machine.new_folder("bin"))
+    (tools / I686.strip).symlink_to(shutil.which(I686.strip))
+    result = machine.repair(wheel_with_debug_info(machine, I686), "--strip", env={"PATH": tools})
+    assert extras(result.file(CORE)) == set()
+
+
+def test_a_caller_that_ignores_its_children(machine):
+    words = WHEELSEAL, "repair", "--strip", machine.wheel(), "-w", machine.folder / "out"
+    assert "strip " in run("env", "--ignore-signal=CHLD", *words).stdout

@@ -1,0 +1,56 @@
+"""Wheels that have a library themselves, perhaps more than once, and no path to it."""
+
+import pytest
+
+from repair.machine import BASE, CORE, TOP
+from support.compilers import HOST
+
+
+def base(value):
+    return HOST.library("libbase.so.1", f"int base(void) {{ return {value}; }}")
+
+
+@pytest.mark.parametrize(
+    ("names", "options"),
+    [
+        pytest.param(["demo/lib/libbase.so", "demo/lib/libbase.so.1"], [], id="by its name"),
+        pytest.param(["a/libbase.so.1", "demo/libbase.so.1"], [], id="beside its user"),
+        pytest.param(["b/libbase.so.1", "a/libbase.so.1"], [], id="the first"),
+        pytest.param(
+            ["a/libbase.so.1", "b/libbase.so.1"], [f"--rpath={CORE}=$ORIGIN/../b"], id="as told"
+        ),
+    ],
+)
+def test_of_differing_copies_one_is_taken(machine, names, options):
+    members = dict(zip(names, [base(10), base(20)], strict=True))
+    result = machine.repair(machine.wheel(BASE, members=members), *options)
+    assert result.value() == 21
+    assert (f"though {names[0]} has that name too" in result.warnings) == (not options)
+
+
+def test_each_user_may_bring_its_own_copy(machine):
+    members = {CORE: None, "demo/libtop.so.2": TOP}
+    for folder, value in ("a", 10), ("b", 20):
+        module = HOST.extension("_core", needs=[TOP], rpath="$ORIGIN:$ORIGIN/..")
+        members |= {
+            f"demo/{folder}/_core.abi3.so": module,
+            f"demo/{folder}/{BASE.name}": base(value),
+        }
+    result = machine.repair(machine.wheel(members=members))
+    assert [result.value(f"demo/{folder}/_core.abi3.so") for folder in "ab"] == [12, 22]
+
+
+def test_a_library_that_the_system_has_too(machine):
+    """The module's new path shows libz to the library below it, which a second repair sees."""
+    libz = HOST.library("libz.so.1")
+    user = HOST.library("libuser.so", needs=[libz])
+    members = {"demo/lib/libuser.so": user, "demo/lib/libz.so.1": libz}
+    assert machine.repair(machine.wheel(user, members=members)).value() == 3
+
+
+def test_a_runpath_that_already_leads_to_the_library_folder(machine):
+    module = HOST.extension("_core", needs=[machine.has(BASE)], runpath="${ORIGIN}/lib")
+    options = "--lib-dir=demo/lib", "--keep-name=*"
+    result = machine.repair(machine.wheel(members={CORE: module}), *options)
+    assert result.dynamic(CORE, "RPATH") == ["${ORIGIN}/lib"]
+    assert result.value(env={"LD_LIBRARY_PATH": base(900).parent}) == 2
