@@ -145,8 +145,8 @@ static bool verify_namesake(const WsLoader *loader, const WsLoaded *user, WsLink
     ws_link_set(link, WS_LINK_MISSING, NULL, NULL);
     if (!resolve_in_root(loader, user, link, error))
         return false;
-    link->is_guess = !link->target || ws_stands_in(namesake, user->object, link);
-    if (link->is_guess)
+    link->is_off_path = !link->target || ws_stands_in(namesake, user->object, link);
+    if (link->is_off_path)
         ws_link_set(link, WS_LINK_FOUND, namesake, how);
     return true;
 }
@@ -157,6 +157,7 @@ static bool resolve(const Process *process, const WsLoaded *user, WsLink *link, 
     WsObject *known = g_hash_table_lookup(process->by_name, link->name);
     if (known) {
         ws_link_set(link, WS_LINK_FOUND, known, "already loaded");
+        link->is_off_path = true;
         return true;
     }
     if (ws_search_site(loader, user, link) || find_imported(process, user, link))

@@ -19,7 +19,7 @@ typedef struct {
     bool is_dlopen;
     WsLinkKind kind;
     WsObject *target; /* if found; also a system library that the root has */
-    bool is_guess;    /* a file of the site that has the name, though no search path leads to it */
+    bool is_off_path; /* found by its name alone: no search path led there */
     char *how;        /* why it was found there, or the provider's name */
     GPtrArray *tried; /* strings: the places where it was not */
 } WsLink;

@@ -11,7 +11,7 @@ WsPart *ws_part_new(const WsLoaded *loaded)
         .loaded = loaded,
         .links = g_ptr_array_new(),
         .disputed = g_hash_table_new(g_str_hash, g_str_equal),
-        .guessed = g_hash_table_new(g_str_hash, g_str_equal),
+        .off_path = g_hash_table_new(g_str_hash, g_str_equal),
         .aliases = ws_strings_new(),
         .needs = g_hash_table_new(g_str_hash, g_str_equal),
         .changes = ws_strings_new(),
@@ -26,7 +26,7 @@ void ws_part_free(WsPart *part)
 {
     g_ptr_array_unref(part->links);
     g_hash_table_unref(part->disputed);
-    g_hash_table_unref(part->guessed);
+    g_hash_table_unref(part->off_path);
     g_free(part->member_name);
     g_free(part->folder);
     g_ptr_array_unref(part->aliases);
@@ -54,9 +54,9 @@ static void merge_link(WsPart *part, guint index, WsLink *link)
     bool is_own = rank(link) == 3 && rank(known) == 3;
     if (is_own && !ws_members_are_twins(link->target, known->target))
         g_hash_table_add(part->disputed, link->name);
-    if (link->is_guess)
-        g_hash_table_add(part->guessed, link->name);
-    if (rank(link) > rank(known) || (is_own && known->is_guess && !link->is_guess))
+    if (link->is_off_path)
+        g_hash_table_add(part->off_path, link->name);
+    if (rank(link) > rank(known) || (is_own && known->is_off_path && !link->is_off_path))
         part->links->pdata[index] = link;
 }
 
@@ -70,7 +70,7 @@ void ws_part_leave_disputed_links(WsPart *part)
 {
     WS_EACH (WsLink, link, part->links)
         if (!ws_part_is_bundled(part) && g_hash_table_contains(part->disputed, link->name) &&
-            !g_hash_table_contains(part->guessed, link->name))
+            !g_hash_table_contains(part->off_path, link->name))
             ws_link_set(link, WS_LINK_PROVIDED, link->target,
                         "the copy that each of its users brings");
 }

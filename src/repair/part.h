@@ -9,7 +9,7 @@ typedef struct {
     GPtrArray *links;       /* WsLink: one for each name, from whichever load came furthest */
 
     GHashTable *disputed; /* a set: the names for which its loads found differing members */
-    GHashTable *guessed;  /* and those to which no search path led in some load */
+    GHashTable *off_path; /* and those to which no search path led in some load */
 
     /* Where it goes. */
     char *member_name;

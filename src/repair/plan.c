@@ -4,6 +4,7 @@
 #include "loader/system.h"
 #include "platform/library.h"
 #include "repair/family.h"
+#include "repair/redirect.h"
 #include "settings/checks.h"
 
 #include <string.h>
@@ -100,7 +101,7 @@ static bool load_orphans(WsPlan *plan, GError **error)
 static bool is_spoken_for(const WsPlan *plan, const WsObject *sibling)
 {
     const WsSettings *settings = plan->repair->settings;
-    const WsObject *named = ws_orders_supply(plan->orders, ws_object_soname(sibling));
+    const WsObject *named = ws_supplies_find(plan->orders->supplies, ws_object_soname(sibling));
     g_autoptr(GPtrArray) namesakes =
         ws_site_find_anywhere(plan->site, ws_object_soname(sibling), false);
     return ws_plan_part(plan, sibling) || (named && named != sibling) || namesakes->len > 0 ||

@@ -6,48 +6,12 @@
 #include "platform/provider.h"
 #include "repair/outward.h"
 #include "repair/reuse.h"
+#include "repair/route.h"
 #include "wheel/requirement.h"
 #include "wheel/scheme.h"
 #include "wheel/version.h"
 
 #include <string.h>
-
-typedef struct {
-    const WsPlan *plan;
-    WsPart *part;
-    GPtrArray *present; /* strings: the entries of its search path */
-    GPtrArray *entries; /* strings: those that it gets if it is edited */
-    GPtrArray *typed;   /* strings: those of --rpath, which follow the others */
-    bool is_rewritten;  /* the present ones do not do */
-} Wiring;
-
-static bool leads_to(const char *origin, const char *entry, const char *folder)
-{
-    const char *rest = ws_entry_after_origin(entry);
-    g_autofree char *path = rest ? g_strconcat(origin, rest, NULL) : NULL;
-    g_autofree char *place = path ? ws_path_normalize(path) : NULL;
-    return g_strcmp0(place, folder) == 0;
-}
-
-static bool reaches(const Wiring *wiring, const char *folder)
-{
-    const WsSite *site = wiring->plan->site;
-    g_autofree char *existing = ws_site_resolve_folder(site, folder);
-    WS_EACH (const char, entry, wiring->entries) {
-        g_autofree char *place = ws_entry_site_folder(site, wiring->part->folder, entry);
-        /* A folder that is new, or another wheel's, can only be told by its name. */
-        if (existing ? g_strcmp0(place, folder) == 0
-                     : leads_to(wiring->part->folder, entry, folder))
-            return true;
-    }
-    return false;
-}
-
-static void add_entry(Wiring *wiring, const char *entry)
-{
-    ws_strings_add_once(wiring->entries, entry);
-    wiring->is_rewritten |= !ws_strings_contain(wiring->present, entry);
-}
 
 static bool is_in_site(const char *member_name)
 {
@@ -55,12 +19,12 @@ static bool is_in_site(const char *member_name)
 }
 
 /* The way between site-packages and the rest of an environment has Python's version in it. */
-static bool check_crossing(const Wiring *wiring, const char *library, GError **error)
+static bool check_crossing(const WsRoute *route, const char *library, GError **error)
 {
-    const char *user = wiring->part->member_name;
+    const char *user = route->part->member_name;
     if (is_in_site(user) == is_in_site(library))
         return true;
-    const WsSite *site = wiring->plan->site;
+    const WsSite *site = route->plan->site;
     bool is_free_threaded = g_str_has_suffix(site->wheel->name->tags[WS_TAG_ABI]->pdata[0], "t");
     if (site->python_minor == 0 || is_free_threaded)
         return ws_fail(error, WS_ERROR_REFUSED,
@@ -68,45 +32,32 @@ static bool check_crossing(const Wiring *wiring, const char *library, GError **e
                        "takes this wheel; "
                        "move both into the package",
                        user, library);
-    ws_journal_warn(wiring->plan->repair->journal,
+    ws_journal_warn(route->plan->repair->journal,
                     "%s reaches %s in a virtual environment, but .data has no fixed place in other "
                     "installations",
                     user, library);
     return true;
 }
 
-static bool reach(Wiring *wiring, const char *folder, const char *library, GError **error)
+static bool reach(WsRoute *route, const char *folder, const char *library, GError **error)
 {
-    if (reaches(wiring, folder))
+    if (ws_route_reaches(route, folder))
         return true;
-    if (!check_crossing(wiring, library, error))
+    if (!check_crossing(route, library, error))
         return false;
-    g_autofree char *entry = ws_entry_between(wiring->part->folder, folder);
+    g_autofree char *entry = ws_entry_between(route->part->folder, folder);
     if (strchr(entry, ':') || strchr(entry + 1, '$'))
         return ws_fail(
             error, WS_ERROR_REFUSED,
             "the folder of %s has : or $ in its name, which no search path can hold; rename it",
             library);
-    add_entry(wiring, entry);
+    ws_route_add(route, entry);
     return true;
 }
 
 static bool stays(const WsPart *part)
 {
     return g_strcmp0(part->member_name, part->object->member_name) == 0;
-}
-
-/* A further entry would never be tried. */
-static bool finds_a_copy(const Wiring *wiring, const GPtrArray *entries, const char *name)
-{
-    const WsSite *site = wiring->plan->site;
-    WS_EACH (const char, entry, entries) {
-        g_autofree char *folder = ws_entry_site_folder(site, wiring->part->folder, entry);
-        const WsObject *copy = folder ? ws_site_find(site, folder, name, false) : NULL;
-        if (ws_plan_part(wiring->plan, copy))
-            return true;
-    }
-    return false;
 }
 
 static void warn_unless_required(const WsPlan *plan, const WsObject *library)
@@ -121,44 +72,44 @@ static void warn_unless_required(const WsPlan *plan, const WsObject *library)
         ws_path_base(library->path), library->wheel->name->project);
 }
 
-static void warn_of_rivals(const Wiring *wiring, const WsLink *link)
+static void warn_of_rivals(const WsRoute *route, const WsLink *link)
 {
-    g_autoptr(GPtrArray) namesakes = ws_site_find_anywhere(wiring->plan->site, link->name, false);
+    g_autoptr(GPtrArray) namesakes = ws_site_find_anywhere(route->plan->site, link->name, false);
     WS_EACH (const WsObject, rival, namesakes) {
-        if (!ws_plan_part(wiring->plan, rival) || ws_members_are_twins(rival, link->target))
+        if (!ws_plan_part(route->plan, rival) || ws_members_are_twins(rival, link->target))
             continue;
-        ws_journal_warn(wiring->plan->repair->journal,
+        ws_journal_warn(route->plan->repair->journal,
                         "%s gets %s, though %s has that name too and differs; choose with --rpath, "
                         "or --remove one",
-                        wiring->part->member_name, link->target->member_name, rival->member_name);
+                        route->part->member_name, link->target->member_name, rival->member_name);
         return;
     }
 }
 
 /* The system's copy serves if no other is found. Whether the wheel's is found through the file
  * above depends on the paths that a repair adds, so a second one would answer otherwise. */
-static bool can_do_without_path(const Wiring *wiring, const WsLink *link)
+static bool can_do_without_path(const WsRoute *route, const WsLink *link)
 {
-    const WsObject *user = wiring->part->object;
-    return ws_loader_promise(&wiring->plan->as_ordered, link->name) != WS_LINK_MISSING &&
-           !(user->wheel && ws_find_copy_in_use(wiring->plan->site, user, link->name));
+    const WsObject *user = route->part->object;
+    return ws_loader_promise(&route->plan->as_ordered, link->name) != WS_LINK_MISSING &&
+           !(user->wheel && ws_find_copy_in_use(route->plan->site, user, link->name));
 }
 
-static bool wire_link(Wiring *wiring, const WsLink *link, GError **error)
+static bool wire_link(WsRoute *route, const WsLink *link, GError **error)
 {
-    WsPart *part = wiring->part;
+    WsPart *part = route->part;
     if (link->kind == WS_LINK_DROPPED && !link->is_dlopen &&
         g_hash_table_insert(part->needs, link->name, NULL))
         ws_strings_add(part->changes, "no longer needs %s", link->name);
     if (link->kind != WS_LINK_FOUND)
         return true;
-    const WsPart *needed = ws_plan_part(wiring->plan, link->target);
+    const WsPart *needed = ws_plan_part(route->plan, link->target);
     const char *library = needed ? needed->member_name : link->target->member_name;
     const char *name = ws_path_base(library);
     if (!needed)
-        warn_unless_required(wiring->plan, link->target);
+        warn_unless_required(route->plan, link->target);
     else if (ws_part_is_bundled(part) && stays(needed) && !ws_library_is_hashed(library))
-        ws_journal_add(wiring->plan->repair->journal, "keep", library, "%s takes it for %s",
+        ws_journal_add(route->plan->repair->journal, "keep", library, "%s takes it for %s",
                        ws_path_base(part->member_name), link->name);
     if (ws_entry_after_origin(link->name) && stays(part) && (!needed || stays(needed)) &&
         g_str_equal(ws_path_base(link->name), name))
@@ -166,31 +117,30 @@ static bool wire_link(Wiring *wiring, const WsLink *link, GError **error)
     if (!link->is_dlopen && !g_str_equal(link->name, name) &&
         g_hash_table_insert(part->needs, link->name, (char *)name))
         ws_strings_add(part->changes, "needs %s for %s", name, link->name);
-    if (g_str_equal(link->name, name) && can_do_without_path(wiring, link))
+    if (g_str_equal(link->name, name) && can_do_without_path(route, link))
         return true;
     /* LD_LIBRARY_PATH comes before a RUNPATH, and must not come before a bundled library. */
-    wiring->is_rewritten |= needed && (ws_part_is_bundled(needed) ||
-                                       ws_sbom_lists(wiring->plan->orders->sbom, library));
+    route->is_rewritten |=
+        needed && (ws_part_is_bundled(needed) || ws_sbom_lists(route->plan->orders->sbom, library));
     if (needed && stays(needed)) {
-        if (finds_a_copy(wiring, wiring->entries, name) ||
-            finds_a_copy(wiring, wiring->typed, name))
+        if (ws_route_finds(route, name))
             return true;
-        warn_of_rivals(wiring, link);
+        warn_of_rivals(route, link);
     }
-    return reach(wiring, needed ? needed->folder : link->target->origin, library, error);
+    return reach(route, needed ? needed->folder : link->target->origin, library, error);
 }
 
 /* Nothing tells which file opens a library of --add-lib, so each one that could gets a path to it.
  */
-static bool wire_added(Wiring *wiring, GError **error)
+static bool wire_added(WsRoute *route, GError **error)
 {
-    const WsElf *elf = wiring->part->object->binary->elf;
-    if (wiring->plan->repair->settings->add_lib->len == 0 || elf->has_payload ||
-        !is_in_site(wiring->part->member_name) || !ws_elf_imports(elf, "dlopen"))
+    const WsElf *elf = route->part->object->binary->elf;
+    if (route->plan->repair->settings->add_lib->len == 0 || elf->has_payload ||
+        !is_in_site(route->part->member_name) || !ws_elf_imports(elf, "dlopen"))
         return true;
-    WS_EACH (const WsPart, added, wiring->plan->parts)
+    WS_EACH (const WsPart, added, route->plan->parts)
         if (added->is_added)
-            return reach(wiring, added->folder, added->member_name, error);
+            return reach(route, added->folder, added->member_name, error);
     return true;
 }
 
@@ -202,75 +152,31 @@ static const WsLink *find_provided_link(const WsPart *part)
     return NULL;
 }
 
-static void wire_provided(Wiring *wiring)
+static void wire_provided(WsRoute *route)
 {
-    const WsPart *part = wiring->part;
+    const WsPart *part = route->part;
     const WsLink *link = find_provided_link(part);
     if (!link || !is_in_site(part->member_name))
         return;
-    g_autoptr(GPtrArray) folders = ws_find_outward_folders(wiring->plan, part);
+    g_autoptr(GPtrArray) folders = ws_find_outward_folders(route->plan, part);
     WS_EACH (const char, folder, folders) {
         g_autofree char *entry = ws_entry_between(part->folder, folder);
-        if (!reaches(wiring, folder))
-            add_entry(wiring, entry);
+        if (!ws_route_reaches(route, folder))
+            ws_route_add(route, entry);
     }
     if (folders->len == 0 && ws_library_is_cuda_toolkit(link->name) &&
-        wiring->plan->repair->settings->rpath->len == 0)
-        ws_journal_warn(wiring->plan->repair->journal,
+        route->plan->repair->settings->rpath->len == 0)
+        ws_journal_warn(route->plan->repair->journal,
                         "%s has no path to %s, which is left to a requirement; give that wheel in "
                         "--with, unless Python loads the library first",
                         part->member_name, link->name);
 }
 
-static GPtrArray *list_typed_entries(const WsPlan *plan, const WsPart *part, GHashTable *used)
-{
-    GPtrArray *typed = ws_strings_new();
-    WS_EACH (char, pair, plan->repair->settings->rpath) {
-        const char *paths = NULL;
-        g_autofree char *pattern = ws_setting_split(pair, &paths);
-        if (!ws_glob_matches(pattern, part->member_name))
-            continue;
-        g_hash_table_add(used, pair);
-        g_autoptr(GPtrArray) entries = ws_strings_split(paths, ":");
-        WS_EACH (const char, entry, entries)
-            if (*entry)
-                ws_strings_add_once(typed, entry);
-    }
-    return typed;
-}
-
-static void settle_search_path(const Wiring *wiring)
-{
-    WsPart *part = wiring->part;
-    const WsElf *elf = part->object->binary->elf;
-    bool as_runpath = wiring->plan->repair->settings->runpath;
-    g_autofree char *path = ws_strings_join(wiring->entries, ":");
-    const char *present = as_runpath ? elf->runpath : elf->rpath;
-    if (!(as_runpath ? elf->rpath : elf->runpath) && g_str_equal(path, present ? present : ""))
-        return;
-    g_autoptr(GPtrArray) lost = ws_strings_new();
-    WS_EACH (const char, entry, wiring->present)
-        if (!ws_strings_contain(wiring->entries, entry))
-            ws_strings_add_once(lost, *entry ? entry : "an empty entry");
-    g_autofree char *lost_text = ws_strings_join(lost, ", ");
-    ws_strings_add(part->changes, "%s %s%s%s", as_runpath ? "RUNPATH" : "RPATH",
-                   *path ? path : "is empty", lost->len ? ", without " : "", lost_text);
-    part->search_path = g_steal_pointer(&path);
-}
-
 static bool wire_part(const WsPlan *plan, WsPart *part, GHashTable *used_rpaths, GError **error)
 {
     const WsElf *elf = part->object->binary->elf;
-    g_autoptr(GPtrArray) present =
-        ws_search_path_entries(ws_elf_search_path(elf), plan->site->platform.libc);
-    g_autoptr(GPtrArray) entries = ws_strings_new();
-    g_autoptr(GPtrArray) typed = list_typed_entries(plan, part, used_rpaths);
-    Wiring wiring = {plan, part, present, entries, typed, .is_rewritten = !stays(part)};
-    /* Any other entry is about the machine that it was built on. */
-    WS_EACH (const char, entry, present)
-        if (g_strcmp0(part->folder, part->object->origin) == 0 && ws_entry_after_origin(entry))
-            ws_strings_add_once(entries, entry);
-
+    g_auto(WsRoute) route = ws_route_start(plan, part, used_rpaths);
+    route.is_rewritten = !stays(part);
     const char *name = ws_path_base(part->member_name);
     if (!stays(part) && !part->is_added && (ws_part_is_bundled(part) || !elf->is_program) &&
         g_strcmp0(elf->soname, name) != 0) {
@@ -278,15 +184,12 @@ static bool wire_part(const WsPlan *plan, WsPart *part, GHashTable *used_rpaths,
         ws_strings_add(part->changes, "SONAME %s", name);
     }
     WS_EACH (const WsLink, link, part->links)
-        if (!wire_link(&wiring, link, error))
+        if (!wire_link(&route, link, error))
             return false;
-    if (!wire_added(&wiring, error))
+    if (!wire_added(&route, error))
         return false;
-    wire_provided(&wiring);
-    WS_EACH (const char, entry, typed)
-        add_entry(&wiring, entry);
-    if (wiring.is_rewritten || part->changes->len > 0)
-        settle_search_path(&wiring);
+    wire_provided(&route);
+    ws_route_finish(&route);
     part->clears_stack =
         plan->repair->settings->clear_execstack && !elf->is_program &&
         ws_elf_needs_executable_stack(elf, plan->site->platform.arch->stack_is_executable);

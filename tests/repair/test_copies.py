@@ -2,7 +2,7 @@
 
 import pytest
 
-from repair.machine import BASE, CORE, TOP
+from repair.machine import BASE, CORE, LIBS, TOP
 from support.compilers import HOST
 
 
@@ -54,3 +54,8 @@ def test_a_runpath_that_already_leads_to_the_library_folder(machine):
     result = machine.repair(machine.wheel(members={CORE: module}), *options)
     assert result.dynamic(CORE, "RPATH") == ["${ORIGIN}/lib"]
     assert result.value(env={"LD_LIBRARY_PATH": base(900).parent}) == 2
+
+
+def test_typed_entries_keep_their_order(machine):
+    result = machine.repair(machine.wheel(machine.has(BASE)), f"--rpath={CORE}=/opt/z:$ORIGIN/x")
+    assert result.dynamic(CORE, "RPATH") == [f"{LIBS}:/opt/z:$ORIGIN/x"]

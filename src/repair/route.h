@@ -1,0 +1,29 @@
+/* One part's search path, while it is worked out. */
+#pragma once
+
+#include "repair/plan.h"
+
+typedef struct {
+    const WsPlan *plan;
+    WsPart *part;
+    GPtrArray *present; /* strings: the entries that the file has */
+    GPtrArray *entries; /* strings: those that it gets if it is edited */
+    GPtrArray *typed;   /* strings: those of --rpath, which follow the others */
+    bool is_rewritten;  /* the present ones do not do */
+} WsRoute;
+
+/* `used_rpaths`, a set, gains each --rpath that matches the part. */
+WsRoute ws_route_start(const WsPlan *plan, WsPart *part, GHashTable *used_rpaths);
+void ws_route_clear(WsRoute *route);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WsRoute, ws_route_clear)
+
+/* Does it lead to this installed folder? */
+bool ws_route_reaches(const WsRoute *route, const char *folder);
+
+/* Does it lead to a member of this file name that stays in the wheel? */
+bool ws_route_finds(const WsRoute *route, const char *name);
+
+void ws_route_add(WsRoute *route, const char *entry);
+
+/* Gives the part its new path, unless the file can stay as it is. */
+void ws_route_finish(WsRoute *route);
