@@ -1,5 +1,6 @@
 #include "wheel/open.h"
 
+#include "archive/records.h"
 #include "base/limits.h"
 #include "base/list.h"
 #include "base/path.h"
@@ -9,6 +10,20 @@
 #include <string.h>
 
 #define DIST_INFO_SUFFIX ".dist-info"
+
+static bool fail_without_dist_info(const WsWheel *wheel, GError **error)
+{
+    WS_EACH (const WsMember, member, wheel->members)
+        if (ws_glob_matches("*" DIST_INFO_SUFFIX "[/\\\\]WHEEL", member->name))
+            return ws_fail(error, WS_ERROR_CORRUPT,
+                           "it has %s, and installers want the name to start with the .dist-info "
+                           "folder and a slash; unpack it, and give `wheelseal reseal` the folder "
+                           "that holds .dist-info",
+                           member->name);
+    return ws_fail(error, WS_ERROR_CORRUPT,
+                   "it has no .dist-info folder at its top, so it is not a wheel; build one with "
+                   "`python -m build --wheel`");
+}
 
 static bool find_dist_info(WsWheel *wheel, GError **error)
 {
@@ -24,10 +39,7 @@ static bool find_dist_info(WsWheel *wheel, GError **error)
                            "and build the wheel again",
                            wheel->dist_info, top);
     }
-    return wheel->dist_info ||
-           ws_fail(error, WS_ERROR_CORRUPT,
-                   "it has no .dist-info folder at its top, so it is not a wheel; build one with "
-                   "`python -m build --wheel`");
+    return wheel->dist_info || fail_without_dist_info(wheel, error);
 }
 
 /* Leaves *text NULL if the member is absent or damaged, both of which the rules report. */
@@ -90,6 +102,18 @@ bool ws_wheel_parse_info(WsWheel *wheel, GError **error)
     return true;
 }
 
+/* An entry for a folder is no member, and is never written, but installers heed it. */
+static void check_folder_entry(WsWheel *wheel, const WsZipEntry *entry)
+{
+    g_autofree char *name = ws_path_parent(entry->name);
+    g_autofree char *top = g_strndup(name, strcspn(name, "/"));
+    if (ws_wheel_find(wheel, name))
+        ws_zip_add_flaw(wheel->zip, WS_ZIP_DEFECTIVE, entry, "a folder has the name of a file");
+    if (g_str_has_suffix(top, DIST_INFO_SUFFIX) && !g_str_equal(top, wheel->dist_info))
+        ws_zip_add_flaw(wheel->zip, WS_ZIP_DEFECTIVE, entry,
+                        "installers take this empty folder for a second .dist-info");
+}
+
 WsWheel *ws_wheel_open(const char *path, GError **error)
 {
     if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
@@ -107,7 +131,12 @@ WsWheel *ws_wheel_open(const char *path, GError **error)
     WS_EACH_IN_ARRAY (const WsZipEntry, entry, wheel->zip->entries)
         if (!entry->is_directory)
             ws_wheel_append(wheel, ws_member_from_entry(entry));
-    return ws_wheel_parse_info(wheel, error) ? g_steal_pointer(&wheel) : NULL;
+    if (!ws_wheel_parse_info(wheel, error))
+        return NULL;
+    WS_EACH_IN_ARRAY (const WsZipEntry, entry, wheel->zip->entries)
+        if (entry->is_directory)
+            check_folder_entry(wheel, entry);
+    return g_steal_pointer(&wheel);
 }
 
 static bool name_from_info(WsWheel *wheel, GError **error)

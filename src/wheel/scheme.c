@@ -62,6 +62,25 @@ char *ws_scheme_launched_name(const WsWheel *wheel, const char *script_name)
     return g_strconcat(wheel->name->project, WS_LAUNCHED_FOLDER_SUFFIX, rest, NULL);
 }
 
+/* The folders .data and .dist-info have a meaning, which installers give to whatever looks so. */
+static const char *place_fault(const char *name)
+{
+    const char *rest = NULL;
+    WsScheme scheme = ws_scheme_of(name, &rest);
+    if (scheme == WS_SCHEME_UNKNOWN)
+        return "it is in the .data folder, but not under purelib, platlib, scripts, headers or "
+               "data";
+    if (scheme == WS_SCHEME_SCRIPTS && strchr(rest, '/'))
+        return "it is in a folder within .data/scripts, where uv takes only files";
+    if (g_str_has_prefix(name, "./") && ws_scheme_of(name + 2, NULL) != WS_SCHEME_ROOT)
+        return "its name has \"./\" before the .data folder, which installers then miss";
+    if (!strchr(name, '/') && g_str_has_suffix(name, ".data"))
+        return "its name ends in .data, so pip takes it for the wheel's .data folder";
+    if (!strchr(name, '/') && g_str_has_suffix(name, ".dist-info"))
+        return "its name ends in .dist-info, so pip and installer take it for a second such folder";
+    return NULL;
+}
+
 const char *ws_member_name_fault(const char *name)
 {
     if (!*name)
@@ -76,8 +95,7 @@ const char *ws_member_name_fault(const char *name)
             return "a part of its name has over 255 bytes, which no file system takes";
         part += length;
     }
-    if (ws_scheme_of(name, NULL) == WS_SCHEME_UNKNOWN)
-        return "it is in the .data folder, but not under purelib, platlib, scripts, headers or "
-               "data";
-    return NULL;
+    if (strchr(name, '\\'))
+        return "its name has a backslash in it, which only some installers take for a slash";
+    return place_fault(name);
 }

@@ -96,6 +96,14 @@ def test_no_dist_info(wheelseal, archive):
     assert "no .dist-info" in refusal(wheelseal, archive.write(), status=2)
 
 
+@pytest.mark.parametrize(("prefix", "slash"), [(b"./", b"/"), (b"build/", b"/"), (b"", b"\\")])
+def test_a_dist_info_that_is_not_at_the_top_is_named(wheelseal, archive, prefix, slash):
+    for entry in archive.entries:
+        entry.name = prefix + entry.name.replace(b"/", slash)
+    name = prefix + b"demo-1.0.dist-info" + slash + b"WHEEL"
+    assert f"it has {name.decode()}," in refusal(wheelseal, archive.write(), status=2)
+
+
 def test_two_dist_infos(wheelseal, archive):
     archive.entries.append(Entry.of("demo-0.9.dist-info/METADATA", b""))
     assert "demo-0.9.dist-info" in refusal(wheelseal, archive.write(), status=2)
