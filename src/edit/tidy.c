@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wheel/open.h"
+#include "wheel/spelling.h"
 
 #define MOST_LINKS_IN_A_ROW 40 /* as Linux allows */
 #define MOST_NAMES_SHOWN 3
@@ -135,6 +136,25 @@ static bool drop_byte_order_marks(WsWheel *wheel, WsJournal *journal, GError **e
     return true;
 }
 
+static void respell(WsWheel *wheel, const char *file, WsHeaders *headers, const char *key,
+                    WsJournal *journal)
+{
+    if (!headers || !ws_headers_respell(headers, key))
+        return;
+    const WsMember *member = ws_wheel_find_info(wheel, file);
+    ws_wheel_put_text(wheel, member->name, ws_headers_format(headers));
+    ws_journal_add(journal, "mend", member->name, "%s was folded, padded or in another case", key);
+}
+
+static void respell_fields(WsWheel *wheel, WsJournal *journal)
+{
+    static const char *const keys[] = {"Wheel-Version", "Root-Is-Purelib", "Build", "Tag"};
+    for (guint i = 0; i < G_N_ELEMENTS(keys); i++)
+        respell(wheel, "WHEEL", wheel->wheel_file, keys[i], journal);
+    if (ws_headers_is_padded(wheel->metadata, "Name"))
+        respell(wheel, "METADATA", wheel->metadata, "Name", journal);
+}
+
 bool ws_edit_tidy(WsWheel *wheel, WsJournal *journal, GError **error)
 {
     if (wheel->zip)
@@ -147,5 +167,8 @@ bool ws_edit_tidy(WsWheel *wheel, WsJournal *journal, GError **error)
     guint earlier_actions = journal->actions->len;
     if (!replace_links(wheel, journal, error) || !drop_byte_order_marks(wheel, journal, error))
         return false;
-    return journal->actions->len == earlier_actions || ws_wheel_parse_info(wheel, error);
+    if (journal->actions->len > earlier_actions && !ws_wheel_parse_info(wheel, error))
+        return false;
+    respell_fields(wheel, journal);
+    return true;
 }

@@ -1,17 +1,33 @@
 /* The rule about text in .dist-info that stops an installer. PyPI's demands are in pypi.c. */
 #include "base/text.h"
-#include "rules/audit.h"
+#include "rules/entry_points.h"
 #include "wheel/requirement.h"
+#include "wheel/spelling.h"
 
 #include <string.h>
 
-static void check_metadata(WsAudit *audit)
+/* Python and uv take a NUL, which GLib does not. */
+static bool is_utf8(const WsHeaders *headers)
 {
-    const WsWheel *wheel = audit->in.wheel;
-    g_autofree char *member = g_strconcat(wheel->dist_info, "/METADATA", NULL);
-    if (!wheel->metadata->is_utf8)
+    g_autoptr(GString) text = ws_headers_format(headers);
+    for (gsize at = 0; at < text->len; at += strlen(text->str + at) + 1)
+        if (!g_utf8_validate(text->str + at, -1, NULL))
+            return false;
+    return true;
+}
+
+/* uv forgives the slips that old releases are full of, such as ">=3.6.*". */
+static bool uv_reads_specifiers(const char *text)
+{
+    return ws_specifiers_are_valid(text) ||
+           ws_text_matches("([<>=!~]++[ '\"]*+\\d[\\d.*]*+[ '\",]*+)++", text);
+}
+
+static void check_metadata(WsAudit *audit, const char *member, const WsHeaders *metadata)
+{
+    if (!is_utf8(metadata))
         ws_report(audit, member, "it is not in UTF-8");
-    g_autoptr(GPtrArray) values = ws_headers_get_all(wheel->metadata, "Requires-Dist");
+    g_autoptr(GPtrArray) values = ws_headers_get_all(metadata, "Requires-Dist");
     WS_EACH (const char, value, values) {
         g_autoptr(WsRequirement) requirement = ws_requirement_parse(value);
         if (!requirement)
@@ -19,41 +35,48 @@ static void check_metadata(WsAudit *audit)
                 ws_report(audit, member, "Requires-Dist is not a requirement (PEP 508)"), "%.200s",
                 value);
     }
+    const char *python = ws_headers_get(metadata, "Requires-Python");
+    if (python && !uv_reads_specifiers(python))
+        ws_finding_explain(
+            ws_report(audit, member, "Requires-Python is not a version specifier (PEP 440)"),
+            "%.200s", python);
 }
 
-static void check_scripts(WsAudit *audit)
+/* That it is absent, or of another major version, is for tag-mismatch to report. */
+static void check_wheel_file(WsAudit *audit, const char *member, const WsHeaders *headers)
 {
-    const WsWheel *wheel = audit->in.wheel;
-    g_autofree char *member = g_strconcat(wheel->dist_info, "/entry_points.txt", NULL);
-    g_autoptr(GPtrArray) lines = ws_strings_split(ws_text_skip_bom(wheel->entry_points), "\n");
-    bool is_script = false;
-    WS_EACH (char, line, lines) {
-        const char *value = strchr(g_strstrip(line), '=');
-        if (*line == '[')
-            is_script =
-                g_str_equal(line, "[console_scripts]") || g_str_equal(line, "[gui_scripts]");
-        else if (is_script && value && value[1] && !strchr("#;", *line) && !strchr(value, ':'))
-            ws_finding_explain(
-                ws_report(audit, member, "a script names no function, as in module:main"), "%.200s",
-                line);
-    }
+    if (!is_utf8(headers))
+        ws_report(audit, member, "it is not in UTF-8");
+    const char *version = ws_headers_get_raw(headers, "Wheel-Version");
+    if (*version && !ws_text_matches("Wheel-Version:[ \\t]*+\\d++(\\.\\d++)*+\\s*", version))
+        ws_report(audit, member, "installers need \"Wheel-Version: 1.0\", spelled so, on one line");
 }
 
 static void check_texts(WsAudit *audit)
 {
-    /* pypi-upload says the same and more. */
-    if (audit->in.wheel->metadata && !audit->in.settings->pypi)
-        check_metadata(audit);
-    if (audit->in.wheel->entry_points)
-        check_scripts(audit);
+    const WsWheel *wheel = audit->in.wheel;
+    g_autofree char *metadata = g_strconcat(wheel->dist_info, "/METADATA", NULL);
+    g_autofree char *wheel_file = g_strconcat(wheel->dist_info, "/WHEEL", NULL);
+    /* Where pypi-upload runs, it says the same and more. */
+    bool is_left_to_pypi = audit->in.settings->pypi && audit->in.occasion <= WS_OCCASION_REPAIR;
+    if (wheel->metadata && !is_left_to_pypi)
+        check_metadata(audit, metadata, wheel->metadata);
+    if (ws_headers_is_padded(wheel->metadata, "Name"))
+        ws_report(audit, metadata, "Name ends in a space, which uv takes for a part of it");
+    if (wheel->wheel_file)
+        check_wheel_file(audit, wheel_file, wheel->wheel_file);
+    ws_check_entry_points(audit, WS_READER_INSTALLERS);
 }
 
 const WsRule ws_rule_metadata_format = {
     "metadata-format",
     WS_SEVERITY_ERROR,
     "An installer cannot read the metadata",
-    "METADATA is not in UTF-8, a requirement does not parse, or a console script names a module "
-    "and no function. pip or uv then refuses the wheel.",
-    "correct the field in pyproject.toml, and build the wheel again",
+    "METADATA, WHEEL or entry_points.txt is not in UTF-8, a field or a line of it does not parse, "
+    "or a script names no function or takes another's name. pip, uv or installer then refuses the "
+    "wheel.",
+    "correct it in the build, or put a good file in its place with `wheelseal reseal --add`; "
+    "`reseal` itself mends byte-order marks and the case and spacing of fields",
     check_texts,
+    WS_RULE_ON_RESEAL,
 };

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/size.h"
 #include "base/text.h"
+#include "rules/entry_points.h"
 #include "wheel/version.h"
 
 #include <string.h>
@@ -75,7 +76,7 @@ static void check_upload(WsAudit *audit)
     check_file_name(audit);
     check_compression(audit);
     ws_check_pypi_metadata(audit);
-    ws_check_pypi_entry_points(audit);
+    ws_check_entry_points(audit, WS_READER_PYPI);
     WsFinding *note =
         ws_report_as(audit, WS_SEVERITY_NOTE, NULL,
                      "not checked: classifiers, licence expressions, README rendering");

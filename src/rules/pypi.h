@@ -1,7 +1,6 @@
-/* The parts of pypi-upload that read the text files of .dist-info. */
+/* The part of pypi-upload that reads METADATA. */
 #pragma once
 
 #include "rules/audit.h"
 
 void ws_check_pypi_metadata(WsAudit *audit);
-void ws_check_pypi_entry_points(WsAudit *audit);

@@ -182,6 +182,16 @@ def utf8_without_its_flag(archive):
         entry.flags = 0
 
 
+@archive_oddity(DEFECTIVE)
+def empty_dist_info_of_an_earlier_build(archive):
+    archive.entries.append(Entry.of("earlier-0.9.dist-info/", b"", mode=0o40755))
+
+
+@archive_oddity(DEFECTIVE)
+def folder_entry_with_the_name_of_a_file(archive):
+    archive.entries.append(Entry.of(archive["data.txt"].name.decode() + "/", b"", mode=0o40755))
+
+
 @archive_oddity()
 def times_of_zero(archive):
     for entry in archive.entries:
@@ -325,6 +335,16 @@ def wheel_with_a_tag_after_a_blank_line(text):
     return text.replace(b"Tag: py3", b"\nTag: py3")
 
 
+@text_oddity("WHEEL", "error metadata-format")
+def wheel_with_folded_values(text):
+    return re.sub(rb"(Wheel-Version|Tag): ", rb"\1:\n ", text)
+
+
+@text_oddity("WHEEL", "error metadata-format")
+def wheel_with_keys_in_lower_case(text):
+    return text.lower().replace(b"generator", b"Generator")
+
+
 @text_oddity("METADATA")
 def metadata_with_crlf(text):
     return crlf(text)
@@ -340,6 +360,11 @@ def metadata_with_a_folded_header(text):
     return text.replace(b"Name:", b"License: one\n  Version: 9\n\tName: other\nName:")
 
 
-@text_oddity("entry_points.txt")
+@text_oddity("METADATA", "error metadata-format")
+def metadata_with_a_space_after_the_name(text):
+    return text.replace(b"\nVersion:", b" \nVersion:")
+
+
+@text_oddity("entry_points.txt", "error metadata-format")
 def entry_points_with_a_bom(text):
     return BOM + text

@@ -38,10 +38,10 @@ def cases(tmp_path_factory):
     for path, (make_odd, _) in zip(paths, ODDITIES.values(), strict=True):
         make_odd(path)
     checks = wheelseal.reports("check", *paths, status=1)
-    outputs = [report.output for report in wheelseal.reports("reseal", *paths)]
+    reseals = wheelseal.reports("reseal", *paths)
     return {
-        name: SimpleNamespace(check=check, output=output)
-        for name, check, output in zip(ODDITIES, checks, outputs, strict=True)
+        name: SimpleNamespace(check=check, reseal=reseal, output=reseal.output)
+        for name, check, reseal in zip(ODDITIES, checks, reseals, strict=True)
     }
 
 
@@ -71,6 +71,23 @@ def test_reseal_gives_the_clean_wheel(cases, name, tmp_path):
     assert set(wheel.headers("METADATA").items()) >= set(clean.headers("METADATA").items())
     for member in clean:
         assert member.endswith(("WHEEL", "METADATA", "RECORD")) or wheel[member] == clean[member]
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "member", "words"),
+    [
+        ("signed", "remove", "RECORD.jws", "signs the old RECORD"),
+        ("signed", "remove", "RECORD.p7s", "signs the old RECORD"),
+        ("wheel_with_folded_values", "mend", "WHEEL", "Wheel-Version was folded"),
+        ("metadata_with_a_space_after_the_name", "mend", "METADATA", "Name was"),
+    ],
+)
+def test_reseal_says_what_it_did(cases, name, kind, member, words):
+    assert any(
+        (action["kind"], action.get("member")) == (kind, f"{name}-1.0.dist-info/{member}")
+        and words in action["message"]
+        for action in cases[name].reseal["actions"]
+    )
 
 
 def test_what_only_pypi_rejects_is_an_error_for_pypi(cases, wheelseal):
