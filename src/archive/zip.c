@@ -2,6 +2,7 @@
 
 #include "archive/layout.h"
 #include "archive/records.h"
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/list.h"
 #include "base/size.h"
@@ -215,7 +216,7 @@ static bool read_directory(WsZip *zip, const EndRecord *end, GError **error)
 
 static void find_repeated_names(WsZip *zip)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new(ws_hash_text, g_str_equal);
     WS_EACH_IN_ARRAY (WsZipEntry, entry, zip->entries) {
         if (g_hash_table_add(seen, entry->name))
             continue;

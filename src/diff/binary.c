@@ -1,5 +1,6 @@
 #include "diff/binary.h"
 
+#include "base/hash.h"
 #include "base/list.h"
 #include "base/text.h"
 #include "platform/policy.h"
@@ -15,7 +16,7 @@ static gsize family_length(const char *version)
 /* Lends the newest version of each family that is asked of the system. */
 static GPtrArray *newest_versions(const GPtrArray *binaries)
 {
-    g_autoptr(GHashTable) newest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) newest = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     WS_EACH (const WsBinary, binary, binaries) {
         WS_EACH_IN_ARRAY (const WsElfVersionNeed, need, binary->elf->version_needs) {
             if (ws_policy_library_level(WS_LIBC_GLIBC, need->file) == WS_LEVEL_NONE)

@@ -1,5 +1,6 @@
 #include "diff/change.h"
 
+#include "base/hash.h"
 #include "base/list.h"
 
 void ws_diff_value(json_t *object, const char *key, const char *before, const char *after)
@@ -12,7 +13,7 @@ void ws_diff_value(json_t *object, const char *key, const char *before, const ch
 
 static json_t *subtract(const GPtrArray *these, const GPtrArray *those)
 {
-    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) known = g_hash_table_new(ws_hash_text, g_str_equal);
     WS_EACH (char, text, those)
         g_hash_table_add(known, text);
     json_t *rest = json_array();
@@ -66,7 +67,7 @@ json_t *ws_diff_sort_items(json_t *items)
 /* Maps each name to a WsDiffPart that stands for all the parts of that name. */
 static GHashTable *merge_parts(const GArray *parts)
 {
-    GHashTable *merged = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    GHashTable *merged = g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, g_free);
     WS_EACH_IN_ARRAY (const WsDiffPart, part, parts) {
         WsDiffPart *whole = g_hash_table_lookup(merged, part->name);
         if (!whole) {

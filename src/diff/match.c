@@ -1,5 +1,6 @@
 #include "diff/match.h"
 
+#include "base/hash.h"
 #include "base/list.h"
 #include "platform/lasting.h"
 
@@ -15,7 +16,7 @@ static void match_by(KeyFunc key_of, const WsWheel *before, const WsWheel *after
                      GHashTable *unclaimed)
 {
     g_autoptr(GHashTable) queues =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
+        g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
     WS_EACH (WsMember, member, before->members) {
         if (!g_hash_table_contains(unclaimed, member))
             continue;

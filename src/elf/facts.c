@@ -1,5 +1,6 @@
 #include "elf/facts.h"
 
+#include "base/hash.h"
 #include "base/list.h"
 #include "elf/notes.h"
 #include "elf/payload.h"
@@ -168,7 +169,7 @@ void ws_elf_free(WsElf *elf)
 /* From each name to the last export of that name, counting from 1; `namesake` leads to the rest. */
 static GHashTable *index_exports(GArray *exports)
 {
-    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTable *index = g_hash_table_new(ws_hash_text, g_str_equal);
     WS_EACH_IN_ARRAY (WsElfSymbol, symbol, exports) {
         symbol->namesake = GPOINTER_TO_UINT(g_hash_table_lookup(index, symbol->name));
         g_hash_table_insert(index, (char *)symbol->name, GUINT_TO_POINTER(symbol_index + 1));

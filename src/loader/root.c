@@ -1,5 +1,6 @@
 #include "loader/root.h"
 
+#include "base/hash.h"
 #include "base/list.h"
 #include "base/path.h"
 #include "platform/target.h"
@@ -24,7 +25,7 @@ WsRoot *ws_root_new(const char *sysroot, GError **error)
     WsRoot *root = g_new(WsRoot, 1);
     root->prefix = g_strdup(g_str_equal(prefix, "/") ? "" : prefix);
     root->objects =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)ws_object_free);
+        g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, (GDestroyNotify)ws_object_free);
     return root;
 }
 

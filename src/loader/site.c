@@ -1,5 +1,6 @@
 #include "loader/site.h"
 
+#include "base/hash.h"
 #include "base/list.h"
 #include "base/path.h"
 #include "platform/provider.h"
@@ -78,10 +79,10 @@ WsSite *ws_site_new(const WsWheel *wheel, const GPtrArray *companions, WsPlatfor
         .foreign = g_ptr_array_new_with_free_func((GDestroyNotify)ws_object_free),
         .requirements = g_ptr_array_new_with_free_func((GDestroyNotify)ws_requirement_free),
         .companions = companions,
-        .by_path = g_hash_table_new(g_str_hash, g_str_equal),
-        .by_name =
-            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
-        .folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .by_path = g_hash_table_new(ws_hash_text, g_str_equal),
+        .by_name = g_hash_table_new_full(ws_hash_text, g_str_equal, NULL,
+                                         (GDestroyNotify)g_ptr_array_unref),
+        .folders = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
     };
     if (!platform.arch)
         return site;

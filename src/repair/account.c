@@ -1,5 +1,6 @@
 #include "repair/account.h"
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "platform/library.h"
 
@@ -71,7 +72,7 @@ static const char *name_provider(const WsLink *link)
 void ws_account_for_absent(const WsPlan *plan)
 {
     WsJournal *journal = plan->repair->journal;
-    g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) told = g_hash_table_new(ws_hash_text, g_str_equal);
     WS_EACH (const WsPart, part, plan->parts) {
         WS_EACH (const WsLink, link, part->links) {
             const char *provider = name_provider(link);

@@ -1,5 +1,6 @@
 #include "repair/apply.h"
 
+#include "base/hash.h"
 #include "base/size.h"
 #include "base/tempfile.h"
 #include "elf/edit.h"
@@ -215,7 +216,8 @@ bool ws_plan_apply(const WsPlan *plan, GError **error)
     if (!ws_work_run(repair->work->jobs, products->len, make_product, &workshop, error))
         return false;
 
-    g_autoptr(GHashTable) bundled = g_hash_table_new(g_str_hash, g_str_equal); /* a set of names */
+    g_autoptr(GHashTable) bundled =
+        g_hash_table_new(ws_hash_text, g_str_equal); /* a set of names */
     WS_EACH_IN_ARRAY (const Product, product, products)
         if (!store_product(plan, product, bundled, error))
             return false;

@@ -1,5 +1,6 @@
 #include "repair/naming.h"
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "platform/library.h"
 #include "repair/hashing.h"
@@ -162,7 +163,7 @@ bool ws_plan_name_parts(WsPlan *plan, GError **error)
     WS_EACH (WsPart, part, plan->parts)
         name_plainly(plan, part);
     name_by_hash(plan);
-    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) taken = g_hash_table_new(ws_hash_text, g_str_equal);
     WS_EACH (WsPart, part, plan->parts) {
         if (ws_part_is_bundled(part) && !claim(plan, taken, part->member_name, part->object, error))
             return false;

@@ -1,5 +1,6 @@
 #include "repair/orders.h"
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "platform/library.h"
 #include "repair/reuse.h"
@@ -101,7 +102,7 @@ static bool require_new(const WsOrders *orders, const WsSupply *supply, GError *
 /* Of identical libraries, the one that is named as its users name it stays. */
 static void merge_duplicates(WsOrders *orders)
 {
-    g_autoptr(GHashTable) kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) kept = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     for (guint round = 0; round < 2; round++) {
         WS_EACH (WsObject, object, orders->site->objects) {
             bool has_own_name = g_str_equal(ws_path_base(object->path), ws_object_soname(object));

@@ -1,5 +1,6 @@
 #include "repair/part.h"
 
+#include "base/hash.h"
 #include "base/list.h"
 #include "platform/library.h"
 
@@ -10,10 +11,10 @@ WsPart *ws_part_new(const WsLoaded *loaded)
         .object = loaded->object,
         .loaded = loaded,
         .links = g_ptr_array_new(),
-        .disputed = g_hash_table_new(g_str_hash, g_str_equal),
-        .off_path = g_hash_table_new(g_str_hash, g_str_equal),
+        .disputed = g_hash_table_new(ws_hash_text, g_str_equal),
+        .off_path = g_hash_table_new(ws_hash_text, g_str_equal),
         .aliases = ws_strings_new(),
-        .needs = g_hash_table_new(g_str_hash, g_str_equal),
+        .needs = g_hash_table_new(ws_hash_text, g_str_equal),
         .changes = ws_strings_new(),
     };
     WS_EACH_IN_ARRAY (WsLink, link, loaded->links)

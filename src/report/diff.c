@@ -1,5 +1,6 @@
 #include "report/diff.h"
 
+#include "base/hash.h"
 #include "base/json.h"
 #include "base/list.h"
 #include "base/size.h"
@@ -175,7 +176,7 @@ static void write_member(WsPen *pen, const json_t *member)
 static GHashTable *group_link_changes(const WsPen *pen, const json_t *members, GPtrArray *order)
 {
     GHashTable *groups =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+        g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     for (gsize i = 0; i < G_N_ELEMENTS(link_aspects); i++) {
         WS_EACH_IN_JSON (member, members) {
             const json_t *change = json_object_get(member, link_aspects[i].key);

@@ -1,5 +1,6 @@
 #include "report/findings.h"
 
+#include "base/hash.h"
 #include "base/list.h"
 #include "base/path.h"
 #include "base/size.h"
@@ -25,7 +26,7 @@ static void clear_run(void *run)
 static GArray *find_runs(const WsPen *pen, const WsResult *result)
 {
     GArray *runs = ws_array_new(sizeof(Run), clear_run);
-    g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) groups = g_hash_table_new(ws_hash_text, g_str_equal);
     Run *run = NULL;
     WS_EACH (WsFinding, finding, result->findings) {
         if (pen->style.quiet && finding->severity != WS_SEVERITY_ERROR)

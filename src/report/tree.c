@@ -1,5 +1,6 @@
 #include "report/tree.h"
 
+#include "base/hash.h"
 #include "base/json.h"
 #include "base/list.h"
 
@@ -88,7 +89,7 @@ static void write_binary(Tree *tree, const json_t *binary, const char *branch, c
 
 static void write_outside_needs(WsPen *pen, const json_t *binaries, gsize kind)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new(ws_hash_text, g_str_equal);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     WS_EACH_IN_JSON (binary, binaries) {
         WS_EACH_IN_JSON (need, json_object_get(binary, "needs")) {
@@ -113,7 +114,7 @@ static void release(void *array)
 
 static GHashTable *find_children(const json_t *binaries)
 {
-    GHashTable *children = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, release);
+    GHashTable *children = g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, release);
     WS_EACH_IN_JSON (binary, binaries) {
         const char *parent = ws_json_get_text(binary, "loaded_by");
         if (parent && !g_hash_table_contains(children, parent))

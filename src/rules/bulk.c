@@ -1,5 +1,6 @@
 #include "rules/bulk.h"
 
+#include "base/hash.h"
 #include "base/size.h"
 #include "platform/lasting.h"
 #include "rules/audit.h"
@@ -52,7 +53,7 @@ void ws_explain_wheel_bulk(WsFinding *finding, const WsWheel *wheel, bool packed
 {
     g_autoptr(GArray) parts = ws_array_new(sizeof(Part), NULL);
     g_autoptr(GArray) targets = ws_gpu_targets_new();
-    g_autoptr(GHashTable) hashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) hashes = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     guint64 debug_bytes = 0;
     guint64 repeated_bytes = 0;
     WS_EACH (const WsMember, member, wheel->members) {
@@ -88,7 +89,7 @@ void ws_explain_binary_bulk(WsFinding *finding, const WsBinary *binary, bool onl
 
 void ws_explain_growth(WsFinding *finding, const WsWheel *wheel, const WsWheel *baseline)
 {
-    g_autoptr(GHashTable) before = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) before = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     WS_EACH (WsMember, member, baseline->members)
         g_hash_table_insert(before, ws_member_lasting_name(baseline, member->name), member);
     g_autoptr(GArray) parts = ws_array_new(sizeof(Part), NULL);

@@ -1,4 +1,5 @@
 /* Rules about files that should not be in the wheel. */
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/size.h"
 #include "platform/library.h"
@@ -14,8 +15,8 @@ static const WsMember *find_earlier(GHashTable *seen, char *key, const WsMember 
 
 static void find_duplicates(WsAudit *audit)
 {
-    g_autoptr(GHashTable) by_hash = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_hash = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     WS_EACH_NATIVE (member, audit) {
         if (member->binary->elf->is_program)
             continue;

@@ -1,5 +1,6 @@
 #include "rules/entry_points.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "wheel/scheme.h"
 
@@ -90,7 +91,7 @@ static const char *read_line(Reader *reader, char *line)
 
 static GHashTable *list_script_files(const WsWheel *wheel)
 {
-    GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTable *names = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     const char *name = NULL;
     WS_EACH (const WsMember, member, wheel->members)
         if (ws_scheme_of(member->name, &name) == WS_SCHEME_SCRIPTS)
@@ -101,7 +102,7 @@ static GHashTable *list_script_files(const WsWheel *wheel)
 static void check_lines(WsAudit *audit, WsEntryPointsReader who, const char *member, const char *at)
 {
     g_autoptr(GString) section = g_string_new(NULL);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) scripts = list_script_files(audit->in.wheel);
     g_autoptr(GRegex) function = g_regex_new(
         "\\A\\s*+" DOTTED_NAME ":" DOTTED_NAME "\\s*+(\\[.*\\])?\\z", G_REGEX_RAW, 0, NULL);

@@ -1,5 +1,6 @@
 #include "rules/extensions.h"
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -38,8 +39,8 @@ static bool is_module(const WsAudit *audit, const WsMember *member)
 /* The first build of each module that has none that fits. */
 static GArray *find_misfits(const WsAudit *audit, FitsFunc fits, const void *data)
 {
-    g_autoptr(GHashTable) settled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) settled = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) names = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
     WS_EACH (WsMember, member, audit->in.wheel->members) {
         if (!is_module(audit, member))

@@ -1,4 +1,5 @@
 /* Rules about what the loader would find. */
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/size.h"
 #include "platform/library.h"
@@ -68,7 +69,7 @@ static void report_missing(WsAudit *audit, const WsLoad *load, const WsLoaded *u
 /* Entry points are loaded first, so the first sight of a fault is the gravest. */
 static void find_missing(WsAudit *audit)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     WS_EACH (const WsLoad, load, audit->loads)
         WS_EACH_LINK (user, link, load)
             if (link->kind == WS_LINK_MISSING &&
@@ -217,8 +218,10 @@ static void report_runtimes(WsAudit *audit, const char *program, GHashTable *run
 
 static void find_openmp_conflicts(WsAudit *audit)
 {
-    g_autoptr(GHashTable) in_python = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    g_autoptr(GHashTable) in_program = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_autoptr(GHashTable) in_python =
+        g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, g_free);
+    g_autoptr(GHashTable) in_program =
+        g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, g_free);
     WS_EACH (const WsLoad, load, audit->loads) {
         add_runtimes(load, load->first->binary->elf->is_program ? in_program : in_python);
         report_runtimes(audit, load->first->member_name, in_program);

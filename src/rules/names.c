@@ -1,4 +1,5 @@
 /* Rules about which release a wheel belongs to. */
+#include "base/hash.h"
 #include "rules/audit.h"
 #include "wheel/requirement.h"
 #include "wheel/version.h"
@@ -64,7 +65,7 @@ static void free_release(void *pointer)
 
 GHashTable *ws_releases_new(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_release);
+    return g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, free_release);
 }
 
 static GPtrArray *list_requirements(const WsWheel *wheel)

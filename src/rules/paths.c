@@ -1,4 +1,5 @@
 /* The rule about the names of members, and the places that they are installed to. */
+#include "base/hash.h"
 #include "base/path.h"
 #include "rules/audit.h"
 #include "wheel/scheme.h"
@@ -92,7 +93,7 @@ static void check_collisions(WsAudit *audit, GArray *destinations)
 
 static void check_case(WsAudit *audit, const GArray *destinations)
 {
-    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) firsts = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     WS_EACH_IN_ARRAY (const Destination, next, destinations) {
         char *folded = g_utf8_validate(next->path, -1, NULL) ? g_utf8_casefold(next->path, -1)
                                                              : g_strdup(next->path);

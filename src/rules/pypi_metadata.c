@@ -1,4 +1,5 @@
 /* METADATA, held to the core metadata specification as PyPI holds it. */
+#include "base/hash.h"
 #include "base/text.h"
 #include "rules/pypi.h"
 #include "wheel/requirement.h"
@@ -209,7 +210,8 @@ void ws_check_pypi_metadata(WsAudit *audit)
                   version ? version : "absent");
     } else {
         g_autoptr(GHashTable) seen_kinds = g_hash_table_new(NULL, NULL);
-        g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        g_autoptr(GHashTable) labels =
+            g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
         WS_EACH (const WsField, field, wheel->metadata->fields)
             check_field(audit, member, &(Metadata){wheel, version, seen_kinds, labels}, field);
     }

@@ -1,5 +1,6 @@
 #include "rules/scopes.h"
 
+#include "base/hash.h"
 #include "base/list.h"
 
 #include <string.h>
@@ -36,7 +37,7 @@ GHashTable *ws_scopes_new(void)
 
 static GHashTable *index_shares(const WsObject *object)
 {
-    GHashTable *shares = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    GHashTable *shares = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, g_free);
     WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, object->binary->elf->exports) {
         /* Weak ones are inline functions and templates, which every user has a copy of. */
         g_autofree char *scope = symbol->is_weak ? NULL : outer_scope(symbol->name);

@@ -1,5 +1,7 @@
 #include "show/binaries.h"
 
+#include "base/hash.h"
+
 json_t *ws_show_gpu_targets(const GArray *targets)
 {
     json_t *array = json_array();
@@ -110,7 +112,7 @@ static void add_load(json_t *binaries, GHashTable *described, const WsSite *site
 json_t *ws_show_binaries(const WsAudit *audit)
 {
     json_t *binaries = json_array();
-    g_autoptr(GHashTable) described = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) described = g_hash_table_new(ws_hash_text, g_str_equal);
     WS_EACH (const WsLoad, load, audit->loads)
         if (load->first->is_extension)
             add_load(binaries, described, audit->site, load);

@@ -1,5 +1,6 @@
 #include "show/runtimes.h"
 
+#include "base/hash.h"
 #include "platform/library.h"
 
 #include <string.h>
@@ -46,7 +47,7 @@ static void add_runtime(json_t *found, const char *name, const char *key, const 
 /* Those that come from outside the wheel can only be told by their names. */
 static void add_needed(json_t *found, const WsAudit *audit, const Runtime *runtimes)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new(ws_hash_text, g_str_equal);
     WS_EACH (const WsLoad, load, audit->loads)
         WS_EACH (const WsLoaded, loaded, load->loaded)
             WS_EACH_IN_ARRAY (const WsLink, link, loaded->links) {

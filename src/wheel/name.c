@@ -1,5 +1,6 @@
 #include "wheel/name.h"
 
+#include "base/hash.h"
 #include "base/list.h"
 #include "base/text.h"
 #include "wheel/version.h"
@@ -148,7 +149,7 @@ GPtrArray *ws_tags_expand(const GPtrArray *values)
     enum {
         MOST_TRIPLES = 4096
     };
-    g_autoptr(GHashTable) distinct = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) distinct = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     WS_EACH (const char, value, values)
         if (g_hash_table_size(distinct) < MOST_TRIPLES)
             expand(value, distinct);

@@ -1,6 +1,7 @@
 #include "wheel/pack.h"
 
 #include "archive/splice.h"
+#include "base/hash.h"
 #include "base/list.h"
 
 #define DEFAULT_LEVEL 6
@@ -39,7 +40,7 @@ static void free_remembered(void *remembered)
 WsPackCache *ws_pack_cache_new(void)
 {
     WsPackCache *cache = g_new(WsPackCache, 1);
-    cache->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_remembered);
+    cache->by_key = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, free_remembered);
     return cache;
 }
 

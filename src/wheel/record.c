@@ -1,5 +1,6 @@
 #include "wheel/record.h"
 
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/list.h"
 #include "base/text.h"
@@ -72,7 +73,7 @@ WsRecord *ws_record_parse(char *text, gsize size)
     WsRecord *record = g_new0(WsRecord, 1);
     record->text = text;
     record->rows = ws_array_new(sizeof(WsRecordRow), clear_row);
-    record->by_path = g_hash_table_new(g_str_hash, g_str_equal);
+    record->by_path = g_hash_table_new(ws_hash_text, g_str_equal);
     if (!g_utf8_validate_len(text, size, NULL))
         record->fault = g_strdup("it is not UTF-8 text");
 

@@ -2,6 +2,7 @@
 
 #include "archive/inflate.h"
 #include "archive/unpack.h"
+#include "base/hash.h"
 #include "base/list.h"
 #include "base/path.h"
 #include "base/size.h"
@@ -12,7 +13,7 @@ WsWheel *ws_wheel_new(void)
 {
     WsWheel *wheel = g_new0(WsWheel, 1);
     wheel->members = g_ptr_array_new_with_free_func((GDestroyNotify)ws_member_free);
-    wheel->index = g_hash_table_new(g_str_hash, g_str_equal);
+    wheel->index = g_hash_table_new(ws_hash_text, g_str_equal);
     return wheel;
 }
 

@@ -1,0 +1,8 @@
+/* The hash for tables that are keyed by text. Strings that collide under g_str_hash are easy to
+ * make, and a wheel full of them would take quadratic time. */
+#pragma once
+
+#include <glib.h>
+
+/* A GHashFunc. Its key is drawn for each process, so no output may follow a table's order. */
+guint ws_hash_text(const void *text);
