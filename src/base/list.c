@@ -1,5 +1,7 @@
 #include "base/list.h"
 
+#include "base/hash.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
@@ -47,6 +49,23 @@ void ws_strings_add_once(GPtrArray *strings, const char *text)
 {
     if (!ws_strings_contain(strings, text))
         g_ptr_array_add(strings, g_strdup(text));
+}
+
+void ws_strings_remove_repeats(GPtrArray *strings)
+{
+    if (strings->len < 2)
+        return;
+    g_autoptr(GHashTable) seen = g_hash_table_new(ws_hash_text, g_str_equal);
+    gsize count = 0;
+    g_autofree char **all = (char **)g_ptr_array_steal(strings, &count);
+    for (gsize i = 0; i < count; i++) {
+        if (g_hash_table_contains(seen, all[i])) {
+            g_free(all[i]);
+        } else {
+            g_hash_table_add(seen, all[i]);
+            g_ptr_array_add(strings, all[i]);
+        }
+    }
 }
 
 static int compare_strings(const void *a, const void *b)

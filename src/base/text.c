@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 
+#include <pthread.h>
 #include <string.h>
 
 /* The length of the printable character at `text`, or 0. */
@@ -93,8 +94,25 @@ int ws_text_compare_versions(const char *a, const char *b)
     return 0;
 }
 
+const GRegex *ws_text_regex(const char *pattern)
+{
+    /* Compiling takes far longer than matching, and METADATA can ask for a million matches. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static GHashTable *compiled;
+    pthread_mutex_lock(&lock);
+    if (!compiled)
+        compiled = g_hash_table_new(NULL, NULL);
+    GRegex *regex = g_hash_table_lookup(compiled, pattern);
+    if (!regex) {
+        g_autofree char *whole = g_strdup_printf("\\A(?:%s)\\z", pattern);
+        regex = g_regex_new(whole, G_REGEX_RAW, 0, NULL);
+        g_hash_table_insert(compiled, (char *)pattern, regex);
+    }
+    pthread_mutex_unlock(&lock);
+    return regex;
+}
+
 bool ws_text_matches(const char *pattern, const char *text)
 {
-    g_autofree char *whole = g_strdup_printf("\\A(?:%s)\\z", pattern);
-    return g_regex_match_simple(whole, text, G_REGEX_RAW, 0);
+    return g_regex_match(ws_text_regex(pattern), text, 0, NULL);
 }

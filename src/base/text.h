@@ -21,7 +21,8 @@ const char *ws_text_nearest(const char *typed, const GPtrArray *candidates);
 /* Orders "2.9" before "2.17". */
 int ws_text_compare_versions(const char *a, const char *b);
 
-/* `pattern` is one of ours, and must match the whole of `text`. */
+/* `pattern` is a constant of ours, and must match the whole of a text. It is compiled only once. */
+const GRegex *ws_text_regex(const char *pattern);
 bool ws_text_matches(const char *pattern, const char *text);
 
 static inline const char *ws_plural(guint64 count)

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/list.h"
+#include "base/size.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -106,6 +107,30 @@ GPtrArray *ws_headers_get_all(const WsHeaders *headers, const char *key)
             if (has_key(field, key))
                 g_ptr_array_add(values, g_strdup(field->value));
     return values;
+}
+
+static bool is_parsed(const WsField *field)
+{
+    return ws_text_matches("(?i)name|version|tag|build|requires-python|"
+                           "(requires|provides|obsoletes)-dist|import-name(space)?",
+                           field->key);
+}
+
+bool ws_headers_require_short_values(const WsHeaders *headers, GError **error)
+{
+    guint64 total = 0;
+    WS_EACH (const WsField, field, headers->fields) {
+        guint64 length = is_parsed(field) ? strlen(field->value) : 0;
+        if (length > WS_MAX_PARSED_VALUE_BYTES)
+            return ws_fail(error, WS_ERROR_LIMIT, "its %s has %s, and the limit is %s", field->key,
+                           ws_size_exact(length).text,
+                           ws_size_brief(WS_MAX_PARSED_VALUE_BYTES).text);
+        total += length;
+    }
+    return total <= WS_MAX_PARSED_BYTES ||
+           ws_fail(error, WS_ERROR_LIMIT,
+                   "its requirements, versions and tags have %s, and the limit is %s",
+                   ws_size_exact(total).text, ws_size_brief(WS_MAX_PARSED_BYTES).text);
 }
 
 void ws_headers_set_all(WsHeaders *headers, const char *key, const GPtrArray *values)

@@ -2,8 +2,7 @@
  * not edited is written back as it was. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/error.h"
 
 typedef struct {
     char *key;
@@ -27,6 +26,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsHeaders, ws_headers_free)
 /* Keys are matched in any case. `headers` may be NULL, for a file that is absent. */
 const char *ws_headers_get(const WsHeaders *headers, const char *key);
 GPtrArray *ws_headers_get_all(const WsHeaders *headers, const char *key);
+
+/* Holds the values that have a grammar to their limits. Prose, such as License, has none. */
+bool ws_headers_require_short_values(const WsHeaders *headers, GError **error);
 
 /* Puts these values in place of the key's present ones. A NULL `value` removes the key. */
 void ws_headers_set_all(WsHeaders *headers, const char *key, const GPtrArray *values);

@@ -1,6 +1,5 @@
 #include "wheel/name.h"
 
-#include "base/hash.h"
 #include "base/list.h"
 #include "base/text.h"
 #include "wheel/version.h"
@@ -8,6 +7,7 @@
 #include <string.h>
 
 #define SUFFIX ".whl"
+#define MOST_TRIPLES 4096
 
 static bool tag_is_valid(const char *tag)
 {
@@ -127,36 +127,31 @@ char *ws_wheel_name_format(const WsWheelName *name)
                            name->build ? name->build : "", name->build ? "-" : "", tags);
 }
 
-static void expand(const char *value, GHashTable *triples)
+/* What has no such form, or stands for more than any wheel has, is no tag and is not expanded. */
+static bool expand(const char *value, GPtrArray *triples)
 {
     g_autoptr(GPtrArray) parts = ws_strings_split(value, "-");
-    /* What a file name cannot hold is no tag, and its cross product could be vast. */
-    if (parts->len != WS_TAG_KINDS || strlen(value) > NAME_MAX) {
-        g_hash_table_add(triples, g_strdup(value));
-        return;
-    }
+    if (parts->len != WS_TAG_KINDS || strlen(value) > NAME_MAX)
+        return false;
     g_autoptr(GPtrArray) pythons = ws_strings_split(parts->pdata[WS_TAG_PYTHON], ".");
     g_autoptr(GPtrArray) abis = ws_strings_split(parts->pdata[WS_TAG_ABI], ".");
     g_autoptr(GPtrArray) platforms = ws_strings_split(parts->pdata[WS_TAG_PLATFORM], ".");
+    if (pythons->len * abis->len * platforms->len > MOST_TRIPLES)
+        return false;
     WS_EACH (const char, python, pythons)
         WS_EACH (const char, abi, abis)
             WS_EACH (const char, platform, platforms)
-                g_hash_table_add(triples, g_strjoin("-", python, abi, platform, NULL));
+                g_ptr_array_add(triples, g_strjoin("-", python, abi, platform, NULL));
+    return true;
 }
 
 GPtrArray *ws_tags_expand(const GPtrArray *values)
 {
-    enum {
-        MOST_TRIPLES = 4096
-    };
-    g_autoptr(GHashTable) distinct = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
-    WS_EACH (const char, value, values)
-        if (g_hash_table_size(distinct) < MOST_TRIPLES)
-            expand(value, distinct);
     GPtrArray *triples = ws_strings_new();
-    g_autofree char **keys = (char **)g_hash_table_get_keys_as_array(distinct, NULL);
-    for (char **key = keys; *key; key++)
-        g_ptr_array_add(triples, g_strdup(*key));
+    WS_EACH (const char, value, values)
+        if (triples->len < MOST_TRIPLES && !expand(value, triples))
+            g_ptr_array_add(triples, g_strdup(value));
+    ws_strings_remove_repeats(triples);
     ws_strings_sort(triples);
     return triples;
 }

@@ -165,10 +165,9 @@ WsRequirement *ws_requirement_parse(const char *text)
         SPECIFIERS,
         MARKER
     };
-    g_autoptr(GRegex) regex =
-        g_regex_new("\\A\\s*([\\w.-]++)\\s*+(?:\\[\\s*+([^]]*+)\\])?\\s*+"
-                    "(?:(@\\s*\\S++)|(?|\\(([^;()]*+)\\)|([^;()]*+)))\\s*+(;.*)?()\\z",
-                    G_REGEX_RAW, 0, NULL);
+    const GRegex *regex =
+        ws_text_regex("\\s*([\\w.-]++)\\s*+(?:\\[\\s*+([^]]*+)\\])?\\s*+"
+                      "(?:(@\\s*\\S++)|(?|\\(([^;()]*+)\\)|([^;()]*+)))\\s*+(;.*)?()");
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(regex, text, 0, &match))
         return NULL;

@@ -19,11 +19,11 @@ enum {
     GROUP_COUNT,
 };
 
-static const char version_pattern[] = "\\Av?(?:(\\d+)!)?(\\d+(?:\\.\\d+)*)"
+static const char version_pattern[] = "v?(?:(\\d+)!)?(\\d+(?:\\.\\d+)*)"
                                       "(?:[-_.]?(alpha|a|beta|b|preview|pre|c|rc)[-_.]?(\\d*))?"
                                       "(?:-(\\d+)|[-_.]?(post|rev|r)[-_.]?(\\d*))?"
                                       "(?:[-_.]?(dev)[-_.]?(\\d*))?"
-                                      "(?:\\+([a-z0-9]+(?:[-_.][a-z0-9]+)*))?\\z";
+                                      "(?:\\+([a-z0-9]+(?:[-_.][a-z0-9]+)*))?";
 
 bool ws_project_is_valid(const char *name)
 {
@@ -68,9 +68,8 @@ static void append_parts(GString *normal, const char *text)
 static char *normalize(const char *version, bool without_trailing_zeros)
 {
     g_autofree char *lower = g_ascii_strdown(version, -1);
-    g_autoptr(GRegex) regex = g_regex_new(version_pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(regex, lower, 0, &match))
+    if (!g_regex_match(ws_text_regex(version_pattern), lower, 0, &match))
         return NULL;
     g_autoptr(GPtrArray) owned = ws_strings_new();
     const char *group[GROUP_COUNT];
