@@ -5,6 +5,7 @@
 #include "elf/notes.h"
 #include "elf/payload.h"
 #include "elf/relocations.h"
+#include "elf/weight.h"
 
 static void read_dynamic_facts(WsElf *elf, const WsElfImage *image)
 {
@@ -91,6 +92,7 @@ static bool read_section_facts(WsElf *elf, const WsElfImage *image, GError **err
         return true;
     const Elf64_Shdr *names = &sections[names_index];
     elf->section_names = ws_elf_read_bytes(image->content, names->sh_offset, names->sh_size, error);
+    elf->weight += names->sh_size;
     for (guint i = 1; elf->section_names && i < image->sections->len; i++) {
         const Elf64_Shdr *raw = &sections[i];
         bool in_file = ws_elf_section_is_in_file(raw, file_size);
@@ -114,6 +116,7 @@ static bool read_interpreter(WsElf *elf, const WsElfImage *image, GError **error
         return true;
     elf->interpreter =
         ws_elf_read_bytes(image->content, segment->p_offset, segment->p_filesz, error);
+    elf->weight += segment->p_filesz;
     return elf->interpreter != NULL;
 }
 
@@ -127,6 +130,7 @@ WsElf *ws_elf_from_image(const WsElfImage *image, GError **error)
     elf->os_abi = image->header.e_ident[EI_OSABI];
     elf->is_dynamic = image->strings != NULL;
     elf->strings = g_memdup2(image->strings, image->tables[WS_ELF_STRINGS].size + 1);
+    elf->weight = image->tables[WS_ELF_STRINGS].size;
     elf->needed = g_ptr_array_new();
     elf->version_needs = ws_array_new(sizeof(WsElfVersionNeed), NULL);
     elf->versions = g_ptr_array_new();
@@ -139,7 +143,9 @@ WsElf *ws_elf_from_image(const WsElfImage *image, GError **error)
         !ws_elf_detect_payload(image, &elf->has_payload, error))
         return NULL;
     read_dynamic_facts(elf, image);
-    return read_symbol_facts(elf, image, error) ? g_steal_pointer(&elf) : NULL;
+    return read_symbol_facts(elf, image, error) && ws_elf_weigh(elf, image, error)
+               ? g_steal_pointer(&elf)
+               : NULL;
 }
 
 WsElf *ws_elf_read(WsContent *content, GError **error)
@@ -162,32 +168,58 @@ void ws_elf_free(WsElf *elf)
     g_array_unref(elf->sections);
     g_free(elf->strings);
     g_free(elf->section_names);
-    g_clear_pointer(&elf->export_index, g_hash_table_unref);
+    g_clear_pointer(&elf->export_names, g_hash_table_unref);
+    g_clear_pointer(&elf->versioned_exports, g_hash_table_unref);
     g_free(elf);
 }
 
-/* From each name to the last export of that name, counting from 1; `namesake` leads to the rest. */
-static GHashTable *index_exports(GArray *exports)
+/* What the exports of one name answer, besides a need for the very version of one of them. */
+enum {
+    ANSWERS_NO_VERSION = 1,
+    ANSWERS_ANY_VERSION = 2,
+};
+
+static guint hash_versioned(const void *pointer)
 {
-    GHashTable *index = g_hash_table_new(ws_hash_text, g_str_equal);
-    WS_EACH_IN_ARRAY (WsElfSymbol, symbol, exports) {
-        symbol->namesake = GPOINTER_TO_UINT(g_hash_table_lookup(index, symbol->name));
-        g_hash_table_insert(index, (char *)symbol->name, GUINT_TO_POINTER(symbol_index + 1));
+    const WsElfSymbol *symbol = pointer;
+    return 31 * ws_hash_text(symbol->name) + ws_hash_text(symbol->version);
+}
+
+static gboolean are_same_versioned(const void *first, const void *second)
+{
+    const WsElfSymbol *a = first;
+    const WsElfSymbol *b = second;
+    return g_str_equal(a->name, b->name) && g_str_equal(a->version, b->version);
+}
+
+static guint find_answers(const WsElf *elf, const char *name)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(elf->export_names, name));
+}
+
+static void index_exports(WsElf *elf)
+{
+    elf->export_names = g_hash_table_new(ws_hash_text, g_str_equal);
+    elf->versioned_exports = g_hash_table_new(hash_versioned, are_same_versioned);
+    WS_EACH_IN_ARRAY (WsElfSymbol, symbol, elf->exports) {
+        if (symbol->version)
+            g_hash_table_add(elf->versioned_exports, symbol);
+        if (symbol->is_hidden)
+            continue;
+        guint answers = ANSWERS_NO_VERSION |
+                        (symbol->version ? find_answers(elf, symbol->name) : ANSWERS_ANY_VERSION);
+        g_hash_table_insert(elf->export_names, (char *)symbol->name, GUINT_TO_POINTER(answers));
     }
-    return index;
 }
 
 bool ws_elf_provides(WsElf *elf, const char *name, const char *version)
 {
-    if (!elf->export_index)
-        elf->export_index = index_exports(elf->exports);
-    for (guint at = GPOINTER_TO_UINT(g_hash_table_lookup(elf->export_index, name)); at > 0;) {
-        const WsElfSymbol *symbol = &g_array_index(elf->exports, WsElfSymbol, at - 1);
-        if (version && symbol->version ? g_str_equal(version, symbol->version) : !symbol->is_hidden)
-            return true;
-        at = symbol->namesake;
-    }
-    return false;
+    if (!elf->export_names)
+        index_exports(elf);
+    if (!version)
+        return find_answers(elf, name) & ANSWERS_NO_VERSION;
+    return g_hash_table_contains(elf->versioned_exports, &(WsElfSymbol){name, version}) ||
+           find_answers(elf, name) & ANSWERS_ANY_VERSION;
 }
 
 bool ws_elf_imports(const WsElf *elf, const char *name)

@@ -8,8 +8,7 @@ typedef struct {
     const char *version; /* NULL if it has none */
     const char *file;    /* of an import: the library that its version is needed from */
     bool is_weak;
-    bool is_hidden;   /* of an export: not the default version, so only found by its version */
-    guint32 namesake; /* private */
+    bool is_hidden; /* of an export: not the default version, so only found by its version */
 } WsElfSymbol;
 
 typedef struct {
@@ -48,11 +47,13 @@ typedef struct {
     GArray *exports;       /* WsElfSymbol */
     GArray *segments;      /* Elf64_Phdr */
     GArray *sections;      /* WsElfSection, without the null one; empty if it has no table */
+    guint64 weight; /* in bytes: about what it takes to keep these facts, or to go over them */
 
     /* private */
     char *strings;
     char *section_names;
-    GHashTable *export_index;
+    GHashTable *export_names;
+    GHashTable *versioned_exports;
 } WsElf;
 
 WsElf *ws_elf_from_image(const WsElfImage *image, GError **error);

@@ -1,6 +1,8 @@
 #include "elf/static_library.h"
 
 #include "base/cursor.h"
+#include "base/limits.h"
+#include "base/size.h"
 #include "elf/facts.h"
 
 #include <ar.h>
@@ -27,12 +29,15 @@ static guint64 name_bytes(const struct ar_hdr *header)
                : 0;
 }
 
-static bool count_object(WsContent *object, guint64 *total, GError **error)
+static bool count_object(WsContent *object, WsStaticLibrary *library, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     g_autoptr(WsElf) elf = ws_elf_read(object, &failure);
     if (elf) {
-        *total += ws_elf_debug_bytes(elf);
+        if (library->debug_bytes == 0)
+            library->machine = elf->machine;
+        if (library->machine == elf->machine)
+            library->debug_bytes += ws_elf_debug_bytes(elf);
     } else if (failure->code == WS_ERROR_SYSTEM) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
@@ -40,9 +45,10 @@ static bool count_object(WsContent *object, guint64 *total, GError **error)
     return true;
 }
 
-bool ws_static_library_debug_bytes(WsContent *content, guint64 *total, GError **error)
+bool ws_static_library_read(WsContent *content, WsStaticLibrary *library, GError **error)
 {
-    *total = 0;
+    *library = (WsStaticLibrary){0};
+    guint objects = 0;
     struct ar_hdr header;
     for (guint64 at = SARMAG; ws_range_fits(at, sizeof header, ws_content_size(content));) {
         if (!ws_content_read(content, at, &header, sizeof header, error))
@@ -53,8 +59,11 @@ bool ws_static_library_debug_bytes(WsContent *content, guint64 *total, GError **
         if (memcmp(header.ar_fmag, ARFMAG, sizeof header.ar_fmag) != 0 || name > size ||
             !ws_range_fits(at, size, ws_content_size(content)))
             break;
+        if (++objects > WS_MAX_ARCHIVED_OBJECTS)
+            return ws_fail(error, WS_ERROR_LIMIT, "it has more than %s objects, which is the limit",
+                           ws_count_text(WS_MAX_ARCHIVED_OBJECTS).text);
         g_autoptr(WsContent) object = ws_content_slice(content, at + name, size - name);
-        if (!count_object(object, total, error))
+        if (!count_object(object, library, error))
             return false;
         at += ws_round_up(size, 2);
     }

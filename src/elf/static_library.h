@@ -4,7 +4,12 @@
 
 #include "base/content.h"
 
+typedef struct {
+    guint16 machine;     /* of the first object that has debug sections */
+    guint64 debug_bytes; /* in the objects for that machine */
+} WsStaticLibrary;
+
 bool ws_static_library_has_magic(const void *bytes, gsize size);
 
-/* Sums the debug sections of its ELF objects. What cannot be parsed counts for nothing. */
-bool ws_static_library_debug_bytes(WsContent *content, guint64 *total, GError **error);
+/* What cannot be parsed counts for nothing. */
+bool ws_static_library_read(WsContent *content, WsStaticLibrary *library, GError **error);

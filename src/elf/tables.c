@@ -6,8 +6,6 @@
 #include "base/size.h"
 #include "elf/relocations.h"
 
-#include <string.h>
-
 #define VERDEF_BYTES 20
 #define VERDAUX_BYTES 8
 #define LONGEST_HASH_CHAIN 65536
@@ -129,6 +127,9 @@ static bool read_into(WsElfImage *image, WsElfTable which, WsElfRecord record, g
         return true;
     if (!set_size(table, count * ws_elf_record_size(image->format, record), error))
         return false;
+    if (count > WS_MAX_ELF_SYMBOLS)
+        return ws_fail(error, WS_ERROR_LIMIT, "it has more than %s symbols, which is the limit",
+                       ws_count_text(WS_MAX_ELF_SYMBOLS).text);
     GArray *read =
         ws_elf_read_records(image->content, image->format, record, table->offset, count, error);
     if (read) {
@@ -241,24 +242,9 @@ static bool check_strings(const WsElfImage *image, GError **error)
            ws_fail(error, WS_ERROR_CORRUPT, "a name in it lies outside its string table");
 }
 
-/* Names may overlap, so a small file could make every pass over them take hours. */
-static bool check_name_bytes(const WsElfImage *image, GError **error)
-{
-    guint64 total = 0;
-    WS_EACH_IN_ARRAY (const Elf64_Sym, symbol, image->symbols) {
-        total += strlen(image->strings + symbol->st_name);
-        if (total > WS_MAX_ELF_TABLE_BYTES)
-            return ws_fail(error, WS_ERROR_LIMIT,
-                           "its symbols' names exceed %s, which is the limit",
-                           ws_size_brief(WS_MAX_ELF_TABLE_BYTES).text);
-    }
-    return true;
-}
-
 bool ws_elf_read_tables(WsElfImage *image, GError **error)
 {
     return locate_tables(image, error) && read_strings(image, error) &&
            read_symbols(image, error) && read_version_needs(image, error) &&
-           read_version_definitions(image, error) && check_strings(image, error) &&
-           check_name_bytes(image, error);
+           read_version_definitions(image, error) && check_strings(image, error);
 }

@@ -128,7 +128,7 @@ static bool is_for_linking(const WsAudit *audit, const WsMember *member)
 {
     return member->binary ? member->binary->elf->type == ET_REL &&
                                 ws_arch_of_elf(member->binary->elf) == audit->platform.arch
-                          : member->archived_debug_bytes > 0;
+                          : member->archived.machine == audit->platform.arch->machine;
 }
 
 /* The worst comes first, since a report gives the details of only one. */

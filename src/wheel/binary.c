@@ -72,6 +72,14 @@ void ws_binary_unref(WsBinary *binary)
         g_atomic_rc_box_release_full(binary, clear_binary);
 }
 
+guint64 ws_binary_weight(const WsBinary *binary)
+{
+    guint64 weight = binary->elf->weight;
+    WS_EACH_IN_ARRAY (const WsGpuTarget, target, binary->gpu_targets)
+        weight += sizeof *target + strlen(target->name);
+    return weight;
+}
+
 bool ws_binary_is_extension(const WsBinary *binary, const char *path)
 {
     static const char *const prefixes[] = {"PyInit_", "PyModExport_", "_cffi_pypyinit_", "init"};

@@ -27,5 +27,8 @@ WsBinary *ws_binary_ref(WsBinary *binary);
 void ws_binary_unref(WsBinary *binary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsBinary, ws_binary_unref)
 
+/* In bytes: about what it takes to keep it. */
+guint64 ws_binary_weight(const WsBinary *binary);
+
 /* Would Python import it, under this file name? */
 bool ws_binary_is_extension(const WsBinary *binary, const char *path);

@@ -57,7 +57,7 @@ void ws_member_replace(WsMember *member, WsContent *content, WsBinary *binary)
     ws_member_edit(member, content, binary);
     member->entry = NULL;
     member->is_symlink = false;
-    member->archived_debug_bytes = 0;
+    member->archived = (WsStaticLibrary){0};
     g_clear_pointer(&member->marks, g_array_unref);
     g_clear_pointer(&member->damage, g_free);
     g_clear_pointer(&member->elf_fault, g_free);
@@ -80,7 +80,7 @@ void ws_member_become_copy(WsMember *link, const WsMember *target)
 
 guint64 ws_member_debug_bytes(const WsMember *member)
 {
-    return member->binary ? ws_elf_debug_bytes(member->binary->elf) : member->archived_debug_bytes;
+    return member->binary ? ws_elf_debug_bytes(member->binary->elf) : member->archived.debug_bytes;
 }
 
 guint64 ws_member_packed_size(const WsMember *member)

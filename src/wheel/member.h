@@ -3,6 +3,7 @@
 
 #include "archive/checksum.h"
 #include "archive/zip.h"
+#include "elf/static_library.h"
 #include "wheel/binary.h"
 
 typedef struct {
@@ -22,9 +23,9 @@ typedef struct {
 
     bool has_sums;
     WsChecksums sums;
-    WsBinary *binary;             /* NULL unless it is an ELF file that was examined */
-    guint64 archived_debug_bytes; /* in its objects, if it is a static library */
-    char *damage;                 /* why it cannot be inflated, or NULL */
+    WsBinary *binary;         /* NULL unless it is an ELF file that was examined */
+    WsStaticLibrary archived; /* all zero unless it is one */
+    char *damage;             /* why it cannot be inflated, or NULL */
     char *elf_fault; /* why it starts like an ELF file but cannot be read as one, or NULL */
 } WsMember;
 

@@ -1,9 +1,11 @@
 #include "wheel/scan.h"
 
 #include "archive/inflate.h"
+#include "base/limits.h"
 #include "base/list.h"
 #include "base/path.h"
 #include "base/relay.h"
+#include "base/size.h"
 #include "elf/static_library.h"
 #include "wheel/scheme.h"
 #include "wheel/sink.h"
@@ -19,6 +21,7 @@ typedef struct {
     const WsWork *work;
     WsSpool *spool;
     GPtrArray *members; /* largest first */
+    _Atomic guint64 facts_bytes;
 
     /* When one member outweighs a thread's share, task 0 inflates it and task 1 sums it. */
     WsRelay *relay;
@@ -71,12 +74,22 @@ static bool blame_member(const WsMember *member, GError *failure, char **fault, 
     return *fault != NULL;
 }
 
-static bool examine(const Scan *scan, WsMember *member, WsSink *sink, GError **error)
+/* It names no member, since which one comes last depends on the threads. */
+static bool afford_facts(Scan *scan, const WsBinary *binary, GError **error)
+{
+    return (scan->facts_bytes += ws_binary_weight(binary)) <= WS_MAX_ELF_FACTS_BYTES ||
+           ws_fail(error, WS_ERROR_LIMIT,
+                   "its ELF files have more than %s of names, symbols and headers, which is the "
+                   "limit",
+                   ws_size_brief(WS_MAX_ELF_FACTS_BYTES).text);
+}
+
+static bool examine(Scan *scan, WsMember *member, WsSink *sink, GError **error)
 {
     g_autoptr(WsContent) copy = ws_sink_take_copy(sink);
     WsContent *bytes = copy ? copy : member->content;
     if (sink->is_static_library)
-        return ws_static_library_debug_bytes(bytes, &member->archived_debug_bytes, error) ||
+        return ws_static_library_read(bytes, &member->archived, error) ||
                ws_fail_within(error, member->name);
     if (!sink->is_elf)
         return true;
@@ -84,14 +97,15 @@ static bool examine(const Scan *scan, WsMember *member, WsSink *sink, GError **e
     member->binary = ws_binary_read(bytes, &scan->options->query, &failure);
     if (!member->binary)
         return blame_member(member, failure, &member->elf_fault, error);
+    if (!afford_facts(scan, member->binary, error))
+        return false;
     if (!copy || !scan->options->keep_binaries || member->binary->elf->type == ET_REL)
         return true;
     member->content = ws_spool_keep(scan->spool, copy, error);
     return member->content != NULL;
 }
 
-static bool scan_member(const Scan *scan, WsMember *member, WsRelay *relay, WsSink *sink,
-                        GError **error)
+static bool scan_member(Scan *scan, WsMember *member, WsRelay *relay, WsSink *sink, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     bool ok = member->content ? produce_from_content(scan, member, relay, &failure)

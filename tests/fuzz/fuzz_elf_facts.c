@@ -52,9 +52,9 @@ static void check_functions(const WsElfImage *image, const WsElf *elf)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(WsContent) content = ws_content_take(g_memdup2(data, size), size);
-    guint64 debug_bytes = 0;
+    WsStaticLibrary library;
     if (ws_static_library_has_magic(data, size))
-        g_assert_true(ws_static_library_debug_bytes(content, &debug_bytes, NULL));
+        g_assert_true(ws_static_library_read(content, &library, NULL));
     g_autoptr(GError) error = NULL;
     g_autoptr(WsElfImage) image = ws_elf_image_read(content, &error);
     g_autoptr(WsElf) elf = image ? ws_elf_from_image(image, &error) : NULL;

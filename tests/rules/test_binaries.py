@@ -122,6 +122,8 @@ def test_debug_information_in_files_for_linking(wheelseal, tmp_path, form):
     heavy = [HOST.compile(f"{c * 30}.o", f"int {c};", flags=["-c", "-g"]) for c in "ab"]
     (tmp_path / "odd").write_text("odd")
     archives = {"libheavy.a": [tmp_path / "odd", heavy[0], plain, heavy[1]], "libplain.a": [plain]}
+    foreign = AARCH64.compile("foreign.o", "int a;", flags=["-c", "-g"])
+    archives |= {"libforeign.a": [foreign], "libmixed.a": [heavy[0], foreign]}
     for name, objects in archives.items():
         run("llvm-ar", f"--format={form}", "rc", tmp_path / name, *objects)
     whole = (tmp_path / "libheavy.a").read_bytes()
@@ -132,7 +134,9 @@ def test_debug_information_in_files_for_linking(wheelseal, tmp_path, form):
         "demo/libplain.a": tmp_path / "libplain.a",
         "demo/libtext.a": "!<arch>\n.debug_info",
         "demo/heavy.o": heavy[1],
-        "demo/foreign.o": AARCH64.compile("foreign.o", "int a;", flags=["-c", "-g"]),
+        "demo/foreign.o": foreign,
+        "demo/libforeign.a": tmp_path / "libforeign.a",
+        "demo/libmixed.a": tmp_path / "libmixed.a",
     }
     findings = wheelseal.check(wheel_of(tmp_path, members)).findings("debug-info")
     told = {f["member"]: re.search(r"take (\d+) ", str(f))[1] for f in findings}
@@ -140,6 +144,7 @@ def test_debug_information_in_files_for_linking(wheelseal, tmp_path, form):
     assert told == {
         "demo/known by its bytes": str(first + second),
         "demo/libcut.a": str(first),
+        "demo/libmixed.a": str(first),
         "demo/heavy.o": str(second),
     }
 
