@@ -8,17 +8,13 @@
 #include "wheel/scheme.h"
 #include "wheel/version.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-static void add_folders(WsSite *site, const char *path)
-{
-    char *folder = ws_path_parent(path);
-    while (!g_hash_table_contains(site->folders, folder)) {
-        g_hash_table_add(site->folders, folder);
-        folder = ws_path_parent(folder);
-    }
-    g_free(folder);
-}
+typedef struct {
+    const char *project;
+    WsOffer offer; /* without what earlier requirements have */
+} Provider;
 
 static void index_by_name(WsSite *site, const char *name, WsObject *object)
 {
@@ -37,7 +33,7 @@ static void install_member(WsSite *site, const WsWheel *wheel, const WsMember *m
     g_autofree char *path = ws_path_normalize(installed);
     if (!path)
         return;
-    add_folders(site, path);
+    g_ptr_array_add(site->files, g_strdup(path));
     if (!ws_platform_runs(site->platform, member->binary) || !member->binary->elf->is_dynamic)
         return;
     WsObject *object = g_new0(WsObject, 1);
@@ -68,6 +64,20 @@ static void install(WsSite *site, const WsWheel *wheel)
     }
 }
 
+static GArray *list_providers(const WsSite *site, bool with_extras)
+{
+    GArray *providers = ws_array_new(sizeof(Provider), NULL);
+    WsOffer offered = 0;
+    WS_EACH (const WsRequirement, requirement, site->requirements) {
+        WsOffer offer = ws_provider_offer(requirement->project, requirement->extras) & ~offered;
+        if (offer && ws_requirement_applies(requirement, site->platform.arch->name, with_extras)) {
+            g_array_append_vals(providers, &(Provider){requirement->project, offer}, 1);
+            offered |= offer;
+        }
+    }
+    return providers;
+}
+
 WsSite *ws_site_new(const WsWheel *wheel, const GPtrArray *companions, WsPlatform platform)
 {
     WsSite *site = g_new(WsSite, 1);
@@ -82,14 +92,17 @@ WsSite *ws_site_new(const WsWheel *wheel, const GPtrArray *companions, WsPlatfor
         .by_path = g_hash_table_new(ws_hash_text, g_str_equal),
         .by_name = g_hash_table_new_full(ws_hash_text, g_str_equal, NULL,
                                          (GDestroyNotify)g_ptr_array_unref),
-        .folders = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
+        .files = ws_strings_new(),
     };
-    if (!platform.arch)
-        return site;
-    add_folders(site, "bin/python");
-    install(site, wheel);
-    WS_EACH (const WsWheel, companion, companions)
-        install(site, companion);
+    if (platform.arch) {
+        ws_strings_add(site->files, "bin/python");
+        install(site, wheel);
+        WS_EACH (const WsWheel, companion, companions)
+            install(site, companion);
+    }
+    ws_strings_sort(site->files);
+    for (guint with_extras = 0; with_extras < 2; with_extras++)
+        site->providers[with_extras] = list_providers(site, with_extras);
     return site;
 }
 
@@ -99,25 +112,43 @@ void ws_site_free(WsSite *site)
         return;
     g_hash_table_unref(site->by_path);
     g_hash_table_unref(site->by_name);
-    g_hash_table_unref(site->folders);
+    g_ptr_array_unref(site->files);
+    g_array_unref(site->providers[false]);
+    g_array_unref(site->providers[true]);
     g_ptr_array_unref(site->objects);
     g_ptr_array_unref(site->foreign);
     g_ptr_array_unref(site->requirements);
     g_free(site);
 }
 
+static int compare_beginnings(const void *prefix, const void *file)
+{
+    const GString *text = prefix;
+    return strncmp(text->str, *(const char *const *)file, text->len);
+}
+
+/* `folder` is empty or ends in a slash. */
+static bool has_folder(const WsSite *site, const GString *folder)
+{
+    return site->files->len > 0 && bsearch(folder, site->files->pdata, site->files->len,
+                                           sizeof(char *), compare_beginnings);
+}
+
 char *ws_site_resolve_folder(const WsSite *site, const char *path)
 {
     g_autoptr(GPtrArray) steps = ws_strings_split(path, "/");
-    g_autofree char *folder = g_strdup("");
+    g_autoptr(GString) folder = g_string_new(NULL);
     WS_EACH (const char, step, steps) {
-        g_autofree char *joined = g_build_path("/", folder, step, NULL);
-        g_free(folder);
-        folder = ws_path_normalize(joined);
-        if (!folder || !g_hash_table_contains(site->folders, folder))
-            return NULL;
+        if (g_str_equal(step, "..")) {
+            if (folder->len == 0 || !has_folder(site, folder))
+                return NULL;
+            g_string_truncate(folder, folder->len - 1);
+            g_string_truncate(folder, (gsize)(ws_path_base(folder->str) - folder->str));
+        } else if (*step && !g_str_equal(step, ".")) {
+            g_string_append_c(g_string_append(folder, step), '/');
+        }
     }
-    return g_steal_pointer(&folder);
+    return has_folder(site, folder) ? ws_path_parent(folder->str) : NULL;
 }
 
 static GPtrArray *find_by_pattern(const WsSite *site, const char *pattern)
@@ -157,12 +188,11 @@ const char *ws_site_provider(const WsSite *site, const char *soname, bool with_e
 {
     WS_EACH (const WsWheel, companion, site->companions) {
         g_autofree char *project = ws_project_normalize(companion->name->project);
-        if (ws_provider_has(project, NULL, soname))
+        if (ws_offer_has(ws_provider_offer(project, NULL), soname))
             return NULL;
     }
-    WS_EACH (const WsRequirement, requirement, site->requirements)
-        if (ws_provider_has(requirement->project, requirement->extras, soname) &&
-            ws_requirement_applies(requirement, site->platform.arch->name, with_extras))
-            return requirement->project;
+    WS_EACH_IN_ARRAY (const Provider, provider, site->providers[with_extras])
+        if (ws_offer_has(provider->offer, soname))
+            return provider->project;
     return NULL;
 }

@@ -17,7 +17,8 @@ typedef struct {
     /* private */
     GHashTable *by_path;
     GHashTable *by_name;
-    GHashTable *folders;
+    GPtrArray *files;     /* strings, sorted: the path of everything that is installed */
+    GArray *providers[2]; /* without extras, and with them */
 } WsSite;
 
 /* The wheels must be scanned, and outlive it. */

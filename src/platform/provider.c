@@ -58,10 +58,19 @@ static bool is_project_of_row(guint row, const char *project, const GPtrArray *e
     return !*suffix || ws_glob_matches("_cu[0-9][0-9]", suffix);
 }
 
-bool ws_provider_has(const char *project, const GPtrArray *extras, const char *soname)
+WsOffer ws_provider_offer(const char *project, const GPtrArray *extras)
+{
+    G_STATIC_ASSERT(G_N_ELEMENTS(providers) <= 8 * sizeof(WsOffer));
+    WsOffer offer = 0;
+    for (guint row = 0; row < G_N_ELEMENTS(providers); row++)
+        offer |= (WsOffer)is_project_of_row(row, project, extras) << row;
+    return offer;
+}
+
+bool ws_offer_has(WsOffer offer, const char *soname)
 {
     for (guint row = 0; row < G_N_ELEMENTS(providers); row++)
-        if (is_project_of_row(row, project, extras) && row_has(row, soname))
+        if ((offer >> row & 1) && row_has(row, soname))
             return true;
     return false;
 }

@@ -3,8 +3,12 @@
 
 #include "wheel/requirement.h"
 
-/* Does a wheel of this project (normalised) have the library? `extras` may be NULL. */
-bool ws_provider_has(const char *project, const GPtrArray *extras, const char *soname);
+/* A set of the known groups of libraries, with a bit for each. */
+typedef guint64 WsOffer;
+
+/* What a wheel of this project (normalised) has. `extras` may be NULL. */
+WsOffer ws_provider_offer(const char *project, const GPtrArray *extras);
+bool ws_offer_has(WsOffer offer, const char *soname);
 
 /* Whether importing the project loads its libraries, so that others need no path to them. */
 bool ws_provider_preloads(const char *project);

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#define MOST_IMPOSTORS_SHOWN 3
+
 static void explain_search(WsFinding *finding, const WsLoaded *user, const WsLink *link)
 {
     if (user->parent) {
@@ -22,16 +24,32 @@ static void explain_search(WsFinding *finding, const WsLoaded *user, const WsLin
         ws_finding_explain(finding, "no RPATH or RUNPATH applies to it");
 }
 
-static void explain_impostors(WsFinding *finding, const WsAudit *audit, const char *name)
+/* From a file name to the first few members that have it. */
+static GHashTable *index_file_names(const WsWheel *wheel)
 {
-    WS_EACH (const WsMember, member, audit->in.wheel->members)
-        if (g_str_equal(ws_path_base(member->name), name))
+    GHashTable *index =
+        g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    WS_EACH (WsMember, member, wheel->members) {
+        char *name = (char *)ws_path_base(member->name);
+        if (!g_hash_table_contains(index, name))
+            g_hash_table_insert(index, name, g_ptr_array_new());
+        GPtrArray *members = g_hash_table_lookup(index, name);
+        if (members->len < MOST_IMPOSTORS_SHOWN)
+            g_ptr_array_add(members, member);
+    }
+    return index;
+}
+
+static void explain_impostors(WsFinding *finding, const GPtrArray *members)
+{
+    if (members)
+        WS_EACH (const WsMember, member, members)
             ws_finding_explain(finding, "%s has that name, but is not %s", member->name,
                                member->binary ? "a library for this platform" : "an ELF file");
 }
 
 static void report_missing(WsAudit *audit, const WsLoad *load, const WsLoaded *user,
-                           const WsLink *link)
+                           const WsLink *link, GHashTable *by_file_name)
 {
     g_autoptr(GPtrArray) namesakes =
         ws_site_find_anywhere(audit->site, link->name, ws_link_is_pattern(link));
@@ -49,7 +67,7 @@ static void report_missing(WsAudit *audit, const WsLoad *load, const WsLoaded *u
         ws_finding_explain(finding, "this file comes with %s", user->object->wheel->file_name);
     explain_search(finding, user, link);
     if (namesakes->len == 0)
-        explain_impostors(finding, audit, link->name);
+        explain_impostors(finding, g_hash_table_lookup(by_file_name, link->name));
     if (namesakes->len > 0)
         ws_finding_explain(finding,
                            "%s has that name; if Python loads it first, say so with --preload",
@@ -69,12 +87,13 @@ static void report_missing(WsAudit *audit, const WsLoad *load, const WsLoaded *u
 /* Entry points are loaded first, so the first sight of a fault is the gravest. */
 static void find_missing(WsAudit *audit)
 {
+    g_autoptr(GHashTable) by_file_name = index_file_names(audit->in.wheel);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     WS_EACH (const WsLoad, load, audit->loads)
         WS_EACH_LINK (user, link, load)
             if (link->kind == WS_LINK_MISSING &&
                 g_hash_table_add(seen, g_strconcat(user->object->path, "//", link->name, NULL)))
-                report_missing(audit, load, user, link);
+                report_missing(audit, load, user, link, by_file_name);
 }
 
 const WsRule ws_rule_lib_missing = {
@@ -96,7 +115,8 @@ static void note_provider(WsAudit *audit, const char *provider)
     WS_EACH (const WsLoad, load, audit->loads)
         WS_EACH_LINK (user, link, load)
             if (link->kind == WS_LINK_PROVIDED && g_str_equal(link->how, provider))
-                ws_strings_add_once(names, link->name);
+                g_ptr_array_add(names, g_strdup(link->name));
+    ws_strings_remove_repeats(names);
     ws_strings_sort(names);
     g_autofree char *listed = ws_strings_summarize(names, 4);
     g_autofree char *project = g_strdelimit(g_strdup(provider), "_", '-');
