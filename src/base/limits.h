@@ -18,11 +18,13 @@
 #define WS_MAX_UNPACKED_BYTES (64 * WS_GIB)
 #define WS_MAX_ELF_TABLE_BYTES (512 * WS_MIB)
 #define WS_MAX_ELF_SYMBOLS 4000000
-#define WS_MAX_ELF_LIST_ITEMS 4096 /* needed libraries, versions or search path entries of a file \
-                                    */
+#define WS_MAX_ELF_LIST_ITEMS                                           \
+    4096 /* needed libraries, versions or search path entries of a file \
+          */
 #define WS_MAX_ELF_NAME_BYTES (4 * WS_KIB) /* of a library or a version */
 #define WS_MAX_SEARCH_PATH_BYTES (256 * WS_KIB)
 #define WS_MAX_ELF_OVERLAP 4 /* a file's names, sections or segments, as a multiple of its size */
 #define WS_MAX_ELF_FACTS_BYTES (512 * WS_MIB) /* the weight of all ELF files of one wheel */
 #define WS_MAX_ARCHIVED_OBJECTS 250000        /* in one static library */
 #define WS_MAX_DEPENDENCY_DEPTH 256
+#define WS_MAX_LOADER_STEPS 4000000 /* see loader/cost.h */

@@ -1,8 +1,11 @@
 #include "loader/load.h"
 
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/list.h"
 #include "base/path.h"
+#include "base/size.h"
+#include "loader/cost.h"
 #include "loader/search.h"
 #include "loader/standin.h"
 #include "platform/library.h"
@@ -15,6 +18,7 @@
 typedef struct {
     const WsLoader *loader;
     WsLoad *load;
+    guint64 *steps;        /* taken by this process and those before it */
     GHashTable *by_name;   /* the names that need no search, to WsObject */
     GHashTable *by_object; /* a set */
 } Process;
@@ -44,6 +48,16 @@ static void free_loaded(void *loaded)
 {
     g_array_unref(((WsLoaded *)loaded)->links);
     g_free(loaded);
+}
+
+static bool spend(guint64 *spent, guint64 steps, const WsObject *object, GError **error)
+{
+    *spent += steps;
+    return *spent <= WS_MAX_LOADER_STEPS ||
+           ws_fail(error, WS_ERROR_LIMIT,
+                   "%s: following the wheel's needs, search paths and symbols takes more than %s "
+                   "steps, which is the limit",
+                   ws_object_label(object), ws_count_text(WS_MAX_LOADER_STEPS).text);
 }
 
 static void remember_name(Process *process, const char *name, WsObject *object)
@@ -160,6 +174,8 @@ static bool resolve(const Process *process, const WsLoaded *user, WsLink *link, 
         link->is_off_path = true;
         return true;
     }
+    if (!spend(process->steps, ws_cost_of_search(loader, user, link), user->object, error))
+        return false;
     if (ws_search_site(loader, user, link) || find_imported(process, user, link))
         return true;
     if (!loader->root) {
@@ -181,8 +197,10 @@ static bool follow(Process *process, WsLoaded *user, const char *name, bool is_d
     WsLink new_link = {g_strdup(name), is_dlopen, WS_LINK_MISSING, .tried = ws_strings_new()};
     g_array_append_val(user->links, new_link);
     WsLink *link = &g_array_index(user->links, WsLink, user->links->len - 1);
-    if (!resolve(process, user, link, error))
+    if (!resolve(process, user, link, error) ||
+        !spend(process->steps, ws_cost_of_link(link), user->object, error))
         return false;
+    ws_strings_remove_repeats(link->tried);
     /* Before any redirection, which may depend on who asks. */
     if (link->kind == WS_LINK_FOUND)
         remember_name(process, name, link->target);
@@ -228,19 +246,25 @@ static bool run_preloads(Process *process, GError **error)
     return true;
 }
 
-WsLoad *ws_load(const WsLoader *loader, WsObject *first, GError **error)
+static WsLoad *load_counting(const WsLoader *loader, WsObject *first, guint64 *steps,
+                             GError **error)
 {
     g_autoptr(WsLoad) load = g_new(WsLoad, 1);
     *load = (WsLoad){first, g_ptr_array_new_with_free_func(free_loaded)};
-    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) by_object = g_hash_table_new(NULL, NULL);
-    Process process = {loader, load, by_name, by_object};
+    Process process = {loader, load, steps, by_name, by_object};
     /* A program has a process of its own, and `repair` gives every file a path that needs no help.
      */
     bool has_preloads = !first->binary->elf->is_program && !loader->root;
     return (!has_preloads || run_preloads(&process, error)) && run(&process, first, error)
                ? g_steal_pointer(&load)
                : NULL;
+}
+
+WsLoad *ws_load(const WsLoader *loader, WsObject *first, GError **error)
+{
+    return load_counting(loader, first, &(guint64){0}, error);
 }
 
 void ws_load_free(WsLoad *load)
@@ -255,36 +279,48 @@ GPtrArray *ws_loads_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)ws_load_free);
 }
 
-static void add_objects(GHashTable *objects, const WsLoad *load)
-{
-    WS_EACH (const WsLoaded, loaded, load->loaded)
-        g_hash_table_add(objects, loaded->object);
-}
-
 GHashTable *ws_loads_objects(const GPtrArray *loads)
 {
     GHashTable *objects = g_hash_table_new(NULL, NULL);
     WS_EACH (const WsLoad, load, loads)
-        add_objects(objects, load);
+        WS_EACH (const WsLoaded, loaded, load->loaded)
+            g_hash_table_add(objects, loaded->object);
     return objects;
+}
+
+static void add_namesakes(GHashTable *wanted, GHashTable *seen, const WsSite *site,
+                          const char *name, bool is_pattern)
+{
+    if (g_hash_table_contains(seen, name))
+        return;
+    g_autoptr(GPtrArray) namesakes = ws_site_find_anywhere(site, name, is_pattern);
+    if (is_pattern || namesakes->len > 0)
+        g_hash_table_add(seen, g_strdup(name));
+    WS_EACH (WsObject, object, namesakes)
+        g_hash_table_add(wanted, object);
 }
 
 static GHashTable *find_wanted(const WsSite *site)
 {
     GHashTable *wanted = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     WS_EACH (const WsObject, user, site->objects) {
-        g_autoptr(GPtrArray) names = ws_library_dlopen_targets(ws_object_soname(user));
-        guint pattern_count = names->len;
+        g_autoptr(GPtrArray) patterns = ws_library_dlopen_targets(ws_object_soname(user));
+        WS_EACH (const char, pattern, patterns)
+            add_namesakes(wanted, seen, site, pattern, true);
         WS_EACH (const char, name, user->binary->elf->needed)
-            g_ptr_array_add(names, g_strdup(name));
-        WS_EACH (const char, name, names) {
-            g_autoptr(GPtrArray) namesakes =
-                ws_site_find_anywhere(site, ws_path_base(name), name_index < pattern_count);
-            WS_EACH (WsObject, object, namesakes)
-                g_hash_table_add(wanted, object);
-        }
+            add_namesakes(wanted, seen, site, ws_path_base(name), false);
     }
     return wanted;
+}
+
+static bool reach(GHashTable *reached, const WsLoad *load, guint64 *steps, GError **error)
+{
+    WS_EACH (const WsLoaded, loaded, load->loaded)
+        if (g_hash_table_add(reached, loaded->object) &&
+            !spend(steps, ws_cost_of_judging(load, loaded->object), loaded->object, error))
+            return false;
+    return true;
 }
 
 GPtrArray *ws_load_all(const WsLoader *loader, GError **error)
@@ -297,6 +333,7 @@ GPtrArray *ws_load_all(const WsLoader *loader, GError **error)
     g_autoptr(GPtrArray) loads = ws_loads_new();
     g_autoptr(GHashTable) wanted = find_wanted(loader->site);
     g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
+    guint64 steps = 0;
     for (guint round = ENTRY_POINTS; round <= THE_REST; round++) {
         WS_EACH (WsObject, object, loader->site->objects) {
             if (round == ENTRY_POINTS
@@ -304,11 +341,12 @@ GPtrArray *ws_load_all(const WsLoader *loader, GError **error)
                     : g_hash_table_contains(reached, object) ||
                           (round == UNWANTED && g_hash_table_contains(wanted, object)))
                 continue;
-            WsLoad *load = ws_load(loader, object, error);
+            WsLoad *load = load_counting(loader, object, &steps, error);
             if (!load)
                 return NULL;
             g_ptr_array_add(loads, load);
-            add_objects(reached, load);
+            if (!reach(reached, load, &steps, error))
+                return NULL;
         }
     }
     return g_steal_pointer(&loads);

@@ -69,9 +69,8 @@ static void set_found(WsLink *link, WsObject *target, const WsLoaded *user, cons
 
 static void note_tried(WsLink *link, const Step *step, const char *entry)
 {
-    g_autofree char *place = g_strdup_printf("%s (%s of %s)", *entry ? entry : "\"\"", step->kind,
-                                             ws_path_base(step->owner->path));
-    ws_strings_add_once(link->tried, place);
+    ws_strings_add(link->tried, "%s (%s of %s)", *entry ? entry : "\"\"", step->kind,
+                   ws_path_base(step->owner->path));
 }
 
 static bool open_in_site(const WsLoader *loader, const WsLoaded *user, WsLink *link)
@@ -151,8 +150,8 @@ static bool try_file(const WsLoader *loader, const char *path, WsLink *link, WsO
     }
     g_autofree char *folder = ws_path_parent(path);
     if (failure->code == WS_ERROR_CORRUPT || g_file_test(folder, G_FILE_TEST_IS_DIR))
-        ws_strings_add_once(link->tried,
-                            failure->code == WS_ERROR_CORRUPT ? failure->message : folder);
+        ws_strings_add(link->tried, "%s",
+                       failure->code == WS_ERROR_CORRUPT ? failure->message : folder);
     return true;
 }
 

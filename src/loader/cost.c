@@ -1,0 +1,55 @@
+#include "loader/cost.h"
+
+#include "base/list.h"
+#include "base/path.h"
+
+#include <string.h>
+
+#define COPIED_BYTES_PER_STEP 128
+#define HASHED_BYTES_PER_STEP 4096
+#define LOOKUP_BYTES 32 /* what a look-up in a table is worth, apart from hashing its key */
+#define NAMESAKES_PER_STEP 8
+#define FINDING_STEPS 16
+
+static guint64 cost_of_text(const char *text)
+{
+    return text ? strlen(text) / COPIED_BYTES_PER_STEP : 0;
+}
+
+static guint64 cost_of_search_path(const WsObject *owner, guint64 steps_per_entry)
+{
+    const char *path = ws_elf_search_path(owner->binary->elf);
+    guint64 entries = 1;
+    for (const char *at = strpbrk(path, ":\n"); at; at = strpbrk(at + 1, ":\n"))
+        entries++;
+    return cost_of_text(path) + entries * (steps_per_entry + cost_of_text(owner->path));
+}
+
+guint64 ws_cost_of_search(const WsLoader *loader, const WsLoaded *user, const WsLink *link)
+{
+    const WsSite *site = loader->site;
+    g_autoptr(GPtrArray) namesakes = ws_site_find_anywhere(site, ws_path_base(link->name), false);
+    guint64 matched = ws_link_is_pattern(link) ? site->objects->len + site->foreign->len : 0;
+    guint64 steps_per_entry = 1 + cost_of_text(link->name) + matched / NAMESAKES_PER_STEP;
+    guint64 steps = namesakes->len / NAMESAKES_PER_STEP;
+    for (const WsLoaded *above = user; above; above = above->parent)
+        steps += cost_of_search_path(above->object, steps_per_entry);
+    return steps;
+}
+
+guint64 ws_cost_of_link(const WsLink *link)
+{
+    return (link->kind == WS_LINK_MISSING ? FINDING_STEPS : 1) + cost_of_text(link->name) +
+           cost_of_text(link->how);
+}
+
+guint64 ws_cost_of_judging(const WsLoad *load, const WsObject *object)
+{
+    const WsElf *elf = object->binary->elf;
+    guint64 bytes = 0;
+    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, elf->imports)
+        bytes +=
+            LOOKUP_BYTES + strlen(symbol->name) + (symbol->version ? strlen(symbol->version) : 0);
+    return cost_of_search_path(object, 1) +
+           bytes * MAX(load->loaded->len, elf->needed->len) / HASHED_BYTES_PER_STEP;
+}

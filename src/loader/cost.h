@@ -1,0 +1,16 @@
+/* The work that loading means, for the model and for the rules that read its result. Modules,
+ * needs and search paths multiply, so a limit on each alone would not bound it.
+ *
+ * The unit is a step: about one library looked for in one folder. */
+#pragma once
+
+#include "loader/load.h"
+
+/* The most that the search for this link can take. */
+guint64 ws_cost_of_search(const WsLoader *loader, const WsLoaded *user, const WsLink *link);
+
+/* Keeping a resolved link, and reporting it if it is missing. */
+guint64 ws_cost_of_link(const WsLink *link);
+
+/* Judging a file's search path, and looking for its imports in each file of the load. */
+guint64 ws_cost_of_judging(const WsLoad *load, const WsObject *object);
