@@ -1,12 +1,14 @@
 """Oversized input is refused within a cap on memory and on processor time."""
 
 import itertools
+import string
 import struct
 import zlib
 
 import pytest
 
 from odd.archives import WIDE, Archive, Entry, end_records, zip64
+from support import forged
 from support.compilers import HOST
 from support.programs import WHEELSEAL, run
 from support.wheels import make_wheel
@@ -130,3 +132,118 @@ def test_dependency_depth(tmp_path):
             b"libaaa.so", name
         )
     assert "256" in capped("check", make_wheel(tmp_path, members), status=2)
+
+
+def check(folder, members, status, **options):
+    return capped("check", make_wheel(folder, members, platform=forged.PLATFORM, **options), status)
+
+
+def numbered(form, count):
+    return [form.format(number) for number in range(count)]
+
+
+def metadata(fields):
+    return {f"{INFO}/METADATA": "Metadata-Version: 2.1\nName: demo\nVersion: 1.0\n" + fields}
+
+
+@pytest.mark.parametrize("key", ["Version", "Requires-Dist"])
+def test_length_of_a_parsed_value(tmp_path, key):
+    path = make_wheel(tmp_path, {f"{INFO}/METADATA": f"{key}: 1{'.0' * 4_000_000}\n"})
+    cause = f"METADATA: its {key} has 8,000,001 bytes (7.6 MiB), and the limit is 16.0 KiB"
+    assert_refused(path, cause)
+
+
+def test_length_of_all_parsed_values(tmp_path):
+    path = make_wheel(tmp_path, requires=["a" + ">1," * 4000 + ">1"] * 1000)
+    assert_refused(path, "the limit is 2.0 MiB")
+
+
+def test_prose_may_be_long(tmp_path):
+    check(tmp_path, metadata(f"License: {'a' * 3 * MIB}\nDescription: {'a' * 3 * MIB}\n"), 0)
+
+
+@pytest.mark.parametrize("parts", ["a" * 16, "a" * 42, string.ascii_letters[:42]])
+def test_tags_that_multiply(tmp_path, parts):
+    tag = "-".join([".".join(parts)] * 3)
+    members = {f"{INFO}/WHEEL": "Wheel-Version: 1.0\n" + f"Tag: {tag}\n" * 8000}
+    assert "tag-mismatch" in check(tmp_path, members, 1)
+
+
+def test_names_that_collide_in_a_simple_hash(tmp_path):
+    names = ["".join(pairs) for pairs in itertools.product(["ar", "c0"], repeat=17)]
+    members = {
+        f"{INFO}/RECORD": "".join(f"{name},,\n" for name in names),
+        "demo/liba.so": forged.library(exports=names),
+    }
+    assert "record-stale" in check(tmp_path, members, 1)
+
+
+@pytest.mark.parametrize(
+    ("shape", "cause"),
+    [
+        ({"needs": ["a" * MIB] * 4000}, "1,048,576 bytes (1.0 MiB), and the limit is 4.0 KiB"),
+        ({"runpath": "a" * MIB}, "1,048,576 bytes (1.0 MiB), and the limit is 256.0 KiB"),
+        ({"runpath": ":" * 4096}, "4,097 entries, and the limit is 4,096"),
+        ({"blanks": 4_000_000}, "more than 4,000,000 symbols"),
+        ({"imports": ["a" * 4000] * 1000}, "its names overlap"),
+        ({"sections": 6}, "its sections overlap"),
+        ({"loads": 5}, "its segments overlap"),
+    ],
+)
+def test_shape_of_an_elf_file(tmp_path, shape, cause):
+    report = check(tmp_path, forged.module("_core", **shape), 2)
+    assert "demo/_core.abi3.so: " in report
+    assert cause in report
+
+
+def test_facts_of_all_elf_files(tmp_path):
+    library = forged.library(imports=["a" * MIB] * 4)
+    members = dict.fromkeys(numbered("demo/lib{}.so", 129), library)
+    assert "more than 512.0 MiB of names" in check(tmp_path, members, 2)
+
+
+def test_objects_of_a_static_library(tmp_path):
+    header = b"a.o/".ljust(48) + b"0".ljust(10) + b"`\n"
+    report = check(tmp_path, {"demo/a.a": b"!<arch>\n" + header * 250_001}, 2)
+    assert "demo/a.a: it has more than 250,000 objects" in report
+
+
+def needs_by_entries():
+    return forged.module("_core", needs=numbered("lib{}.so", 4000), runpath=":" * 4000)
+
+
+def modules_by_libraries():
+    libraries = numbered("lib{}.so", 100)
+    members = {f"demo/{name}": forged.library() for name in libraries}
+    members["demo/libhub.so"] = forged.library(needs=libraries, runpath=":" * 1000 + "$ORIGIN")
+    for name in numbered("m{}", 1000):
+        members |= forged.module(name, needs=["libhub.so"], runpath="$ORIGIN")
+    return members
+
+
+def imports_by_libraries():
+    libraries = numbered("lib{}.so", 4000)
+    return {f"demo/{name}": forged.library() for name in libraries} | forged.module(
+        "_core", needs=libraries, runpath="$ORIGIN", imports=numbered("s{}", 200_000)
+    )
+
+
+@pytest.mark.parametrize("members", [needs_by_entries, modules_by_libraries, imports_by_libraries])
+def test_steps_of_the_loader(tmp_path, members):
+    assert ".so: following the wheel's needs" in check(tmp_path, members(), 2)
+
+
+def test_many_needs_and_many_requirements(tmp_path):
+    members = forged.module("_core", needs=numbered("libcublas.so.{}", 4000))
+    assert "lib-missing" in check(tmp_path, members, 0, requires=["torch"] * 20_000)
+
+
+def test_many_libraries_that_miss_one(tmp_path):
+    library = forged.library(needs=["libnone.so"])
+    members = dict.fromkeys(numbered("demo/lib{}.so", 5000), library)
+    members |= dict.fromkeys(numbered("demo/{}/libnone.so", 5000), "")
+    assert "libnone.so has that name" in check(tmp_path, members, 0)
+
+
+def test_deep_folders(tmp_path):
+    check(tmp_path, dict.fromkeys(numbered("demo/{}" + "/a" * 2000, 200), ""), 0)
