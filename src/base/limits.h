@@ -14,7 +14,7 @@
 #define WS_MAX_METADATA_BYTES (16 * WS_MIB)     /* each other text file that is parsed */
 #define WS_MAX_HEADER_FIELDS 50000              /* in METADATA or WHEEL */
 #define WS_MAX_PARSED_VALUE_BYTES (16 * WS_KIB) /* of a field with a grammar, such as a version */
-#define WS_MAX_PARSED_BYTES (2 * WS_MIB)        /* all such values of one file */
+#define WS_MAX_PARSED_BYTES WS_MIB              /* all such values of one file */
 #define WS_MAX_UNPACKED_BYTES (64 * WS_GIB)
 #define WS_MAX_ELF_TABLE_BYTES (512 * WS_MIB)
 #define WS_MAX_ELF_SYMBOLS 4000000

@@ -9,6 +9,7 @@
 #define HASHED_BYTES_PER_STEP 4096
 #define LOOKUP_BYTES 32 /* what a look-up in a table is worth, apart from hashing its key */
 #define NAMESAKES_PER_STEP 8
+#define SLASHES_PER_STEP 8
 #define FINDING_STEPS 16
 
 static guint64 cost_of_text(const char *text)
@@ -20,9 +21,14 @@ static guint64 cost_of_search_path(const WsObject *owner, guint64 steps_per_entr
 {
     const char *path = ws_elf_search_path(owner->binary->elf);
     guint64 entries = 1;
-    for (const char *at = strpbrk(path, ":\n"); at; at = strpbrk(at + 1, ":\n"))
-        entries++;
-    return cost_of_text(path) + entries * (steps_per_entry + cost_of_text(owner->path));
+    guint64 slashes = 0;
+    for (const char *at = path; *at; at++) {
+        entries += *at == ':' || *at == '\n';
+        slashes += *at == '/';
+    }
+    guint64 origin = cost_of_text(owner->path);
+    return cost_of_text(path) + entries * (steps_per_entry + origin) +
+           slashes * (1 + origin) / SLASHES_PER_STEP;
 }
 
 guint64 ws_cost_of_search(const WsLoader *loader, const WsLoaded *user, const WsLink *link)

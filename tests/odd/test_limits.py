@@ -155,17 +155,17 @@ def test_length_of_a_parsed_value(tmp_path, key):
 
 def test_length_of_all_parsed_values(tmp_path):
     path = make_wheel(tmp_path, requires=["a" + ">1," * 4000 + ">1"] * 1000)
-    assert_refused(path, "the limit is 2.0 MiB")
+    assert_refused(path, "the limit is 1.0 MiB")
 
 
 def test_prose_may_be_long(tmp_path):
     check(tmp_path, metadata(f"License: {'a' * 3 * MIB}\nDescription: {'a' * 3 * MIB}\n"), 0)
 
 
-@pytest.mark.parametrize("parts", ["a" * 16, "a" * 42, string.ascii_letters[:42]])
+@pytest.mark.parametrize("parts", ["a" * 42, string.ascii_letters[:42]])
 def test_tags_that_multiply(tmp_path, parts):
     tag = "-".join([".".join(parts)] * 3)
-    members = {f"{INFO}/WHEEL": "Wheel-Version: 1.0\n" + f"Tag: {tag}\n" * 8000}
+    members = {f"{INFO}/WHEEL": "Wheel-Version: 1.0\n" + f"Tag: {tag}\n" * 4000}
     assert "tag-mismatch" in check(tmp_path, members, 1)
 
 
@@ -212,6 +212,11 @@ def needs_by_entries():
     return forged.module("_core", needs=numbered("lib{}.so", 4000), runpath=":" * 4000)
 
 
+def needs_by_turns():
+    needs, path = numbered("lib{}.so", 4000), "$ORIGIN" + "/../a" * 50_000
+    return {f"demo{'/a' * 1900}/lib.so": forged.library(needs=needs, runpath=path)}
+
+
 def modules_by_libraries():
     libraries = numbered("lib{}.so", 100)
     members = {f"demo/{name}": forged.library() for name in libraries}
@@ -228,7 +233,9 @@ def imports_by_libraries():
     )
 
 
-@pytest.mark.parametrize("members", [needs_by_entries, modules_by_libraries, imports_by_libraries])
+@pytest.mark.parametrize(
+    "members", [needs_by_entries, needs_by_turns, modules_by_libraries, imports_by_libraries]
+)
 def test_steps_of_the_loader(tmp_path, members):
     assert ".so: following the wheel's needs" in check(tmp_path, members(), 2)
 
