@@ -64,9 +64,9 @@ static void install(WsSite *site, const WsWheel *wheel)
     }
 }
 
-static GArray *list_providers(const WsSite *site, bool with_extras)
+static void list_providers(WsSite *site, bool with_extras)
 {
-    GArray *providers = ws_array_new(sizeof(Provider), NULL);
+    GArray *providers = site->providers[with_extras];
     WsOffer offered = 0;
     WS_EACH (const WsRequirement, requirement, site->requirements) {
         WsOffer offer = ws_provider_offer(requirement->project, requirement->extras) & ~offered;
@@ -75,7 +75,6 @@ static GArray *list_providers(const WsSite *site, bool with_extras)
             offered |= offer;
         }
     }
-    return providers;
 }
 
 WsSite *ws_site_new(const WsWheel *wheel, const GPtrArray *companions, WsPlatform platform)
@@ -93,16 +92,17 @@ WsSite *ws_site_new(const WsWheel *wheel, const GPtrArray *companions, WsPlatfor
         .by_name = g_hash_table_new_full(ws_hash_text, g_str_equal, NULL,
                                          (GDestroyNotify)g_ptr_array_unref),
         .files = ws_strings_new(),
+        .providers = {ws_array_new(sizeof(Provider), NULL), ws_array_new(sizeof(Provider), NULL)},
     };
-    if (platform.arch) {
-        ws_strings_add(site->files, "bin/python");
-        install(site, wheel);
-        WS_EACH (const WsWheel, companion, companions)
-            install(site, companion);
-    }
+    if (!platform.arch)
+        return site;
+    ws_strings_add(site->files, "bin/python");
+    install(site, wheel);
+    WS_EACH (const WsWheel, companion, companions)
+        install(site, companion);
     ws_strings_sort(site->files);
-    for (guint with_extras = 0; with_extras < 2; with_extras++)
-        site->providers[with_extras] = list_providers(site, with_extras);
+    list_providers(site, false);
+    list_providers(site, true);
     return site;
 }
 
