@@ -169,7 +169,8 @@ static bool resolve(const Process *process, const WsLoaded *user, WsLink *link, 
 {
     const WsLoader *loader = process->loader;
     WsObject *known = g_hash_table_lookup(process->by_name, link->name);
-    if (known) {
+    /* `repair` must not tie a user to a member that only happens to be loaded before it. */
+    if (known && !(loader->root && ws_loader_promise(loader, link->name) != WS_LINK_MISSING)) {
         ws_link_set(link, WS_LINK_FOUND, known, "already loaded");
         link->is_off_path = true;
         return true;

@@ -40,24 +40,37 @@ void ws_route_clear(WsRoute *route)
     g_ptr_array_unref(route->typed);
 }
 
-static bool leads_to(const char *origin, const char *entry, const char *folder)
+/* A folder that is new, or another wheel's, can only be told by its name. */
+static bool leads_to(const WsRoute *route, const GPtrArray *entries, const char *folder)
 {
-    const char *rest = ws_entry_after_origin(entry);
-    g_autofree char *path = rest ? g_strconcat(origin, rest, NULL) : NULL;
-    g_autofree char *place = path ? ws_path_normalize(path) : NULL;
-    return g_strcmp0(place, folder) == 0;
+    const WsSite *site = route->plan->site;
+    g_autofree char *start = ws_site_resolve_folder(site, route->part->folder);
+    g_autofree char *end = ws_site_resolve_folder(site, folder);
+    WS_EACH (const char, entry, entries) {
+        const char *rest = ws_entry_after_origin(entry);
+        if (!rest)
+            continue;
+        g_autofree char *path = g_strconcat(route->part->folder, rest, NULL);
+        g_autofree char *place =
+            start && end ? ws_site_resolve_folder(site, path) : ws_path_normalize(path);
+        if (g_strcmp0(place, folder) == 0)
+            return true;
+    }
+    return false;
 }
 
 bool ws_route_reaches(const WsRoute *route, const char *folder)
 {
-    const WsSite *site = route->plan->site;
-    g_autofree char *existing = ws_site_resolve_folder(site, folder);
-    WS_EACH (const char, entry, route->entries) {
-        g_autofree char *place = ws_entry_site_folder(site, route->part->folder, entry);
-        /* A folder that is new, or another wheel's, can only be told by its name. */
-        if (existing ? g_strcmp0(place, folder) == 0 : leads_to(route->part->folder, entry, folder))
+    return leads_to(route, route->entries, folder);
+}
+
+bool ws_route_finds(const WsRoute *route, const char *name)
+{
+    WS_EACH (const WsPart, part, route->plan->parts)
+        if (g_str_equal(ws_path_base(part->member_name), name) &&
+            (leads_to(route, route->entries, part->folder) ||
+             leads_to(route, route->typed, part->folder)))
             return true;
-    }
     return false;
 }
 
@@ -65,23 +78,6 @@ void ws_route_add(WsRoute *route, const char *entry)
 {
     ws_strings_add_once(route->entries, entry);
     route->is_rewritten |= !ws_strings_contain(route->present, entry);
-}
-
-static bool finds_a_copy(const WsRoute *route, const GPtrArray *entries, const char *name)
-{
-    const WsSite *site = route->plan->site;
-    WS_EACH (const char, entry, entries) {
-        g_autofree char *folder = ws_entry_site_folder(site, route->part->folder, entry);
-        const WsObject *copy = folder ? ws_site_find(site, folder, name, false) : NULL;
-        if (ws_plan_part(route->plan, copy))
-            return true;
-    }
-    return false;
-}
-
-bool ws_route_finds(const WsRoute *route, const char *name)
-{
-    return finds_a_copy(route, route->entries, name) || finds_a_copy(route, route->typed, name);
 }
 
 static void settle(const WsRoute *route)

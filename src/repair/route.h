@@ -20,7 +20,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WsRoute, ws_route_clear)
 /* Does it lead to this installed folder? */
 bool ws_route_reaches(const WsRoute *route, const char *folder);
 
-/* Does it lead to a member of this file name that stays in the wheel? */
+/* Does it lead to a part of this file name? */
 bool ws_route_finds(const WsRoute *route, const char *name);
 
 void ws_route_add(WsRoute *route, const char *entry);

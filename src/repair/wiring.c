@@ -122,11 +122,10 @@ static bool wire_link(WsRoute *route, const WsLink *link, GError **error)
     /* LD_LIBRARY_PATH comes before a RUNPATH, and must not come before a bundled library. */
     route->is_rewritten |=
         needed && (ws_part_is_bundled(needed) || ws_sbom_lists(route->plan->orders->sbom, library));
-    if (needed && stays(needed)) {
-        if (ws_route_finds(route, name))
-            return true;
+    if (needed && ws_route_finds(route, name))
+        return true;
+    if (needed && stays(needed))
         warn_of_rivals(route, link);
-    }
     return reach(route, needed ? needed->folder : link->target->origin, library, error);
 }
 
