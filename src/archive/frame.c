@@ -2,6 +2,7 @@
 
 #include "archive/stamp.h"
 #include "archive/zip64.h"
+#include "base/limits.h"
 #include "base/list.h"
 
 #include <stdio.h>
@@ -138,9 +139,28 @@ static bool add_member(zip_t *archive, MemberSource *state)
                                 0) == 0;
 }
 
+/* libzip keeps the names in a table under this fixed hash, which chosen names make quadratic. */
+static bool require_spread(const GArray *items, GError **error)
+{
+    guint buckets = 1U << g_bit_storage(items->len);
+    g_autofree guint *counts = g_new0(guint, buckets);
+    WS_EACH_IN_ARRAY (const WsZipItem, item, items) {
+        guint32 hash = 5381;
+        for (const char *at = item->name; *at; at++)
+            hash = hash * 33 + (guint8)*at;
+        if (++counts[hash % buckets] > WS_MAX_COLLIDING_NAMES)
+            return ws_fail(error, WS_ERROR_LIMIT,
+                           "more than %d names have the same hash as %s, which is the limit",
+                           WS_MAX_COLLIDING_NAMES, item->name);
+    }
+    return true;
+}
+
 bool ws_zip_frame_make(WsZipFrame *frame, const GArray *items, GError **error)
 {
     *frame = (WsZipFrame){g_string_new(NULL), ws_array_new(sizeof(gsize), NULL)};
+    if (!require_spread(items, error))
+        return false;
     Framer framer = {frame, .stamper.items = items};
     zip_source_t *sink = zip_source_function_create(serve_archive, &framer, NULL);
     zip_t *archive = sink ? zip_open_from_source(sink, ZIP_CREATE | ZIP_TRUNCATE, NULL) : NULL;

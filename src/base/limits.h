@@ -9,6 +9,7 @@
 #define WS_GIB (1024 * WS_MIB)
 
 #define WS_MAX_MEMBERS 1000000
+#define WS_MAX_COLLIDING_NAMES 256 /* see archive/frame.c */
 #define WS_MAX_NAME_BYTES 4096
 #define WS_MAX_DIRECTORY_BYTES (256 * WS_MIB)   /* the ZIP central directory, and RECORD */
 #define WS_MAX_METADATA_BYTES (16 * WS_MIB)     /* each other text file that is parsed */
@@ -18,9 +19,7 @@
 #define WS_MAX_UNPACKED_BYTES (64 * WS_GIB)
 #define WS_MAX_ELF_TABLE_BYTES (512 * WS_MIB)
 #define WS_MAX_ELF_SYMBOLS 4000000
-#define WS_MAX_ELF_LIST_ITEMS                                           \
-    4096 /* needed libraries, versions or search path entries of a file \
-          */
+#define WS_MAX_ELF_LIST_ITEMS 4096         /* needs, versions or search path entries of a file */
 #define WS_MAX_ELF_NAME_BYTES (4 * WS_KIB) /* of a library or a version */
 #define WS_MAX_SEARCH_PATH_BYTES (256 * WS_KIB)
 #define WS_MAX_ELF_OVERLAP 4 /* a file's names, sections or segments, as a multiple of its size */

@@ -71,7 +71,7 @@ static guint64 copy_type(guint16 machine)
 
 static void note_copy(const WsElfImage *image, guint64 symbol, guint64 type, void *indexes)
 {
-    if (type == copy_type(image->header.e_machine))
+    if (symbol < image->symbols->len && type == copy_type(image->header.e_machine))
         g_hash_table_add(indexes, GUINT_TO_POINTER(symbol));
 }
 

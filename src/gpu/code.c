@@ -226,8 +226,10 @@ static int compare_targets(const void *a, const void *b)
 
 void ws_gpu_targets_add(GArray *total, const GArray *targets)
 {
+    /* Each file is held to the limit, but a wheel may have many. */
     WS_EACH_IN_ARRAY (const WsGpuTarget, target, targets)
-        count_target(total, target->name, target->bytes, target->count);
+        count_target(total, total->len < MOST_TARGETS ? target->name : "others", target->bytes,
+                     target->count);
     g_array_sort(total, compare_targets);
 }
 

@@ -46,9 +46,11 @@ static void weigh_versions(WsFloor *floor, const WsElf *elf, WsPlatform platform
 
 static void weigh_libraries(WsFloor *floor, const WsElf *elf, WsPlatform platform)
 {
-    WS_EACH (const char, soname, elf->needed) {
-        if (!is_from_system(platform, soname))
-            continue;
+    g_autoptr(GPtrArray) promised = ws_strings_new();
+    WS_EACH (const char, soname, elf->needed)
+        if (is_from_system(platform, soname))
+            ws_strings_add_once(promised, soname);
+    WS_EACH (const char, soname, promised) {
         raise_floor(floor, ws_policy_library_level(platform.libc, soname), "needs %s", soname);
         WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, elf->imports)
             if (!symbol->is_weak)

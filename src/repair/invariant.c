@@ -190,9 +190,10 @@ static bool require_single_copies(const Comparison *comparison, const WsLoad *af
     WS_EACH_LINK (user, link, after) {
         if (link->kind != WS_LINK_FOUND || link->target->wheel)
             continue;
-        WS_EACH (const WsObject, copy, comparison->scope)
-            if (copy->wheel == comparison->plan->site->wheel &&
-                ws_is_bundled_copy(comparison->plan->orders->sbom, copy, link))
+        g_autoptr(GPtrArray) copies =
+            ws_copies_find(comparison->plan->orders->copies, link->name, link->target);
+        WS_EACH (const WsObject, copy, copies)
+            if (g_ptr_array_find(comparison->scope, copy, NULL))
                 return ws_fail(error, WS_ERROR_REFUSED,
                                "%s needs %s, and %s is an older copy that is still in use; "
                                "--replace that copy with it",

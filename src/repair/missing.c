@@ -44,9 +44,10 @@ bool ws_plan_require_found(const WsPlan *plan, GError **error)
                 first_user = part;
                 first = link;
             } else if (link->kind == WS_LINK_MISSING && !g_str_equal(link->name, first->name)) {
-                ws_strings_add_once(others, link->name);
+                g_ptr_array_add(others, g_strdup(link->name));
             }
         }
     }
+    ws_strings_remove_repeats(others);
     return !first || refuse_missing(plan, first_user, first, others, error);
 }

@@ -51,9 +51,9 @@ static bool supersedes(const WsOrders *orders, const WsSupply *supply, const WsO
                (ws_orders_match(orders, supply->pattern, member->member_name, member) ||
                 is_made_from(orders, member, supply));
     g_autofree char *name = g_build_path("/", lib_dir, supply->file_name, NULL);
-    WsLink link = {(char *)ws_object_soname(supply->object), .target = supply->object};
-    return g_str_equal(name, member->member_name) ||
-           ws_is_bundled_copy(orders->sbom, member, &link);
+    g_autoptr(GPtrArray) copies =
+        ws_copies_find(orders->copies, ws_object_soname(supply->object), supply->object);
+    return g_str_equal(name, member->member_name) || g_ptr_array_find(copies, member, NULL);
 }
 
 /* What an earlier repair made of a replacement stays with it, whatever else its name matches. */
@@ -130,6 +130,7 @@ WsOrders *ws_orders_new(const WsRepair *repair, const WsSite *site, const char *
     orders->supplies = orders->sbom ? ws_supplies_open(repair, error) : NULL;
     if (!orders->supplies)
         return NULL;
+    orders->copies = ws_copies_new(site, orders->sbom);
     WS_EACH (WsObject, object, site->objects)
         find_successor(orders, object, lib_dir);
     WS_EACH_IN_ARRAY (const WsSupply, supply, orders->supplies)
@@ -147,6 +148,7 @@ void ws_orders_free(WsOrders *orders)
     g_clear_pointer(&orders->supplies, g_array_unref);
     g_hash_table_unref(orders->successors);
     g_hash_table_unref(orders->used_drops);
+    g_clear_pointer(&orders->copies, g_hash_table_unref);
     ws_sbom_free(orders->sbom);
     g_free(orders);
 }

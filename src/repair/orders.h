@@ -12,6 +12,7 @@ typedef struct {
     GHashTable *successors; /* a member's WsObject to the one in its place, or to NULL */
     GHashTable *used_drops; /* a set of patterns */
     WsSbom *sbom;
+    GHashTable *copies; /* from ws_copies_new() */
 } WsOrders;
 
 WsOrders *ws_orders_new(const WsRepair *repair, const WsSite *site, const char *lib_dir,

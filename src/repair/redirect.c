@@ -15,6 +15,12 @@ static bool leads_outside(const WsLink *link)
            (link->kind == WS_LINK_FOUND && link->target && !link->target->wheel);
 }
 
+static bool is_left_alone(const WsLink *link)
+{
+    return link->kind != WS_LINK_FOUND && link->kind != WS_LINK_PROVIDED &&
+           link->kind != WS_LINK_MISSING;
+}
+
 static bool is_in_program(const WsLoaded *loaded)
 {
     while (loaded->parent)
@@ -37,9 +43,10 @@ void ws_redirect_as_built(const WsLoaded *user, WsLink *link, void *orders)
 static bool answers(const WsOrders *orders, const WsSupply *supply, const WsLink *link)
 {
     if (supply->pattern)
-        return ws_orders_match(orders, supply->pattern, link->name, link->target);
-    return leads_outside(link) && (g_str_equal(link->name, supply->file_name) ||
-                                   g_str_equal(link->name, ws_object_soname(supply->object)));
+        return (leads_outside(link) || link->kind == WS_LINK_PROVIDED) &&
+               ws_orders_match(orders, supply->pattern, link->name, link->target);
+    return g_str_equal(link->name, supply->file_name) ||
+           g_str_equal(link->name, ws_object_soname(supply->object));
 }
 
 /* Of several copies in the wheel, a replacement takes the one that its predecessor took. A process
@@ -62,7 +69,7 @@ static WsObject *find_substitute(WsOrders *orders, const WsObject *user, const W
         WsObject *substitute = ws_orders_follow(orders, inherit_copy(orders, user, link));
         return substitute != link->target ? substitute : NULL;
     }
-    if (!leads_outside(link) && link->kind != WS_LINK_PROVIDED)
+    if (is_left_alone(link))
         return NULL;
     WS_EACH_IN_ARRAY (WsSupply, supply, orders->supplies) {
         if (supply->object != user && answers(orders, supply, link)) {
@@ -70,10 +77,13 @@ static WsObject *find_substitute(WsOrders *orders, const WsObject *user, const W
             return supply->object;
         }
     }
-    WsObject *copy = leads_outside(link) && !link->is_dlopen
-                         ? ws_find_bundled_copy(orders->sbom, orders->site, user, link)
-                         : NULL;
-    return ws_orders_follow(orders, copy);
+    if (!leads_outside(link) || link->is_dlopen)
+        return NULL;
+    g_autoptr(GPtrArray) copies = ws_copies_find(orders->copies, link->name, link->target);
+    WS_EACH (WsObject, copy, copies)
+        if (copy != user && ws_stands_in(copy, user, link))
+            return ws_orders_follow(orders, copy);
+    return NULL;
 }
 
 void ws_redirect_as_ordered(const WsLoaded *loaded, WsLink *link, void *data)

@@ -1,35 +1,56 @@
 #include "repair/reuse.h"
 
+#include "base/hash.h"
 #include "base/list.h"
 #include "base/path.h"
 #include "loader/paths.h"
-#include "loader/standin.h"
 #include "platform/library.h"
 
 #include <string.h>
 
-/* The hashed name comes from the real file's: libz-1a2b3c4d.so.1.3 for libz.so.1. */
-bool ws_is_bundled_copy(const WsSbom *sbom, const WsObject *copy, const WsLink *link)
+static void index_copy(GHashTable *copies, const char *name, WsObject *copy)
 {
-    if (ws_object_is_entry_point(copy) || !ws_library_is_hashed(copy->path))
-        return false;
-    g_autoptr(GPtrArray) aliases = ws_sbom_notes(sbom, copy->member_name, WS_SBOM_ALIAS);
-    if (ws_strings_contain(aliases, link->name))
-        return true;
-    g_autofree char *name = ws_library_unhashed(copy->path);
-    g_autofree char *source = link->target ? ws_library_unhashed(link->target->path) : NULL;
-    const char *rest = g_str_has_prefix(name, link->name) ? name + strlen(link->name) : NULL;
-    return g_strcmp0(name, source) == 0 ||
-           (rest && (!*rest || (*rest == '.' && !g_str_has_suffix(link->name, ".so"))));
+    GPtrArray *namesakes = g_hash_table_lookup(copies, name);
+    if (!namesakes) {
+        namesakes = g_ptr_array_new();
+        g_hash_table_insert(copies, g_strdup(name), namesakes);
+    }
+    g_ptr_array_add(namesakes, copy);
 }
 
-WsObject *ws_find_bundled_copy(const WsSbom *sbom, const WsSite *site, const WsObject *user,
-                               const WsLink *link)
+GHashTable *ws_copies_new(const WsSite *site, const WsSbom *sbom)
 {
-    WS_EACH (WsObject, copy, site->objects)
-        if (copy != user && ws_is_bundled_copy(sbom, copy, link) && ws_stands_in(copy, user, link))
-            return copy;
-    return NULL;
+    GHashTable *copies =
+        g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    WS_EACH (WsObject, copy, site->objects) {
+        if (ws_object_is_entry_point(copy) || !ws_library_is_hashed(copy->path))
+            continue;
+        g_autoptr(GPtrArray) aliases = ws_sbom_notes(sbom, copy->member_name, WS_SBOM_ALIAS);
+        WS_EACH (const char, alias, aliases)
+            index_copy(copies, alias, copy);
+        /* The hashed name comes from the real file's: libz-1a2b3c4d.so.1.3 for libz.so.1. */
+        g_autofree char *name = ws_library_unhashed(copy->path);
+        index_copy(copies, name, copy);
+        for (char *dot = strrchr(name, '.'); dot; dot = strrchr(name, '.')) {
+            *dot = '\0';
+            if (strstr(name, ".so."))
+                index_copy(copies, name, copy);
+        }
+    }
+    return copies;
+}
+
+GPtrArray *ws_copies_find(GHashTable *copies, const char *name, const WsObject *source)
+{
+    g_autofree char *real_name = source ? ws_library_unhashed(source->path) : g_strdup(name);
+    GPtrArray *by_name = g_hash_table_lookup(copies, name);
+    GPtrArray *by_real_name = g_hash_table_lookup(copies, real_name);
+    GPtrArray *found = g_ptr_array_new();
+    if (by_name)
+        g_ptr_array_extend(found, by_name, NULL, NULL);
+    if (by_real_name && by_real_name != by_name)
+        g_ptr_array_extend(found, by_real_name, NULL, NULL);
+    return found;
 }
 
 static WsObject *find_on_own_path(const WsSite *site, const WsObject *member, const char *needed)
@@ -47,9 +68,11 @@ static WsObject *find_on_own_path(const WsSite *site, const WsObject *member, co
 
 WsObject *ws_find_copy_in_use(const WsSite *site, const WsObject *member, const char *name)
 {
-    WS_EACH (const char, needed, member->binary->elf->needed) {
-        WsObject *copy = find_on_own_path(site, member, needed);
-        if (copy && (g_str_equal(needed, name) || g_str_equal(ws_object_soname(copy), name)))
+    g_autoptr(GPtrArray) namesakes = ws_site_find_anywhere(site, name, false);
+    WS_EACH (WsObject, copy, namesakes) {
+        const char *file_name = ws_path_base(copy->path);
+        if (ws_strings_contain(member->binary->elf->needed, file_name) &&
+            find_on_own_path(site, member, file_name) == copy)
             return copy;
     }
     return NULL;

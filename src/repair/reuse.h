@@ -4,13 +4,12 @@
 #include "loader/load.h"
 #include "repair/sbom.h"
 
-/* Is this member, by its hashed name or the SBOM, an earlier repair's copy of the library that the
- * link asks for? */
-bool ws_is_bundled_copy(const WsSbom *sbom, const WsObject *copy, const WsLink *link);
+/* An index of the members that an earlier repair, by any tool, bundled under a hashed name. */
+GHashTable *ws_copies_new(const WsSite *site, const WsSbom *sbom);
 
-/* NULL unless there is one that has all that `user` takes from the library. */
-WsObject *ws_find_bundled_copy(const WsSbom *sbom, const WsSite *site, const WsObject *user,
-                               const WsLink *link);
+/* Lends those of the library that is needed by `name`. `source` is its file in the root, or NULL.
+ */
+GPtrArray *ws_copies_find(GHashTable *copies, const char *name, const WsObject *source);
 
 /* Of the members that have this SONAME or file name, the one that `member` needs and that its own
  * search path leads to; or NULL. */

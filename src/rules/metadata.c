@@ -4,18 +4,6 @@
 #include "wheel/requirement.h"
 #include "wheel/spelling.h"
 
-#include <string.h>
-
-/* Python and uv take a NUL, which GLib does not. */
-static bool is_utf8(const WsHeaders *headers)
-{
-    g_autoptr(GString) text = ws_headers_format(headers);
-    for (gsize at = 0; at < text->len; at += strlen(text->str + at) + 1)
-        if (!g_utf8_validate(text->str + at, -1, NULL))
-            return false;
-    return true;
-}
-
 /* uv forgives the slips that old releases are full of, such as ">=3.6.*". */
 static bool uv_reads_specifiers(const char *text)
 {
@@ -25,7 +13,7 @@ static bool uv_reads_specifiers(const char *text)
 
 static void check_metadata(WsAudit *audit, const char *member, const WsHeaders *metadata)
 {
-    if (!is_utf8(metadata))
+    if (!metadata->is_utf8)
         ws_report(audit, member, "it is not in UTF-8");
     g_autoptr(GPtrArray) values = ws_headers_get_all(metadata, "Requires-Dist");
     WS_EACH (const char, value, values) {
@@ -45,7 +33,7 @@ static void check_metadata(WsAudit *audit, const char *member, const WsHeaders *
 /* That it is absent, or of another major version, is for tag-mismatch to report. */
 static void check_wheel_file(WsAudit *audit, const char *member, const WsHeaders *headers)
 {
-    if (!is_utf8(headers))
+    if (!headers->is_utf8)
         ws_report(audit, member, "it is not in UTF-8");
     const char *version = ws_headers_get_raw(headers, "Wheel-Version");
     if (*version && !ws_text_matches("Wheel-Version:[ \\t]*+\\d++(\\.\\d++)*+\\s*", version))

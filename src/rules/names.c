@@ -88,9 +88,13 @@ static GPtrArray *list_requirements(const WsWheel *wheel)
 static void explain_extra(WsFinding *finding, const char *where, const GPtrArray *these,
                           const GPtrArray *those)
 {
-    WS_EACH (const char, requirement, these)
-        if (!ws_strings_contain(those, requirement))
+    guint at = 0; /* both are sorted */
+    WS_EACH (const char, requirement, these) {
+        while (at < those->len && g_strcmp0(those->pdata[at], requirement) < 0)
+            at++;
+        if (at == those->len || !g_str_equal(those->pdata[at], requirement))
             ws_finding_explain(finding, "only %s: %s", where, requirement);
+    }
 }
 
 static void compare_release(WsAudit *audit)

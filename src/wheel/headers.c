@@ -69,7 +69,9 @@ WsHeaders *ws_headers_parse(const char *text, gsize size)
     const char *at = ws_text_skip_bom(text);
     headers->fields = g_ptr_array_new_with_free_func(free_field);
     headers->has_bom = at != text;
-    headers->is_utf8 = g_utf8_validate_len(text, size, NULL);
+    headers->is_utf8 = true;
+    for (const char *part = text; part < text + size; part += strlen(part) + 1) /* a NUL is valid */
+        headers->is_utf8 &= g_utf8_validate(part, -1, NULL);
     headers->newline = at[strcspn(at, "\r\n")] == '\r' ? "\r\n" : "\n";
     at = read_fields(headers, at);
     headers->body = g_string_new_len(at, text + size - at);

@@ -71,9 +71,13 @@ static bool parse_headers(const WsWheel *wheel, const char *name, WsHeaders **he
                        wheel->dist_info, name);
     ws_headers_free(*headers);
     *headers = text ? ws_headers_parse(text, size) : NULL;
-    return !text || (*headers)->fields->len <= WS_MAX_HEADER_FIELDS ||
-           ws_fail(error, WS_ERROR_LIMIT, "%s/%s has more than %s fields, which is the limit",
-                   wheel->dist_info, name, ws_count_text(WS_MAX_HEADER_FIELDS).text);
+    if (!text)
+        return true;
+    g_autofree char *member = g_strconcat(wheel->dist_info, "/", name, NULL);
+    if ((*headers)->fields->len > WS_MAX_HEADER_FIELDS)
+        return ws_fail(error, WS_ERROR_LIMIT, "%s has more than %s fields, which is the limit",
+                       member, ws_count_text(WS_MAX_HEADER_FIELDS).text);
+    return ws_headers_require_short_values(*headers, error) || ws_fail_within(error, member);
 }
 
 static bool require_within_limits(const WsWheel *wheel, GError **error)

@@ -147,8 +147,6 @@ static bool run_task(guint index, void *data, GError **error)
 
 bool ws_wheel_scan(WsWheel *wheel, const WsScanOptions *options, const WsWork *work, GError **error)
 {
-    if (!ws_wheel_require_short_values(wheel, error))
-        return false;
     g_autoptr(GPtrArray) by_size = ws_wheel_members_by_size(wheel, false);
     g_autoptr(GPtrArray) members = g_ptr_array_new();
     guint64 total = 0;

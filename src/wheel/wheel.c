@@ -161,20 +161,6 @@ WsContent *ws_wheel_member_bytes(const WsWheel *wheel, const WsMember *member, c
     return ws_inflate_whole(packed, member->size, temp_dir, error);
 }
 
-static bool require_short_values(const WsWheel *wheel, const char *name, const WsHeaders *headers,
-                                 GError **error)
-{
-    g_autofree char *member = g_strconcat(wheel->dist_info, "/", name, NULL);
-    return !headers || ws_headers_require_short_values(headers, error) ||
-           ws_fail_within(error, member);
-}
-
-bool ws_wheel_require_short_values(const WsWheel *wheel, GError **error)
-{
-    return require_short_values(wheel, "METADATA", wheel->metadata, error) &&
-           require_short_values(wheel, "WHEEL", wheel->wheel_file, error);
-}
-
 bool ws_wheel_is_signature(const WsWheel *wheel, const WsMember *member)
 {
     const char *name = ws_path_below(member->name, wheel->dist_info);

@@ -52,9 +52,6 @@ char *ws_wheel_read_text(const WsWheel *wheel, const WsMember *member, guint64 l
 WsContent *ws_wheel_member_bytes(const WsWheel *wheel, const WsMember *member, const char *temp_dir,
                                  GError **error);
 
-/* Fails if a value of METADATA or WHEEL is too long to be parsed. */
-bool ws_wheel_require_short_values(const WsWheel *wheel, GError **error);
-
 /* RECORD.jws and RECORD.p7s, which RECORD does not list. */
 bool ws_wheel_is_signature(const WsWheel *wheel, const WsMember *member);
 

@@ -178,6 +178,12 @@ def test_names_that_collide_in_a_simple_hash(tmp_path):
     assert "record-stale" in check(tmp_path, members, 1)
 
 
+def test_names_that_collide_in_libzip(tmp_path):
+    names = ["".join(pairs) for pairs in itertools.product(["ar", "c0"], repeat=9)]
+    path = make_wheel(tmp_path, dict.fromkeys(names, ""))
+    assert "more than 256 names have the same hash" in capped("reseal", path, 2)
+
+
 @pytest.mark.parametrize(
     ("shape", "cause"),
     [
@@ -250,6 +256,19 @@ def test_many_libraries_that_miss_one(tmp_path):
     members = dict.fromkeys(numbered("demo/lib{}.so", 5000), library)
     members |= dict.fromkeys(numbered("demo/{}/libnone.so", 5000), "")
     assert "libnone.so has that name" in check(tmp_path, members, 0)
+
+
+def test_a_repair_that_misses_many_libraries(tmp_path):
+    members = dict.fromkeys(numbered("demo/lib{}-0123abcd.so", 3000), forged.library())
+    for name in numbered("m{}", 5):
+        members |= forged.module(name, needs=numbered(f"lib{name}_{{}}.so", 4000))
+    path = make_wheel(tmp_path, members, platform=forged.PLATFORM)
+    assert "and 19993 more" in capped("repair", path, 1)
+
+
+def test_one_library_that_is_needed_many_times(tmp_path):
+    needs, imports = ["libc.so.6"] * 4000, numbered("s{}", 100_000)
+    check(tmp_path, forged.module("_core", needs=needs, imports=imports), 0)
 
 
 def test_deep_folders(tmp_path):

@@ -70,3 +70,9 @@ def test_replace_beats_a_requirement(machine):
     cublas = HOST.library("libcublas.so.12")
     wheel = machine.wheel(cublas, requires=["nvidia-cublas-cu12"])
     assert machine.repair(wheel, "--replace", f"libcublas={cublas}").value(CORE) == 2
+
+
+def test_an_added_library_comes_before_a_companions(machine):
+    vendor = companion(machine, {"vendor/libbase.so.1": BASE})
+    wheel = machine.wheel(BASE, requires=["vendor"])
+    assert machine.repair(wheel, "--with", vendor, f"--add-lib={BASE}").value() == 2
