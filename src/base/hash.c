@@ -61,3 +61,20 @@ guint ws_hash_text(const void *text)
         mix(v);
     return (guint)(v[0] ^ v[1] ^ v[2] ^ v[3]);
 }
+
+GHashTable *ws_index_new(void)
+{
+    return g_hash_table_new_full(ws_hash_text, g_str_equal, g_free,
+                                 (GDestroyNotify)g_ptr_array_unref);
+}
+
+void ws_index_add(GHashTable *index, const char *name, void *item)
+{
+    GPtrArray *items = g_hash_table_lookup(index, name);
+    if (!items) {
+        items = g_ptr_array_new();
+        g_hash_table_insert(index, g_strdup(name), items);
+    }
+    if (items->len == 0 || items->pdata[items->len - 1] != item)
+        g_ptr_array_add(items, item);
+}

@@ -6,3 +6,7 @@
 
 /* A GHashFunc. Its key is drawn for each process, so no output may follow a table's order. */
 guint ws_hash_text(const void *text);
+
+/* A table from text to a GPtrArray of the items, which it borrows, that were added under it. */
+GHashTable *ws_index_new(void);
+void ws_index_add(GHashTable *index, const char *name, void *item);

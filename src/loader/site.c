@@ -16,17 +16,6 @@ typedef struct {
     WsOffer offer; /* without what earlier requirements have */
 } Provider;
 
-static void index_by_name(WsSite *site, const char *name, WsObject *object)
-{
-    GPtrArray *namesakes = g_hash_table_lookup(site->by_name, name);
-    if (!namesakes) {
-        namesakes = g_ptr_array_new();
-        g_hash_table_insert(site->by_name, (char *)name, namesakes);
-    }
-    if (namesakes->len == 0 || namesakes->pdata[namesakes->len - 1] != object)
-        g_ptr_array_add(namesakes, object);
-}
-
 static void install_member(WsSite *site, const WsWheel *wheel, const WsMember *member)
 {
     g_autofree char *installed = ws_scheme_installed_path(member->name, site->python_minor);
@@ -47,8 +36,8 @@ static void install_member(WsSite *site, const WsWheel *wheel, const WsMember *m
     if (object->binary->elf->is_program || g_hash_table_contains(site->by_path, object->path))
         return;
     g_hash_table_insert(site->by_path, object->path, object);
-    index_by_name(site, ws_path_base(object->path), object);
-    index_by_name(site, ws_object_soname(object), object);
+    ws_index_add(site->by_name, ws_path_base(object->path), object);
+    ws_index_add(site->by_name, ws_object_soname(object), object);
 }
 
 static void install(WsSite *site, const WsWheel *wheel)
@@ -89,8 +78,7 @@ WsSite *ws_site_new(const WsWheel *wheel, const GPtrArray *companions, WsPlatfor
         .requirements = g_ptr_array_new_with_free_func((GDestroyNotify)ws_requirement_free),
         .companions = companions,
         .by_path = g_hash_table_new(ws_hash_text, g_str_equal),
-        .by_name = g_hash_table_new_full(ws_hash_text, g_str_equal, NULL,
-                                         (GDestroyNotify)g_ptr_array_unref),
+        .by_name = ws_index_new(),
         .files = ws_strings_new(),
         .providers = {ws_array_new(sizeof(Provider), NULL), ws_array_new(sizeof(Provider), NULL)},
     };

@@ -56,10 +56,9 @@ static void place(const WsPlan *plan, WsPart *part, char *member_name)
 {
     g_autofree char *installed = ws_scheme_installed_path(member_name, plan->site->python_minor);
     g_autofree char *path = ws_path_normalize(installed);
-    g_free(part->member_name);
-    g_free(part->folder);
     part->member_name = member_name;
     part->folder = ws_path_parent(path);
+    ws_index_add(plan->folders_by_name, ws_path_base(member_name), part->folder);
 }
 
 /* A member stays in its folder. */

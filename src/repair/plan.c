@@ -1,5 +1,6 @@
 #include "repair/plan.h"
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "loader/system.h"
 #include "platform/library.h"
@@ -180,6 +181,7 @@ WsPlan *ws_plan_new(const WsRepair *repair, GError **error)
         .loads = ws_loads_new(),
         .parts = g_ptr_array_new(),
         .removed = g_ptr_array_new(),
+        .folders_by_name = ws_index_new(),
         .early_folders = ws_strings_new(),
         .late_folders = ws_strings_new(),
         .by_object = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)ws_part_free),
@@ -205,6 +207,7 @@ void ws_plan_free(WsPlan *plan)
     if (!plan)
         return;
     g_hash_table_unref(plan->by_object);
+    g_hash_table_unref(plan->folders_by_name);
     g_ptr_array_unref(plan->early_folders);
     g_ptr_array_unref(plan->late_folders);
     g_ptr_array_unref(plan->removed);

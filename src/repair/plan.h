@@ -9,11 +9,12 @@ typedef struct {
     char *lib_dir;
     WsSite *site;
     WsOrders *orders;
-    WsLoader as_built;   /* loads the wheel as it is */
-    WsLoader as_ordered; /* and as it will be */
-    GPtrArray *loads;    /* WsLoad, by the second */
-    GPtrArray *parts;    /* WsPart: the wheel's own, and then those to be bundled */
-    GPtrArray *removed;  /* WsObject: the members that go */
+    WsLoader as_built;           /* loads the wheel as it is */
+    WsLoader as_ordered;         /* and as it will be */
+    GPtrArray *loads;            /* WsLoad, by the second */
+    GPtrArray *parts;            /* WsPart: the wheel's own, and then those to be bundled */
+    GPtrArray *removed;          /* WsObject: the members that go */
+    GHashTable *folders_by_name; /* a part's file name to the folders of all that have it */
 
     /* private */
     GPtrArray *early_folders;

@@ -8,33 +8,22 @@
 
 #include <string.h>
 
-static void index_copy(GHashTable *copies, const char *name, WsObject *copy)
-{
-    GPtrArray *namesakes = g_hash_table_lookup(copies, name);
-    if (!namesakes) {
-        namesakes = g_ptr_array_new();
-        g_hash_table_insert(copies, g_strdup(name), namesakes);
-    }
-    g_ptr_array_add(namesakes, copy);
-}
-
 GHashTable *ws_copies_new(const WsSite *site, const WsSbom *sbom)
 {
-    GHashTable *copies =
-        g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    GHashTable *copies = ws_index_new();
     WS_EACH (WsObject, copy, site->objects) {
         if (ws_object_is_entry_point(copy) || !ws_library_is_hashed(copy->path))
             continue;
         g_autoptr(GPtrArray) aliases = ws_sbom_notes(sbom, copy->member_name, WS_SBOM_ALIAS);
         WS_EACH (const char, alias, aliases)
-            index_copy(copies, alias, copy);
+            ws_index_add(copies, alias, copy);
         /* The hashed name comes from the real file's: libz-1a2b3c4d.so.1.3 for libz.so.1. */
         g_autofree char *name = ws_library_unhashed(copy->path);
-        index_copy(copies, name, copy);
+        ws_index_add(copies, name, copy);
         for (char *dot = strrchr(name, '.'); dot; dot = strrchr(name, '.')) {
             *dot = '\0';
             if (strstr(name, ".so."))
-                index_copy(copies, name, copy);
+                ws_index_add(copies, name, copy);
         }
     }
     return copies;

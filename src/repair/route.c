@@ -1,5 +1,6 @@
 #include "repair/route.h"
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "loader/paths.h"
 
@@ -20,16 +21,40 @@ static GPtrArray *list_typed_entries(const WsPlan *plan, const WsPart *part, GHa
     return typed;
 }
 
+static bool exists(const WsSite *site, const char *folder)
+{
+    g_autofree char *resolved = ws_site_resolve_folder(site, folder);
+    return resolved != NULL;
+}
+
+/* A way from or to a folder that is new, or another wheel's, can only be told by its spelling. */
+static void note_folder(WsRoute *route, const char *entry)
+{
+    const WsSite *site = route->plan->site;
+    const char *rest = ws_entry_after_origin(entry);
+    g_autofree char *path = rest ? g_strconcat(route->part->folder, rest, NULL) : NULL;
+    g_autofree char *folder = path ? ws_path_normalize(path) : NULL;
+    if (folder &&
+        (exists(site, path) || !exists(site, folder) || !exists(site, route->part->folder)))
+        g_hash_table_add(route->folders, g_steal_pointer(&folder));
+}
+
 WsRoute ws_route_start(const WsPlan *plan, WsPart *part, GHashTable *used_rpaths)
 {
     const char *path = ws_elf_search_path(part->object->binary->elf);
-    WsRoute route = {plan, part, ws_search_path_entries(path, plan->site->platform.libc),
-                     ws_strings_new(), list_typed_entries(plan, part, used_rpaths)};
+    WsRoute route = {plan,
+                     part,
+                     ws_search_path_entries(path, plan->site->platform.libc),
+                     ws_strings_new(),
+                     list_typed_entries(plan, part, used_rpaths),
+                     g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL)};
     /* Any other entry is about the machine that it was built on, or the folder that it has left. */
     WS_EACH (const char, entry, route.present)
         if (g_strcmp0(part->folder, part->object->origin) == 0 &&
             (ws_entry_after_origin(entry) || ws_strings_contain(route.typed, entry)))
-            ws_strings_add_once(route.entries, entry);
+            ws_route_add(&route, entry);
+    WS_EACH (const char, entry, route.typed)
+        note_folder(&route, entry);
     return route;
 }
 
@@ -38,38 +63,19 @@ void ws_route_clear(WsRoute *route)
     g_ptr_array_unref(route->present);
     g_ptr_array_unref(route->entries);
     g_ptr_array_unref(route->typed);
-}
-
-/* A folder that is new, or another wheel's, can only be told by its name. */
-static bool leads_to(const WsRoute *route, const GPtrArray *entries, const char *folder)
-{
-    const WsSite *site = route->plan->site;
-    g_autofree char *start = ws_site_resolve_folder(site, route->part->folder);
-    g_autofree char *end = ws_site_resolve_folder(site, folder);
-    WS_EACH (const char, entry, entries) {
-        const char *rest = ws_entry_after_origin(entry);
-        if (!rest)
-            continue;
-        g_autofree char *path = g_strconcat(route->part->folder, rest, NULL);
-        g_autofree char *place =
-            start && end ? ws_site_resolve_folder(site, path) : ws_path_normalize(path);
-        if (g_strcmp0(place, folder) == 0)
-            return true;
-    }
-    return false;
+    g_hash_table_unref(route->folders);
 }
 
 bool ws_route_reaches(const WsRoute *route, const char *folder)
 {
-    return leads_to(route, route->entries, folder);
+    return g_hash_table_contains(route->folders, folder);
 }
 
 bool ws_route_finds(const WsRoute *route, const char *name)
 {
-    WS_EACH (const WsPart, part, route->plan->parts)
-        if (g_str_equal(ws_path_base(part->member_name), name) &&
-            (leads_to(route, route->entries, part->folder) ||
-             leads_to(route, route->typed, part->folder)))
+    const GPtrArray *holders = g_hash_table_lookup(route->plan->folders_by_name, name);
+    WS_EACH (const char, folder, holders)
+        if (ws_route_reaches(route, folder))
             return true;
     return false;
 }
@@ -77,6 +83,7 @@ bool ws_route_finds(const WsRoute *route, const char *name)
 void ws_route_add(WsRoute *route, const char *entry)
 {
     ws_strings_add_once(route->entries, entry);
+    note_folder(route, entry);
     route->is_rewritten |= !ws_strings_contain(route->present, entry);
 }
 

@@ -6,10 +6,11 @@
 typedef struct {
     const WsPlan *plan;
     WsPart *part;
-    GPtrArray *present; /* strings: the entries that the file has */
-    GPtrArray *entries; /* strings: those that it gets if it is edited */
-    GPtrArray *typed;   /* strings: those of --rpath, which follow the others */
-    bool is_rewritten;  /* the present ones do not do */
+    GPtrArray *present;  /* strings: the entries that the file has */
+    GPtrArray *entries;  /* strings: those that it gets if it is edited */
+    GPtrArray *typed;    /* strings: those of --rpath, which follow the others */
+    GHashTable *folders; /* a set: where the last two lead, as installed */
+    bool is_rewritten;   /* the present ones do not do */
 } WsRoute;
 
 /* `used_rpaths`, a set, gains each --rpath that matches the part. */
@@ -20,7 +21,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WsRoute, ws_route_clear)
 /* Does it lead to this installed folder? */
 bool ws_route_reaches(const WsRoute *route, const char *folder);
 
-/* Does it lead to a part of this file name? */
+/* Does it lead to a part of this file name, which some part must have? */
 bool ws_route_finds(const WsRoute *route, const char *name);
 
 void ws_route_add(WsRoute *route, const char *entry);

@@ -122,7 +122,7 @@ static bool wire_link(WsRoute *route, const WsLink *link, GError **error)
     /* LD_LIBRARY_PATH comes before a RUNPATH, and must not come before a bundled library. */
     route->is_rewritten |=
         needed && (ws_part_is_bundled(needed) || ws_sbom_lists(route->plan->orders->sbom, library));
-    if (needed && (ws_route_reaches(route, needed->folder) || ws_route_finds(route, name)))
+    if (needed && ws_route_finds(route, name))
         return true;
     if (needed && stays(needed))
         warn_of_rivals(route, link);

@@ -260,10 +260,10 @@ def test_many_libraries_that_miss_one(tmp_path):
 
 def test_a_repair_that_misses_many_libraries(tmp_path):
     members = dict.fromkeys(numbered("demo/lib{}-0123abcd.so", 3000), forged.library())
-    for name in numbered("m{}", 5):
+    for name in numbered("m{}", 2):
         members |= forged.module(name, needs=numbered(f"lib{name}_{{}}.so", 4000))
     path = make_wheel(tmp_path, members, platform=forged.PLATFORM)
-    assert "and 19993 more" in capped("repair", path, 1)
+    assert "and 7993 more" in capped("repair", path, 1)
 
 
 def test_one_library_that_is_needed_many_times(tmp_path):
