@@ -33,16 +33,6 @@ char *ws_text_printable(const char *text)
     return g_string_free(result, false);
 }
 
-bool ws_text_is_printable(const char *text)
-{
-    for (gsize length = 0; *text; text += length) {
-        length = printable_length(text);
-        if (length == 0)
-            return false;
-    }
-    return true;
-}
-
 const char *ws_text_skip_bom(const char *text)
 {
     return g_str_has_prefix(text, WS_BYTE_ORDER_MARK) ? text + strlen(WS_BYTE_ORDER_MARK) : text;

@@ -10,9 +10,6 @@
  * and bytes that are not UTF-8, become \xNN. */
 char *ws_text_printable(const char *text);
 
-/* Is it valid UTF-8 without such characters? */
-bool ws_text_is_printable(const char *text);
-
 const char *ws_text_skip_bom(const char *text);
 
 /* The closest of `candidates` (strings), or NULL if none is close. */

@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 #include "base/path.h"
+#include "edit/places.h"
 #include "edit/remove.h"
 #include "elf/image.h"
 #include "wheel/folder.h"
@@ -67,7 +68,7 @@ static bool list_additions(const Editor *editor, const char *pair, GArray *addit
 /* A new program takes the place of a launcher, and so of the program behind it. */
 static void remove_launched(const Editor *editor, const Addition *addition)
 {
-    WsMember *program = ws_places_find_launched(editor->places, addition->name);
+    WsMember *program = ws_find_launched(editor->wheel, addition->name);
     char magic[SELFMAG];
     if (!program || !ws_content_read(addition->content, 0, magic, sizeof magic, NULL) ||
         !ws_elf_has_magic(magic, sizeof magic))
@@ -118,7 +119,7 @@ bool ws_edit_files(WsWheel *wheel, const WsSettings *settings, const GPtrArray *
     WS_EACH_IN_ARRAY (const Addition, addition, additions)
         remove_launched(&editor, addition);
     WS_EACH (const char, glob, settings->remove)
-        if (!ws_edit_remove(wheel, &places, glob, spared, journal, error))
+        if (!ws_edit_remove(wheel, glob, spared, journal, error))
             return false;
     WS_EACH_IN_ARRAY (const Addition, addition, additions)
         add(&editor, addition);

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/list.h"
+#include "base/path.h"
 #include "wheel/scheme.h"
 #include "wheel/version.h"
 
@@ -14,13 +15,23 @@ static char *top_folder(const char *name)
     return g_strndup(name, strcspn(name, "/"));
 }
 
+static char *find_data_folder(const WsWheel *wheel)
+{
+    g_autofree char *folder = NULL;
+    WS_EACH (const WsMember, member, wheel->members) {
+        if (ws_scheme_of(member->name, NULL) == WS_SCHEME_ROOT)
+            continue;
+        if (!folder)
+            folder = top_folder(member->name);
+        else if (!ws_path_below(member->name, folder))
+            return NULL;
+    }
+    return g_steal_pointer(&folder);
+}
+
 WsPlaces ws_places_of(const WsWheel *wheel)
 {
-    WsPlaces places = {wheel, ws_project_normalize(wheel->name->project)};
-    WS_EACH (const WsMember, member, wheel->members)
-        if (!places.data_folder && ws_scheme_of(member->name, NULL) != WS_SCHEME_ROOT)
-            places.data_folder = top_folder(member->name);
-    return places;
+    return (WsPlaces){wheel, ws_project_normalize(wheel->name->project), find_data_folder(wheel)};
 }
 
 void ws_places_clear(WsPlaces *places)
@@ -50,14 +61,14 @@ char *ws_places_resolve(const WsPlaces *places, const char *name)
     return g_strdup(has_moved ? rest : respelled);
 }
 
-WsMember *ws_places_find_launched(const WsPlaces *places, const char *name)
+WsMember *ws_find_launched(const WsWheel *wheel, const char *name)
 {
-    const WsMember *script = ws_wheel_find(places->wheel, name);
+    const WsMember *script = ws_wheel_find(wheel, name);
     if (!script || ws_scheme_of(name, NULL) != WS_SCHEME_SCRIPTS)
         return NULL;
-    g_autofree char *launched = ws_scheme_launched_name(places->wheel, name);
-    WsMember *program = ws_wheel_find(places->wheel, launched);
+    g_autofree char *launched = ws_scheme_launched_name(wheel, name);
+    WsMember *program = ws_wheel_find(wheel, launched);
     g_autofree char *text =
-        program ? ws_wheel_read_text(places->wheel, script, LARGEST_LAUNCHER_BYTES, NULL) : NULL;
+        program ? ws_wheel_read_text(wheel, script, LARGEST_LAUNCHER_BYTES, NULL) : NULL;
     return text && strstr(text, WS_LAUNCHED_FOLDER_SUFFIX) ? program : NULL;
 }

@@ -1,5 +1,5 @@
-/* Which member a typed name stands for. wheelseal moves and renames members, and the same options
- * must find them again in its output. */
+/* Which member a name of --add stands for. wheelseal moves and renames members, and the same
+ * options must find them again in its output. */
 #pragma once
 
 #include "wheel/wheel.h"
@@ -7,7 +7,7 @@
 typedef struct {
     const WsWheel *wheel;
     char *project;     /* normalised */
-    char *data_folder; /* "demo-1.0.data", or NULL if the wheel has none */
+    char *data_folder; /* "demo-1.0.data", or NULL unless the wheel has just one */
 } WsPlaces;
 
 WsPlaces ws_places_of(const WsWheel *wheel);
@@ -19,4 +19,4 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WsPlaces, ws_places_clear)
 char *ws_places_resolve(const WsPlaces *places, const char *name);
 
 /* If the member of this name is a launcher, the program that it starts; else NULL. */
-WsMember *ws_places_find_launched(const WsPlaces *places, const char *name);
+WsMember *ws_find_launched(const WsWheel *wheel, const char *name);

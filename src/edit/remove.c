@@ -2,7 +2,7 @@
 
 #include "base/list.h"
 #include "base/path.h"
-#include "wheel/scheme.h"
+#include "edit/places.h"
 
 typedef struct {
     const char *text;
@@ -19,13 +19,9 @@ static bool matches_name(const Pattern *pattern, const char *name)
     return ws_glob_matches(pattern->text, name) || ws_glob_matches(pattern->below, name);
 }
 
-/* A file of .data/purelib or .data/platlib also goes by its name in site-packages. */
 static bool matches(const Pattern *pattern, const char *name)
 {
-    const char *rest = NULL;
-    return spells(pattern, name) || matches_name(pattern, name) ||
-           (ws_scheme_is_site(ws_scheme_of(name, &rest)) && rest != name &&
-            matches_name(pattern, rest));
+    return spells(pattern, name) || matches_name(pattern, name);
 }
 
 /* pages/[id].js is the name of one file, and a pattern for others. */
@@ -43,26 +39,26 @@ static bool require_one_meaning(const WsWheel *wheel, const Pattern *pattern, GE
 }
 
 /* Maps each program that has a launcher to that launcher. */
-static GHashTable *find_launchers(const WsPlaces *places)
+static GHashTable *find_launchers(const WsWheel *wheel)
 {
     GHashTable *launchers = g_hash_table_new(NULL, NULL);
-    WS_EACH (WsMember, member, places->wheel->members) {
-        WsMember *program = ws_places_find_launched(places, member->name);
+    WS_EACH (WsMember, member, wheel->members) {
+        WsMember *program = ws_find_launched(wheel, member->name);
         if (program)
             g_hash_table_insert(launchers, program, member);
     }
     return launchers;
 }
 
-bool ws_edit_remove(WsWheel *wheel, const WsPlaces *places, const char *typed,
-                    const GPtrArray *spared, WsJournal *journal, GError **error)
+bool ws_edit_remove(WsWheel *wheel, const char *text, const GPtrArray *spared, WsJournal *journal,
+                    GError **error)
 {
-    g_autofree char *text = ws_places_resolve(places, typed);
+
     g_autofree char *below = g_build_path("/", text, "*", NULL);
     Pattern pattern = {text, below};
     if (!require_one_meaning(wheel, &pattern, error))
         return false;
-    g_autoptr(GHashTable) launchers = find_launchers(places);
+    g_autoptr(GHashTable) launchers = find_launchers(wheel);
     g_autoptr(GHashTable) doomed = g_hash_table_new(NULL, NULL);
     guint earlier_actions = journal->actions->len;
     WS_EACH (WsMember, member, wheel->members) {
@@ -80,7 +76,7 @@ bool ws_edit_remove(WsWheel *wheel, const WsPlaces *places, const char *typed,
         }
     }
     if (journal->actions->len == earlier_actions)
-        ws_journal_warn(journal, "--remove %s matches no member", typed);
+        ws_journal_warn(journal, "--remove %s matches no member", text);
     ws_wheel_remove_all(wheel, doomed);
     return true;
 }

@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-#define HASH_DIGITS 8
-
 /* cuDNN's shim and nvrtc load their parts by name, where no DT_NEEDED shows it. */
 static const struct {
     const char *caller;
@@ -30,8 +28,8 @@ static const struct {
 /* Eight hex digits, unless they are a date. */
 static bool starts_with_hash(const char *text)
 {
-    g_autofree char *digits = g_strndup(text, HASH_DIGITS);
-    return strspn(text, "0123456789abcdef") == HASH_DIGITS &&
+    g_autofree char *digits = g_strndup(text, WS_HASH_DIGITS);
+    return strspn(text, "0123456789abcdef") == WS_HASH_DIGITS &&
            !(g_str_has_prefix(text, "20") &&
              ws_text_matches("20[0-4]\\d(0[1-9]|1[0-2])[0-3]\\d", digits));
 }
@@ -41,14 +39,14 @@ char *ws_library_unhashed(const char *file_name)
     GString *name = g_string_new(ws_path_base(file_name));
     /* torchvision's own script puts it between dots: libpng16.7f72a3c5.so.16. */
     const char *dot = strchr(name->str, '.');
-    if (dot && starts_with_hash(dot + 1) && g_str_has_prefix(dot + 1 + HASH_DIGITS, ".so"))
-        g_string_erase(name, dot - name->str, HASH_DIGITS + 1);
+    if (dot && starts_with_hash(dot + 1) && g_str_has_prefix(dot + 1 + WS_HASH_DIGITS, ".so"))
+        g_string_erase(name, dot - name->str, WS_HASH_DIGITS + 1);
     /* A library that was bundled twice has two hashes. */
-    for (gsize end = strcspn(name->str, "."); end > HASH_DIGITS + 1; end -= HASH_DIGITS + 1) {
-        const char *dash = name->str + end - HASH_DIGITS - 1;
+    for (gsize end = strcspn(name->str, "."); end > WS_HASH_DIGITS + 1; end -= WS_HASH_DIGITS + 1) {
+        const char *dash = name->str + end - WS_HASH_DIGITS - 1;
         if (*dash != '-' || !starts_with_hash(dash + 1))
             break;
-        g_string_erase(name, dash - name->str, HASH_DIGITS + 1);
+        g_string_erase(name, dash - name->str, WS_HASH_DIGITS + 1);
     }
     return g_string_free(name, false);
 }

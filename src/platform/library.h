@@ -3,6 +3,8 @@
 
 #include "elf/facts.h"
 
+#define WS_HASH_DIGITS 8
+
 /* "libfoo-1a2b3c4d.so.1.2" is "libfoo". */
 char *ws_library_stem(const char *file_name);
 

@@ -5,7 +5,19 @@
 
 #include <string.h>
 
-#define HASH_DIGITS 8
+static char *insert_hash(const char *name, const char *hash)
+{
+    int stem = (int)strcspn(name, ".");
+    return g_strdup_printf("%.*s-%.*s%s", stem, name, WS_HASH_DIGITS, hash, name + stem);
+}
+
+bool ws_is_hashed_from(const char *name, const char *source_name)
+{
+    gsize stem = strcspn(name, ".");
+    g_autofree char *expected =
+        stem > WS_HASH_DIGITS ? insert_hash(source_name, name + stem - WS_HASH_DIGITS) : NULL;
+    return g_strcmp0(expected, name) == 0;
+}
 
 /* The file of the wheel that the part already is, or that was made from the same source. */
 static const WsObject *find_earlier(const WsPlan *plan, const WsPart *part)
@@ -98,11 +110,10 @@ static char *hash_name(const WsPlan *plan, GHashTable *kept, WsPart *part)
     bool is_plain = ws_part_is_bundled(part) && below->len == 0;
     g_autofree char *mixed =
         g_compute_checksum_for_string(G_CHECKSUM_SHA256, g_string_prepend(below, own)->str, -1);
-    g_autofree char *name = ws_part_is_bundled(part) ? g_strdup(ws_path_base(part->object->path))
-                                                     : ws_library_unhashed(part->object->path);
-    int stem = (int)strcspn(name, ".");
-    return g_strdup_printf("%.*s-%.*s%s", stem, name, HASH_DIGITS, is_plain ? own : mixed,
-                           name + stem);
+    const char *name = ws_part_is_bundled(part)
+                           ? ws_path_base(part->object->path)
+                           : ws_sbom_source_name(plan->orders->sbom, part->object->member_name);
+    return insert_hash(name, is_plain ? own : mixed);
 }
 
 GHashTable *ws_plan_hash_names(const WsPlan *plan)

@@ -4,6 +4,9 @@
 
 #include "repair/plan.h"
 
+/* Is this the name of a source file with a hash put into it? */
+bool ws_is_hashed_from(const char *name, const char *source_name);
+
 /* For each part that has no name yet, maps the WsPart to its file name. Those are the libraries to
  * be bundled and the ones that an earlier repair bundled, which keep theirs if nothing below them
  * changes. */

@@ -107,10 +107,13 @@ static bool must_leave_scripts(const WsPart *part)
 /* Another tool's hash may be known to other wheels or to the package's code, so it stays. */
 static bool has_our_hash(const WsPlan *plan, const WsObject *member)
 {
-    return ws_library_is_hashed(member->path) &&
-           ws_sbom_lists(plan->orders->sbom, member->member_name) &&
-           !ws_object_is_preloaded(plan->repair->settings->preload, member) &&
-           g_str_equal(ws_object_soname(member), ws_path_base(member->path));
+    const WsSettings *settings = plan->repair->settings;
+    const char *name = ws_path_base(member->path);
+    const char *source = ws_sbom_source_name(plan->orders->sbom, member->member_name);
+    return source && ws_is_hashed_from(name, source) &&
+           g_str_equal(ws_object_soname(member), name) &&
+           !ws_object_is_preloaded(settings->preload, member) &&
+           !ws_object_match(settings->keep_name, member);
 }
 
 static void name_plainly(const WsPlan *plan, WsPart *part)

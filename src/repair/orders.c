@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "platform/library.h"
+#include "platform/policy.h"
 #include "repair/reuse.h"
 
 bool ws_orders_match(const WsOrders *orders, const char *pattern, const char *name,
@@ -41,7 +42,14 @@ static bool is_made_from(const WsOrders *orders, const WsObject *member, const W
     return ws_sbom_has_source(orders->sbom, member->member_name, &supply->object->sha256);
 }
 
-/* A hashed copy is there only for its users' sake, and an added library serves them as well. */
+/* A hashed copy of the very file that is added, unless its hash keeps it apart from the system's.
+ */
+static bool is_needless_copy(const WsOrders *orders, const WsSupply *supply, const WsObject *member)
+{
+    return ws_library_is_hashed(member->path) && is_made_from(orders, member, supply) &&
+           ws_policy_library_level(orders->site->platform.libc, supply->file_name) == WS_LEVEL_NONE;
+}
+
 static bool supersedes(const WsOrders *orders, const WsSupply *supply, const WsObject *member,
                        const char *lib_dir)
 {
@@ -51,9 +59,7 @@ static bool supersedes(const WsOrders *orders, const WsSupply *supply, const WsO
                (ws_orders_match(orders, supply->pattern, member->member_name, member) ||
                 is_made_from(orders, member, supply));
     g_autofree char *name = g_build_path("/", lib_dir, supply->file_name, NULL);
-    g_autoptr(GPtrArray) copies =
-        ws_copies_find(orders->copies, ws_object_soname(supply->object), supply->object);
-    return g_str_equal(name, member->member_name) || g_ptr_array_find(copies, member, NULL);
+    return g_str_equal(name, member->member_name) || is_needless_copy(orders, supply, member);
 }
 
 /* What an earlier repair made of a replacement stays with it, whatever else its name matches. */
@@ -91,7 +97,9 @@ static bool require_new(const WsOrders *orders, const WsSupply *supply, GError *
     g_autoptr(GPtrArray) namesakes = ws_site_find_anywhere(orders->site, soname, false);
     WS_EACH (const WsObject, copy, namesakes)
         if (copy->wheel == orders->site->wheel &&
-            !g_hash_table_contains(orders->successors, copy) && !is_made_from(orders, copy, supply))
+            !g_hash_table_contains(orders->successors, copy) &&
+            (!ws_sbom_lists(orders->sbom, copy->member_name) ||
+             g_str_equal(ws_path_base(copy->path), supply->file_name)))
             return ws_fail(
                 error, WS_ERROR_REFUSED,
                 "--add-lib %s: the wheel has %s already, as %s; --replace that, or --remove it",
@@ -127,7 +135,7 @@ WsOrders *ws_orders_new(const WsRepair *repair, const WsSite *site, const char *
     *orders =
         (WsOrders){repair, site, NULL, g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
     orders->sbom = ws_sbom_read(repair->wheel, error);
-    orders->supplies = orders->sbom ? ws_supplies_open(repair, error) : NULL;
+    orders->supplies = orders->sbom ? ws_supplies_open(repair, site, error) : NULL;
     if (!orders->supplies)
         return NULL;
     orders->copies = ws_copies_new(site, orders->sbom);

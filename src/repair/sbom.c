@@ -89,6 +89,11 @@ bool ws_sbom_has_source(const WsSbom *sbom, const char *member_name, const WsSha
     return g_strcmp0(get_text(json_array_get(hashes, 0), "content"), hex) == 0;
 }
 
+const char *ws_sbom_source_name(const WsSbom *sbom, const char *member_name)
+{
+    return get_text(find_component(sbom, member_name), "name");
+}
+
 GPtrArray *ws_sbom_notes(const WsSbom *sbom, const char *member_name, WsSbomNote note)
 {
     GPtrArray *texts = g_ptr_array_new();

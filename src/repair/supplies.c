@@ -34,12 +34,15 @@ const WsObject *ws_supplies_find(const GArray *supplies, const char *soname)
 
 /* To replace a library that opens its parts is to replace them too. They come first, or a pattern
  * such as libcudnn* would make each of them the head. */
-static bool supply_families(const WsRepair *repair, GArray *supplies, GError **error)
+static bool supply_families(const WsRepair *repair, const WsSite *site, GArray *supplies,
+                            GError **error)
 {
     g_autoptr(GPtrArray) heads = g_ptr_array_new();
     WS_EACH_IN_ARRAY (const WsSupply, supply, supplies) {
         g_autoptr(GPtrArray) parts = ws_library_dlopen_targets(ws_object_soname(supply->object));
-        if (supply->pattern && parts->len > 0)
+        g_autoptr(GPtrArray) namesakes =
+            ws_site_find_anywhere(site, ws_object_soname(supply->object), false);
+        if (parts->len > 0 && (supply->pattern || namesakes->len > 0))
             g_ptr_array_add(heads, supply->object);
     }
     WS_EACH (const WsObject, head, heads) {
@@ -56,7 +59,8 @@ static bool supply_families(const WsRepair *repair, GArray *supplies, GError **e
     return true;
 }
 
-static bool open_supplies(const WsRepair *repair, GArray *supplies, GError **error)
+static bool open_supplies(const WsRepair *repair, const WsSite *site, GArray *supplies,
+                          GError **error)
 {
     const WsSettings *settings = repair->settings;
     WS_EACH (const char, pair, settings->replace) {
@@ -69,7 +73,7 @@ static bool open_supplies(const WsRepair *repair, GArray *supplies, GError **err
         if (!open_supply(repair, supplies, (WsSupply){.file_name = g_path_get_basename(file)}, file,
                          error))
             return false;
-    if (!supply_families(repair, supplies, error))
+    if (!supply_families(repair, site, supplies, error))
         return false;
     WS_EACH_IN_ARRAY (const WsSupply, supply, supplies)
         if (!ws_hash_source(supply->object, error))
@@ -77,10 +81,10 @@ static bool open_supplies(const WsRepair *repair, GArray *supplies, GError **err
     return true;
 }
 
-GArray *ws_supplies_open(const WsRepair *repair, GError **error)
+GArray *ws_supplies_open(const WsRepair *repair, const WsSite *site, GError **error)
 {
     g_autoptr(GArray) supplies = ws_array_new(sizeof(WsSupply), clear_supply);
-    return open_supplies(repair, supplies, error) ? g_steal_pointer(&supplies) : NULL;
+    return open_supplies(repair, site, supplies, error) ? g_steal_pointer(&supplies) : NULL;
 }
 
 void ws_supply_note_displaced(WsSupply *supply, const char *library)

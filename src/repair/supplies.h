@@ -1,6 +1,7 @@
 /* The files that --replace and --add-lib bring. */
 #pragma once
 
+#include "loader/site.h"
 #include "repair/context.h"
 
 /* A library that the user named. */
@@ -14,7 +15,7 @@ typedef struct {
 } WsSupply;
 
 /* An array of WsSupply, each of them hashed. */
-GArray *ws_supplies_open(const WsRepair *repair, GError **error);
+GArray *ws_supplies_open(const WsRepair *repair, const WsSite *site, GError **error);
 
 /* The file with this SONAME, or NULL. */
 const WsObject *ws_supplies_find(const GArray *supplies, const char *soname);

@@ -91,8 +91,19 @@ static void warn_of_rivals(const WsRoute *route, const WsLink *link)
 static bool can_do_without_path(const WsRoute *route, const WsLink *link)
 {
     const WsObject *user = route->part->object;
+    /* glibc passes no RUNPATH on, so the file above cannot be relied on. */
+    if (route->plan->repair->settings->runpath && route->plan->site->platform.libc != WS_LIBC_MUSL)
+        return false;
     return ws_loader_promise(&route->plan->as_ordered, link->name) != WS_LINK_MISSING &&
            !(user->wheel && ws_find_copy_in_use(route->plan->site, user, link->name));
+}
+
+/* LD_LIBRARY_PATH comes before a RUNPATH, and must not come before a bundled library. */
+static bool is_exposed(const WsRoute *route, const WsPart *needed)
+{
+    return route->part->object->binary->elf->runpath && !route->plan->repair->settings->runpath &&
+           (ws_part_is_bundled(needed) ||
+            ws_sbom_lists(route->plan->orders->sbom, needed->member_name));
 }
 
 static bool wire_link(WsRoute *route, const WsLink *link, GError **error)
@@ -119,9 +130,7 @@ static bool wire_link(WsRoute *route, const WsLink *link, GError **error)
         ws_strings_add(part->changes, "needs %s for %s", name, link->name);
     if (g_str_equal(link->name, name) && can_do_without_path(route, link))
         return true;
-    /* LD_LIBRARY_PATH comes before a RUNPATH, and must not come before a bundled library. */
-    route->is_rewritten |=
-        needed && (ws_part_is_bundled(needed) || ws_sbom_lists(route->plan->orders->sbom, library));
+    route->is_rewritten |= needed && is_exposed(route, needed);
     if (needed && ws_route_finds(route, name))
         return true;
     if (needed && stays(needed))

@@ -143,10 +143,14 @@ static void find_debug_sections(WsAudit *audit)
                       ws_member_debug_bytes(member) > 0)
             g_ptr_array_add(members, member);
     g_ptr_array_sort(members, compare_debug_bytes);
-    WS_EACH (const WsMember, member, members)
-        ws_finding_explain(
-            ws_report(audit, member->name, "it has debug sections"), "they take %s of its %s",
-            ws_size_exact(ws_member_debug_bytes(member)).text, ws_size_brief(member->size).text);
+    WS_EACH (const WsMember, member, members) {
+        WsFinding *finding = ws_report(audit, member->name, "it has debug sections");
+        ws_finding_explain(finding, "they take %s of its %s",
+                           ws_size_exact(ws_member_debug_bytes(member)).text,
+                           ws_size_brief(member->size).text);
+        if (!ws_platform_runs(audit->platform, member->binary))
+            ws_finding_explain(finding, "`repair` leaves files for linking alone; use `strip -g`");
+    }
 }
 
 const WsRule ws_rule_debug_info = {
@@ -155,6 +159,6 @@ const WsRule ws_rule_debug_info = {
     "A binary has debug sections",
     "They are never loaded, and are often several times the size of the code. Static libraries and "
     "object files count too.",
-    "build without -g, or use `wheelseal repair --strip-debug`; run `strip -g` on .a and .o files",
+    "build without -g, or use `wheelseal repair --strip-debug`",
     find_debug_sections,
 };

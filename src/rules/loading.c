@@ -24,28 +24,24 @@ static void explain_search(WsFinding *finding, const WsLoaded *user, const WsLin
         ws_finding_explain(finding, "no RPATH or RUNPATH applies to it");
 }
 
-/* From a file name to the first few members that have it. */
+/* From a file name to the members that have it. */
 static GHashTable *index_file_names(const WsWheel *wheel)
 {
-    GHashTable *index =
-        g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-    WS_EACH (WsMember, member, wheel->members) {
-        char *name = (char *)ws_path_base(member->name);
-        if (!g_hash_table_contains(index, name))
-            g_hash_table_insert(index, name, g_ptr_array_new());
-        GPtrArray *members = g_hash_table_lookup(index, name);
-        if (members->len < MOST_IMPOSTORS_SHOWN)
-            g_ptr_array_add(members, member);
-    }
+    GHashTable *index = ws_index_new();
+    WS_EACH (WsMember, member, wheel->members)
+        ws_index_add(index, ws_path_base(member->name), member);
     return index;
 }
 
 static void explain_impostors(WsFinding *finding, const GPtrArray *members)
 {
     if (members)
-        WS_EACH (const WsMember, member, members)
+        WS_EACH (const WsMember, member, members) {
+            if (member_index == MOST_IMPOSTORS_SHOWN)
+                break;
             ws_finding_explain(finding, "%s has that name, but is not %s", member->name,
                                member->binary ? "a library for this platform" : "an ELF file");
+        }
 }
 
 static void report_missing(WsAudit *audit, const WsLoad *load, const WsLoaded *user,

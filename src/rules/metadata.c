@@ -64,7 +64,8 @@ const WsRule ws_rule_metadata_format = {
     "or a script names no function or takes another's name. pip, uv or installer then refuses the "
     "wheel.",
     "correct it in the build, or put a good file in its place with `wheelseal reseal --add`; "
-    "`reseal` itself mends byte-order marks and the case and spacing of fields",
+    "`reseal` itself mends byte-order marks and the case and spacing of fields. If only an "
+    "installer that you do not support rejects it, --ignore metadata-format",
     check_texts,
     WS_RULE_ON_RESEAL,
 };

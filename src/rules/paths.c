@@ -133,7 +133,8 @@ const WsRule ws_rule_zip_path = {
     "installer rejects, or collides with another once both are installed. Symbolic links, which "
     "wheels cannot have, and names that differ only by case are warnings. A character that is too "
     "new to be judged is a note.",
-    "rename the member in the build, or leave it out with `wheelseal reseal --remove`",
+    "rename the member in the build, or leave it out with `wheelseal reseal --remove`; if only an "
+    "installer that you do not support rejects it, --ignore zip-path:GLOB",
     check_paths,
     WS_RULE_ON_RESEAL,
 };

@@ -48,7 +48,8 @@ static GArray *sound_members(const WsZip *zip)
     GArray *items = ws_array_new(sizeof(WsZipItem), NULL);
     WS_EACH_IN_ARRAY (const WsZipEntry, entry, zip->entries) {
         g_autoptr(GByteArray) plain = read_member(zip, entry);
-        if (!plain || entry->is_directory || !*entry->name || !ws_text_is_printable(entry->name))
+        g_autofree char *printable = ws_text_printable(entry->name);
+        if (!plain || entry->is_directory || !*entry->name || !g_str_equal(printable, entry->name))
             continue;
         g_assert_cmpuint(plain->len, ==, entry->size);
         WsZipItem item = {.name = entry->name,

@@ -59,3 +59,11 @@ def test_a_runpath_that_already_leads_to_the_library_folder(machine):
 def test_typed_entries_keep_their_order(machine):
     result = machine.repair(machine.wheel(machine.has(BASE)), f"--rpath={CORE}=/opt/z:$ORIGIN/x")
     assert result.dynamic(CORE, "RPATH") == [f"{LIBS}:/opt/z:$ORIGIN/x"]
+
+
+def test_with_runpath_a_member_gets_a_path_to_the_wheels_own_system_library(machine):
+    libz = HOST.library("libz.so.1")
+    user = HOST.library("libuser.so", needs=[libz])
+    module = HOST.extension("_core", needs=[user, machine.has(BASE)], rpath="$ORIGIN/lib")
+    members = {CORE: module, "demo/lib/libuser.so": user, "demo/lib/libz.so.1": libz}
+    assert machine.repair(machine.wheel(members=members), "--runpath").value() == 4

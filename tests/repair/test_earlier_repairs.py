@@ -88,3 +88,22 @@ def test_a_replacement_renames_what_lies_above_it(machine):
     code = "import one._core as a, two._core as b; print(a.value, b.value)"
     assert judges.python(one.site, code).split() == ["3", "102"]
     assert two.member("libtop.so.2").encode() in two.wheel[two.member("wheelseal.cdx.json")]
+
+
+def test_an_added_library_does_not_undo_a_replacement(machine):
+    fast = HOST.library("libfast.so.2", "int base(void) { return 20; }")
+    first = machine.repair(machine.wheel(BASE), f"--replace=libbase={fast}")
+    assert machine.repair(first.path, f"--add-lib={BASE}").value() == 21
+
+
+def test_a_plain_repair_keeps_typed_entries(machine):
+    first = machine.repair(machine.wheel(machine.has(BASE)), f"--rpath={CORE}=/opt/vendor")
+    assert machine.repair(first.path).wheel == first.wheel
+
+
+def test_a_hash_that_came_with_the_source_is_not_changed(machine):
+    top = HOST.library("libtop-0123abcd.so.2", "int top(void) { return 1; }", needs=[BASE])
+    machine.has(BASE)
+    first = machine.repair(machine.wheel(), f"--add-lib={top}")
+    new = HOST.library("libbase.so.1", "int base(void) { return 100; }")
+    assert f"demo.libs/{top.name}" in machine.repair(first.path, f"--replace=libbase={new}").wheel

@@ -122,3 +122,11 @@ def test_replacing_nvrtc_replaces_the_builtins_of_the_older_release(machine):
     release = place(machine.folder / "release", *new)
     result = machine.repair(old.path, "--replace", f"libnvrtc={release}/libnvrtc.so.12")
     assert (result.bundled, result.value()) == ({part.name for part in new}, 3)
+
+
+def test_adding_nvrtc_over_an_older_one_replaces_its_builtins(machine):
+    old = machine.repair(machine.wheel(machine.has(*nvrtc())))
+    new = flat_family("libnvrtc.so.12", ["libnvrtc-builtins.so.12.10"])
+    release = place(machine.folder / "release", *new)
+    result = machine.repair(old.path, f"--add-lib={release}/libnvrtc.so.12")
+    assert (result.bundled, result.value()) == ({part.name for part in new}, 3)

@@ -62,7 +62,7 @@ def test_every_module_computes_what_it_should(machine, seed):
 
 
 PLACES = ["demo", "demo-1.0.data/purelib/demo", "demo-1.0.data/platlib/demo"]
-REMOVALS = ["*.json", "demo/*.txt", "demo.libs", "*/libb*", "*.data/scripts", "demo/tool"]
+REMOVALS = ["*.json", "*demo/*.txt", "demo.libs", "*/libb*", "*.data/scripts", "*demo/tool"]
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("MIXTURES", "8"))))

@@ -89,7 +89,7 @@ def test_removal_comes_first(wheelseal, pure):
 def test_the_projects_folders_are_found_under_any_version(wheelseal, pure, typed):
     wheel = pure({f"{INFO}/old": "", "demo-1.0.data/data/kept": ""})
     options = [f"--add=tree/a={typed}.dist-info/", f"--add=tree/a={typed}.data/data/"]
-    options += [f"--remove={typed}.dist-info/old", "--set-version=2.0"]
+    options += [f"--remove={INFO}/old", "--set-version=2.0"]
     first = wheelseal.reseal(wheel, *options).output
     assert Wheel(first).matching("*/a") == ["demo-2.0.data/data/a", "demo-2.0.dist-info/a"]
     assert not Wheel(first).matching("*/old")
@@ -119,3 +119,18 @@ def test_a_private_wheel_stays_private_in_place(wheelseal, pure):
     path = pure()
     path.chmod(0o600)
     assert wheelseal.reseal(path, "--in-place", "--build=1").output.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("demo-1.0.data/data/a", "demo-1.0.dev1.data/data/b"),
+        ("demo/a", "demo-1.0.data/purelib/demo/a"),
+    ],
+)
+@pytest.mark.parametrize("doomed", [0, 1])
+def test_of_two_rivals_only_the_named_one_is_removed(wheelseal, pure, names, doomed):
+    option = f"--remove={names[doomed]}"
+    first = wheelseal.reseal(pure({name: name for name in names}), option).output
+    assert set(payload(first).values()) == {b"value = 1\n", names[not doomed].encode()}
+    assert payload(wheelseal.reseal(first, option, "-w", "again").output) == payload(first)

@@ -15,7 +15,6 @@ TEST(what_a_terminal_would_obey_is_escaped)
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         assert_text(ws_text_printable(cases[i][0]), cases[i][1]);
-        assert_int_equal(ws_text_is_printable(cases[i][0]), g_str_equal(cases[i][0], cases[i][1]));
     }
 }
 
