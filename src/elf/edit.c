@@ -1,5 +1,6 @@
 #include "elf/edit.h"
 
+#include "base/cursor.h"
 #include "base/list.h"
 #include "elf/grow.h"
 #include "elf/strings.h"
@@ -149,6 +150,25 @@ static bool read_back(const WsElfDraft *draft, const WsElf *before, WsElfEdited 
     return true;
 }
 
+/* Each of these is written back whole, so one would undo the edit of another. */
+static bool has_overlapping_tables(const WsElfImage *image)
+{
+    const Elf64_Phdr *dynamic = ws_elf_find_segment(image, PT_DYNAMIC);
+    const WsElfExtent tables[] = {
+        {0, ws_elf_record_size(image->format, WS_ELF_HEADER)},
+        {image->header.e_phoff, (guint64)image->segments->len * image->header.e_phentsize},
+        {image->header.e_shoff, (guint64)image->sections->len * image->header.e_shentsize},
+        {dynamic->p_offset, dynamic->p_filesz},
+        image->tables[WS_ELF_STRINGS],
+    };
+    for (guint i = 0; i < G_N_ELEMENTS(tables); i++)
+        for (guint j = 0; j < i; j++)
+            if (ws_ranges_overlap(tables[i].offset, tables[i].size, tables[j].offset,
+                                  tables[j].size))
+                return true;
+    return false;
+}
+
 bool ws_elf_edit(WsContent *content, const WsElfEdit *edit, WsElfEdited *result, GError **error)
 {
     g_autoptr(WsElfImage) image = ws_elf_image_read(content, error);
@@ -159,6 +179,8 @@ bool ws_elf_edit(WsContent *content, const WsElfEdit *edit, WsElfEdited *result,
         return ws_fail(error, WS_ERROR_REFUSED, "it is not dynamically linked");
     if (image->segments->len > MOST_SEGMENTS)
         return ws_fail(error, WS_ERROR_REFUSED, "it has more than %d segments", MOST_SEGMENTS);
+    if (has_overlapping_tables(image))
+        return ws_fail(error, WS_ERROR_REFUSED, "its headers and tables overlap");
 
     g_autoptr(GByteArray) strings = g_byte_array_new();
     g_byte_array_append(strings, (const guint8 *)image->strings,
