@@ -65,3 +65,12 @@ def test_contradictory_headers(shop, kind, new_kind, reason):
     path = shop.link("library")
     surgery.retype_segments(path, kind, new_kind)
     assert reason in complaint(shop, path, CORRUPT)
+
+
+def test_section_headers_that_lie_in_the_dynamic_section(shop):
+    path = shop.link("library")
+    data = bytearray(path.read_bytes())
+    surgery.put(data, surgery.SHOFF, judges.segments(path, "DYNAMIC")[0].offset)
+    surgery.put(data, surgery.SHNUM, 1)
+    path.write_bytes(data)
+    assert "tables overlap" in complaint(shop, path, REFUSED)
