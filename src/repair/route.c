@@ -47,7 +47,8 @@ WsRoute ws_route_start(const WsPlan *plan, WsPart *part, GHashTable *used_rpaths
                      ws_search_path_entries(path, plan->site->platform.libc),
                      ws_strings_new(),
                      list_typed_entries(plan, part, used_rpaths),
-                     g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL)};
+                     g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
+                     g_ptr_array_new()};
     /* Any other entry is about the machine that it was built on, or the folder that it has left. */
     WS_EACH (const char, entry, route.present)
         if (g_strcmp0(part->folder, part->object->origin) == 0 &&
@@ -64,6 +65,7 @@ void ws_route_clear(WsRoute *route)
     g_ptr_array_unref(route->entries);
     g_ptr_array_unref(route->typed);
     g_hash_table_unref(route->folders);
+    g_ptr_array_unref(route->promised);
 }
 
 bool ws_route_reaches(const WsRoute *route, const char *folder)
@@ -87,8 +89,21 @@ void ws_route_add(WsRoute *route, const char *entry)
     route->is_rewritten |= !ws_strings_contain(route->present, entry);
 }
 
-static void settle(const WsRoute *route)
+void ws_route_add_typed(WsRoute *route)
 {
+    WS_EACH (const char, entry, route->typed)
+        ws_route_add(route, entry);
+}
+
+bool ws_route_is_written(const WsRoute *route)
+{
+    return route->is_rewritten || route->part->changes->len > 0;
+}
+
+void ws_route_finish(const WsRoute *route)
+{
+    if (!ws_route_is_written(route))
+        return;
     WsPart *part = route->part;
     const WsElf *elf = part->object->binary->elf;
     bool as_runpath = route->plan->repair->settings->runpath;
@@ -104,12 +119,4 @@ static void settle(const WsRoute *route)
     ws_strings_add(part->changes, "%s %s%s%s", as_runpath ? "RUNPATH" : "RPATH",
                    *path ? path : "is empty", lost->len ? ", without " : "", lost_text);
     part->search_path = g_steal_pointer(&path);
-}
-
-void ws_route_finish(WsRoute *route)
-{
-    WS_EACH (const char, entry, route->typed)
-        ws_route_add(route, entry);
-    if (route->is_rewritten || route->part->changes->len > 0)
-        settle(route);
 }

@@ -91,9 +91,6 @@ static void warn_of_rivals(const WsRoute *route, const WsLink *link)
 static bool can_do_without_path(const WsRoute *route, const WsLink *link)
 {
     const WsObject *user = route->part->object;
-    /* glibc passes no RUNPATH on, so the file above cannot be relied on. */
-    if (route->plan->repair->settings->runpath && route->plan->site->platform.libc != WS_LIBC_MUSL)
-        return false;
     return ws_loader_promise(&route->plan->as_ordered, link->name) != WS_LINK_MISSING &&
            !(user->wheel && ws_find_copy_in_use(route->plan->site, user, link->name));
 }
@@ -106,6 +103,24 @@ static bool is_exposed(const WsRoute *route, const WsPart *needed)
             ws_sbom_lists(route->plan->orders->sbom, needed->member_name));
 }
 
+static const char *target_name(const WsPlan *plan, const WsLink *link)
+{
+    const WsPart *needed = ws_plan_part(plan, link->target);
+    return needed ? needed->member_name : link->target->member_name;
+}
+
+static bool lead_to(WsRoute *route, const WsLink *link, GError **error)
+{
+    const WsPart *needed = ws_plan_part(route->plan, link->target);
+    const char *library = target_name(route->plan, link);
+    route->is_rewritten |= needed && is_exposed(route, needed);
+    if (needed && ws_route_finds(route, ws_path_base(library)))
+        return true;
+    if (needed && stays(needed))
+        warn_of_rivals(route, link);
+    return reach(route, needed ? needed->folder : link->target->origin, library, error);
+}
+
 static bool wire_link(WsRoute *route, const WsLink *link, GError **error)
 {
     WsPart *part = route->part;
@@ -115,7 +130,7 @@ static bool wire_link(WsRoute *route, const WsLink *link, GError **error)
     if (link->kind != WS_LINK_FOUND)
         return true;
     const WsPart *needed = ws_plan_part(route->plan, link->target);
-    const char *library = needed ? needed->member_name : link->target->member_name;
+    const char *library = target_name(route->plan, link);
     const char *name = ws_path_base(library);
     if (!needed)
         warn_unless_required(route->plan, link->target);
@@ -128,14 +143,10 @@ static bool wire_link(WsRoute *route, const WsLink *link, GError **error)
     if (!link->is_dlopen && !g_str_equal(link->name, name) &&
         g_hash_table_insert(part->needs, link->name, (char *)name))
         ws_strings_add(part->changes, "needs %s for %s", name, link->name);
-    if (g_str_equal(link->name, name) && can_do_without_path(route, link))
-        return true;
-    route->is_rewritten |= needed && is_exposed(route, needed);
-    if (needed && ws_route_finds(route, name))
-        return true;
-    if (needed && stays(needed))
-        warn_of_rivals(route, link);
-    return reach(route, needed ? needed->folder : link->target->origin, library, error);
+    if (!g_str_equal(link->name, name) || !can_do_without_path(route, link))
+        return lead_to(route, link, error);
+    g_ptr_array_add(route->promised, (WsLink *)link);
+    return true;
 }
 
 /* Nothing tells which file opens a library of --add-lib, so each one that could gets a path to it.
@@ -180,11 +191,11 @@ static void wire_provided(WsRoute *route)
                         part->member_name, link->name);
 }
 
-static bool wire_part(const WsPlan *plan, WsPart *part, GHashTable *used_rpaths, GError **error)
+static bool wire_part(WsRoute *route, GError **error)
 {
+    WsPart *part = route->part;
     const WsElf *elf = part->object->binary->elf;
-    g_auto(WsRoute) route = ws_route_start(plan, part, used_rpaths);
-    route.is_rewritten = !stays(part);
+    route->is_rewritten = !stays(part);
     const char *name = ws_path_base(part->member_name);
     if (!stays(part) && !part->is_added && (ws_part_is_bundled(part) || !elf->is_program) &&
         g_strcmp0(elf->soname, name) != 0) {
@@ -192,32 +203,69 @@ static bool wire_part(const WsPlan *plan, WsPart *part, GHashTable *used_rpaths,
         ws_strings_add(part->changes, "SONAME %s", name);
     }
     WS_EACH (const WsLink, link, part->links)
-        if (!wire_link(&route, link, error))
+        if (!wire_link(route, link, error))
             return false;
-    if (!wire_added(&route, error))
+    if (!wire_added(route, error))
         return false;
-    wire_provided(&route);
-    ws_route_finish(&route);
+    wire_provided(route);
+    ws_route_add_typed(route);
+    return true;
+}
+
+/* glibc passes no RUNPATH on, so to write one may cut a file off from the wheel's copy of a
+ * promised library. A repair that writes none, as a second one, cuts nothing off. */
+static bool breaks_inheritance(const WsPlan *plan, const GArray *routes)
+{
+    if (!plan->repair->settings->runpath || plan->site->platform.libc == WS_LIBC_MUSL)
+        return false;
+    WS_EACH_IN_ARRAY (const WsRoute, route, routes)
+        if (ws_route_is_written(route))
+            return true;
+    return false;
+}
+
+static bool lead_to_promised(WsRoute *route, GError **error)
+{
+    WS_EACH (const WsLink, link, route->promised)
+        if (!lead_to(route, link, error))
+            return false;
+    return true;
+}
+
+static bool finish_part(const WsRoute *route, GError **error)
+{
+    const WsPlan *plan = route->plan;
+    WsPart *part = route->part;
+    const WsElf *elf = part->object->binary->elf;
+    ws_route_finish(route);
     part->clears_stack =
         plan->repair->settings->clear_execstack && !elf->is_program &&
         ws_elf_needs_executable_stack(elf, plan->site->platform.arch->stack_is_executable);
     if (part->clears_stack)
         ws_strings_add(part->changes, "no executable stack");
+    if (part->changes->len > 0 && g_strcmp0(plan->repair->settings->patcher, "none") == 0)
+        return ws_fail(error, WS_ERROR_REFUSED,
+                       "%s must be edited (%s), and the patcher is none; leave out --patcher "
+                       "and AUDITWHEEL_PATCHER",
+                       part->member_name, (const char *)part->changes->pdata[0]);
     return true;
 }
 
 bool ws_plan_wire_parts(WsPlan *plan, GError **error)
 {
     g_autoptr(GHashTable) used_rpaths = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) routes = ws_array_new(sizeof(WsRoute), (GDestroyNotify)ws_route_clear);
     WS_EACH (WsPart, part, plan->parts) {
-        if (!wire_part(plan, part, used_rpaths, error))
-            return false;
-        if (part->changes->len > 0 && g_strcmp0(plan->repair->settings->patcher, "none") == 0)
-            return ws_fail(error, WS_ERROR_REFUSED,
-                           "%s must be edited (%s), and the patcher is none; leave out --patcher "
-                           "and AUDITWHEEL_PATCHER",
-                           part->member_name, (const char *)part->changes->pdata[0]);
+        WsRoute route = ws_route_start(plan, part, used_rpaths);
+        g_array_append_val(routes, route);
     }
+    WS_EACH_IN_ARRAY (WsRoute, route, routes)
+        if (!wire_part(route, error))
+            return false;
+    bool needs_own_paths = breaks_inheritance(plan, routes);
+    WS_EACH_IN_ARRAY (WsRoute, route, routes)
+        if ((needs_own_paths && !lead_to_promised(route, error)) || !finish_part(route, error))
+            return false;
     WS_EACH (const char, pair, plan->repair->settings->rpath)
         if (!g_hash_table_contains(used_rpaths, pair))
             ws_journal_warn(plan->repair->journal, "--rpath %s matches no library or program",

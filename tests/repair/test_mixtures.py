@@ -14,6 +14,10 @@ PATHS = [{}, {"rpath": "$ORIGIN:$ORIGIN/lib"}, {"runpath": "/build:$ORIGIN/../de
 FLAGS = ["--runpath", "--dedupe", "--keep-name=lib[ad]", "--lib-dir=demo/lib", "--hash-salt=x"]
 
 
+def seeds(*always):
+    return sorted({*always, *range(int(os.environ.get("MIXTURES", "0")))})
+
+
 def library(letter, extra=0, **paths):
     needs = [library(need) for need in NEEDS[letter]]
     name = f"lib{letter}.so.1"
@@ -31,10 +35,7 @@ def below(letters):
 
 
 # With these, a wheel has several copies of one library, and its users disagree on which to take.
-SEEDS = [7, 25, 26, 49, 95, 114, 166, 218, 262]
-
-
-@pytest.mark.parametrize("seed", sorted({*SEEDS, *range(int(os.environ.get("MIXTURES", "0")))}))
+@pytest.mark.parametrize("seed", seeds(7, 25, 26, 49, 95, 114, 166, 218, 262))
 def test_every_module_computes_what_it_should(machine, seed):
     dice = random.Random(seed)
     members = {CORE: None}
@@ -61,11 +62,39 @@ def test_every_module_computes_what_it_should(machine, seed):
         wheel = result.path
 
 
+# The platform promises libz, so a file may get the system's until a repair adds a path.
+WITH_LIBZ = {"z": "", "b": "z", "g": "z", "d": "bg", "e": "dz"}
+
+
+@pytest.mark.parametrize("seed", seeds(159, 175, 257, 277, 335, 413))
+def test_runpath_and_a_copy_of_a_promised_library(machine, seed):
+    """With these seeds, the second repair sees a way to the copy that the first did not."""
+    dice = random.Random(seed)
+
+    def build(letter, **paths):
+        needs = [build(need) for need in WITH_LIBZ[letter]]
+        return HOST.library(f"lib{letter}.so.1", needs=needs, **paths)
+
+    members = {}
+    for letter in WITH_LIBZ:
+        file = build(letter, **dice.choice(PATHS))
+        folders = dice.sample(FOLDERS, dice.choice([1, 2] if letter == "z" else [0, 0, 1, 2]))
+        members |= {f"{where}/{file.name}": file for where in folders}
+        machine.has(file)
+    for where in FOLDERS[:2]:
+        needs = [build(letter) for letter in dice.choice(["e", "gb", "zd"])]
+        members[f"{where}/_core.abi3.so"] = HOST.extension(
+            "_core", needs=needs, **dice.choice(PATHS)
+        )
+    result = machine.repair(machine.wheel(members=members), "--runpath")
+    assert not result.wheel.matching("demo.libs/libz-*")
+
+
 PLACES = ["demo", "demo-1.0.data/purelib/demo", "demo-1.0.data/platlib/demo"]
 REMOVALS = ["*.json", "*demo/*.txt", "demo.libs", "*/libb*", "*.data/scripts", "*demo/tool"]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("MIXTURES", "8"))))
+@pytest.mark.parametrize("seed", seeds(*range(8)))
 def test_files_that_are_added_and_removed(machine, seed):
     """The first repair moves, edits or makes some of what the second is told to add or remove."""
     dice = random.Random(seed)
