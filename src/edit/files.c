@@ -96,13 +96,14 @@ static bool is_in_place(const Editor *editor, const WsMember *member, const Addi
 
 static void add(const Editor *editor, const Addition *addition)
 {
-    const WsMember *member = ws_wheel_find(editor->wheel, addition->name);
-    if (member && is_in_place(editor, member, addition))
-        return;
-    ws_journal_add(editor->journal, member ? "replace" : "add", addition->name, "%s", "")->source =
-        g_strdup(addition->source);
-    ws_wheel_put(editor->wheel, addition->name, addition->content, NULL)->is_executable =
-        addition->is_executable;
+    WsMember *member = ws_wheel_find(editor->wheel, addition->name);
+    if (!member || !is_in_place(editor, member, addition)) {
+        ws_journal_add(editor->journal, member ? "replace" : "add", addition->name, "%s", "")
+            ->source = g_strdup(addition->source);
+        member = ws_wheel_put(editor->wheel, addition->name, addition->content, NULL);
+        member->is_executable = addition->is_executable;
+    }
+    member->is_placed = true;
 }
 
 bool ws_edit_files(WsWheel *wheel, const WsSettings *settings, const GPtrArray *spared,

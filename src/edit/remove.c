@@ -53,7 +53,6 @@ static GHashTable *find_launchers(const WsWheel *wheel)
 bool ws_edit_remove(WsWheel *wheel, const char *text, const GPtrArray *spared, WsJournal *journal,
                     GError **error)
 {
-
     g_autofree char *below = g_build_path("/", text, "*", NULL);
     Pattern pattern = {text, below};
     if (!require_one_meaning(wheel, &pattern, error))

@@ -112,6 +112,7 @@ static bool has_our_hash(const WsPlan *plan, const WsObject *member)
     const char *source = ws_sbom_source_name(plan->orders->sbom, member->member_name);
     return source && ws_is_hashed_from(name, source) &&
            g_str_equal(ws_object_soname(member), name) &&
+           !ws_wheel_find(plan->site->wheel, member->member_name)->is_placed &&
            !ws_object_is_preloaded(settings->preload, member) &&
            !ws_object_match(settings->keep_name, member);
 }

@@ -61,3 +61,13 @@ def test_a_program_goes_only_with_its_launcher(machine):
     first = machine.repair(wheel, "--remove=*.scripts")
     assert first.wheel.matching("*/tool") == [SCRIPT, "demo.scripts/tool"]
     assert not machine.repair(first.path, f"--remove={SCRIPT}").wheel.matching("*/tool")
+
+
+def test_an_added_library_keeps_its_hash_above_a_replacement(machine):
+    first = machine.repair(machine.wheel(machine.has(TOP, BASE)))
+    top = first.member(TOP.name)
+    base = HOST.library(BASE.name, "int base(void) { return 50; }")
+    options = f"--add={first.file(top)}={top}", f"--replace=libbase={base}"
+    result = machine.repair(first.path, *options)
+    assert result.member(TOP.name) == top
+    assert result.value() == 52
