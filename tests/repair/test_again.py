@@ -41,7 +41,11 @@ def test_a_script_that_is_no_launcher_takes_nothing_with_it(machine):
 
 def test_files_of_purelib_are_found_at_the_root(machine, note):
     members = {CORE: None, f"{PURELIB}/{CORE}": HOST.extension("_core"), f"{PURELIB}/demo/old": ""}
-    options = f"--add={note}={PURELIB}/demo/new", f"--remove={PURELIB}/demo/old", "--remove=demo/new"
+    options = (
+        f"--add={note}={PURELIB}/demo/new",
+        f"--remove={PURELIB}/demo/old",
+        "--remove=demo/new",
+    )
     result = machine.repair(machine.wheel(members=members), *options)
     assert result.wheel.matching("*/old") + result.wheel.matching("*/new") == ["demo/new"]
 
