@@ -83,13 +83,18 @@ static void report_missing(WsAudit *audit, const WsLoad *load, const WsLoaded *u
 /* Entry points are loaded first, so the first sight of a fault is the gravest. */
 static void find_missing(WsAudit *audit)
 {
-    g_autoptr(GHashTable) by_file_name = index_file_names(audit->in.wheel);
+    g_autoptr(GHashTable) by_file_name = NULL;
     g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
-    WS_EACH (const WsLoad, load, audit->loads)
-        WS_EACH_LINK (user, link, load)
-            if (link->kind == WS_LINK_MISSING &&
-                g_hash_table_add(seen, g_strconcat(user->object->path, "//", link->name, NULL)))
-                report_missing(audit, load, user, link, by_file_name);
+    WS_EACH (const WsLoad, load, audit->loads) {
+        WS_EACH_LINK (user, link, load) {
+            if (link->kind != WS_LINK_MISSING ||
+                !g_hash_table_add(seen, g_strconcat(user->object->path, "//", link->name, NULL)))
+                continue;
+            if (!by_file_name)
+                by_file_name = index_file_names(audit->in.wheel);
+            report_missing(audit, load, user, link, by_file_name);
+        }
+    }
 }
 
 const WsRule ws_rule_lib_missing = {
