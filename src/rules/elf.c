@@ -131,16 +131,20 @@ static bool is_for_linking(const WsAudit *audit, const WsMember *member)
                           : member->archived.machine == audit->platform.arch->machine;
 }
 
+static bool has_debug_sections(const WsAudit *audit, const WsMember *member)
+{
+    guint64 bytes = ws_member_debug_bytes(member);
+    if (ws_platform_runs(audit->platform, member->binary))
+        return bytes > (audit->platform.libc == WS_LIBC_MUSL ? MUSL_START_FILES_DEBUG_BYTES : 0);
+    return bytes > 0 && audit->platform.arch && is_for_linking(audit, member);
+}
+
 /* The worst comes first, since a report gives the details of only one. */
 static void find_debug_sections(WsAudit *audit)
 {
-    guint64 excused = audit->platform.libc == WS_LIBC_MUSL ? MUSL_START_FILES_DEBUG_BYTES : 0;
     g_autoptr(GPtrArray) members = g_ptr_array_new();
     WS_EACH (WsMember, member, audit->in.wheel->members)
-        if (ws_platform_runs(audit->platform, member->binary)
-                ? ws_member_debug_bytes(member) > excused
-                : audit->platform.arch && is_for_linking(audit, member) &&
-                      ws_member_debug_bytes(member) > 0)
+        if (has_debug_sections(audit, member))
             g_ptr_array_add(members, member);
     g_ptr_array_sort(members, compare_debug_bytes);
     WS_EACH (const WsMember, member, members) {
