@@ -16,6 +16,11 @@ char *ws_path_parent(const char *path)
     return slash == path ? g_strdup("/") : g_strndup(path, slash ? (gsize)(slash - path) : 0);
 }
 
+char *ws_path_top(const char *path)
+{
+    return g_strndup(path, strcspn(path, "/"));
+}
+
 char *ws_path_normalize(const char *path)
 {
     gsize root = path[0] == '/';

@@ -10,6 +10,9 @@ const char *ws_path_base(const char *path);
 /* The part before the last slash; empty if there is none. */
 char *ws_path_parent(const char *path);
 
+/* The part before the first slash; all of it if there is none. */
+char *ws_path_top(const char *path);
+
 /* Without ".", ".." and repeated slashes. NULL if a relative path climbs above its start. */
 char *ws_path_normalize(const char *path);
 

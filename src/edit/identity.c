@@ -176,7 +176,7 @@ static bool respell_data_folder(WsWheel *wheel, const char *name, WsJournal *jou
 {
     g_autofree char *found = NULL;
     WS_EACH (const WsMember, member, wheel->members) {
-        g_autofree char *top = g_strndup(member->name, strcspn(member->name, "/"));
+        g_autofree char *top = ws_path_top(member->name);
         if (!ws_glob_matches("*-*.data", top) || !ws_path_below(member->name, top))
             continue;
         if (!found)

@@ -10,11 +10,6 @@
 
 #define LARGEST_LAUNCHER_BYTES (32 * WS_KIB)
 
-static char *top_folder(const char *name)
-{
-    return g_strndup(name, strcspn(name, "/"));
-}
-
 static char *find_data_folder(const WsWheel *wheel)
 {
     g_autofree char *folder = NULL;
@@ -22,7 +17,7 @@ static char *find_data_folder(const WsWheel *wheel)
         if (ws_scheme_of(member->name, NULL) == WS_SCHEME_ROOT)
             continue;
         if (!folder)
-            folder = top_folder(member->name);
+            folder = ws_path_top(member->name);
         else if (!ws_path_below(member->name, folder))
             return NULL;
     }
@@ -42,7 +37,7 @@ void ws_places_clear(WsPlaces *places)
 
 static char *respell(const WsPlaces *places, const char *name)
 {
-    g_autofree char *top = top_folder(name);
+    g_autofree char *top = ws_path_top(name);
     const char *own = ws_glob_matches("*-*.dist-info", top) ? places->wheel->dist_info
                       : ws_glob_matches("*-*.data", top)    ? places->data_folder
                                                             : NULL;

@@ -112,7 +112,7 @@ static guint count_signs(const WsVendorSigns *signs, WsVendor vendor, SignKind k
             continue;
         count++;
         if (evidence)
-            g_ptr_array_add(evidence, g_strdup_printf("holds \"%s\"", known_signs[i].text));
+            ws_strings_add(evidence, "holds \"%s\"", known_signs[i].text);
     }
     return count;
 }
@@ -150,7 +150,7 @@ static bool links_dynamically(WsVendor vendor, const WsElf *elf, GPtrArray *evid
             continue;
         found = true;
         if (evidence)
-            g_ptr_array_add(evidence, g_strdup_printf("needs %s", name));
+            ws_strings_add(evidence, "needs %s", name);
     }
     return found;
 }
@@ -163,7 +163,7 @@ WsLinkage ws_vendor_linkage(WsVendor vendor, const WsElf *elf, const WsVendorSig
     guint variables = count_signs(signs, vendor, VARIABLE, evidence);
     bool defines_api = signs->defines_api[vendor];
     if (defines_api && evidence)
-        g_ptr_array_add(evidence, g_strdup_printf("defines %s's functions", vendors[vendor].name));
+        ws_strings_add(evidence, "defines %s's functions", vendors[vendor].name);
     bool opens = (ws_elf_imports(elf, "dlopen") || ws_elf_imports(elf, "dlsym")) &&
                  (defines_api || count_signs(signs, vendor, LOOKUP, NULL) > 0);
 

@@ -1,12 +1,11 @@
 #include "repair/sbom.h"
 
+#include "base/json.h"
 #include "base/limits.h"
 #include "base/list.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "wheel/version.h"
-
-#include <jansson.h>
 
 #define SBOM_NAME "sboms/wheelseal.cdx.json"
 
@@ -26,11 +25,8 @@ static bool parse(WsSbom *sbom, const char *text, const char *name, GError **err
     if (!document)
         return ws_fail(error, WS_ERROR_CORRUPT, "%s is not JSON (line %d: %s); --remove it", name,
                        failure.line, failure.text);
-    size_t index = 0;
-    json_t *component = NULL;
-    json_array_foreach (json_object_get(document, "components"), index, component)
-        json_object_set(sbom->components, json_string_value(json_object_get(component, "bom-ref")),
-                        component);
+    WS_EACH_IN_JSON (component, json_object_get(document, "components"))
+        json_object_set(sbom->components, ws_json_get_text(component, "bom-ref"), component);
     return true;
 }
 
@@ -77,33 +73,26 @@ bool ws_sbom_lists(const WsSbom *sbom, const char *member_name)
     return find_component(sbom, member_name) != NULL;
 }
 
-static const char *get_text(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
 bool ws_sbom_has_source(const WsSbom *sbom, const char *member_name, const WsSha256 *source)
 {
     const json_t *hashes = json_object_get(find_component(sbom, member_name), "hashes");
     g_autofree char *hex = ws_sha256_hex(source);
-    return g_strcmp0(get_text(json_array_get(hashes, 0), "content"), hex) == 0;
+    return g_strcmp0(ws_json_get_text(json_array_get(hashes, 0), "content"), hex) == 0;
 }
 
 const char *ws_sbom_source_name(const WsSbom *sbom, const char *member_name)
 {
-    return get_text(find_component(sbom, member_name), "name");
+    return ws_json_get_text(find_component(sbom, member_name), "name");
 }
 
 GPtrArray *ws_sbom_notes(const WsSbom *sbom, const char *member_name, WsSbomNote note)
 {
     GPtrArray *texts = g_ptr_array_new();
     const json_t *properties = json_object_get(find_component(sbom, member_name), "properties");
-    size_t index = 0;
-    const json_t *property = NULL;
-    json_array_foreach (properties, index, property)
-        if (g_strcmp0(get_text(property, "name"), note_names[note]) == 0 &&
-            get_text(property, "value"))
-            g_ptr_array_add(texts, (char *)get_text(property, "value"));
+    WS_EACH_IN_JSON (property, properties)
+        if (g_strcmp0(ws_json_get_text(property, "name"), note_names[note]) == 0 &&
+            ws_json_get_text(property, "value"))
+            g_ptr_array_add(texts, (char *)ws_json_get_text(property, "value"));
     return texts;
 }
 

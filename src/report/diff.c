@@ -175,8 +175,7 @@ static void write_member(WsPen *pen, const json_t *member)
  * `order`. */
 static GHashTable *group_link_changes(const WsPen *pen, const json_t *members, GPtrArray *order)
 {
-    GHashTable *groups =
-        g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    GHashTable *groups = ws_index_new();
     for (gsize i = 0; i < G_N_ELEMENTS(link_aspects); i++) {
         WS_EACH_IN_JSON (member, members) {
             const json_t *change = json_object_get(member, link_aspects[i].key);

@@ -178,8 +178,8 @@ static void write_gpu_targets(WsPen *pen, const json_t *targets)
         if (pen->style.verbose || (size >= least && json_array_size(large) < MOST_GPU_TARGETS))
             json_array_append(large, target);
         else
-            g_ptr_array_add(others, g_strdup_printf("%s (%s)", ws_json_get_text(target, "name"),
-                                                    ws_size_brief(size).text));
+            ws_strings_add(others, "%s (%s)", ws_json_get_text(target, "name"),
+                           ws_size_brief(size).text);
     }
     write_bars(pen, "GPU targets", large, MOST_GPU_TARGETS);
     if (others->len == 0)

@@ -65,13 +65,13 @@ static void write_verdict(WsPen *pen, const WsResult *result)
     for (guint severity = WS_SEVERITY_ERROR + 1; severity-- > 0;) {
         guint count = ws_result_count(result, severity);
         if (count > 0)
-            g_ptr_array_add(counts, g_strdup_printf("%s %s%s", ws_count_text(count).text,
-                                                    ws_severity_name(severity), ws_plural(count)));
+            ws_strings_add(counts, "%s %s%s", ws_count_text(count).text, ws_severity_name(severity),
+                           ws_plural(count));
     }
     if (counts->len == 0)
         g_ptr_array_add(counts, g_strdup("no findings"));
     if (result->waived > 0)
-        g_ptr_array_add(counts, g_strdup_printf("%s waived", ws_count_text(result->waived).text));
+        ws_strings_add(counts, "%s waived", ws_count_text(result->waived).text);
     g_autofree char *summary = ws_strings_join(counts, ", ");
     bool is_withheld = !has_passed && (pen->style.command & (WS_REPAIR | WS_RESEAL));
     ws_pen_line(pen, WS_INK_PLAIN, ": %s%s", summary, is_withheld ? "; nothing was written" : "");

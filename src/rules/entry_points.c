@@ -14,7 +14,6 @@ typedef struct {
     gsize key_indent;    /* a line that is indented further continues the value */
     GHashTable *seen;    /* "[section]" and "[section] key" */
     GHashTable *scripts; /* the names that are taken in bin/ */
-    GRegex *function;
 } Reader;
 
 static bool is_in_scripts(const Reader *reader)
@@ -35,7 +34,7 @@ static const char *read_script(Reader *reader, const char *name, const char *val
         return ws_text_matches("[\\w.\\x80-\\xff-]+", name)
                    ? NULL
                    : "names a script with more than letters, digits, _, . and -";
-    if (!g_regex_match(reader->function, value, 0, NULL))
+    if (!ws_text_matches("\\s*+" DOTTED_NAME ":" DOTTED_NAME "\\s*+(\\[.*\\])?", value))
         return "does not name a function as module:main does";
     if (strchr(name, '/') || is_interpreter(name))
         return "gives a script a name that uv refuses";
@@ -104,9 +103,7 @@ static void check_lines(WsAudit *audit, WsEntryPointsReader who, const char *mem
     g_autoptr(GString) section = g_string_new(NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) scripts = list_script_files(audit->in.wheel);
-    g_autoptr(GRegex) function = g_regex_new(
-        "\\A\\s*+" DOTTED_NAME ":" DOTTED_NAME "\\s*+(\\[.*\\])?\\z", G_REGEX_RAW, 0, NULL);
-    Reader reader = {who, section, G_MAXSIZE, seen, scripts, function};
+    Reader reader = {who, section, G_MAXSIZE, seen, scripts};
     g_autoptr(GString) line = g_string_new(NULL);
     const char *fault = NULL;
     for (guint number = 1; *at && !fault; number++) {

@@ -92,13 +92,25 @@ static bool has_key(const WsField *field, const char *key)
     return g_ascii_strcasecmp(field->key, key) == 0;
 }
 
-const char *ws_headers_get(const WsHeaders *headers, const char *key)
+static const WsField *find_field(const WsHeaders *headers, const char *key)
 {
     if (headers)
         WS_EACH (const WsField, field, headers->fields)
             if (has_key(field, key))
-                return field->value;
+                return field;
     return NULL;
+}
+
+const char *ws_headers_get(const WsHeaders *headers, const char *key)
+{
+    const WsField *field = find_field(headers, key);
+    return field ? field->value : NULL;
+}
+
+const char *ws_headers_get_raw(const WsHeaders *headers, const char *key)
+{
+    const WsField *field = find_field(headers, key);
+    return field ? field->raw : "";
 }
 
 GPtrArray *ws_headers_get_all(const WsHeaders *headers, const char *key)

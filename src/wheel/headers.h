@@ -27,6 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsHeaders, ws_headers_free)
 const char *ws_headers_get(const WsHeaders *headers, const char *key);
 GPtrArray *ws_headers_get_all(const WsHeaders *headers, const char *key);
 
+/* The first field of this key, as it is in the file; empty if there is none. */
+const char *ws_headers_get_raw(const WsHeaders *headers, const char *key);
+
 /* Holds the values that have a grammar to their limits. Prose, such as License, has none. */
 bool ws_headers_require_short_values(const WsHeaders *headers, GError **error);
 

@@ -7,8 +7,6 @@
 #include "base/size.h"
 #include "wheel/folder.h"
 
-#include <string.h>
-
 #define DIST_INFO_SUFFIX ".dist-info"
 
 static bool fail_without_dist_info(const WsWheel *wheel, GError **error)
@@ -28,7 +26,7 @@ static bool fail_without_dist_info(const WsWheel *wheel, GError **error)
 static bool find_dist_info(WsWheel *wheel, GError **error)
 {
     WS_EACH (const WsMember, member, wheel->members) {
-        g_autofree char *top = g_strndup(member->name, strcspn(member->name, "/"));
+        g_autofree char *top = ws_path_top(member->name);
         if (!g_str_has_suffix(top, DIST_INFO_SUFFIX) || g_str_equal(top, member->name))
             continue;
         if (!wheel->dist_info)
@@ -110,7 +108,7 @@ bool ws_wheel_parse_info(WsWheel *wheel, GError **error)
 static void check_folder_entry(WsWheel *wheel, const WsZipEntry *entry)
 {
     g_autofree char *name = ws_path_parent(entry->name);
-    g_autofree char *top = g_strndup(name, strcspn(name, "/"));
+    g_autofree char *top = ws_path_top(name);
     if (ws_wheel_find(wheel, name))
         ws_zip_add_flaw(wheel->zip, WS_ZIP_DEFECTIVE, entry, "a folder has the name of a file");
     if (g_str_has_suffix(top, DIST_INFO_SUFFIX) && !g_str_equal(top, wheel->dist_info))

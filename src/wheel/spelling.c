@@ -5,17 +5,9 @@
 
 #include <string.h>
 
-const char *ws_headers_get_raw(const WsHeaders *headers, const char *key)
-{
-    WS_EACH (const WsField, field, headers->fields)
-        if (g_ascii_strcasecmp(field->key, key) == 0)
-            return field->raw;
-    return "";
-}
-
 bool ws_headers_is_padded(const WsHeaders *headers, const char *key)
 {
-    return headers && ws_text_matches("(?s).*[ \\t][\\r\\n]*", ws_headers_get_raw(headers, key));
+    return ws_text_matches("(?s).*[ \\t][\\r\\n]*", ws_headers_get_raw(headers, key));
 }
 
 static bool is_plain(const WsField *field, const char *key)

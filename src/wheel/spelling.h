@@ -4,9 +4,6 @@
 
 #include "wheel/headers.h"
 
-/* The first field of this key, as it is in the file; empty if there is none. */
-const char *ws_headers_get_raw(const WsHeaders *headers, const char *key);
-
 /* Has the first field of this key spaces after its value? `headers` may be NULL. */
 bool ws_headers_is_padded(const WsHeaders *headers, const char *key);
 

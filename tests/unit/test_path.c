@@ -1,13 +1,15 @@
 #include "base/path.h"
 #include "unit/unit.h"
 
-TEST(paths_split_at_the_last_slash)
+TEST(paths_split_at_a_slash)
 {
     assert_string_equal(ws_path_base("a/b/c.so"), "c.so");
     assert_string_equal(ws_path_base("c.so"), "c.so");
     assert_text(ws_path_parent("a/b/c.so"), "a/b");
     assert_text(ws_path_parent("c.so"), "");
     assert_text(ws_path_parent("/c.so"), "/");
+    assert_text(ws_path_top("a/b/c.so"), "a");
+    assert_text(ws_path_top("c.so"), "c.so");
 }
 
 TEST(paths_are_normalized)
@@ -42,7 +44,7 @@ TEST(below_means_whole_components)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(paths_split_at_the_last_slash),
+        cmocka_unit_test(paths_split_at_a_slash),
         cmocka_unit_test(paths_are_normalized),
         cmocka_unit_test(the_way_between_folders_is_found),
         cmocka_unit_test(below_means_whole_components),
