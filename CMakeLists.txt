@@ -34,9 +34,9 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
                   glib-2.0>=2.74 jansson libcrypto libdeflate libelf libisal libzip zlib)
 pkg_check_modules(TOML REQUIRED tomlplusplus)
 
-# Every folder of src/ but the two programs, cli/ and manual/, is the library.
-file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.c src/*/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/src/(cli|manual)/[^/]*$")
+# Every folder of src/ but cli/ is the library.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/src/cli/(manual/)?[^/]*$")
 add_library(wheelseal_core STATIC ${core_sources})
 target_include_directories(wheelseal_core PUBLIC include src)
 target_compile_definitions(wheelseal_core PUBLIC

@@ -1,7 +1,7 @@
 # The shared library, its header and its pkg-config file.
 
 set(exports ${CMAKE_CURRENT_LIST_DIR}/wheelseal.map)
-add_library(wheelseal_shared SHARED src/api/wheelseal.c)
+add_library(wheelseal_shared SHARED src/command/wheelseal.c)
 target_link_libraries(wheelseal_shared PRIVATE wheelseal_core)
 target_link_options(wheelseal_shared PRIVATE LINKER:--version-script=${exports})
 set_target_properties(wheelseal_shared PROPERTIES

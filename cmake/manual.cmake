@@ -1,6 +1,6 @@
 # The man page and the shells' completions, which a small program writes from the option table.
 
-file(GLOB manual_sources CONFIGURE_DEPENDS src/manual/*.c)
+file(GLOB manual_sources CONFIGURE_DEPENDS src/cli/manual/*.c)
 add_executable(wheelseal-manual ${manual_sources})
 target_link_libraries(wheelseal-manual PRIVATE wheelseal_core)
 

@@ -12,7 +12,7 @@ import textwrap
 OPENING = """\
 # Rules
 
-<!-- Made by scripts/rules_page.py from the descriptors in src/rules. Edit those instead. -->
+<!-- Made by scripts/rules_page.py from the descriptors in src/check. Edit those instead. -->
 
 `wheelseal check` runs these rules, and `wheelseal repair` runs them on its result.
 `wheelseal rules ID` prints one of the sections below. [check.md](check.md) says how the loader is

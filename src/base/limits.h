@@ -4,6 +4,8 @@
 
 #include <glib.h>
 
+#define WS_UNSET G_MAXUINT64 /* of a number or a limit that the user may give */
+
 #define WS_KIB G_GUINT64_CONSTANT(1024)
 #define WS_MIB (1024 * WS_KIB)
 #define WS_GIB (1024 * WS_MIB)

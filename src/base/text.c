@@ -106,3 +106,9 @@ bool ws_text_matches(const char *pattern, const char *text)
 {
     return g_regex_match(ws_text_regex(pattern), text, 0, NULL);
 }
+
+char *ws_text_split_pair(const char *pair, const char **second)
+{
+    *second = strchr(pair, '=') + 1;
+    return g_strndup(pair, (gsize)(*second - pair - 1));
+}

@@ -15,6 +15,10 @@ const char *ws_text_skip_bom(const char *text);
 /* The closest of `candidates` (strings), or NULL if none is close. */
 const char *ws_text_nearest(const char *typed, const GPtrArray *candidates);
 
+/* Splits "LIB=FILE" and its like at the first "=", which they are known to have. Lends the second
+ * half and returns the first. */
+char *ws_text_split_pair(const char *pair, const char **second);
+
 /* Orders "2.9" before "2.17". */
 int ws_text_compare_versions(const char *a, const char *b);
 

@@ -1,7 +1,7 @@
 /* The command line. Options may stand anywhere, before the command too. */
 #pragma once
 
-#include "settings/layer.h"
+#include "command/settings/layer.h"
 
 typedef struct {
     const WsCommandInfo *command; /* NULL only with one of the last two fields */

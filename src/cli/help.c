@@ -1,7 +1,7 @@
 #include "cli/help.h"
 
 #include "base/list.h"
-#include "settings/options.h"
+#include "command/settings/options.h"
 
 #include <string.h>
 

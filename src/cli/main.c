@@ -1,9 +1,9 @@
-#include "api/run.h"
 #include "base/tempfile.h"
+#include "check/table.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "cli/progress.h"
-#include "rules/table.h"
+#include "command/run.h"
 
 #include <fcntl.h>
 #include <malloc.h>

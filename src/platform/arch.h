@@ -1,7 +1,7 @@
 /* The machines and C libraries that Linux wheels are built for. */
 #pragma once
 
-#include "elf/facts.h"
+#include "binary/elf/facts.h"
 
 typedef enum {
     WS_LIBC_UNKNOWN, /* of a file: it works with either */

@@ -1,7 +1,7 @@
 /* Libraries' names, and what a name tells. */
 #pragma once
 
-#include "elf/facts.h"
+#include "binary/elf/facts.h"
 
 #define WS_HASH_DIGITS 8
 

@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/list.h"
-#include "rules/table.h"
+#include "check/table.h"
 
 #define SCHEMA 1
 

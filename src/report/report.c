@@ -1,9 +1,9 @@
 #include "report/report.h"
 
+#include "check/table.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/text.h"
-#include "rules/table.h"
 
 #include <string.h>
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "report/result.h"
-#include "settings/options.h"
 
 #include <stdio.h>
 

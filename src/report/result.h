@@ -1,11 +1,21 @@
 /* What one command made of one wheel. It outlives the wheel, and every report is made from it. */
 #pragma once
 
-#include "edit/journal.h"
-#include "rules/rule.h"
+#include "change/journal.h"
+#include "check/rule.h"
 
 #include <jansson.h>
 #include <stdbool.h>
+
+typedef enum {
+    WS_REPAIR = 1 << 0,
+    WS_CHECK = 1 << 1,
+    WS_RESEAL = 1 << 2,
+    WS_SHOW = 1 << 3,
+    WS_DIFF = 1 << 4,
+    WS_RULES = 1 << 5,
+    WS_EVERY_COMMAND = (1 << 6) - 1,
+} WsCommand;
 
 typedef enum {
     WS_STATUS_PASSED,

@@ -4,7 +4,7 @@
 #include "base/list.h"
 #include "base/size.h"
 #include "base/text.h"
-#include "gpu/vendor.h"
+#include "binary/gpu/vendor.h"
 #include "report/tree.h"
 
 #define VALUE_COLUMN 10

@@ -3,8 +3,8 @@
 
 #include "archive/checksum.h"
 #include "archive/zip.h"
-#include "elf/static_library.h"
-#include "wheel/binary.h"
+#include "binary/binary.h"
+#include "binary/elf/static_library.h"
 
 typedef struct {
     char *name;

@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "base/relay.h"
 #include "base/size.h"
-#include "elf/static_library.h"
+#include "binary/elf/static_library.h"
 #include "wheel/scheme.h"
 #include "wheel/sink.h"
 

@@ -99,3 +99,12 @@ const char *ws_member_name_fault(const char *name)
         return "its name has a backslash in it, which only some installers take for a slash";
     return place_fault(name);
 }
+
+bool ws_check_lib_dir(const char *folder, GError **error)
+{
+    /* In a search path, a colon and a dollar have meanings. */
+    return (!ws_member_name_fault(folder) && ws_scheme_is_site(ws_scheme_of(folder, NULL)) &&
+            !strpbrk(folder, ":$\\")) ||
+           ws_fail(error, WS_ERROR_USAGE,
+                   "\"%s\" is not a folder within the wheel, such as torch/lib", folder);
+}

@@ -33,3 +33,6 @@ char *ws_scheme_launched_name(const WsWheel *wheel, const char *script_name);
 
 /* Why this name must not be installed, or NULL if it may. */
 const char *ws_member_name_fault(const char *name);
+
+/* Fails unless libraries can be bundled into this folder. */
+bool ws_check_lib_dir(const char *folder, GError **error);

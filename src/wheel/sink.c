@@ -1,8 +1,8 @@
 #include "wheel/sink.h"
 
 #include "base/limits.h"
-#include "elf/image.h"
-#include "elf/static_library.h"
+#include "binary/elf/image.h"
+#include "binary/elf/static_library.h"
 
 #include <string.h>
 

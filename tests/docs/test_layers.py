@@ -14,9 +14,9 @@ def test_every_folder_is_a_layer():
 
 def test_includes_point_one_way():
     edges = {
-        (path.parent.name, included)
-        for path in ROOT.glob("src/*/*.[ch]*")
+        (path.relative_to(ROOT).parts[1], included)
+        for path in ROOT.glob("src/**/*.[ch]*")
         for included in re.findall(r'^#include "(\w+)/', path.read_text(), re.MULTILINE)
     }
-    assert ("cli", "api") in edges
+    assert ("cli", "command") in edges
     assert [edge for edge in edges if LAYERS.index(edge[0]) < LAYERS.index(edge[1])] == []

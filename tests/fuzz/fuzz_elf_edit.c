@@ -3,7 +3,7 @@
 #include "target.h"
 
 #include "base/list.h"
-#include "elf/edit.h"
+#include "binary/elf/edit.h"
 
 enum {
     KEEP_SONAME = 1,

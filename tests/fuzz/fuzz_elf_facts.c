@@ -4,9 +4,9 @@
 
 #include "base/cursor.h"
 #include "base/list.h"
-#include "elf/facts.h"
-#include "elf/functions.h"
-#include "elf/static_library.h"
+#include "binary/elf/facts.h"
+#include "binary/elf/functions.h"
+#include "binary/elf/static_library.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "base/list.h"
 #include "base/tempfile.h"
-#include "elf/edit.h"
+#include "binary/elf/edit.h"
 
 #include <fcntl.h>
 #include <getopt.h>

@@ -3,7 +3,7 @@
  * Prints a line for each wheel: the members that the model loads for its first entry point, in
  * order, or "missing NAME" for the first library that it does not find.
  */
-#include "loader/load.h"
+#include "platform/loader/load.h"
 #include "base/list.h"
 #include "platform/target.h"
 #include "wheel/open.h"
@@ -11,15 +11,15 @@
 
 #include <stdio.h>
 
-static void print_load(const WsLoad *load)
+static void print_load(const WsLinkMap *map)
 {
-    WS_EACH_LINK (user, link, load) {
-        if (link->kind == WS_LINK_MISSING) {
-            printf("missing %s\n", link->name);
+    WS_EACH_DEPENDENCY (dependent, dependency, map) {
+        if (dependency->kind == WS_DEPENDENCY_MISSING) {
+            printf("missing %s\n", dependency->name);
             return;
         }
     }
-    WS_EACH (const WsLoaded, loaded, load->loaded)
+    WS_EACH (const WsMapEntry, loaded, map->entries)
         printf("%s ", loaded->object->member_name);
     putchar('\n');
 }
@@ -31,11 +31,11 @@ static bool model(const char *path, GError **error)
     if (!wheel || !ws_wheel_scan(wheel, &(WsScanOptions){.examine_binaries = true}, &work, error))
         return false;
     g_autoptr(GPtrArray) none = g_ptr_array_new();
-    g_autoptr(WsSite) site = ws_site_new(wheel, none, ws_wheel_platform(wheel));
-    g_autoptr(GPtrArray) loads = ws_load_all(&(WsLoader){site, none, none}, error);
-    if (loads)
-        print_load(loads->pdata[0]);
-    return loads != NULL;
+    g_autoptr(WsTree) tree = ws_tree_new(wheel, none, ws_wheel_platform(wheel));
+    g_autoptr(GPtrArray) maps = ws_load_all(&(WsLoader){tree, none, none}, error);
+    if (maps)
+        print_load(maps->pdata[0]);
+    return maps != NULL;
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,6 @@
 /* The GPU inventory of one section, without an ELF file around it. */
 #pragma once
 
-#include "gpu/code.h"
+#include "binary/gpu/code.h"
 
 GArray *read_gpu_section(const char *name, const void *bytes, gsize size, GError **error);

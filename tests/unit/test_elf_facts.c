@@ -1,7 +1,7 @@
 /* The facts of this program and of its C library, compared with what the loader says of them. */
 #include "base/list.h"
-#include "elf/facts.h"
-#include "elf/functions.h"
+#include "binary/elf/facts.h"
+#include "binary/elf/functions.h"
 #include "unit/bytes.h"
 #include "unit/unit.h"
 

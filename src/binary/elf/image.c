@@ -1,0 +1,190 @@
+#include "binary/elf/image.h"
+
+#include "base/cursor.h"
+#include "base/list.h"
+#include "binary/elf/tables.h"
+
+#include <string.h>
+
+bool ws_elf_has_magic(const void *bytes, gsize size)
+{
+    return size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0;
+}
+
+Elf64_Phdr *ws_elf_find_segment(const WsElfImage *image, guint32 type)
+{
+    WS_EACH_IN_ARRAY (Elf64_Phdr, segment, image->segments)
+        if (segment->p_type == type)
+            return segment;
+    return NULL;
+}
+
+Elf64_Shdr *ws_elf_find_section(const WsElfImage *image, guint32 type)
+{
+    WS_EACH_IN_ARRAY (Elf64_Shdr, section, image->sections)
+        if (section->sh_type == type)
+            return section;
+    return NULL;
+}
+
+Elf64_Dyn *ws_elf_find_tag(const WsElfImage *image, gint64 tag)
+{
+    WS_EACH_IN_ARRAY (Elf64_Dyn, entry, image->dynamic)
+        if (entry->d_tag == tag)
+            return entry;
+    return NULL;
+}
+
+WsElfExtent ws_elf_map_address(const WsElfImage *image, guint64 address)
+{
+    WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, image->segments) {
+        guint64 into = address - segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && address >= segment->p_vaddr && into < segment->p_filesz)
+            return (WsElfExtent){segment->p_offset + into, segment->p_filesz - into};
+    }
+    return (WsElfExtent){0, 0};
+}
+
+bool ws_elf_tag_is_string(gint64 tag)
+{
+    return tag == DT_NEEDED || tag == DT_SONAME || tag == DT_RPATH || tag == DT_RUNPATH ||
+           tag == DT_AUXILIARY || tag == DT_FILTER || tag == DT_AUDIT || tag == DT_DEPAUDIT ||
+           tag == DT_CONFIG;
+}
+
+static bool replace_records(const WsElfImage *image, GArray **records, WsElfRecord record,
+                            guint64 offset, guint64 count, GError **error)
+{
+    GArray *read = ws_elf_read_records(image->content, image->format, record, offset, count, error);
+    if (!read)
+        return false;
+    g_array_unref(*records);
+    *records = read;
+    return true;
+}
+
+static bool read_header(WsElfImage *image, GError **error)
+{
+    guint8 ident[EI_NIDENT];
+    if (!ws_content_read(image->content, 0, ident, sizeof ident, error))
+        return false;
+    if (!ws_elf_has_magic(ident, sizeof ident) ||
+        (ident[EI_CLASS] != ELFCLASS32 && ident[EI_CLASS] != ELFCLASS64) ||
+        (ident[EI_DATA] != ELFDATA2LSB && ident[EI_DATA] != ELFDATA2MSB))
+        return ws_fail(error, WS_ERROR_CORRUPT, "it has no valid ELF header");
+    image->format = (WsElfFormat){ident[EI_CLASS] == ELFCLASS64, ident[EI_DATA] == ELFDATA2MSB};
+    g_autoptr(GArray) header =
+        ws_elf_read_records(image->content, image->format, WS_ELF_HEADER, 0, 1, error);
+    if (header)
+        image->header = g_array_index(header, Elf64_Ehdr, 0);
+    return header != NULL;
+}
+
+static bool read_segments(WsElfImage *image, GError **error)
+{
+    const Elf64_Ehdr *header = &image->header;
+    if (header->e_phnum == 0)
+        return true;
+    if (header->e_phentsize != ws_elf_record_size(image->format, WS_ELF_SEGMENT))
+        return ws_fail(error, WS_ERROR_CORRUPT, "its program headers have the wrong size");
+    if (!replace_records(image, &image->segments, WS_ELF_SEGMENT, header->e_phoff, header->e_phnum,
+                         error))
+        return false;
+    WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, image->segments) {
+        if (segment->p_type != PT_LOAD)
+            continue;
+        if (segment->p_filesz > 0 &&
+            !ws_range_fits(segment->p_offset, segment->p_filesz, ws_content_size(image->content)))
+            return ws_fail(error, WS_ERROR_CORRUPT, "it is truncated: a segment lies past its end");
+        if (segment->p_filesz > segment->p_memsz ||
+            !ws_range_fits(segment->p_vaddr, segment->p_memsz, G_MAXUINT64))
+            return ws_fail(error, WS_ERROR_CORRUPT, "a segment has an impossible size");
+    }
+    return true;
+}
+
+static bool read_sections(WsElfImage *image, GError **error)
+{
+    const Elf64_Ehdr *header = &image->header;
+    guint64 each = ws_elf_record_size(image->format, WS_ELF_SECTION);
+    guint64 size = ws_content_size(image->content);
+    if (header->e_shoff == 0 || header->e_shentsize != each ||
+        !ws_range_fits(header->e_shoff, each, size))
+        return true;
+    guint64 count = header->e_shnum;
+    if (count == 0) { /* too many for the field: the first section holds the number */
+        if (!replace_records(image, &image->sections, WS_ELF_SECTION, header->e_shoff, 1, error))
+            return false;
+        count = g_array_index(image->sections, Elf64_Shdr, 0).sh_size;
+    }
+    bool is_whole = count <= (size - header->e_shoff) / each;
+    return replace_records(image, &image->sections, WS_ELF_SECTION, header->e_shoff,
+                           is_whole ? count : 0, error);
+}
+
+/* A file of split-off debug information keeps the segment's header, but not its bytes. */
+static bool dynamic_was_split_off(const WsElfImage *image, const Elf64_Phdr *segment)
+{
+    WS_EACH_IN_ARRAY (const Elf64_Shdr, section, image->sections)
+        if (section->sh_type == SHT_NOBITS && !(section->sh_flags & SHF_TLS) &&
+            section->sh_addr == segment->p_vaddr && section->sh_size == segment->p_memsz)
+            return true;
+    return segment->p_filesz == 0;
+}
+
+static bool read_dynamic(WsElfImage *image, GError **error)
+{
+    const Elf64_Phdr *segment = ws_elf_find_segment(image, PT_DYNAMIC);
+    if (!segment || dynamic_was_split_off(image, segment))
+        return true;
+    WS_EACH_IN_ARRAY (const Elf64_Phdr, other, image->segments)
+        if (other->p_type == PT_DYNAMIC && other != segment)
+            return ws_fail(error, WS_ERROR_CORRUPT, "it has more than one dynamic section");
+    WsElfExtent mapped = ws_elf_map_address(image, segment->p_vaddr);
+    if (mapped.offset != segment->p_offset || mapped.size < segment->p_filesz)
+        return ws_fail(error, WS_ERROR_CORRUPT,
+                       "its dynamic section is not where it is loaded from");
+    guint64 count = segment->p_filesz / ws_elf_record_size(image->format, WS_ELF_DYNAMIC);
+    if (!replace_records(image, &image->dynamic, WS_ELF_DYNAMIC, segment->p_offset, count, error))
+        return false;
+    WS_EACH_IN_ARRAY (const Elf64_Dyn, entry, image->dynamic) {
+        if (entry->d_tag == DT_NULL) {
+            g_array_set_size(image->dynamic, entry_index);
+            return ws_elf_read_tables(image, error);
+        }
+    }
+    return ws_fail(error, WS_ERROR_CORRUPT, "its dynamic section has no end");
+}
+
+WsElfImage *ws_elf_image_read(WsContent *content, GError **error)
+{
+    g_autoptr(WsElfImage) image = g_new0(WsElfImage, 1);
+    image->content = ws_content_ref(content);
+    image->segments = ws_array_new(sizeof(Elf64_Phdr), NULL);
+    image->sections = ws_array_new(sizeof(Elf64_Shdr), NULL);
+    image->dynamic = ws_array_new(sizeof(Elf64_Dyn), NULL);
+    image->symbols = ws_array_new(sizeof(Elf64_Sym), NULL);
+    image->symbol_versions = ws_array_new(sizeof(guint16), NULL);
+    image->version_needs = ws_array_new(sizeof(WsElfVersion), NULL);
+    image->version_definitions = ws_array_new(sizeof(WsElfVersion), NULL);
+    if (!read_header(image, error) || !read_segments(image, error) ||
+        !read_sections(image, error) || !read_dynamic(image, error))
+        return NULL;
+    return g_steal_pointer(&image);
+}
+
+void ws_elf_image_free(WsElfImage *image)
+{
+    if (!image)
+        return;
+    ws_content_unref(image->content);
+    g_array_unref(image->segments);
+    g_array_unref(image->sections);
+    g_array_unref(image->dynamic);
+    g_free(image->strings);
+    g_array_unref(image->symbols);
+    g_array_unref(image->symbol_versions);
+    g_array_unref(image->version_needs);
+    g_array_unref(image->version_definitions);
+    g_free(image);
+}

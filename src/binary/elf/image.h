@@ -1,0 +1,68 @@
+/* An ELF file's headers and loader tables, decoded but not interpreted. The tables are found as the
+ * loader finds them, through the program headers; section headers are optional. */
+#pragma once
+
+#include "binary/elf/codec.h"
+
+#define WS_ELF_VERSION_HIDDEN 0x8000U
+#define WS_ELF_VERSION_RECORD_BYTES 16 /* a Verneed or a Vernaux, in either class */
+
+typedef enum {
+    WS_ELF_STRINGS,
+    WS_ELF_SYMBOLS,
+    WS_ELF_HASH,
+    WS_ELF_GNU_HASH,
+    WS_ELF_SYMBOL_VERSIONS,
+    WS_ELF_VERSION_DEFINITIONS,
+    WS_ELF_VERSION_NEEDS,
+    WS_ELF_TABLE_COUNT,
+} WsElfTable;
+
+/* The dynamic tag that points at each table. */
+extern const gint64 ws_elf_table_tags[WS_ELF_TABLE_COUNT];
+
+typedef struct {
+    guint64 offset;
+    guint64 size; /* 0 if the file has no such table */
+} WsElfExtent;
+
+/* A version that is needed or defined. */
+typedef struct {
+    guint32 name; /* in the strings */
+    guint32 file; /* likewise, for a need */
+    guint32 hash;
+    guint16 flags;
+    guint16 index; /* as symbol_versions refers to it */
+} WsElfVersion;
+
+typedef struct {
+    WsContent *content;
+    WsElfFormat format;
+    Elf64_Ehdr header;
+    GArray *segments; /* Elf64_Phdr */
+    GArray *sections; /* Elf64_Shdr; empty if the table is absent or cut off */
+    GArray *dynamic;  /* Elf64_Dyn, up to but without DT_NULL */
+    WsElfExtent tables[WS_ELF_TABLE_COUNT];
+    char *strings;               /* with a NUL after them; every offset below has been checked */
+    GArray *symbols;             /* Elf64_Sym */
+    GArray *symbol_versions;     /* guint16; one for each symbol, or none */
+    GArray *version_needs;       /* WsElfVersion */
+    GArray *version_definitions; /* WsElfVersion */
+} WsElfImage;
+
+bool ws_elf_has_magic(const void *bytes, gsize size);
+
+WsElfImage *ws_elf_image_read(WsContent *content, GError **error);
+void ws_elf_image_free(WsElfImage *image);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsElfImage, ws_elf_image_free)
+
+/* Each lends the first match, or NULL. */
+Elf64_Phdr *ws_elf_find_segment(const WsElfImage *image, guint32 type);
+Elf64_Shdr *ws_elf_find_section(const WsElfImage *image, guint32 type);
+Elf64_Dyn *ws_elf_find_tag(const WsElfImage *image, gint64 tag);
+
+/* The bytes of the file from this address to the end of its LOAD segment; empty if there are none.
+ */
+WsElfExtent ws_elf_map_address(const WsElfImage *image, guint64 address);
+
+bool ws_elf_tag_is_string(gint64 tag);

@@ -1,0 +1,133 @@
+#include "binary/elf/moves.h"
+
+#include "base/cursor.h"
+#include "base/list.h"
+#include "binary/elf/payload.h"
+
+#define SYMBOLS_PER_READ 8192
+
+typedef struct {
+    const Elf64_Shdr *before;
+    const Elf64_Shdr *after;
+    guint count;
+    const Elf64_Shdr *dynamic; /* among `before`, or NULL */
+} Sections;
+
+/* If `part` starts in a block that moved, makes it and `address` tell its new place. */
+static bool follow(const GArray *moves, WsElfExtent *part, guint64 *address)
+{
+    WS_EACH_IN_ARRAY (const WsElfMove, move, moves) {
+        const WsElfBlock *block = move->block;
+        if (part->size == 0 || !ws_ranges_overlap(block->offset, block->size, part->offset, 1))
+            continue;
+        guint64 into = part->offset - block->offset;
+        part->offset = move->target.offset + into;
+        if (block->kind != WS_ELF_BLOCK_PLAIN)
+            part->size = move->target.size;
+        *address = move->address + into;
+        return true;
+    }
+    return false;
+}
+
+static void follow_with_segments(WsElfImage *image, const GArray *moves)
+{
+    WS_EACH_IN_ARRAY (Elf64_Phdr, segment, image->segments) {
+        WsElfExtent part = {segment->p_offset, segment->p_filesz};
+        if (!ws_elf_segment_is_block(segment) || !follow(moves, &part, &segment->p_vaddr))
+            continue;
+        segment->p_offset = part.offset;
+        segment->p_filesz = segment->p_memsz = part.size;
+        segment->p_paddr = segment->p_vaddr;
+    }
+}
+
+static void follow_with_sections(WsElfImage *image, const GArray *moves)
+{
+    WS_EACH_IN_ARRAY (Elf64_Shdr, section, image->sections) {
+        WsElfExtent part = {section->sh_offset, section->sh_size};
+        guint64 address = 0;
+        if (!ws_elf_section_is_in_file(section, ws_content_size(image->content)) ||
+            !follow(moves, &part, &address))
+            continue;
+        section->sh_offset = part.offset;
+        section->sh_size = part.size;
+        if (section->sh_flags & SHF_ALLOC)
+            section->sh_addr = address;
+    }
+}
+
+static void follow_with_tags(WsElfImage *image, const GArray *moves)
+{
+    for (guint table = 0; table < WS_ELF_TABLE_COUNT; table++) {
+        Elf64_Dyn *entry = ws_elf_find_tag(image, ws_elf_table_tags[table]);
+        if (entry)
+            follow(moves, &image->tables[table], &entry->d_un.d_ptr);
+    }
+    ws_elf_find_tag(image, DT_STRSZ)->d_un.d_val = image->tables[WS_ELF_STRINGS].size;
+}
+
+/* The section that `symbol` lies in, or NULL. On some machines ld makes _DYNAMIC absolute. */
+static const Elf64_Shdr *home_of(const Elf64_Sym *symbol, const Sections *sections)
+{
+    if (symbol->st_shndx == SHN_ABS && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT &&
+        sections->dynamic && symbol->st_value == sections->dynamic->sh_addr)
+        return sections->dynamic;
+    if (symbol->st_shndx >= MIN(sections->count, SHN_LORESERVE))
+        return NULL;
+    /* __ehdr_start and its like only borrow the index of the first section. */
+    const Elf64_Shdr *section = &sections->before[symbol->st_shndx];
+    return symbol->st_value - section->sh_addr <= section->sh_size ? section : NULL;
+}
+
+/* _DYNAMIC, __abi_tag and section symbols name places in what moved. */
+static bool follow_with_symbol(Elf64_Sym *symbol, const Sections *sections)
+{
+    const Elf64_Shdr *home = home_of(symbol, sections);
+    guint64 shift = home ? sections->after[home - sections->before].sh_addr - home->sh_addr : 0;
+    symbol->st_value += shift;
+    return shift != 0;
+}
+
+static bool follow_with_symbols(WsElfDraft *draft, guint32 section_type, const Sections *sections,
+                                GError **error)
+{
+    const WsElfImage *image = draft->image;
+    const Elf64_Shdr *table = ws_elf_find_section(image, section_type);
+    if (!table || !ws_elf_section_is_in_file(table, draft->size))
+        return true;
+    g_autoptr(WsContent) content = ws_elf_draft_content(draft);
+    guint64 each = ws_elf_record_size(image->format, WS_ELF_SYMBOL);
+    guint64 count = table->sh_size / each;
+    for (guint64 done = 0; done < count; done += SYMBOLS_PER_READ) {
+        guint64 offset = table->sh_offset + done * each;
+        g_autoptr(GArray) symbols =
+            ws_elf_read_records(content, image->format, WS_ELF_SYMBOL, offset,
+                                MIN(count - done, SYMBOLS_PER_READ), error);
+        if (!symbols)
+            return false;
+        bool changed = false;
+        WS_EACH_IN_ARRAY (Elf64_Sym, symbol, symbols)
+            changed |= follow_with_symbol(symbol, sections);
+        if (changed && !ws_elf_draft_write_records(draft, offset, WS_ELF_SYMBOL, symbols->data,
+                                                   symbols->len, error))
+            return false;
+    }
+    return true;
+}
+
+bool ws_elf_follow_moves(WsElfDraft *draft, const GArray *moves, GError **error)
+{
+    WsElfImage *image = draft->image;
+    g_autoptr(GArray) before = g_array_copy(image->sections);
+    Sections sections = {(const Elf64_Shdr *)before->data,
+                         (const Elf64_Shdr *)image->sections->data, before->len};
+    WS_EACH_IN_ARRAY (const Elf64_Shdr, section, before)
+        if (section->sh_type == SHT_DYNAMIC)
+            sections.dynamic = section;
+    follow_with_segments(image, moves);
+    follow_with_sections(image, moves);
+    follow_with_tags(image, moves);
+    return follow_with_symbols(draft, SHT_DYNSYM, &sections, error) &&
+           follow_with_symbols(draft, SHT_SYMTAB, &sections, error);
+}

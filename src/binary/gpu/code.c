@@ -1,0 +1,253 @@
+#include "binary/gpu/code.h"
+
+#include "base/cursor.h"
+#include "base/list.h"
+
+#include <string.h>
+
+#define FATBIN_MAGIC 0xba55ed50
+#define FATBIN_HEADER_BYTES 16
+#define ENTRY_HEADER_BYTES 48
+#define FATBIN_ALIGNMENT 8
+#define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
+#define COMPRESSED_BUNDLE_MAGIC "CCOB"
+#define BUNDLE_ALIGNMENT 4096
+#define LONGEST_BUNDLE_ID 256
+#define MOST_TARGETS 1024
+
+enum {
+    ENTRY_PTX = 1,
+    ENTRY_CUBIN = 2,
+    FLAG_ARCH_SPECIFIC = 0x100000,
+    FLAG_FAMILY_SPECIFIC = 0x200000,
+};
+
+typedef struct {
+    const WsContent *content;
+    GArray *targets;
+    GPtrArray *hashers; /* one for each target; NULL unless digests are wanted */
+} Inventory;
+
+static void clear_target(void *target)
+{
+    g_free(((WsGpuTarget *)target)->name);
+}
+
+GArray *ws_gpu_targets_new(void)
+{
+    return ws_array_new(sizeof(WsGpuTarget), clear_target);
+}
+
+static guint count_target(GArray *targets, const char *name, guint64 bytes, guint count)
+{
+    guint index = 0;
+    while (index < targets->len &&
+           !g_str_equal(g_array_index(targets, WsGpuTarget, index).name, name))
+        index++;
+    if (index == targets->len)
+        g_array_append_vals(targets, &(WsGpuTarget){.name = g_strdup(name)}, 1);
+    g_array_index(targets, WsGpuTarget, index).bytes += bytes;
+    g_array_index(targets, WsGpuTarget, index).count += count;
+    return index;
+}
+
+static bool add_payload(Inventory *inventory, const char *name, WsElfExtent payload, GError **error)
+{
+    if (inventory->targets->len == MOST_TARGETS)
+        return ws_fail(error, WS_ERROR_LIMIT, "it has code for over %d GPU targets", MOST_TARGETS);
+    guint index = count_target(inventory->targets, name, payload.size, 1);
+    if (!inventory->hashers)
+        return true;
+    if (index == inventory->hashers->len)
+        g_ptr_array_add(inventory->hashers, ws_hasher_new("sha256"));
+    return ws_hasher_update_from(inventory->hashers->pdata[index], inventory->content,
+                                 payload.offset, payload.size, error);
+}
+
+/* Reads as much of a header as `area` has. */
+static bool peek(const Inventory *inventory, WsElfExtent area, guint8 *bytes, gsize size,
+                 WsCursor *cursor, GError **error)
+{
+    *cursor = ws_cursor(bytes, MIN(size, area.size));
+    return ws_content_read(inventory->content, area.offset, bytes, cursor->size, error);
+}
+
+static WsElfExtent after(WsElfExtent area, guint64 skipped)
+{
+    skipped = MIN(skipped, area.size);
+    return (WsElfExtent){area.offset + skipped, area.size - skipped};
+}
+
+static bool read_fatbin_entries(Inventory *inventory, WsElfExtent body, GError **error)
+{
+    while (body.size > 0) {
+        guint8 bytes[ENTRY_HEADER_BYTES];
+        WsCursor cursor;
+        if (!peek(inventory, body, bytes, sizeof bytes, &cursor, error))
+            return false;
+        guint kind = ws_cursor_u16(&cursor);
+        ws_cursor_take(&cursor, 2); /* version */
+        guint64 header_size = ws_cursor_u32(&cursor);
+        guint64 payload_size = ws_cursor_u64(&cursor);
+        ws_cursor_take(&cursor, 12);
+        guint32 generation = ws_cursor_u32(&cursor);
+        ws_cursor_take(&cursor, 8);
+        guint64 flags = ws_cursor_u64(&cursor);
+        if (cursor.overrun || header_size < sizeof bytes ||
+            !ws_range_fits(header_size, payload_size, body.size))
+            break;
+        const char *suffix = flags & FLAG_ARCH_SPECIFIC     ? "a"
+                             : flags & FLAG_FAMILY_SPECIFIC ? "f"
+                                                            : "";
+        const char *family = kind == ENTRY_CUBIN ? "sm" : kind == ENTRY_PTX ? "compute" : "lto";
+        g_autofree char *name = g_strdup_printf("%s_%u%s", family, generation, suffix);
+        if (!add_payload(inventory, name, (WsElfExtent){body.offset + header_size, payload_size},
+                         error))
+            return false;
+        body = after(body, header_size + payload_size);
+    }
+    return true;
+}
+
+/* Zeros lie between two objects' containers. */
+static bool skip_padding(const Inventory *inventory, WsElfExtent *area, GError **error)
+{
+    guint8 bytes[4096];
+    WsCursor cursor;
+    if (!peek(inventory, *area, bytes, sizeof bytes, &cursor, error))
+        return false;
+    gsize zeros = 0;
+    while (zeros < cursor.size && bytes[zeros] == 0)
+        zeros++;
+    *area = after(*area, MAX(zeros / FATBIN_ALIGNMENT, 1) * FATBIN_ALIGNMENT);
+    return true;
+}
+
+static bool read_fatbins(Inventory *inventory, WsElfExtent area, GError **error)
+{
+    while (area.size > 0) {
+        guint8 bytes[FATBIN_HEADER_BYTES];
+        WsCursor cursor;
+        if (!peek(inventory, area, bytes, sizeof bytes, &cursor, error))
+            return false;
+        guint32 magic = ws_cursor_u32(&cursor);
+        ws_cursor_take(&cursor, 2); /* version */
+        guint64 header_size = ws_cursor_u16(&cursor);
+        guint64 body_size = ws_cursor_u64(&cursor);
+        if (magic == 0) {
+            if (!skip_padding(inventory, &area, error))
+                return false;
+            continue;
+        }
+        if (cursor.overrun || magic != FATBIN_MAGIC || header_size < sizeof bytes ||
+            !ws_range_fits(header_size, body_size, area.size))
+            break;
+        if (!read_fatbin_entries(inventory, (WsElfExtent){area.offset + header_size, body_size},
+                                 error))
+            return false;
+        area = after(area, ws_round_up(header_size + body_size, FATBIN_ALIGNMENT));
+    }
+    return true;
+}
+
+/* Reads the entries of one Clang offload bundle, and says where the bundle ends. An entry's id is
+ * like "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-". */
+static bool read_bundle(Inventory *inventory, WsElfExtent area, guint64 count, guint64 *end,
+                        GError **error)
+{
+    *end = strlen(BUNDLE_MAGIC) + 8;
+    guint64 payloads_end = 0; /* entries that overlapped could multiply the bytes to be hashed */
+    for (guint64 position = *end, i = 0; i < MIN(count, MOST_TARGETS); i++) {
+        guint8 bytes[24 + LONGEST_BUNDLE_ID];
+        WsCursor cursor;
+        if (!peek(inventory, after(area, position), bytes, sizeof bytes, &cursor, error))
+            return false;
+        guint64 offset = ws_cursor_u64(&cursor);
+        guint64 size = ws_cursor_u64(&cursor);
+        guint64 id_length = ws_cursor_u64(&cursor);
+        const char *id_bytes = (const char *)ws_cursor_take(&cursor, id_length);
+        if (!id_bytes || offset < payloads_end || !ws_range_fits(offset, size, area.size))
+            break;
+        position += cursor.position;
+        payloads_end = offset + size;
+        *end = MAX(position, payloads_end);
+        g_autofree char *id = g_strndup(id_bytes, id_length);
+        char *name = strstr(id, "gfx");
+        if (!name)
+            continue; /* the host's entry */
+        name[strcspn(name, ":")] = '\0';
+        if (!add_payload(inventory, name, (WsElfExtent){area.offset + offset, size}, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_bundles(Inventory *inventory, WsElfExtent area, GError **error)
+{
+    while (area.size > 0) {
+        guint8 bytes[sizeof BUNDLE_MAGIC - 1 + 8] = {0};
+        WsCursor cursor;
+        if (!peek(inventory, area, bytes, sizeof bytes, &cursor, error))
+            return false;
+        if (memcmp(bytes, COMPRESSED_BUNDLE_MAGIC, strlen(COMPRESSED_BUNDLE_MAGIC)) == 0)
+            return add_payload(inventory, WS_GPU_UNKNOWN_TARGET, area, error);
+        guint64 end = 1;
+        ws_cursor_take(&cursor, strlen(BUNDLE_MAGIC));
+        if (memcmp(bytes, BUNDLE_MAGIC, strlen(BUNDLE_MAGIC)) == 0 &&
+            !read_bundle(inventory, area, ws_cursor_u64(&cursor), &end, error))
+            return false;
+        area = after(area, ws_round_up(end, BUNDLE_ALIGNMENT));
+    }
+    return true;
+}
+
+/* AMD counts in hexadecimal: gfx90a comes between gfx908 and gfx942. */
+static guint64 generation_of(const char *name, gsize family_length)
+{
+    return g_ascii_strtoull(name + family_length, NULL, g_str_has_prefix(name, "gfx") ? 16 : 10);
+}
+
+int ws_gpu_compare_targets(const char *a, const char *b)
+{
+    gsize a_family = strcspn(a, "0123456789");
+    gsize b_family = strcspn(b, "0123456789");
+    int order = strncmp(b, a, MIN(a_family, b_family)); /* reversed, for machine code before PTX */
+    if (order == 0)
+        order = WS_COMPARE(b_family, a_family);
+    if (order == 0)
+        order = WS_COMPARE(generation_of(a, a_family), generation_of(b, b_family));
+    return order ? order : strcmp(a, b);
+}
+
+static int compare_targets(const void *a, const void *b)
+{
+    return ws_gpu_compare_targets(((const WsGpuTarget *)a)->name, ((const WsGpuTarget *)b)->name);
+}
+
+void ws_gpu_targets_add(GArray *total, const GArray *targets)
+{
+    /* Each file is held to the limit, but a wheel may have many. */
+    WS_EACH_IN_ARRAY (const WsGpuTarget, target, targets)
+        count_target(total, total->len < MOST_TARGETS ? target->name : "others", target->bytes,
+                     target->count);
+    g_array_sort(total, compare_targets);
+}
+
+GArray *ws_gpu_read_targets(const WsContent *content, const WsElf *elf, bool with_digests,
+                            GError **error)
+{
+    g_autoptr(GArray) targets = ws_gpu_targets_new();
+    g_autoptr(GPtrArray) hashers = g_ptr_array_new_with_free_func((GDestroyNotify)ws_hasher_free);
+    Inventory inventory = {content, targets, with_digests ? hashers : NULL};
+    WS_EACH_IN_ARRAY (const WsElfSection, section, elf->sections) {
+        WsElfExtent area = {section->offset, section->size};
+        if (g_str_equal(section->name, ".nv_fatbin") && !read_fatbins(&inventory, area, error))
+            return NULL;
+        if (g_str_equal(section->name, ".hip_fatbin") && !read_bundles(&inventory, area, error))
+            return NULL;
+    }
+    WS_EACH (WsHasher, hasher, hashers)
+        ws_hasher_finish(hasher, g_array_index(targets, WsGpuTarget, hasher_index).sha256.bytes);
+    g_array_sort(targets, compare_targets);
+    return g_steal_pointer(&targets);
+}

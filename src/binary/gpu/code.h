@@ -1,0 +1,27 @@
+/* An inventory of the GPU code in a library, taken from the containers' headers alone. */
+#pragma once
+
+#include "base/digest.h"
+#include "binary/elf/facts.h"
+
+/* Stands for the targets of a ROCm bundle that is compressed as a whole. */
+#define WS_GPU_UNKNOWN_TARGET "unknown"
+
+typedef struct {
+    char *name;      /* "sm_90a" for machine code, "compute_90" for PTX, "gfx90a" */
+    guint64 bytes;   /* as stored */
+    guint count;     /* of translation units */
+    WsSha256 sha256; /* of their payloads in order; zero unless digests were asked for */
+} WsGpuTarget;
+
+/* Returns WsGpuTarget, in the order of ws_gpu_compare_targets(). A malformed container ends the
+ * inventory of its section; only a failure to read is an error. */
+GArray *ws_gpu_read_targets(const WsContent *content, const WsElf *elf, bool with_digests,
+                            GError **error);
+
+/* By family, then by generation. */
+int ws_gpu_compare_targets(const char *a, const char *b);
+
+/* Adds one file's targets to a running total, which starts as ws_gpu_targets_new(). */
+GArray *ws_gpu_targets_new(void);
+void ws_gpu_targets_add(GArray *total, const GArray *targets);

@@ -1,0 +1,47 @@
+/* What the user asks of the planners. command/settings/options.c says what each field means. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    GPtrArray *add;
+    GPtrArray *remove;
+} WsFileOptions;
+
+typedef struct {
+    char *python_tag;
+    char *abi_tag;
+    char *platform_tag;
+    char *build;
+    char *set_version;
+    char *local_version;
+    bool normalize_name;
+} WsNameOptions;
+
+typedef struct {
+    GPtrArray *replace;
+    GPtrArray *drop;
+    GPtrArray *add_lib;
+    char *lib_dir;
+    char *lib_sdir;
+    GPtrArray *keep_name;
+    char *hash_salt;
+    bool dedupe;
+    GPtrArray *forbid_source;
+    GPtrArray *rpath;
+    bool runpath;
+    char *sysroot;
+    char *ldpaths;
+    char *library_path;
+    char *ld_library_path;
+    bool clear_execstack;
+    bool strip;
+    bool strip_debug;
+    char *strip_program;
+    char *plat;
+    bool only_plat;
+    bool no_update_tags;
+    bool allow_pure_python_wheel;
+    char *patcher;
+} WsRepairOptions;

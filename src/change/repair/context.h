@@ -1,0 +1,24 @@
+/* What every step of one wheel's repair works with. */
+#pragma once
+
+#include "base/list.h"
+#include "base/text.h"
+#include "base/work.h"
+#include "change/journal.h"
+#include "change/options.h"
+#include "check/options.h"
+#include "platform/loader/root.h"
+#include "wheel/wheel.h"
+
+typedef struct {
+    WsWheel *wheel;
+    const WsRepairOptions *options;
+    const WsCheckOptions *rules;
+    bool verbose;
+    const GPtrArray *companions; /* WsWheel */
+    WsRoot *root;
+    const WsWork *work;
+    WsJournal *journal;
+    GPtrArray *excluded; /* strings: gains the names of the libraries that --exclude leaves out */
+    WsPlatform platform; /* at the level of --plat, or at none */
+} WsRepair;

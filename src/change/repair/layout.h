@@ -1,0 +1,12 @@
+/* Moves binaries to where a relative search path can reach their libraries once they are installed.
+ */
+#pragma once
+
+#include "change/repair/context.h"
+
+/* purelib and platlib are different folders on some systems, and binaries belong in the second. */
+bool ws_layout_leave_purelib(const WsRepair *repair, GError **error);
+
+/* Moves a program out of .data/scripts, and puts a launcher in its place. */
+bool ws_layout_move_script(const WsRepair *repair, WsMember *program, const char *new_name,
+                           GError **error);

@@ -1,0 +1,157 @@
+#include "change/repair/sbom.h"
+
+#include "base/json.h"
+#include "base/limits.h"
+#include "base/list.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wheel/version.h"
+
+#define SBOM_NAME "sboms/wheelseal.cdx.json"
+
+static const char *const note_names[] = {
+    [WS_SBOM_ALIAS] = "wheelseal:alias",
+    [WS_SBOM_UNMATCHED] = "wheelseal:unmatched",
+};
+
+struct WsSbom {
+    json_t *components; /* by "bom-ref", which is the member's name */
+};
+
+static bool parse(WsSbom *sbom, const char *text, const char *name, GError **error)
+{
+    json_error_t failure;
+    json_auto_t *document = json_loads(ws_text_skip_bom(text), 0, &failure);
+    if (!document)
+        return ws_fail(error, WS_ERROR_CORRUPT, "%s is not JSON (line %d: %s); --remove it", name,
+                       failure.line, failure.text);
+    WS_EACH_IN_JSON (component, json_object_get(document, "components"))
+        json_object_set(sbom->components, ws_json_get_text(component, "bom-ref"), component);
+    return true;
+}
+
+WsSbom *ws_sbom_read(const WsWheel *wheel, GError **error)
+{
+    g_autoptr(WsSbom) sbom = g_new(WsSbom, 1);
+    sbom->components = json_object();
+    const WsMember *member = ws_wheel_find_info(wheel, SBOM_NAME);
+    g_autofree char *text =
+        member ? ws_wheel_read_text(wheel, member, WS_MAX_METADATA_BYTES, error) : NULL;
+    return !member || (text && parse(sbom, text, member->name, error)) ? g_steal_pointer(&sbom)
+                                                                       : NULL;
+}
+
+void ws_sbom_free(WsSbom *sbom)
+{
+    if (sbom)
+        json_decref(sbom->components);
+    g_free(sbom);
+}
+
+GPtrArray *ws_sbom_list_members(const WsWheel *wheel)
+{
+    GPtrArray *names = ws_strings_new();
+    /* One that cannot be read is reported later, unless --remove takes it away. */
+    g_autoptr(WsSbom) sbom = ws_sbom_read(wheel, NULL);
+    if (!sbom)
+        return names;
+    g_ptr_array_add(names, g_build_path("/", wheel->dist_info, SBOM_NAME, NULL));
+    const char *name = NULL;
+    const json_t *component = NULL;
+    json_object_foreach (sbom->components, name, component)
+        g_ptr_array_add(names, g_strdup(name));
+    return names;
+}
+
+static json_t *find_component(const WsSbom *sbom, const char *member_name)
+{
+    return member_name ? json_object_get(sbom->components, member_name) : NULL;
+}
+
+bool ws_sbom_lists(const WsSbom *sbom, const char *member_name)
+{
+    return find_component(sbom, member_name) != NULL;
+}
+
+bool ws_sbom_has_source(const WsSbom *sbom, const char *member_name, const WsSha256 *source)
+{
+    const json_t *hashes = json_object_get(find_component(sbom, member_name), "hashes");
+    g_autofree char *hex = ws_sha256_hex(source);
+    return g_strcmp0(ws_json_get_text(json_array_get(hashes, 0), "content"), hex) == 0;
+}
+
+const char *ws_sbom_source_name(const WsSbom *sbom, const char *member_name)
+{
+    return ws_json_get_text(find_component(sbom, member_name), "name");
+}
+
+GPtrArray *ws_sbom_notes(const WsSbom *sbom, const char *member_name, WsSbomNote note)
+{
+    GPtrArray *texts = g_ptr_array_new();
+    const json_t *properties = json_object_get(find_component(sbom, member_name), "properties");
+    WS_EACH_IN_JSON (property, properties)
+        if (g_strcmp0(ws_json_get_text(property, "name"), note_names[note]) == 0 &&
+            ws_json_get_text(property, "value"))
+            g_ptr_array_add(texts, (char *)ws_json_get_text(property, "value"));
+    return texts;
+}
+
+void ws_sbom_add(WsSbom *sbom, const char *member_name, const WsObject *source,
+                 WsPackages *packages)
+{
+    if (ws_sbom_has_source(sbom, member_name, &source->sha256))
+        return;
+    g_autofree char *hex = ws_sha256_hex(&source->sha256);
+    g_auto(WsPackage) package = ws_packages_find_owner(packages, source->path);
+    json_object_set_new(sbom->components, member_name,
+                        json_pack("{s:s, s:s, s:s, s:s*, s:s*, s:[{s:s, s:s}]}", "type", "library",
+                                  "bom-ref", member_name, "name", ws_path_base(source->path),
+                                  "version", package.version, "purl", package.url, "hashes", "alg",
+                                  "SHA-256", "content", hex));
+}
+
+void ws_sbom_add_note(WsSbom *sbom, const char *member_name, WsSbomNote note, const char *text)
+{
+    json_t *component = find_component(sbom, member_name);
+    g_autoptr(GPtrArray) known = ws_sbom_notes(sbom, member_name, note);
+    if (ws_strings_contain(known, text))
+        return;
+    if (!json_object_get(component, "properties"))
+        json_object_set_new(component, "properties", json_array());
+    json_array_append_new(json_object_get(component, "properties"),
+                          json_pack("{s:s, s:s}", "name", note_names[note], "value", text));
+}
+
+void ws_sbom_rename(WsSbom *sbom, const char *old_name, const char *new_name)
+{
+    json_t *component = find_component(sbom, old_name);
+    json_object_set_new(component, "bom-ref", json_string(new_name));
+    json_object_set(sbom->components, new_name, component);
+}
+
+/* The wheel's version is left out, since `reseal` can change it. Takes `components`. */
+static GString *format(const WsWheel *wheel, json_t *components)
+{
+    g_autofree char *project = ws_project_normalize(wheel->name->project);
+    g_autofree char *url = g_strconcat("pkg:pypi/", g_strdelimit(project, "_", '-'), NULL);
+    json_auto_t *document = json_pack(
+        "{s:s, s:s, s:i, s:{s:[{s:s}], s:{s:s, s:s, s:s}}, s:o}", "bomFormat", "CycloneDX",
+        "specVersion", "1.4", "version", 1, "metadata", "tools", "name", "wheelseal", "component",
+        "type", "library", "name", project, "purl", url, "components", components);
+    g_autofree char *text = json_dumps(document, JSON_INDENT(2));
+    return g_string_append_c(g_string_new(text), '\n');
+}
+
+void ws_sbom_store(const WsSbom *sbom, WsWheel *wheel)
+{
+    json_auto_t *components = json_array();
+    ws_wheel_sort(wheel);
+    WS_EACH (const WsMember, member, wheel->members)
+        if (ws_sbom_lists(sbom, member->name))
+            json_array_append(components, find_component(sbom, member->name));
+    g_autofree char *name = g_build_path("/", wheel->dist_info, SBOM_NAME, NULL);
+    if (json_array_size(components) > 0)
+        ws_wheel_put_text(wheel, name, format(wheel, json_incref(components)));
+    else if (ws_wheel_find(wheel, name))
+        ws_wheel_remove(wheel, ws_wheel_find(wheel, name));
+}

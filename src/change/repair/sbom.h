@@ -1,0 +1,37 @@
+/* .dist-info/sboms/wheelseal.cdx.json (CycloneDX, PEP 770): where each bundled library came from.
+ * It holds no clock, no random id and no path of the build machine. */
+#pragma once
+
+#include "change/repair/package.h"
+#include "wheel/wheel.h"
+
+typedef struct WsSbom WsSbom;
+
+/* What a later repair must know of a bundled library, and cannot tell from the file. */
+typedef enum {
+    WS_SBOM_ALIAS,     /* a name that it had, or was needed by */
+    WS_SBOM_UNMATCHED, /* a pattern that was not meant for it, though its hashed name matches */
+} WsSbomNote;
+
+/* An empty one if the wheel has none. */
+WsSbom *ws_sbom_read(const WsWheel *wheel, GError **error);
+void ws_sbom_free(WsSbom *sbom);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsSbom, ws_sbom_free)
+
+/* The members that earlier repairs added: the SBOM and those that it names. A string list. */
+GPtrArray *ws_sbom_list_members(const WsWheel *wheel);
+
+/* In these four, `member_name` may be NULL. The last two lend their strings. */
+bool ws_sbom_lists(const WsSbom *sbom, const char *member_name);
+bool ws_sbom_has_source(const WsSbom *sbom, const char *member_name, const WsSha256 *source);
+const char *ws_sbom_source_name(const WsSbom *sbom, const char *member_name);
+GPtrArray *ws_sbom_notes(const WsSbom *sbom, const char *member_name, WsSbomNote note);
+
+/* Lists a member as made from `source`, unless it is so already. */
+void ws_sbom_add(WsSbom *sbom, const char *member_name, const WsObject *source,
+                 WsPackages *packages);
+void ws_sbom_add_note(WsSbom *sbom, const char *member_name, WsSbomNote note, const char *text);
+void ws_sbom_rename(WsSbom *sbom, const char *old_name, const char *new_name);
+
+/* Puts it in the wheel, without the members that are gone. */
+void ws_sbom_store(const WsSbom *sbom, WsWheel *wheel);

@@ -1,0 +1,143 @@
+#include "change/repair/strip.h"
+
+#include "base/path.h"
+#include "base/tempfile.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+bool ws_strip_applies(const WsRepair *repair, const char *member_name, const WsElf *elf)
+{
+    const WsRepairOptions *options = repair->options;
+    const WsElfSection *code = ws_elf_section(elf, ".text");
+    if (code && code->type == SHT_NOBITS)
+        return false; /* it is only the debug information of another file */
+    bool is_wanted = ((options->strip || options->strip_debug) && ws_elf_debug_bytes(elf) > 0) ||
+                     (options->strip && ws_elf_section(elf, ".symtab"));
+    if (is_wanted && elf->has_payload)
+        ws_journal_warn(repair->journal,
+                        "%s is not stripped, since strip would cut off the data at its end",
+                        member_name);
+    return is_wanted && !elf->has_payload;
+}
+
+/* GNU strip knows only its own machine. */
+static char *find_program(const WsRepair *repair, GError **error)
+{
+    if (repair->options->strip_program)
+        return g_strdup(repair->options->strip_program);
+    const WsArch *arch = repair->platform.arch;
+    struct utsname host;
+    bool is_native = uname(&host) == 0 && g_str_equal(host.machine, arch->name);
+    g_autofree char *cross = g_strconcat(ws_arch_cross_triplet(arch), "-strip", NULL);
+    const char *names[] = {is_native ? "strip" : cross, "llvm-strip", "strip"};
+    for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
+        char *path = g_find_program_in_path(names[i]);
+        if (path)
+            return path;
+    }
+    g_set_error(
+        error, WS_ERROR, WS_ERROR_USAGE,
+        "neither %s nor llvm-strip is on the PATH; install one, or name another in --strip-program",
+        names[0]);
+    return NULL;
+}
+
+/* A toolchain's `strip` may be a link to it. */
+static bool is_llvm(const char *program)
+{
+    g_autofree char *path = g_find_program_in_path(program);
+    g_autofree char *real = path ? realpath(path, NULL) : NULL;
+    return real && strstr(ws_path_base(real), "llvm");
+}
+
+/* The files have no names, so nothing from the wheel is on the command line or stays on disk. */
+static bool run(const char *program, bool debug_only, int input, int output, int messages,
+                GError **error)
+{
+    /* llvm-strip would rename a new file onto a path, and GNU strip takes "-" for a name. */
+    const char *destination = is_llvm(program) ? "-" : "/proc/self/fd/1";
+    const char *arguments[] = {
+        program, debug_only ? "--strip-debug" : "--strip-all", "-o", destination, "/proc/self/fd/0",
+        NULL};
+    /* llvm-strip aborts on a full disk, and its backtrace would leave files there. */
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_get_environ(), "LLVM_DISABLE_SYMBOLIZATION", "1", true);
+    GPid child = 0;
+    int status = 0;
+    g_autoptr(GError) failure = NULL;
+    if (!g_spawn_async_with_fds(NULL, (char **)arguments, environment,
+                                G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &child,
+                                input, output, messages, &failure))
+        return ws_fail(error, WS_ERROR_SYSTEM, "%s", failure->message);
+    if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && status == 0)
+        return true;
+    char said[256] = "";
+    bool has_said = pread(messages, said, sizeof said - 1, 0) > 0;
+    return ws_fail(error, WS_ERROR_SYSTEM,
+                   "%s failed (%s); it needs room in TMPDIR and must know this machine, or else "
+                   "name another in --strip-program",
+                   program,
+                   has_said ? g_strstrip(g_strdelimit(said, "\n", ' ')) : "it gave no reason");
+}
+
+static WsContent *run_on(const WsRepair *repair, const char *program, const WsContent *content,
+                         GError **error)
+{
+    const char *folder = repair->work->temp_dir;
+    enum {
+        MESSAGES,
+        INPUT,
+        OUTPUT,
+        FILES
+    };
+    /* In memory, where a complaint of a full disk still fits. */
+    int files[FILES] = {memfd_create("messages", MFD_CLOEXEC)};
+    if (files[MESSAGES] < 0) {
+        ws_set_errno_error(error, "cannot run %s", program);
+        return NULL;
+    }
+    guint opened = INPUT;
+    while (opened < FILES && (files[opened] = ws_tempfile_open(folder, error)) >= 0)
+        opened++;
+    WsContent *stripped = NULL;
+    if (opened == FILES && ws_content_write(content, files[INPUT], folder, error) &&
+        run(program, !repair->options->strip, files[INPUT], files[OUTPUT], files[MESSAGES], error))
+        stripped = ws_content_take_fd(files[OUTPUT], (guint64)lseek(files[OUTPUT], 0, SEEK_END));
+    for (guint i = 0; i < opened; i++)
+        if (i != OUTPUT || !stripped)
+            close(files[i]);
+    return stripped;
+}
+
+/* strip lays a file out afresh, and is known to spoil those that patchelf has edited. */
+static bool is_intact(const WsElf *before, const WsElf *after, guint64 page_size)
+{
+    for (guint64 page = 4096; page <= page_size; page *= 2)
+        if (ws_elf_misaligned_segment(after, page) && !ws_elf_misaligned_segment(before, page))
+            return false;
+    return ws_strings_equal(before->needed, after->needed) &&
+           before->imports->len == after->imports->len &&
+           before->exports->len == after->exports->len &&
+           g_strcmp0(before->soname, after->soname) == 0;
+}
+
+bool ws_strip(const WsRepair *repair, WsContent **content, WsBinary **binary, GError **error)
+{
+    g_autofree char *program = find_program(repair, error);
+    g_autoptr(WsContent) stripped = program ? run_on(repair, program, *content, error) : NULL;
+    if (!stripped)
+        return false;
+    g_autoptr(WsElf) elf = ws_elf_read(stripped, NULL);
+    if (!elf || !is_intact((*binary)->elf, elf, repair->platform.arch->page_size))
+        return true;
+    g_autoptr(WsContent) old_content = *content;
+    g_autoptr(WsBinary) old_binary = *binary;
+    *content = g_steal_pointer(&stripped);
+    *binary = ws_binary_edited(old_binary, g_steal_pointer(&elf));
+    return true;
+}

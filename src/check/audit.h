@@ -1,0 +1,62 @@
+/* One run of the rules over one wheel's facts. No rule reads a file. */
+#pragma once
+
+#include "base/list.h"
+#include "check/options.h"
+#include "check/rule.h"
+#include "platform/floor.h"
+#include "platform/loader/load.h"
+#include "platform/target.h"
+
+typedef enum {
+    WS_OCCASION_CHECK,
+    WS_OCCASION_REPAIR,
+    WS_OCCASION_RESEAL,
+    WS_OCCASION_RETAG,
+} WsOccasion;
+
+typedef struct {
+    const WsWheel *wheel;
+    const WsCheckOptions *options;
+    WsOccasion occasion;
+    bool is_dry_run;
+    const GPtrArray *companions;      /* WsWheel */
+    const GPtrArray *added_libraries; /* the files of --add-lib */
+    const WsWheel *baseline;          /* may be NULL; so for the rest */
+    GHashTable *hot_symbols;
+    GHashTable *releases;     /* from ws_releases_new(); the wheel is added */
+    const GPtrArray *caveats; /* strings, from the edits */
+} WsAuditInput;
+
+struct WsAudit {
+    WsAuditInput in;
+    WsPlatform platform; /* for linux_*, the best that it earns; no `arch` if it is not for Linux */
+    GArray *floors;      /* WsFloor */
+    WsTree *tree;
+    GPtrArray *maps;     /* WsLinkMap */
+    GPtrArray *findings; /* WsFinding, most severe first */
+    guint waived;
+    const WsRule *rule; /* that is running */
+};
+
+WsAudit *ws_audit_run(const WsAuditInput *input, GError **error);
+void ws_audit_free(WsAudit *audit);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsAudit, ws_audit_free)
+
+/* What is kept of each wheel to compare the next one of its release with. */
+GHashTable *ws_releases_new(void);
+
+/* For rules. The first reports at the rule's own severity. */
+#define ws_report(audit, member, ...) \
+    ws_report_as(audit, (audit)->rule->severity, member, __VA_ARGS__)
+WsFinding *ws_report_as(WsAudit *audit, WsSeverity severity, const char *member, const char *format,
+                        ...) G_GNUC_PRINTF(4, 5);
+#define ws_finding_explain(finding, ...) ws_strings_add((finding)->details, __VA_ARGS__)
+
+/* For a rule that the user asked for: can the binaries be judged? If not, this reports that. */
+bool ws_audit_can_judge_binaries(WsAudit *audit);
+
+/* Visits the members that are libraries or programs for the wheel's platform. */
+#define WS_EACH_NATIVE(member, audit)                            \
+    WS_EACH (const WsMember, member, (audit)->in.wheel->members) \
+        if (ws_platform_runs((audit)->platform, member->binary))

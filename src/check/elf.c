@@ -1,0 +1,168 @@
+/* Rules about one ELF file at a time. */
+#include "base/size.h"
+#include "check/audit.h"
+#include "platform/loader/paths.h"
+
+/* Alpine's crti.o and crtn.o bring about 660 bytes into every library, whatever its flags. */
+#define MUSL_START_FILES_DEBUG_BYTES 1024
+
+static const char *entry_hazard(const char *entry, WsLibc libc)
+{
+    if (ws_entry_after_origin(entry) || (!*entry && libc == WS_LIBC_MUSL))
+        return NULL;
+    if (!*entry)
+        return "an empty entry, which stands for the working directory";
+    return *entry == '/' ? "an absolute entry, which leads outside the wheel"
+                         : "a relative entry, which starts from the working directory";
+}
+
+static void check_search_path(WsAudit *audit, const WsMember *member)
+{
+    const WsElf *elf = member->binary->elf;
+    const char *kind = elf->runpath ? "RUNPATH" : "RPATH";
+    g_autoptr(GPtrArray) entries =
+        ws_search_path_entries(ws_elf_search_path(elf), audit->platform.libc);
+    if (entries->len == 0 && *ws_elf_search_path(elf))
+        ws_report(audit, member->name, "musl ignores its %s, which has a token other than $ORIGIN",
+                  kind);
+    g_autoptr(GHashTable) findings = g_hash_table_new(NULL, NULL);
+    WS_EACH (const char, entry, entries) {
+        const char *hazard = entry_hazard(entry, audit->platform.libc);
+        if (hazard && !g_hash_table_contains(findings, hazard))
+            g_hash_table_insert(findings, (char *)hazard,
+                                ws_report(audit, member->name, "its %s has %s", kind, hazard));
+        if (hazard && *entry)
+            ws_finding_explain((WsFinding *)g_hash_table_lookup(findings, hazard), "%s", entry);
+    }
+}
+
+static void check_search_paths(WsAudit *audit)
+{
+    WS_EACH_NATIVE (member, audit)
+        check_search_path(audit, member);
+}
+
+const WsRule ws_rule_rpath_unsafe = {
+    "rpath-unsafe",
+    WS_SEVERITY_WARNING,
+    "A search path entry does not start with $ORIGIN",
+    "An absolute entry names a folder of the build machine, and a relative or empty one depends on "
+    "where Python was started. Whoever can write there on the user's machine chooses which library "
+    "is loaded.",
+    "link with paths that start with $ORIGIN; `wheelseal repair` removes the others from the files "
+    "that it edits",
+    check_search_paths,
+};
+
+static void check_alignment(WsAudit *audit)
+{
+    WS_EACH_NATIVE (member, audit) {
+        guint64 page_size = audit->platform.arch->page_size;
+        const Elf64_Phdr *segment = ws_elf_misaligned_segment(member->binary->elf, page_size);
+        if (segment)
+            ws_finding_explain(
+                ws_report(audit, member->name, "it cannot be loaded where a page has %s",
+                          ws_size_brief(page_size).text),
+                "a LOAD segment has offset %#" G_GINT64_MODIFIER "x, address %#" G_GINT64_MODIFIER
+                "x and alignment %#" G_GINT64_MODIFIER "x",
+                segment->p_offset, segment->p_vaddr, segment->p_align);
+    }
+}
+
+const WsRule ws_rule_page_size = {
+    "page-size",
+    WS_SEVERITY_ERROR,
+    "A segment is not aligned for the machine's largest common page",
+    "Each LOAD segment must be aligned to the page, and its offset and address must agree modulo "
+    "the page. Many aarch64 and ppc64le systems have pages of 64 KiB, where a file made for 4 KiB "
+    "fails to load. Old releases of patchelf cause this, and so does stripping a file that it has "
+    "edited. `repair` only warns.",
+    "link with -Wl,-z,max-page-size=65536, and strip before any tool edits the file",
+    check_alignment,
+    WS_RULE_INHERITED,
+};
+
+/* A program, and what it loads as it starts, may still ask for such a stack. */
+static void check_stacks(WsAudit *audit)
+{
+    if (audit->platform.libc != WS_LIBC_GLIBC)
+        return;
+    g_autoptr(GPtrArray) in_python = g_ptr_array_new();
+    WS_EACH (WsLinkMap, map, audit->maps)
+        if (!map->entry_point->binary->elf->is_program)
+            g_ptr_array_add(in_python, map);
+    g_autoptr(GHashTable) opened = ws_loads_objects(in_python);
+    WS_EACH (const WsObject, object, audit->tree->objects) {
+        const WsElf *elf = object->binary->elf;
+        if (!g_hash_table_contains(opened, object) ||
+            !ws_elf_needs_executable_stack(elf, audit->platform.arch->stack_is_executable))
+            continue;
+        WsFinding *finding = ws_report(audit, object->member_name,
+                                       "it needs an executable stack, which glibc 2.41 refuses");
+        if (!ws_elf_needs_executable_stack(elf, false))
+            ws_finding_explain(finding, "it has no GNU_STACK header, and that is the default on %s",
+                               audit->platform.arch->name);
+    }
+}
+
+const WsRule ws_rule_exec_stack = {
+    "exec-stack",
+    WS_SEVERITY_ERROR,
+    "A library needs an executable stack",
+    "Since glibc 2.41, dlopen refuses such a library, so the import fails. The usual cause is an "
+    "assembly file without a .note.GNU-stack section, and the library then has no real need of it. "
+    "Programs, and libraries that only they load, are exempt. `repair` only warns.",
+    "link with -Wl,-z,noexecstack, or use `wheelseal repair --clear-execstack`",
+    check_stacks,
+    WS_RULE_INHERITED,
+};
+
+static int compare_debug_bytes(const void *a, const void *b)
+{
+    return WS_COMPARE(ws_member_debug_bytes(*(const WsMember *const *)b),
+                      ws_member_debug_bytes(*(const WsMember *const *)a));
+}
+
+/* A static library or an object file. GPU code and other machines' files are data. */
+static bool is_for_linking(const WsAudit *audit, const WsMember *member)
+{
+    return member->binary ? member->binary->elf->type == ET_REL &&
+                                ws_arch_of_elf(member->binary->elf) == audit->platform.arch
+                          : member->archived.machine == audit->platform.arch->machine;
+}
+
+static bool has_debug_sections(const WsAudit *audit, const WsMember *member)
+{
+    guint64 bytes = ws_member_debug_bytes(member);
+    if (ws_platform_runs(audit->platform, member->binary))
+        return bytes > (audit->platform.libc == WS_LIBC_MUSL ? MUSL_START_FILES_DEBUG_BYTES : 0);
+    return bytes > 0 && audit->platform.arch && is_for_linking(audit, member);
+}
+
+/* The worst comes first, since a report gives the details of only one. */
+static void find_debug_sections(WsAudit *audit)
+{
+    g_autoptr(GPtrArray) members = g_ptr_array_new();
+    WS_EACH (WsMember, member, audit->in.wheel->members)
+        if (has_debug_sections(audit, member))
+            g_ptr_array_add(members, member);
+    g_ptr_array_sort(members, compare_debug_bytes);
+    WS_EACH (const WsMember, member, members) {
+        WsFinding *finding = ws_report(audit, member->name, "it has debug sections");
+        ws_finding_explain(finding, "they take %s of its %s",
+                           ws_size_exact(ws_member_debug_bytes(member)).text,
+                           ws_size_brief(member->size).text);
+        if (!ws_platform_runs(audit->platform, member->binary))
+            ws_finding_explain(finding, "`repair` leaves files for linking alone; use `strip -g`");
+    }
+}
+
+const WsRule ws_rule_debug_info = {
+    "debug-info",
+    WS_SEVERITY_WARNING,
+    "A binary has debug sections",
+    "They are never loaded, and are often several times the size of the code. Static libraries and "
+    "object files count too.",
+    "build without -g, or use `wheelseal repair --strip-debug`",
+    find_debug_sections,
+};

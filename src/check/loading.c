@@ -1,0 +1,268 @@
+/* Rules about what the loader would find. */
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/size.h"
+#include "check/audit.h"
+#include "platform/library.h"
+
+#include <string.h>
+
+#define MOST_IMPOSTORS_SHOWN 3
+
+static void explain_search(WsFinding *finding, const WsMapEntry *dependent,
+                           const WsDependency *dependency)
+{
+    if (dependent->parent) {
+        g_autofree char *chain = ws_map_entry_chain(dependent);
+        ws_finding_explain(finding, "loaded through %s", chain);
+    }
+    g_autofree char *tried = ws_strings_summarize(dependency->tried, 6);
+    if (dependency->tried->len > 0)
+        ws_finding_explain(finding, "tried %s", tried);
+    else if (strchr(dependency->name, '/'))
+        ws_finding_explain(finding, "a name with a slash in it is opened as it stands");
+    else
+        ws_finding_explain(finding, "no RPATH or RUNPATH applies to it");
+}
+
+/* From a file name to the members that have it. */
+static GHashTable *index_file_names(const WsWheel *wheel)
+{
+    GHashTable *index = ws_index_new();
+    WS_EACH (WsMember, member, wheel->members)
+        ws_index_add(index, ws_path_base(member->name), member);
+    return index;
+}
+
+static void explain_impostors(WsFinding *finding, const GPtrArray *members)
+{
+    if (members)
+        WS_EACH (const WsMember, member, members) {
+            if (member_index == MOST_IMPOSTORS_SHOWN)
+                break;
+            ws_finding_explain(finding, "%s has that name, but is not %s", member->name,
+                               member->binary ? "a library for this platform" : "an ELF file");
+        }
+}
+
+static void report_missing(WsAudit *audit, const WsLinkMap *map, const WsMapEntry *dependent,
+                           const WsDependency *dependency, GHashTable *by_file_name)
+{
+    g_autoptr(GPtrArray) namesakes =
+        ws_tree_find_anywhere(audit->tree, dependency->name, ws_dependency_is_pattern(dependency));
+    bool is_toolkit = ws_library_is_cuda_toolkit(dependency->name);
+    const char *promised_user =
+        audit->platform.libc == WS_LIBC_GLIBC ? ws_library_promised_user(dependency->name) : NULL;
+    bool is_essential = ws_object_is_entry_point(map->entry_point);
+    /* Whoever bundles one part of cuDNN does not leave the rest to the user. */
+    bool may_be_meant =
+        !dependency->is_dlopen && (namesakes->len > 0 || is_toolkit || promised_user);
+    WsFinding *finding =
+        ws_report_as(audit, is_essential && !may_be_meant ? WS_SEVERITY_ERROR : WS_SEVERITY_WARNING,
+                     dependent->object->member_name, "it %s %s, which the loader would not find",
+                     dependency->is_dlopen ? "opens" : "needs", dependency->name);
+    if (dependent->object->wheel != audit->in.wheel)
+        ws_finding_explain(finding, "this file comes with %s", dependent->object->wheel->file_name);
+    explain_search(finding, dependent, dependency);
+    if (namesakes->len == 0)
+        explain_impostors(finding, g_hash_table_lookup(by_file_name, dependency->name));
+    if (namesakes->len > 0)
+        ws_finding_explain(finding,
+                           "%s has that name; if Python loads it first, say so with --preload",
+                           ws_object_label(namesakes->pdata[0]));
+    else if (is_toolkit)
+        ws_finding_explain(finding, "it is NVIDIA's, and no requirement is known to provide it");
+    else if (promised_user)
+        ws_finding_explain(finding,
+                           "the tag does not promise it, though it comes with %s, which it does",
+                           promised_user);
+    else if (ws_library_is_python(dependency->name))
+        ws_finding_explain(finding, "many builds of Python have no such library");
+    if (!is_essential)
+        ws_finding_explain(finding, "no extension module or program is affected");
+}
+
+/* Entry points are loaded first, so the first sight of a fault is the gravest. */
+static void find_missing(WsAudit *audit)
+{
+    g_autoptr(GHashTable) by_file_name = NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    WS_EACH (const WsLinkMap, map, audit->maps) {
+        WS_EACH_DEPENDENCY (dependent, dependency, map) {
+            if (dependency->kind != WS_DEPENDENCY_MISSING ||
+                !g_hash_table_add(
+                    seen, g_strconcat(dependent->object->path, "//", dependency->name, NULL)))
+                continue;
+            if (!by_file_name)
+                by_file_name = index_file_names(audit->in.wheel);
+            report_missing(audit, map, dependent, dependency, by_file_name);
+        }
+    }
+}
+
+const WsRule ws_rule_lib_missing = {
+    "lib-missing",
+    WS_SEVERITY_ERROR,
+    "The loader would not find a library",
+    "A needed library, or one that cuDNN or nvrtc is known to open, is neither on the search path "
+    "in the installed wheel or a --with wheel, nor promised by the tag. The host's libraries never "
+    "count. It is a warning where it may be meant: no extension module or program is affected, the "
+    "library is elsewhere in the wheel, it belongs to the CUDA toolkit, or it is libxcb, which "
+    "comes with the promised libX11.",
+    "bundle it with `wheelseal repair`, or say who provides it: --with, --preload or --exclude",
+    find_missing,
+};
+
+static void note_provider(WsAudit *audit, const char *provider)
+{
+    g_autoptr(GPtrArray) names = ws_strings_new();
+    WS_EACH (const WsLinkMap, map, audit->maps)
+        WS_EACH_DEPENDENCY (dependent, dependency, map)
+            if (dependency->kind == WS_DEPENDENCY_PROVIDED &&
+                g_str_equal(dependency->how, provider))
+                g_ptr_array_add(names, g_strdup(dependency->name));
+    ws_strings_remove_repeats(names);
+    ws_strings_sort(names);
+    g_autofree char *listed = ws_strings_summarize(names, 4);
+    g_autofree char *project = g_strdelimit(g_strdup(provider), "_", '-');
+    ws_report(audit, NULL, "%s should come with %s, which was not examined", listed, project);
+}
+
+static void find_unverified(WsAudit *audit)
+{
+    g_autoptr(GPtrArray) providers = ws_strings_new();
+    WS_EACH (const WsLinkMap, map, audit->maps)
+        WS_EACH_DEPENDENCY (dependent, dependency, map)
+            if (dependency->kind == WS_DEPENDENCY_PROVIDED)
+                ws_strings_add_once(providers, dependency->how);
+    ws_strings_sort(providers);
+    WS_EACH (const char, provider, providers)
+        note_provider(audit, provider);
+}
+
+const WsRule ws_rule_lib_unverified = {
+    "lib-unverified",
+    WS_SEVERITY_NOTE,
+    "A requirement should provide a library, but was not examined",
+    "A declared requirement, such as torch or nvidia-cublas, is known to have a needed library. "
+    "Whether the loader reaches it there, and whether it has the right symbols, can only be told "
+    "from its wheel.",
+    "give that wheel with --with",
+    find_unverified,
+};
+
+static bool was_added(const WsAudit *audit, const WsObject *object)
+{
+    WS_EACH (const char, file, audit->in.added_libraries)
+        if (g_str_equal(ws_path_base(file), ws_path_base(object->path)))
+            return true;
+    return false;
+}
+
+/* No code could know a hashed name, but any other might be given to dlopen() or to ctypes. */
+static bool is_only_for_linking(const WsAudit *audit, const WsObject *object, bool wheel_opens)
+{
+    return object->wheel == audit->in.wheel && !ws_object_is_entry_point(object) &&
+           !ws_object_is_preloaded(audit->in.options->preload, object) &&
+           !was_added(audit, object) &&
+           (ws_library_is_hashed(object->path) ||
+            (!wheel_opens && g_str_has_suffix(object->origin, ".libs")));
+}
+
+static void add_used(const WsAudit *audit, const WsLinkMap *map, GHashTable *used)
+{
+    WS_EACH_DEPENDENCY (dependent, dependency, map) {
+        g_hash_table_add(used, dependency->target);
+        /* One that is wanted but out of reach is for lib-missing to report. */
+        if (dependency->kind != WS_DEPENDENCY_MISSING)
+            continue;
+        g_autoptr(GPtrArray) namesakes = ws_tree_find_anywhere(
+            audit->tree, dependency->name, ws_dependency_is_pattern(dependency));
+        WS_EACH (WsObject, object, namesakes)
+            g_hash_table_add(used, object);
+    }
+}
+
+static void find_unused(WsAudit *audit)
+{
+    bool wheel_opens = false;
+    WS_EACH (const WsObject, object, audit->tree->objects)
+        wheel_opens = wheel_opens || ws_elf_imports(object->binary->elf, "dlopen");
+    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+    WS_EACH (const WsLinkMap, map, audit->maps)
+        if (g_hash_table_contains(used, map->entry_point) ||
+            !is_only_for_linking(audit, map->entry_point, wheel_opens))
+            add_used(audit, map, used);
+    WS_EACH (const WsObject, object, audit->tree->objects)
+        if (!g_hash_table_contains(used, object) && is_only_for_linking(audit, object, wheel_opens))
+            ws_finding_explain(
+                ws_report(audit, object->member_name, "nothing loads this library"), "it takes %s",
+                ws_size_exact(ws_wheel_find(object->wheel, object->member_name)->size).text);
+}
+
+const WsRule ws_rule_lib_unused = {
+    "lib-unused",
+    WS_SEVERITY_WARNING,
+    "Nothing loads a bundled library",
+    "No file that is in use needs it, and its name has a hash, so no code is likely to open it by "
+    "name. A library in a .libs folder also counts, if nothing in the wheel calls dlopen.",
+    "remove it with `wheelseal repair --drop`, or name it with --preload if Python loads it",
+    find_unused,
+};
+
+/* Libraries of one SONAME are loaded once, so that is the key. The value describes it. */
+static void add_runtimes(const WsLinkMap *map, GHashTable *runtimes)
+{
+    WS_EACH (const WsMapEntry, loaded, map->entries) {
+        const WsObject *object = loaded->object;
+        const char *maker = ws_library_openmp_runtime(object->binary->elf);
+        if (maker && (object != map->entry_point || ws_object_is_entry_point(object)))
+            g_hash_table_insert(runtimes, (char *)ws_object_soname(object),
+                                g_strdup_printf("%s is %s's", ws_object_label(object), maker));
+    }
+    WS_EACH_DEPENDENCY (dependent, dependency, map)
+        if (dependency->kind != WS_DEPENDENCY_FOUND && ws_library_is_openmp(dependency->name) &&
+            !g_hash_table_contains(runtimes, dependency->name))
+            g_hash_table_insert(runtimes, dependency->name,
+                                g_strdup_printf("%s comes from outside, for %s", dependency->name,
+                                                ws_object_label(dependent->object)));
+}
+
+static void report_runtimes(WsAudit *audit, const char *program, GHashTable *runtimes)
+{
+    if (g_hash_table_size(runtimes) < 2)
+        return;
+    WsFinding *finding = ws_report(audit, program, "%u OpenMP runtimes would share one process",
+                                   g_hash_table_size(runtimes));
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, runtimes);
+    for (void *description = NULL; g_hash_table_iter_next(&each, NULL, &description);)
+        ws_finding_explain(finding, "%s", (const char *)description);
+    ws_strings_sort(finding->details);
+}
+
+static void find_openmp_conflicts(WsAudit *audit)
+{
+    g_autoptr(GHashTable) in_python =
+        g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, g_free);
+    g_autoptr(GHashTable) in_program =
+        g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, g_free);
+    WS_EACH (const WsLinkMap, map, audit->maps) {
+        add_runtimes(map, map->entry_point->binary->elf->is_program ? in_program : in_python);
+        report_runtimes(audit, map->entry_point->member_name, in_program);
+        g_hash_table_remove_all(in_program);
+    }
+    report_runtimes(audit, NULL, in_python);
+}
+
+const WsRule ws_rule_openmp_conflict = {
+    "openmp-conflict",
+    WS_SEVERITY_WARNING,
+    "More than one OpenMP runtime would be loaded",
+    "Each runtime starts its own threads and keeps its own settings, so the process runs too many "
+    "threads or only one, and Intel's may abort. Runtimes in the wheel and in --with wheels are "
+    "known by their symbols. Copies that have one SONAME are loaded once, and count as one.",
+    "link everything against one runtime; `wheelseal repair --keep-name libgomp` lets wheels share "
+    "it",
+    find_openmp_conflicts,
+};

@@ -1,0 +1,182 @@
+/* Rules about what the tags promise. */
+#include "check/audit.h"
+#include "check/extensions.h"
+
+#include <string.h>
+
+/* With manylinux2014 spelled as manylinux_2_17, and so on. */
+static GPtrArray *resolve_aliases(const GPtrArray *triples)
+{
+    GPtrArray *resolved = ws_strings_new();
+    WS_EACH (const char, triple, triples) {
+        const char *dash = strrchr(triple, '-');
+        WsPlatform platform;
+        g_autofree char *tag = dash && ws_platform_parse(dash + 1, &platform) && platform.libc
+                                   ? ws_platform_format(platform)
+                                   : NULL;
+        g_autofree char *spelled =
+            tag ? g_strdup_printf("%.*s-%s", (int)(dash - triple), triple, tag) : NULL;
+        ws_strings_add_once(resolved, spelled ? spelled : triple);
+    }
+    ws_strings_sort(resolved);
+    return resolved;
+}
+
+static bool mean_the_same(const GPtrArray *a, const GPtrArray *b)
+{
+    g_autoptr(GPtrArray) resolved_a = resolve_aliases(a);
+    g_autoptr(GPtrArray) resolved_b = resolve_aliases(b);
+    return ws_strings_equal(resolved_a, resolved_b);
+}
+
+static void check_wheel_file(WsAudit *audit)
+{
+    const WsWheel *wheel = audit->in.wheel;
+    g_autofree char *member = g_strconcat(wheel->dist_info, "/WHEEL", NULL);
+    if (!wheel->wheel_file) {
+        ws_report(audit, member, "it is absent or unreadable");
+        return;
+    }
+    const char *version = ws_headers_get(wheel->wheel_file, "Wheel-Version");
+    if (wheel->wheel_file->has_bom)
+        ws_report(audit, member, "it starts with a byte-order mark, so installers cannot read it");
+    if (!version || !g_str_has_prefix(version, "1."))
+        ws_report(audit, member, "installers need Wheel-Version: 1.0, and it gives %s",
+                  version ? version : "none");
+
+    g_autoptr(GPtrArray) values = ws_headers_get_all(wheel->wheel_file, "Tag");
+    g_autoptr(GPtrArray) listed = ws_tags_expand(values);
+    g_autoptr(GPtrArray) promised = ws_wheel_name_triples(wheel->name);
+    g_autofree char *listed_text = ws_strings_summarize(listed, 4);
+    g_autofree char *promised_text = ws_strings_summarize(promised, 4);
+    if (!ws_strings_equal(listed, promised))
+        ws_report_as(audit,
+                     mean_the_same(listed, promised) ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
+                     member, "it has %s, and the file name has %s",
+                     listed->len ? listed_text : "no tag", promised_text);
+    const char *build = ws_headers_get(wheel->wheel_file, "Build");
+    if (g_strcmp0(build, wheel->name->build) != 0)
+        ws_report_as(audit, WS_SEVERITY_WARNING, member,
+                     "its build tag is %s, and the file name's is %s", build ? build : "absent",
+                     wheel->name->build ? wheel->name->build : "absent");
+}
+
+static bool is_loadable(const WsMember *member)
+{
+    return member->binary && ws_arch_of_elf(member->binary->elf) &&
+           (member->binary->elf->type == ET_DYN || member->binary->elf->type == ET_EXEC);
+}
+
+static void report_stranger(WsAudit *audit, WsSeverity severity, const WsMember *member,
+                            const char *tag)
+{
+    if (!is_loadable(member) && (!member->binary || member->binary->elf->type != ET_DYN)) {
+        ws_report_as(audit, severity, member->name,
+                     "it is named as an extension module, but is not an ELF shared library");
+        return;
+    }
+    WsLibc libc = ws_libc_of_elf(member->binary->elf);
+    ws_report_as(audit, severity, member->name,
+                 "it is an ELF file for %s%s%s, and the wheel is tagged %s",
+                 ws_arch_name_of_elf(member->binary->elf), libc ? " and " : "",
+                 libc ? ws_libc_name(libc) : "", tag);
+}
+
+/* Helpers for other machines are data, unless they are all that there is. */
+static bool check_platform_tag(WsAudit *audit, const char *tag)
+{
+    WsPlatform platform = {0};
+    if (!ws_platform_parse(tag, &platform) && strstr(tag, "linux")) {
+        /* Installers know all the machines of manylinux, and take any other tag from the system. */
+        ws_report_as(audit,
+                     g_str_has_prefix(tag, "manylinux") ? WS_SEVERITY_ERROR : WS_SEVERITY_WARNING,
+                     NULL, "%s names no known machine, such as x86_64 or aarch64", tag);
+    }
+    if (!platform.arch && audit->in.occasion == WS_OCCASION_CHECK && !g_str_equal(tag, "any"))
+        return true;
+    const WsMember *stranger = NULL;
+    bool has_native = false;
+    WS_EACH (const WsMember, member, audit->in.wheel->members) {
+        has_native |= ws_platform_runs(platform, member->binary);
+        if (!stranger && is_loadable(member))
+            stranger = member;
+    }
+    WsMisfit module = ws_find_stranded_extension(audit, platform);
+    /* A pure wheel may carry an accelerator that it can do without. */
+    bool is_lenient = !platform.arch && audit->in.occasion == WS_OCCASION_CHECK;
+    if (module.member || (stranger && !has_native && !is_lenient)) {
+        report_stranger(audit,
+                        is_lenient || module.has_namesake ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
+                        module.member ? module.member : stranger, tag);
+        return module.has_namesake;
+    }
+    return true;
+}
+
+static void check_interpreters(WsAudit *audit)
+{
+    const WsWheelName *name = audit->in.wheel->name;
+    WS_EACH (const char, python, name->tags[WS_TAG_PYTHON])
+        WS_EACH (const char, abi, name->tags[WS_TAG_ABI])
+            if (!ws_tag_cpython_minor(abi) ||
+                ws_tag_cpython_minor(abi) == ws_tag_cpython_minor(python))
+                return;
+    ws_report(audit, NULL, "no Python takes %s with the ABI %s",
+              (const char *)name->tags[WS_TAG_PYTHON]->pdata[0],
+              (const char *)name->tags[WS_TAG_ABI]->pdata[0]);
+}
+
+static void check_tags(WsAudit *audit)
+{
+    check_wheel_file(audit);
+    check_interpreters(audit);
+    WS_EACH (const char, tag, audit->in.wheel->name->tags[WS_TAG_PLATFORM])
+        if (!check_platform_tag(audit, tag))
+            return;
+    ws_check_extension_suffixes(audit);
+}
+
+const WsRule ws_rule_tag_mismatch = {
+    "tag-mismatch",
+    WS_SEVERITY_ERROR,
+    "The tags disagree with each other or with the binaries",
+    "The file name and WHEEL must list the same tags, and the extension modules must be for that "
+    "machine, C library and Python. A binary for another machine counts as data, unless it is an "
+    "extension module or the wheel has no other. Tags that differ only by an alias, such as "
+    "manylinux2014 for manylinux_2_17, are a warning. So is a module that does not fit, if another "
+    "folder has one of its name that does.",
+    "set the right tags with `wheelseal reseal --platform-tag`, `--python-tag` or `--abi-tag`",
+    check_tags,
+    WS_RULE_ON_RESEAL,
+};
+
+static void check_floor(WsAudit *audit)
+{
+    WsPlatform promised = ws_wheel_platform(audit->in.wheel);
+    WS_EACH_IN_ARRAY (const WsFloor, floor, audit->floors) {
+        if (floor->level <= promised.level)
+            break;
+        g_autofree char *tag = ws_platform_format(promised);
+        g_autofree char *first = ws_platform_format(
+            ws_platform_round_up((WsPlatform){promised.arch, promised.libc, floor->level}));
+        WsSeverity severity = floor->is_weak ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR;
+        if (floor->level == WS_LEVEL_NONE)
+            ws_report_as(audit, severity, floor->member->name,
+                         "it %s, which neither %s nor any later tag promises", floor->reason, tag);
+        else
+            ws_report_as(audit, severity, floor->member->name,
+                         "it %s, which takes %s, and the tag is %s", floor->reason, first, tag);
+    }
+}
+
+const WsRule ws_rule_tag_floor = {
+    "tag-floor",
+    WS_SEVERITY_ERROR,
+    "A binary needs a newer system than the tag promises",
+    "A symbol version of glibc, libstdc++, libgcc or zlib, a system library or an x86-64 level is "
+    "newer than the oldest tag allows. The wheel installs on those older systems and then fails to "
+    "import. A version that is marked weak is a warning, since the loader does without it.",
+    "build in an older manylinux image, or use the tag that `wheelseal show` says the wheel earns",
+    check_floor,
+    WS_RULE_ON_RETAG,
+};

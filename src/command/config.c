@@ -1,0 +1,94 @@
+#include "command/config.h"
+
+#include "base/list.h"
+#include "check/table.h"
+#include "command/patterns.h"
+
+#include <string.h>
+
+void ws_config_clear(WsConfig *config)
+{
+    g_clear_pointer(&config->recipe, ws_recipe_free);
+    g_clear_pointer(&config->environment, g_ptr_array_unref);
+    g_clear_pointer(&config->flags, g_ptr_array_unref);
+}
+
+static GPtrArray *stack_layers(const WsConfig *config, const char *wheel_name)
+{
+    GPtrArray *layers = g_ptr_array_new();
+    if (config->recipe)
+        ws_recipe_add_layers(config->recipe, wheel_name, layers);
+    if (config->environment)
+        g_ptr_array_add(layers, config->environment);
+    g_ptr_array_add(layers, config->flags);
+    return layers;
+}
+
+WsSettings *ws_config_for_run(const WsConfig *config, WsCommand command, GError **error)
+{
+    g_autoptr(GPtrArray) layers = stack_layers(config, NULL);
+    g_autoptr(WsSettings) settings = ws_layers_resolve(layers, command, WS_SCOPE_RUN, error);
+    if (settings && command != WS_SHOW && g_str_equal(settings->format, "html")) {
+        g_set_error(error, WS_ERROR, WS_ERROR_USAGE,
+                    "only show has --format html; use text, json or github");
+        return NULL;
+    }
+    return g_steal_pointer(&settings);
+}
+
+/* A misspelt waiver would waive nothing. The rules lie above the settings, so it is caught here. */
+static bool check_waivers(const GPtrArray *layer, GError **error)
+{
+    WS_EACH (const WsAssignment, assignment, layer) {
+        if (!g_str_equal(assignment->option->name, "ignore") || !assignment->value ||
+            assignment->fault)
+            continue;
+        const char *glob = strchrnul(assignment->value, ':');
+        g_autofree char *id = g_strndup(assignment->value, (gsize)(glob - assignment->value));
+        if (!ws_rule_find(id, error))
+            return ws_fail_within(error, assignment->origin);
+        if (g_str_equal(glob, ":"))
+            return ws_fail(error, WS_ERROR_USAGE, "%s: no pattern follows \"%s\"",
+                           assignment->origin, assignment->value);
+    }
+    return true;
+}
+
+static bool find_baseline(WsSettings *settings, GError **error)
+{
+    if (!settings->baseline != !settings->check.max_growth)
+        return ws_fail(error, WS_ERROR_USAGE, "--baseline and --max-growth go together; add %s",
+                       settings->baseline ? "--max-growth PERCENT" : "--baseline WHEEL");
+    if (!settings->baseline)
+        return true;
+    g_autofree char *pattern = settings->baseline;
+    settings->baseline = ws_pattern_expand_one(pattern, error);
+    return settings->baseline || ws_fail_within(error, "--baseline");
+}
+
+static bool find_companions(WsSettings *settings, GError **error)
+{
+    g_autoptr(GPtrArray) patterns = settings->with;
+    settings->with = ws_strings_new();
+    WS_EACH (const char, pattern, patterns) {
+        if (!ws_pattern_expand(pattern, settings->with, error)) {
+            g_prefix_error(error, "--with: %s: ", pattern);
+            return false;
+        }
+    }
+    return true;
+}
+
+WsSettings *ws_config_for_wheel(const WsConfig *config, WsCommand command, const char *path,
+                                GError **error)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    g_autoptr(GPtrArray) layers = stack_layers(config, name);
+    WS_EACH (const GPtrArray, layer, layers)
+        if (!check_waivers(layer, error))
+            return NULL;
+    g_autoptr(WsSettings) settings = ws_layers_resolve(layers, command, WS_SCOPE_WHEEL, error);
+    if (!settings || !find_baseline(settings, error) || !find_companions(settings, error))
+        return NULL;
+    return g_steal_pointer(&settings);
+}

@@ -1,0 +1,11 @@
+/* Each command, for one wheel: job->result->path. Findings go to the result. False means that the
+ * work could not be done, or was refused. */
+#pragma once
+
+#include "command/session.h"
+
+bool ws_command_check(WsJob *job, GError **error);
+bool ws_command_repair(WsJob *job, GError **error);
+bool ws_command_reseal(WsJob *job, GError **error);
+bool ws_command_show(WsJob *job, GError **error);
+bool ws_command_diff(WsJob *job, GError **error);

@@ -1,0 +1,133 @@
+#include "command/publish.h"
+
+#include "base/output.h"
+#include "base/path.h"
+#include "wheel/seal.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static char *output_path(const WsJob *job, const WsWheel *wheel)
+{
+    g_autofree char *beside = g_path_get_dirname(job->result->path);
+    return g_build_filename(job->settings->in_place ? beside : job->settings->wheel_dir,
+                            wheel->file_name, NULL);
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    g_autofree char *first = realpath(a, NULL);
+    g_autofree char *second = realpath(b, NULL);
+    return first && second && g_str_equal(first, second);
+}
+
+/* An earlier run's output is replaced. Nothing that this call was given or has made is. */
+static bool require_free(const WsJob *job, const char *path, GError **error)
+{
+    const char *input = job->result->path;
+    if (job->settings->in_place && g_file_test(input, G_FILE_TEST_IS_DIR))
+        return ws_fail(error, WS_ERROR_USAGE,
+                       "a folder cannot be replaced by a wheel; use -w instead of --in-place");
+    if (is_same_file(path, input))
+        return job->settings->in_place ||
+               ws_fail(
+                   error, WS_ERROR_USAGE,
+                   "the result would replace it; choose another folder with -w, or say --in-place");
+    g_autofree char *real = realpath(path, NULL);
+    const char *owner = real ? g_hash_table_lookup(job->session->claims, real) : NULL;
+    return !owner || is_same_file(owner, input) ||
+           ws_fail(error, WS_ERROR_USAGE,
+                   "the result would replace %s, which %s %s; use another folder for it", path,
+                   is_same_file(owner, path) ? "is an input" : "was just made from",
+                   is_same_file(owner, path) ? "too" : owner);
+}
+
+static bool copy_mode(const char *from, const WsOutput *output, GError **error)
+{
+    struct stat status;
+    /* EPERM: this file system has no modes. */
+    return (stat(from, &status) == 0 &&
+            (fchmod(ws_output_fd(output), status.st_mode & ACCESSPERMS) == 0 || errno == EPERM)) ||
+           ws_fail_errno(error, "cannot give its mode to %s", ws_output_path(output));
+}
+
+/* `original` is the input if the output takes its place, and else NULL. */
+static bool publish(WsJob *job, WsOutput *output, const WsContent *original, const WsSha256 *sha256,
+                    GError **error)
+{
+    WsResult *result = job->result;
+    const char *path = ws_output_path(output);
+    bool replaces_input = is_same_file(path, result->path);
+    if ((original && !copy_mode(result->path, output, error)) ||
+        !ws_output_publish(output, original, error))
+        return false;
+    result->output = g_strdup(path);
+    result->sha256 = ws_sha256_hex(sha256);
+    char *real = realpath(path, NULL);
+    if (real)
+        g_hash_table_replace(job->session->claims, real, g_strdup(result->path));
+    return !original || replaces_input ||
+           ws_output_remove_original(output, original, result->path, error);
+}
+
+static WsSealOptions seal_options(WsJob *job)
+{
+    guint64 level = job->settings->zip_compression_level;
+    guint64 epoch = job->settings->source_date_epoch;
+    return (WsSealOptions){
+        .pack = {level == WS_UNSET ? WS_LEVEL_UNSET : (int)level, &job->work, job->session->packs},
+        .time = epoch == WS_UNSET ? 0 : ws_dos_time_from_unix((gint64)epoch),
+    };
+}
+
+typedef bool Write(WsJob *job, WsWheel *wheel, WsOutput *output, WsSha256 *sha256, GError **error);
+
+static bool write_sealed(WsJob *job, WsWheel *wheel, WsOutput *output, WsSha256 *sha256,
+                         GError **error)
+{
+    WsSealOptions options = seal_options(job);
+    return ws_wheel_seal(wheel, output, &options, sha256, error);
+}
+
+static bool write_copy(WsJob *job, WsWheel *wheel, WsOutput *output, WsSha256 *sha256,
+                       GError **error)
+{
+    (void)job;
+    return ws_sha256_of_content(wheel->zip->content, sha256, error) &&
+           ws_content_write(wheel->zip->content, ws_output_fd(output), ws_output_path(output),
+                            error);
+}
+
+static bool write_and_judge(WsJob *job, WsWheel *wheel, Write *write_wheel, WsOccasion occasion,
+                            GError **error)
+{
+    g_autofree char *path = output_path(job, wheel);
+    if (!require_free(job, path, error))
+        return false;
+    g_autoptr(WsContent) original =
+        job->settings->in_place ? ws_content_ref(wheel->zip->content) : NULL;
+    g_autoptr(WsOutput) output = NULL;
+    WsSha256 sha256;
+    if (!job->settings->dry_run) {
+        output = ws_output_new(path, error);
+        if (!output || !write_wheel(job, wheel, output, &sha256, error))
+            return false;
+    }
+    g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, occasion, error);
+    if (!audit || ws_result_count(job->result, WS_SEVERITY_ERROR) > 0)
+        return audit != NULL;
+    if (output)
+        return publish(job, output, original, &sha256, error);
+    job->result->planned_output = g_steal_pointer(&path);
+    return true;
+}
+
+bool ws_job_publish(WsJob *job, WsWheel *wheel, WsOccasion occasion, GError **error)
+{
+    return write_and_judge(job, wheel, write_sealed, occasion, error);
+}
+
+bool ws_job_publish_copy(WsJob *job, WsWheel *wheel, GError **error)
+{
+    return write_and_judge(job, wheel, write_copy, WS_OCCASION_REPAIR, error);
+}

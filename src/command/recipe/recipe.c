@@ -1,0 +1,126 @@
+#include "command/recipe/recipe.h"
+
+#include "base/list.h"
+#include "base/path.h"
+#include "command/recipe/table.h"
+#include "command/recipe/toml.h"
+#include "command/settings/options.h"
+
+#include <string.h>
+
+#define OWN_FILE "wheelseal.toml"
+#define SHARED_FILE "pyproject.toml"
+
+struct WsRecipe {
+    GPtrArray *tables; /* WsRecipeTable */
+};
+
+static WsRecipe *new_recipe(void)
+{
+    WsRecipe *recipe = g_new(WsRecipe, 1);
+    recipe->tables = g_ptr_array_new_with_free_func((GDestroyNotify)ws_recipe_table_free);
+    return recipe;
+}
+
+void ws_recipe_free(WsRecipe *recipe)
+{
+    if (recipe)
+        g_ptr_array_unref(recipe->tables);
+    g_free(recipe);
+}
+
+static GString *read_text(const char *path, GError **error)
+{
+    g_autofree char *text = NULL;
+    gsize size = 0;
+    g_autoptr(GError) failure = NULL;
+    if (g_file_get_contents(path, &text, &size, &failure))
+        return g_string_new_len(text, (gssize)size);
+    /* GLib's message repeats the path, in quotes that depend on the locale. */
+    const char *cause = strrchr(failure->message, ':');
+    g_set_error(error, WS_ERROR, WS_ERROR_SYSTEM, "%s: cannot read the recipe%s", path,
+                cause ? cause : "");
+    return NULL;
+}
+
+static json_t *parse(const char *path, const GString *text, GError **error)
+{
+    const char *end = NULL;
+    guint line = 1;
+    g_autofree char *message = NULL;
+    if (!g_utf8_validate_len(text->str, text->len, &end)) {
+        for (const char *byte = text->str; byte < end; byte++)
+            line += *byte == '\n';
+        g_set_error(error, WS_ERROR, WS_ERROR_USAGE,
+                    "%s:%u: this is not UTF-8 text, as TOML must be; save it as UTF-8", path, line);
+        return NULL;
+    }
+    json_t *root = ws_toml_parse(text->str, text->len, &line, &message);
+    if (!root)
+        g_set_error(error, WS_ERROR, WS_ERROR_USAGE, "%s:%u: invalid TOML: %s", path, line,
+                    message);
+    return root;
+}
+
+/* Most often [[overrides]], which would otherwise be passed over as another tool's. */
+static bool check_for_strays(const char *path, const json_t *root, GError **error)
+{
+    const char *key = NULL;
+    json_t *node = NULL;
+    json_object_foreach (ws_toml_value(root), key, node)
+        if (ws_option_find(key) || g_str_equal(key, "overrides"))
+            return ws_fail(error, WS_ERROR_USAGE,
+                           "%s:%u: %s is outside [tool.wheelseal]; make it tool.wheelseal.%s", path,
+                           ws_toml_line(node), key, key);
+    return true;
+}
+
+/* A file of any name may keep its settings under [tool.wheelseal], and pyproject.toml must. */
+static WsRecipe *interpret(const char *path, const GString *text, char **environment,
+                           GError **error)
+{
+    json_auto_t *root = parse(path, text, error);
+    const json_t *table = ws_toml_child(ws_toml_child(root, "tool"), "wheelseal");
+    if (!root || (table && !check_for_strays(path, root, error)))
+        return NULL;
+    if (!table && !g_str_equal(ws_path_base(path), SHARED_FILE))
+        table = root;
+    g_autoptr(WsRecipe) recipe = new_recipe();
+    WsRecipeFile file = {path, environment};
+    if (table && !ws_recipe_table_read(&file, table, recipe->tables, error))
+        return NULL;
+    return g_steal_pointer(&recipe);
+}
+
+WsRecipe *ws_recipe_read(const char *path, char **environment, GError **error)
+{
+    g_autoptr(GString) text = read_text(path, error);
+    g_autoptr(WsRecipe) recipe = text ? interpret(path, text, environment, error) : NULL;
+    if (recipe && recipe->tables->len == 0) {
+        g_set_error(error, WS_ERROR, WS_ERROR_USAGE, "%s: it has no [tool.wheelseal] table", path);
+        return NULL;
+    }
+    return g_steal_pointer(&recipe);
+}
+
+WsRecipe *ws_recipe_find(char **environment, GError **error)
+{
+    if (g_file_test(OWN_FILE, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
+        return ws_recipe_read(OWN_FILE, environment, error);
+    if (!g_file_test(SHARED_FILE, G_FILE_TEST_EXISTS))
+        return new_recipe();
+    g_autoptr(GString) text = read_text(SHARED_FILE, error);
+    if (!text)
+        return NULL;
+    /* A file that says nothing to us must not stop us, whatever is wrong with it. */
+    if (!strstr(text->str, "wheelseal") && strlen(text->str) == text->len)
+        return new_recipe();
+    return interpret(SHARED_FILE, text, environment, error);
+}
+
+void ws_recipe_add_layers(const WsRecipe *recipe, const char *wheel_name, GPtrArray *layers)
+{
+    WS_EACH (const WsRecipeTable, table, recipe->tables)
+        if (!table->select || (wheel_name && ws_globs_match(table->select, wheel_name)))
+            g_ptr_array_add(layers, table->layer);
+}

@@ -1,0 +1,132 @@
+#include "command/run.h"
+
+#include "base/list.h"
+#include "base/text.h"
+#include "command/jobs.h"
+#include "command/patterns.h"
+
+GPtrArray *ws_results_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)ws_result_free);
+}
+
+WsStatus ws_results_status(const GPtrArray *results)
+{
+    WsStatus status = WS_STATUS_PASSED;
+    WS_EACH (const WsResult, result, results)
+        status = MAX(status, ws_result_status(result));
+    return status;
+}
+
+char *ws_error_line(const char *path, const GError *error)
+{
+    g_autofree char *text = g_strconcat(path, *path ? ": " : "", error->message, NULL);
+    g_autofree char *printable = ws_text_printable(text);
+    return g_strdup_printf("wheelseal: %s\n", printable);
+}
+
+WsReportStyle ws_style_of(WsCommand command, const WsSettings *settings, bool suits_color)
+{
+    return (WsReportStyle){
+        .command = command,
+        .format = settings->format,
+        .has_color = g_str_equal(settings->color, "auto") ? suits_color
+                                                          : g_str_equal(settings->color, "always"),
+        .quiet = settings->quiet,
+        .verbose = settings->verbose,
+    };
+}
+
+/* A pattern that matches nothing fails as a missing file would, and the others go ahead. */
+static void list_many(const GPtrArray *operands, GPtrArray *inputs, GPtrArray *results)
+{
+    WS_EACH (const char, operand, operands) {
+        guint first = inputs->len;
+        GError *failure = NULL;
+        if (!ws_pattern_expand(operand, inputs, &failure)) {
+            WsResult *result = ws_result_new(operand);
+            result->error = failure;
+            g_ptr_array_add(results, result);
+        }
+        for (guint i = first; i < inputs->len; i++)
+            g_ptr_array_add(results, ws_result_new(inputs->pdata[i]));
+    }
+}
+
+/* The subject is the last operand; one before it is the old wheel of a `diff`. */
+static bool list_one(const GPtrArray *operands, GPtrArray *inputs, GPtrArray *results,
+                     GError **error)
+{
+    WS_EACH (const char, operand, operands) {
+        char *path = ws_pattern_expand_one(operand, error);
+        if (!path)
+            return false;
+        g_ptr_array_add(inputs, path);
+    }
+    WsResult *result = ws_result_new(inputs->pdata[inputs->len - 1]);
+    result->old_path = inputs->len > 1 ? g_strdup(inputs->pdata[0]) : NULL;
+    g_ptr_array_add(results, result);
+    return true;
+}
+
+static bool list_wheels(WsCommand command, const GPtrArray *operands, GPtrArray *inputs,
+                        GPtrArray *results, GError **error)
+{
+    if (operands->len == 0)
+        return ws_fail(error, WS_ERROR_USAGE, "no wheel was given");
+    if (ws_strings_contain(operands, ""))
+        return ws_fail(error, WS_ERROR_USAGE, "a wheel's path is empty; is a variable not set?");
+    if (command == WS_SHOW || command == WS_DIFF)
+        return list_one(operands, inputs, results, error);
+    list_many(operands, inputs, results);
+    return true;
+}
+
+static bool carry_out(WsCommand command, WsJob *job, GError **error)
+{
+    switch (command) {
+    case WS_REPAIR:
+        return ws_command_repair(job, error);
+    case WS_CHECK:
+        return ws_command_check(job, error);
+    case WS_RESEAL:
+        return ws_command_reseal(job, error);
+    case WS_SHOW:
+        return ws_command_show(job, error);
+    case WS_DIFF:
+        return ws_command_diff(job, error);
+    default:
+        g_assert_not_reached();
+    }
+}
+
+GPtrArray *ws_run(WsCommand command, const WsConfig *config, const GPtrArray *operands,
+                  const WsObserver *observer, GError **error)
+{
+    g_autoptr(GPtrArray) inputs = ws_strings_new();
+    g_autoptr(GPtrArray) results = ws_results_new();
+    if (!list_wheels(command, operands, inputs, results, error))
+        return NULL;
+
+    /* A mistake in the last wheel's settings is found before the first wheel is written. */
+    g_autoptr(GPtrArray) settings =
+        g_ptr_array_new_with_free_func((GDestroyNotify)ws_settings_free);
+    WS_EACH (const WsResult, result, results) {
+        WsSettings *own = ws_config_for_wheel(config, command, result->path, error);
+        if (!own)
+            return NULL;
+        g_ptr_array_add(settings, own);
+    }
+
+    g_autoptr(WsSession) session = ws_session_new(inputs, observer->progress);
+    WS_EACH (WsResult, result, results) {
+        if (!result->error) {
+            g_auto(WsJob) job = ws_job_start(session, settings->pdata[result_index], result);
+            bool is_done = carry_out(command, &job, &result->error);
+            g_assert(is_done || ws_result_status(result) != WS_STATUS_PASSED);
+        }
+        if (observer->on_result)
+            observer->on_result(result, observer->data);
+    }
+    return g_steal_pointer(&results);
+}

@@ -1,0 +1,49 @@
+/* What the wheels of one call share, and the steps that every command takes with them. */
+#pragma once
+
+#include "base/work.h"
+#include "check/audit.h"
+#include "command/settings/settings.h"
+#include "platform/loader/root.h"
+#include "report/result.h"
+#include "wheel/pack.h"
+#include "wheel/scan.h"
+
+typedef struct {
+    WsProgress *progress;
+    WsPackCache *packs;
+    GHashTable *releases;
+    GHashTable *roots;      /* --sysroot, or "", to WsRoot */
+    GHashTable *companions; /* path to WsWheel */
+    GHashTable *claims;     /* the real path of each input and output, to the input that has it */
+} WsSession;
+
+/* One command on one wheel. */
+typedef struct {
+    WsSession *session;
+    const WsSettings *settings;
+    WsResult *result;
+    WsWork work;
+    /* What the settings name; each is NULL until it is needed. */
+    GHashTable *hot_symbols;
+    GPtrArray *companions; /* WsWheel, which the session owns */
+    WsWheel *baseline;
+} WsJob;
+
+/* `inputs` are the paths of all the call's wheels. `progress` may be NULL. */
+WsSession *ws_session_new(const GPtrArray *inputs, WsProgress *progress);
+void ws_session_free(WsSession *session);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsSession, ws_session_free)
+
+WsJob ws_job_start(WsSession *session, const WsSettings *settings, WsResult *result);
+void ws_job_clear(WsJob *job);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WsJob, ws_job_clear)
+
+/* Within --max-memory, and with the query that --hot-symbols calls for. */
+bool ws_job_scan(WsJob *job, WsWheel *wheel, WsScanOptions options, GError **error);
+
+/* Lends the scanned wheels of --with. */
+const GPtrArray *ws_job_companions(WsJob *job, const WsWheel *wheel, GError **error);
+
+/* Runs the rules, and gives their findings to the result. */
+WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsOccasion occasion, GError **error);

@@ -1,0 +1,120 @@
+#include "command/settings/layer.h"
+
+#include "base/list.h"
+
+static void free_assignment(void *pointer)
+{
+    WsAssignment *assignment = pointer;
+    g_free(assignment->value);
+    g_free(assignment->origin);
+    g_clear_error(&assignment->fault);
+    g_free(assignment);
+}
+
+GPtrArray *ws_layer_new(void)
+{
+    return g_ptr_array_new_with_free_func(free_assignment);
+}
+
+WsAssignment *ws_layer_defer(GPtrArray *layer, const WsOption *option, const char *value,
+                             const char *origin)
+{
+    WsAssignment *assignment = g_new(WsAssignment, 1);
+    *assignment = (WsAssignment){option, g_strdup(value), g_strdup(origin)};
+    g_ptr_array_add(layer, assignment);
+    return assignment;
+}
+
+/* Does it choose its option over that option's rival? Switching a flag off does not. */
+static bool takes_sides(const WsOption *option, const char *value)
+{
+    bool is_on = true;
+    if (option->kind == WS_OPTION_FLAG && value)
+        ws_setting_parse_flag(value, &is_on, NULL);
+    return option->rival && value && is_on;
+}
+
+bool ws_layer_add(GPtrArray *layer, const WsOption *option, const char *value, const char *origin,
+                  GError **error)
+{
+    g_autoptr(WsSettings) scratch = ws_settings_new();
+    if (!ws_settings_assign(scratch, option, value, error))
+        return ws_fail_within(error, origin);
+    WS_EACH (const WsAssignment, earlier, layer)
+        if (takes_sides(option, value) && takes_sides(earlier->option, earlier->value) &&
+            g_str_equal(option->rival, earlier->option->name))
+            return ws_fail(error, WS_ERROR_USAGE, "%s: it contradicts %s; give only one of them",
+                           origin, earlier->origin);
+    ws_layer_defer(layer, option, value, origin);
+    return true;
+}
+
+static void read_variable(GPtrArray *layer, const WsOption *option, char **environment,
+                          const char *name)
+{
+    const char *value = g_environ_getenv(environment, name);
+    if (!value || !*value)
+        return;
+    g_auto(GStrv) words = NULL;
+    if (option->kind != WS_OPTION_LIST)
+        ws_layer_defer(layer, option, value, name);
+    else if (!g_shell_parse_argv(value, NULL, &words, NULL))
+        g_set_error(&ws_layer_defer(layer, option, value, name)->fault, WS_ERROR, WS_ERROR_USAGE,
+                    "\"%s\" is not a list of words as a shell would read it", value);
+    for (char **word = words; word && *word; word++)
+        ws_layer_defer(layer, option, *word, name);
+}
+
+GPtrArray *ws_layer_from_environment(char **environment)
+{
+    GPtrArray *layer = ws_layer_new();
+    for (const WsOption *option = ws_options; option->name; option++) {
+        if (option->is_flag_only)
+            continue;
+        if (option->variable)
+            read_variable(layer, option, environment, option->variable);
+        g_autofree char *own = ws_option_variable(option);
+        read_variable(layer, option, environment, own);
+    }
+    return layer;
+}
+
+static bool is_superseded(const GPtrArray *assignments, guint index)
+{
+    const WsOption *option = ((const WsAssignment *)assignments->pdata[index])->option;
+    while (++index < assignments->len) {
+        const WsAssignment *later = assignments->pdata[index];
+        if (later->option == option && (option->kind != WS_OPTION_LIST || !later->value))
+            return true;
+        if (takes_sides(later->option, later->value) &&
+            g_str_equal(later->option->rival, option->name))
+            return true;
+    }
+    return false;
+}
+
+static bool apply(const WsAssignment *assignment, WsSettings *settings, GError **error)
+{
+    if (assignment->fault)
+        g_propagate_error(error, g_error_copy(assignment->fault));
+    else if (ws_settings_assign(settings, assignment->option, assignment->value, error))
+        return true;
+    return ws_fail_within(error, assignment->origin);
+}
+
+WsSettings *ws_layers_resolve(const GPtrArray *layers, WsCommand command, WsScope scope,
+                              GError **error)
+{
+    g_autoptr(GPtrArray) assignments = g_ptr_array_new();
+    WS_EACH (const GPtrArray, layer, layers)
+        WS_EACH (WsAssignment, assignment, layer)
+            if ((assignment->option->commands & command) &&
+                (scope == WS_SCOPE_WHEEL || assignment->option->is_for_whole_run))
+                g_ptr_array_add(assignments, assignment);
+
+    g_autoptr(WsSettings) settings = ws_settings_new();
+    WS_EACH (const WsAssignment, assignment, assignments)
+        if (!is_superseded(assignments, assignment_index) && !apply(assignment, settings, error))
+            return NULL;
+    return g_steal_pointer(&settings);
+}

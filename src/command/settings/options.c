@@ -1,0 +1,224 @@
+#include "command/settings/options.h"
+
+#include "base/list.h"
+#include "base/text.h"
+#include "command/settings/checks.h"
+#include "command/settings/settings.h"
+#include "wheel/scheme.h"
+
+#include <string.h>
+
+#define OPTION(name, field, kind, placeholder) \
+    name, G_STRUCT_OFFSET(WsSettings, field), WS_OPTION_##kind, placeholder
+
+#define WRITERS (WS_REPAIR | WS_RESEAL)
+#define JUDGES (WS_REPAIR | WS_CHECK | WS_SHOW)
+
+const WsOption ws_options[] = {
+    {OPTION("wheel-dir", wheel_dir, TEXT, "DIR"), WRITERS, "Where to write the result", 'w',
+     .fallback = "wheelhouse", .path = WS_PATH_WHOLE, .rival = "in-place", .heading = "Writing"},
+    {OPTION("in-place", in_place, FLAG, NULL), WRITERS, "Replace the input instead",
+     .rival = "wheel-dir"},
+    {OPTION("dry-run", dry_run, FLAG, NULL), WRITERS, "Say what would be done, and write nothing"},
+    {OPTION("add", files.add, LIST, "PATH=MEMBER"), WRITERS, "Add or replace a file or a tree",
+     .path = WS_PATH_BEFORE_EQUALS},
+    {OPTION("remove", files.remove, LIST, "GLOB"), WRITERS, "Remove the matching members"},
+    {OPTION("zip-compression-level", zip_compression_level, NUMBER, "N"), WRITERS,
+     "Compress every member afresh, at level 0 to 9", 'z', "AUDITWHEEL_ZIP_COMPRESSION_LEVEL",
+     .check = ws_check_level},
+    {OPTION("source-date-epoch", source_date_epoch, NUMBER, "SECONDS"), WRITERS,
+     "Give every member this time", .variable = "SOURCE_DATE_EPOCH"},
+
+    {OPTION("replace", repair.replace, LIST, "LIB=FILE"), WS_REPAIR, "Take this library from FILE",
+     .path = WS_PATH_AFTER_EQUALS, .heading = "Libraries"},
+    {OPTION("drop", repair.drop, LIST, "LIB"), WS_REPAIR,
+     "Remove this library, and every need for it"},
+    {OPTION("add-lib", repair.add_lib, LIST, "FILE"), WS_REPAIR,
+     "Bundle a library that is only loaded by dlopen, under this name", .path = WS_PATH_WHOLE},
+    {OPTION("lib-dir", repair.lib_dir, TEXT, "DIR"), WS_REPAIR,
+     "The wheel's folder for bundled libraries, instead of <name>.libs", .check = ws_check_lib_dir,
+     .rival = "lib-sdir"},
+    {OPTION("lib-sdir", repair.lib_sdir, TEXT, "SUFFIX"), WS_REPAIR,
+     "Bundle into the folder <name>SUFFIX", 'L', .fallback = ".libs", .may_be_empty = true,
+     .rival = "lib-dir"},
+    {OPTION("keep-name", repair.keep_name, LIST, "LIB"), WS_REPAIR,
+     "Bundle it under its SONAME, with no hash"},
+    {OPTION("hash-salt", repair.hash_salt, TEXT, "TEXT"), WS_REPAIR,
+     "Mix this into the hashed names, so that no other wheel shares them"},
+    {OPTION("dedupe", repair.dedupe, FLAG, NULL), WS_REPAIR,
+     "Of identical libraries keep one, and point their users at it"},
+    {OPTION("forbid-source", repair.forbid_source, LIST, "GLOB"), WS_REPAIR,
+     "Refuse to bundle from such a path"},
+    {OPTION("rpath", repair.rpath, LIST, "GLOB=PATHS"), WS_REPAIR,
+     "Add search path entries to the matching members", .is_literal = true},
+    {OPTION("runpath", repair.runpath, FLAG, NULL), WS_REPAIR,
+     "Write DT_RUNPATH, which yields to LD_LIBRARY_PATH, and not DT_RPATH"},
+    {OPTION("sysroot", repair.sysroot, TEXT, "DIR"), WS_REPAIR,
+     "Search this root instead of the host's", .path = WS_PATH_WHOLE},
+    {OPTION("ldpaths", repair.ldpaths, TEXT, "DIRS"), WS_REPAIR,
+     "Search these folders instead of the system's and LD_LIBRARY_PATH", .path = WS_PATH_COLON_LIST,
+     .may_be_empty = true},
+    {OPTION("library-path", repair.library_path, TEXT, "DIRS"), WS_REPAIR,
+     "Search these folders before the system's", .variable = "AUDITWHEEL_LD_LIBRARY_PATH",
+     .path = WS_PATH_COLON_LIST},
+    {OPTION("ld-library-path", repair.ld_library_path, TEXT, "DIRS"), WS_REPAIR,
+     "Search these next, unless --ldpaths or --sysroot is given", .variable = "LD_LIBRARY_PATH",
+     .path = WS_PATH_COLON_LIST, .may_be_empty = true},
+    {OPTION("clear-execstack", repair.clear_execstack, FLAG, NULL), WS_REPAIR,
+     "Stop libraries from asking for an executable stack"},
+    {OPTION("strip", repair.strip, FLAG, NULL), WS_REPAIR,
+     "Strip all symbols that the loader does not need"},
+    {OPTION("strip-debug", repair.strip_debug, FLAG, NULL), WS_REPAIR, "Strip debug sections only"},
+    {OPTION("strip-program", repair.strip_program, TEXT, "PROGRAM"), WS_REPAIR,
+     "Strip with this, instead of the target's strip or llvm-strip", .path = WS_PATH_IF_SLASHED},
+    {OPTION("plat", repair.plat, TEXT, "TAG"), WS_REPAIR, "The platform tag to earn",
+     .variable = "AUDITWHEEL_PLAT", .fallback = "auto", .check = ws_check_plat},
+    {OPTION("only-plat", repair.only_plat, FLAG, NULL), WS_REPAIR, "Add no better tag than --plat"},
+    {OPTION("no-update-tags", repair.no_update_tags, FLAG, NULL), WS_REPAIR,
+     "Keep the file name and the tags"},
+    {OPTION("allow-pure-python-wheel", repair.allow_pure_python_wheel, FLAG, NULL),
+     WS_REPAIR | WS_SHOW, "Copy a pure wheel instead of refusing it"},
+    {OPTION("patcher", repair.patcher, TEXT, "patchelf|lief-patchelf|none"), WS_REPAIR,
+     "With none, refuse to edit any binary; the others mean the built-in editor",
+     .variable = "AUDITWHEEL_PATCHER"},
+
+    {OPTION("python-tag", name.python_tag, TEXT, "TAGS"), WS_RESEAL,
+     "Set the Python tags, joined by dots; +TAGS adds and -TAGS removes", .check = ws_check_tags,
+     .heading = "Names"},
+    {OPTION("abi-tag", name.abi_tag, TEXT, "TAGS"), WS_RESEAL, "The same for the ABI tags",
+     .check = ws_check_tags},
+    {OPTION("platform-tag", name.platform_tag, TEXT, "TAGS"), WS_RESEAL,
+     "The same for the platform tags", .check = ws_check_tags},
+    {OPTION("build", name.build, TEXT, "NUMBER"), WS_RESEAL,
+     "Set the build tag; an empty one removes it", .check = ws_check_build, .may_be_empty = true},
+    {OPTION("set-version", name.set_version, TEXT, "VERSION"), WS_RESEAL, "Set the version",
+     .check = ws_check_version},
+    {OPTION("local-version", name.local_version, TEXT, "LABEL"), WS_RESEAL,
+     "Set what follows the + in the version; an empty one removes it",
+     .check = ws_check_local_version, .may_be_empty = true},
+    {OPTION("normalize-name", name.normalize_name, FLAG, NULL), WS_RESEAL,
+     "Spell the project and the version as PyPI demands"},
+
+    {OPTION("max-size", check.max_size, SIZE, "SIZE"), JUDGES, "Budget for the wheel's file",
+     .heading = "Rules"},
+    {OPTION("max-unpacked-size", check.max_unpacked_size, SIZE, "SIZE"), JUDGES,
+     "Budget for the unpacked wheel"},
+    {OPTION("max-lib-size", check.max_lib_size, SIZE, "SIZE"), JUDGES,
+     "Budget for any one ELF file", .fallback = "2GiB"},
+    {OPTION("baseline", baseline, TEXT, "WHEEL"), JUDGES, "The last release, for --max-growth",
+     .path = WS_PATH_WHOLE},
+    {OPTION("max-growth", check.max_growth, TEXT, "PERCENT"), JUDGES,
+     "How much larger than --baseline the wheel may be", .check = ws_check_percent},
+    {OPTION("require-dynamic", check.require_dynamic, LIST, "LIB"), JUDGES,
+     "Some member must link it dynamically, and none statically"},
+    {OPTION("forbid-lib", check.forbid_lib, LIST, "LIB"), JUDGES,
+     "It must be neither bundled nor needed"},
+    {OPTION("forbid-symbol", check.forbid_symbol, LIST, "GLOB"), JUDGES, "It must not be exported"},
+    {OPTION("cuda-arch", check.cuda_arch, TEXT, "LIST"), JUDGES,
+     "The GPU targets to have, and no others, such as 8.0;9.0+PTX", .check = ws_check_cuda_arch},
+    {OPTION("hot-symbols", hot_symbols, TEXT, "FILE"), JUDGES,
+     "These functions, one a line, must be clustered in .text", .path = WS_PATH_WHOLE},
+    {OPTION("with", with, LIST, "WHEEL"), JUDGES, "A wheel that is installed beside this one",
+     .path = WS_PATH_WHOLE},
+    {OPTION("exclude", check.exclude, LIST, "LIB"), JUDGES,
+     "The user's system provides this library", .may_be_empty = true},
+    {OPTION("preload", check.preload, LIST, "GLOB"), JUDGES,
+     "The package's Python code loads these members first"},
+    {OPTION("disable-isa-ext-check", check.disable_isa_ext_check, FLAG, NULL), JUDGES | WS_RESEAL,
+     "Allow binaries that need x86-64-v2 or later"},
+    {OPTION("pypi", check.pypi, FLAG, NULL), JUDGES,
+     "Add PyPI's upload rules, and its limit of 100 MiB"},
+    {OPTION("ignore", check.ignore, LIST, "RULE[:GLOB]"), JUDGES | WS_RESEAL,
+     "Waive a rule, for all members or the matching ones"},
+    {OPTION("strict", check.strict, FLAG, NULL), JUDGES | WS_RESEAL, "Treat warnings as errors"},
+
+    {OPTION("format", format, TEXT, "text|json|github|html"), WS_EVERY_COMMAND,
+     "The report's form; html is for show", .fallback = "text", .is_for_whole_run = true,
+     .heading = "General"},
+    {OPTION("color", color, TEXT, "auto|always|never"), WS_EVERY_COMMAND,
+     "With auto, colour a terminal unless NO_COLOR is set", .fallback = "auto",
+     .is_for_whole_run = true},
+    {OPTION("quiet", quiet, FLAG, NULL), WS_EVERY_COMMAND,
+     "Report only errors and the files written", 'q', .is_for_whole_run = true},
+    {OPTION("verbose", verbose, FLAG, NULL), WS_EVERY_COMMAND, "Cut no list short", 'v',
+     .is_for_whole_run = true},
+    {OPTION("jobs", jobs, NUMBER, "N"), WS_EVERY_COMMAND,
+     "Use this many threads, instead of one for each usable CPU", 'j', "MAX_JOBS",
+     .check = ws_check_jobs},
+    {OPTION("max-memory", max_memory, SIZE, "SIZE"), WS_EVERY_COMMAND,
+     "Use fewer threads to stay within this"},
+    {OPTION("temp-dir", temp_dir, TEXT, "DIR"), WS_EVERY_COMMAND,
+     "Where large members are unpacked", .variable = "TMPDIR", .fallback = "/tmp",
+     .path = WS_PATH_WHOLE},
+    {OPTION("config", config, TEXT, "FILE"), WS_EVERY_COMMAND,
+     "Read this recipe instead of wheelseal.toml or pyproject.toml", .path = WS_PATH_WHOLE,
+     .is_flag_only = true},
+    {OPTION("help", help, FLAG, NULL), WS_EVERY_COMMAND, "Show the help", 'h',
+     .is_flag_only = true},
+    {OPTION("version", version, FLAG, NULL), WS_EVERY_COMMAND, "Show the version", 'V',
+     .is_flag_only = true},
+    {NULL},
+};
+
+const WsOption *ws_option_find(const char *name)
+{
+    for (const WsOption *option = ws_options; option->name; option++)
+        if (g_str_equal(option->name, name))
+            return option;
+    return NULL;
+}
+
+const char *ws_option_suggest(const char *typed, guint commands)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const WsOption *option = ws_options; option->name; option++)
+        if (option->commands & commands)
+            g_ptr_array_add(names, (char *)option->name);
+    return ws_text_nearest(typed, names);
+}
+
+char *ws_option_variable(const WsOption *option)
+{
+    g_autofree char *capitals = g_ascii_strup(option->name, -1);
+    return g_strconcat("WHEELSEAL_", g_strdelimit(capitals, "-", '_'), NULL);
+}
+
+GPtrArray *ws_option_choices(const WsOption *option)
+{
+    return option->placeholder && strchr(option->placeholder, '|')
+               ? ws_strings_split(option->placeholder, "|")
+               : NULL;
+}
+
+bool ws_fail_unknown(GError **error, const char *kind, const char *typed, const char *nearest,
+                     const char *manual)
+{
+    if (nearest)
+        return ws_fail(error, WS_ERROR_USAGE, "there is no %s \"%s\"; did you mean %s?", kind,
+                       typed, nearest);
+    return ws_fail(error, WS_ERROR_USAGE, "there is no %s \"%s\"; see %s", kind, typed, manual);
+}
+
+char *ws_option_usage(const WsOption *option)
+{
+    GString *usage = g_string_new(NULL);
+    if (option->letter)
+        g_string_append_printf(usage, "-%c, ", option->letter);
+    g_string_append_printf(usage, "--%s", option->name);
+    if (option->placeholder)
+        g_string_append_printf(usage, " %s", option->placeholder);
+    return g_string_free(usage, false);
+}
+
+char *ws_option_describe(const WsOption *option)
+{
+    g_autoptr(GPtrArray) notes = ws_strings_new();
+    if (option->kind == WS_OPTION_LIST)
+        g_ptr_array_add(notes, g_strdup("repeatable"));
+    if (option->variable)
+        g_ptr_array_add(notes, g_strconcat("or set ", option->variable, NULL));
+    if (option->fallback)
+        g_ptr_array_add(notes, g_strconcat("default ", option->fallback, NULL));
+    g_autofree char *joined = ws_strings_join(notes, "; ");
+    return notes->len ? g_strdup_printf("%s (%s)", option->help, joined) : g_strdup(option->help);
+}

@@ -1,0 +1,52 @@
+/* Everything that a user can set. command/settings/options.c says what each field means. */
+#pragma once
+
+#include "base/error.h"
+#include "change/options.h"
+#include "check/options.h"
+
+/* A text that is not set is NULL, a number WS_UNSET, and a list empty. */
+typedef struct {
+    /* writing */
+    char *wheel_dir;
+    bool in_place;
+    bool dry_run;
+    guint64 zip_compression_level;
+    guint64 source_date_epoch;
+
+    WsFileOptions files;
+    WsNameOptions name;
+    WsRepairOptions repair;
+
+    /* the rules, and the files that they are given */
+    WsCheckOptions check;
+    char *baseline;
+    char *hot_symbols;
+    GPtrArray *with;
+
+    /* every command */
+    char *format;
+    char *color;
+    bool quiet;
+    bool verbose;
+    guint64 jobs;
+    guint64 max_memory;
+    char *temp_dir;
+    char *config;
+    bool help;
+    bool version;
+} WsSettings;
+
+/* With the defaults. */
+WsSettings *ws_settings_new(void);
+void ws_settings_free(WsSettings *settings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsSettings, ws_settings_free)
+
+struct WsOption;
+
+/* Sets an option, or adds to one that is a list. A NULL `value` restores the default. */
+bool ws_settings_assign(WsSettings *settings, const struct WsOption *option, const char *value,
+                        GError **error);
+
+/* true, 1, yes or on; false, 0, no or off. */
+bool ws_setting_parse_flag(const char *value, bool *flag, GError **error);

@@ -1,0 +1,50 @@
+#include "platform/loader/object.h"
+
+#include "base/list.h"
+#include "base/path.h"
+#include "platform/library.h"
+
+void ws_object_free(WsObject *object)
+{
+    if (!object)
+        return;
+    g_free(object->path);
+    g_free(object->origin);
+    g_free(object->member_name);
+    ws_binary_unref(object->binary);
+    ws_content_unref(object->content);
+    g_free(object);
+}
+
+const char *ws_object_label(const WsObject *object)
+{
+    return object->member_name ? object->member_name : object->path;
+}
+
+const char *ws_object_soname(const WsObject *object)
+{
+    const char *soname = object->binary->elf->soname;
+    return soname && *soname ? soname : ws_path_base(object->path);
+}
+
+bool ws_object_is_entry_point(const WsObject *object)
+{
+    return object->is_extension || object->binary->elf->is_program;
+}
+
+bool ws_members_are_twins(const WsObject *a, const WsObject *b)
+{
+    return ws_sha256_equal(&ws_wheel_find(a->wheel, a->member_name)->sums.sha256,
+                           &ws_wheel_find(b->wheel, b->member_name)->sums.sha256);
+}
+
+const char *ws_object_match(const GPtrArray *globs, const WsObject *object)
+{
+    return ws_library_match(globs, ws_path_base(object->path), object->binary->elf);
+}
+
+bool ws_object_is_preloaded(const GPtrArray *globs, const WsObject *object)
+{
+    return !object->binary->elf->is_program &&
+           (ws_globs_match(globs, object->member_name) || ws_object_match(globs, object));
+}

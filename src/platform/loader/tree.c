@@ -1,0 +1,186 @@
+#include "platform/loader/tree.h"
+
+#include "base/hash.h"
+#include "base/list.h"
+#include "base/path.h"
+#include "platform/provider.h"
+#include "platform/target.h"
+#include "wheel/scheme.h"
+#include "wheel/version.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const char *project;
+    WsOffer offer; /* without what earlier requirements have */
+} Provider;
+
+static void install_member(WsTree *tree, const WsWheel *wheel, const WsMember *member)
+{
+    g_autofree char *installed = ws_scheme_installed_path(member->name, tree->python_minor);
+    g_autofree char *path = ws_path_normalize(installed);
+    if (!path)
+        return;
+    g_ptr_array_add(tree->files, g_strdup(path));
+    if (!ws_platform_runs(tree->platform, member->binary) || !member->binary->elf->is_dynamic)
+        return;
+    WsObject *object = g_new0(WsObject, 1);
+    object->origin = ws_path_parent(path);
+    object->path = g_steal_pointer(&path);
+    object->wheel = wheel;
+    object->member_name = g_strdup(member->name);
+    object->binary = ws_binary_ref(member->binary);
+    object->is_extension = ws_binary_is_extension(member->binary, member->name);
+    g_ptr_array_add(wheel == tree->wheel ? tree->objects : tree->foreign, object);
+    if (object->binary->elf->is_program || g_hash_table_contains(tree->by_path, object->path))
+        return;
+    g_hash_table_insert(tree->by_path, object->path, object);
+    ws_index_add(tree->by_name, ws_path_base(object->path), object);
+    ws_index_add(tree->by_name, ws_object_soname(object), object);
+}
+
+static void install(WsTree *tree, const WsWheel *wheel)
+{
+    WS_EACH (const WsMember, member, wheel->members)
+        install_member(tree, wheel, member);
+    g_autoptr(GPtrArray) texts = ws_headers_get_all(wheel->metadata, "Requires-Dist");
+    WS_EACH (const char, text, texts) {
+        g_autoptr(WsRequirement) requirement = ws_requirement_parse(text);
+        if (requirement &&
+            ws_requirement_applies(requirement, tree->platform.arch->name, wheel == tree->wheel))
+            g_ptr_array_add(tree->requirements, g_steal_pointer(&requirement));
+    }
+}
+
+static void list_providers(WsTree *tree, bool with_extras)
+{
+    GArray *providers = tree->providers[with_extras];
+    WsOffer offered = 0;
+    WS_EACH (const WsRequirement, requirement, tree->requirements) {
+        WsOffer offer = ws_provider_offer(requirement->project, requirement->extras) & ~offered;
+        if (offer && ws_requirement_applies(requirement, tree->platform.arch->name, with_extras)) {
+            g_array_append_vals(providers, &(Provider){requirement->project, offer}, 1);
+            offered |= offer;
+        }
+    }
+}
+
+WsTree *ws_tree_new(const WsWheel *wheel, const GPtrArray *companions, WsPlatform platform)
+{
+    WsTree *tree = g_new(WsTree, 1);
+    *tree = (WsTree){
+        .wheel = wheel,
+        .platform = platform,
+        .python_minor = ws_wheel_python_minor(wheel),
+        .objects = g_ptr_array_new_with_free_func((GDestroyNotify)ws_object_free),
+        .foreign = g_ptr_array_new_with_free_func((GDestroyNotify)ws_object_free),
+        .requirements = g_ptr_array_new_with_free_func((GDestroyNotify)ws_requirement_free),
+        .companions = companions,
+        .by_path = g_hash_table_new(ws_hash_text, g_str_equal),
+        .by_name = ws_index_new(),
+        .files = ws_strings_new(),
+        .providers = {ws_array_new(sizeof(Provider), NULL), ws_array_new(sizeof(Provider), NULL)},
+    };
+    if (!platform.arch)
+        return tree;
+    ws_strings_add(tree->files, "bin/python");
+    install(tree, wheel);
+    WS_EACH (const WsWheel, companion, companions)
+        install(tree, companion);
+    ws_strings_sort(tree->files);
+    list_providers(tree, false);
+    list_providers(tree, true);
+    return tree;
+}
+
+void ws_tree_free(WsTree *tree)
+{
+    if (!tree)
+        return;
+    g_hash_table_unref(tree->by_path);
+    g_hash_table_unref(tree->by_name);
+    g_ptr_array_unref(tree->files);
+    g_array_unref(tree->providers[false]);
+    g_array_unref(tree->providers[true]);
+    g_ptr_array_unref(tree->objects);
+    g_ptr_array_unref(tree->foreign);
+    g_ptr_array_unref(tree->requirements);
+    g_free(tree);
+}
+
+static int compare_beginnings(const void *prefix, const void *file)
+{
+    const GString *text = prefix;
+    return strncmp(text->str, *(const char *const *)file, text->len);
+}
+
+/* `folder` is empty or ends in a slash. */
+static bool has_folder(const WsTree *tree, const GString *folder)
+{
+    return tree->files->len > 0 && bsearch(folder, tree->files->pdata, tree->files->len,
+                                           sizeof(char *), compare_beginnings);
+}
+
+char *ws_tree_resolve_folder(const WsTree *tree, const char *path)
+{
+    g_autoptr(GPtrArray) steps = ws_strings_split(path, "/");
+    g_autoptr(GString) folder = g_string_new(NULL);
+    WS_EACH (const char, step, steps) {
+        if (g_str_equal(step, "..")) {
+            if (folder->len == 0 || !has_folder(tree, folder))
+                return NULL;
+            g_string_truncate(folder, folder->len - 1);
+            g_string_truncate(folder, (gsize)(ws_path_base(folder->str) - folder->str));
+        } else if (*step && !g_str_equal(step, ".")) {
+            g_string_append_c(g_string_append(folder, step), '/');
+        }
+    }
+    return has_folder(tree, folder) ? ws_path_parent(folder->str) : NULL;
+}
+
+static GPtrArray *find_by_pattern(const WsTree *tree, const char *pattern)
+{
+    GPtrArray *found = g_ptr_array_new();
+    for (guint is_foreign = 0; is_foreign < 2; is_foreign++)
+        WS_EACH (WsObject, object, is_foreign ? tree->foreign : tree->objects)
+            if (ws_glob_matches(pattern, ws_path_base(object->path)))
+                g_ptr_array_add(found, object);
+    return found;
+}
+
+WsObject *ws_tree_find(const WsTree *tree, const char *folder, const char *name, bool is_pattern)
+{
+    if (!is_pattern) {
+        g_autofree char *path = g_build_path("/", folder, name, NULL);
+        return g_hash_table_lookup(tree->by_path, path);
+    }
+    g_autoptr(GPtrArray) found = find_by_pattern(tree, name);
+    WsObject *shortest = NULL;
+    WS_EACH (WsObject, object, found)
+        if (g_str_equal(object->origin, folder) &&
+            (!shortest || strlen(object->path) < strlen(shortest->path)))
+            shortest = object;
+    return shortest;
+}
+
+GPtrArray *ws_tree_find_anywhere(const WsTree *tree, const char *name, bool is_pattern)
+{
+    if (is_pattern)
+        return find_by_pattern(tree, name);
+    GPtrArray *namesakes = g_hash_table_lookup(tree->by_name, name);
+    return namesakes ? g_ptr_array_ref(namesakes) : g_ptr_array_new();
+}
+
+const char *ws_tree_provider(const WsTree *tree, const char *soname, bool with_extras)
+{
+    WS_EACH (const WsWheel, companion, tree->companions) {
+        g_autofree char *project = ws_project_normalize(companion->name->project);
+        if (ws_offer_has(ws_provider_offer(project, NULL), soname))
+            return NULL;
+    }
+    WS_EACH_IN_ARRAY (const Provider, provider, tree->providers[with_extras])
+        if (ws_offer_has(provider->offer, soname))
+            return provider->project;
+    return NULL;
+}

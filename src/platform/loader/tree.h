@@ -1,0 +1,40 @@
+/* A virtual environment with one wheel and its companions installed, and nothing else. */
+#pragma once
+
+#include "platform/loader/object.h"
+#include "platform/tag.h"
+
+typedef struct {
+    const WsWheel *wheel;
+    WsPlatform platform;
+    guint python_minor;
+    GPtrArray *objects; /* WsObject: the wheel's dynamic libraries and programs, in its order */
+    GPtrArray *foreign; /* WsObject: its companions' */
+    GPtrArray
+        *requirements; /* WsRequirement: those of the wheel and its companions that can apply */
+    const GPtrArray *companions; /* WsWheel */
+
+    /* private */
+    GHashTable *by_path;
+    GHashTable *by_name;
+    GPtrArray *files;     /* strings, sorted: the path of everything that is installed */
+    GArray *providers[2]; /* without extras, and with them */
+} WsTree;
+
+/* The wheels must be scanned, and outlive it. */
+WsTree *ws_tree_new(const WsWheel *wheel, const GPtrArray *companions, WsPlatform platform);
+void ws_tree_free(WsTree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsTree, ws_tree_free)
+
+/* Follows a path as the kernel would, where "a/../b" needs a. NULL if it leads to no folder. */
+char *ws_tree_resolve_folder(const WsTree *tree, const char *path);
+
+/* `name` may be a pattern, which the shortest name then answers. */
+WsObject *ws_tree_find(const WsTree *tree, const char *folder, const char *name, bool is_pattern);
+
+/* Lends the libraries that have this SONAME or file name, wherever they are; the wheel's own first.
+ */
+GPtrArray *ws_tree_find_anywhere(const WsTree *tree, const char *name, bool is_pattern);
+
+/* The requirement that is known to provide a library, unless its wheel is a companion; or NULL. */
+const char *ws_tree_provider(const WsTree *tree, const char *soname, bool with_extras);

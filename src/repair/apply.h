@@ -1,6 +1,0 @@
-/* Carries out a plan on the wheel's members, in memory. */
-#pragma once
-
-#include "repair/plan.h"
-
-bool ws_plan_apply(const WsPlan *plan, GError **error);
