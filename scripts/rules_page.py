@@ -25,6 +25,7 @@ modelled and what no rule can see.
 | note | Something could not be verified | 0 |
 
 `--ignore RULE` waives a rule, and `--ignore RULE:GLOB` waives it for the members that match.
+A refusal of `repair` or `reseal` has an id from this list too, and cannot be waived.
 
 | Rule | Severity | Fires when |
 |---|---|---|"""

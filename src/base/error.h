@@ -12,7 +12,7 @@ typedef enum {
     WS_ERROR_SYSTEM,  /* the operating system said no */
     WS_ERROR_CORRUPT, /* the bytes are not what their format requires */
     WS_ERROR_LIMIT,   /* see base/limits.h */
-    WS_ERROR_REFUSED, /* it could be done, but the result would not work */
+    WS_ERROR_REFUSED, /* the result would not work; see ws_label_refusal() */
 } WsErrorCode;
 
 GQuark ws_error_quark(void);

@@ -55,10 +55,13 @@ static bool list_additions(const Editor *editor, const char *pair, GArray *addit
     const char *place = NULL;
     g_autofree char *path = ws_text_split_pair(pair, &place);
     g_autoptr(WsWheel) files = ws_wheel_new();
-    if (!collect(files, path, place, editor->wheel_dir, error))
-        return ws_fail_within(error, "--add");
+    if (!collect(files, path, place, editor->wheel_dir, error)) {
+        g_prefix_error(error, "--add: ");
+        return ws_label_refusal(error, &ws_rule_file_unsupported);
+    }
     if (files->members->len == 0)
-        ws_journal_warn(editor->journal, "--add finds no file in %s", path);
+        ws_journal_warn(editor->journal, &ws_rule_option_unused, NULL, "--add finds no file in %s",
+                        path);
     WS_EACH (const WsMember, file, files->members) {
         Addition addition = {g_strdup(path), ws_places_resolve(editor->places, file->name),
                              ws_content_ref(file->content), file->is_executable};

@@ -94,8 +94,8 @@ static bool edit_version(WsWheel *wheel, const WsNameOptions *options, WsJournal
         g_string_append_printf(asked, "+%s", local + (*local == '+'));
     g_autofree char *version = ws_version_normalize(asked->str);
     if (!version)
-        return ws_fail(error, WS_ERROR_REFUSED,
-                       "%s is not a version (PEP 440); give one with --set-version", asked->str);
+        return ws_refuse(error, &ws_rule_name_mismatch,
+                         "%s is not a version (PEP 440); give one with --set-version", asked->str);
     edit_part(&wheel->name->version, version, "version", journal);
 
     /* Only an explicit version settles a disagreement with METADATA. */
@@ -165,7 +165,7 @@ static bool move_folder(WsWheel *wheel, const char *from, const char *to, WsJour
         const char *rest = ws_path_below(member->name, from);
         g_autofree char *name = rest ? g_strconcat(to, "/", rest, NULL) : NULL;
         if (name && !ws_wheel_rename(wheel, member, name, error))
-            return false;
+            return ws_label_refusal(error, &ws_rule_member_conflict);
     }
     return true;
 }
@@ -182,9 +182,9 @@ static bool respell_data_folder(WsWheel *wheel, const char *name, WsJournal *jou
         if (!found)
             found = g_steal_pointer(&top);
         else if (!g_str_equal(top, found))
-            return ws_fail(error, WS_ERROR_REFUSED,
-                           "it has both %s and %s, and installers want one; --remove the other",
-                           found, top);
+            return ws_refuse(error, &ws_rule_member_conflict,
+                             "it has both %s and %s, and installers want one; --remove the other",
+                             found, top);
     }
     return !found || move_folder(wheel, found, name, journal, error);
 }

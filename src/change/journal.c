@@ -14,14 +14,14 @@ static void free_action(void *pointer)
 WsJournal *ws_journal_new(void)
 {
     WsJournal *journal = g_new(WsJournal, 1);
-    *journal = (WsJournal){g_ptr_array_new_with_free_func(free_action), ws_strings_new()};
+    *journal = (WsJournal){g_ptr_array_new_with_free_func(free_action), ws_findings_new()};
     return journal;
 }
 
 void ws_journal_free(WsJournal *journal)
 {
     g_ptr_array_unref(journal->actions);
-    g_ptr_array_unref(journal->caveats);
+    g_ptr_array_unref(journal->findings);
     g_free(journal);
 }
 
@@ -37,11 +37,16 @@ WsAction *ws_journal_add(WsJournal *journal, const char *kind, const char *membe
     return action;
 }
 
-void ws_journal_warn(WsJournal *journal, const char *format, ...)
+void ws_journal_warn(WsJournal *journal, const WsRule *rule, const char *member, const char *format,
+                     ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *caveat = g_strdup_vprintf(format, arguments);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    ws_strings_add_once(journal->caveats, caveat);
+    WS_EACH (const WsFinding, known, journal->findings)
+        if (known->rule == rule && g_strcmp0(known->member, member) == 0 &&
+            g_str_equal(known->message, message))
+            return;
+    ws_findings_add(journal->findings, rule, member, g_steal_pointer(&message));
 }

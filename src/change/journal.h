@@ -1,7 +1,7 @@
 /* What `repair` and `reseal` did to a wheel, or would do in a dry run. */
 #pragma once
 
-#include <glib.h>
+#include "check/table.h"
 
 typedef struct {
     const char *kind; /* a verb, which scripts may depend on: "bundle", "drop", "retag" */
@@ -11,8 +11,8 @@ typedef struct {
 } WsAction;
 
 typedef struct {
-    GPtrArray *actions; /* WsAction */
-    GPtrArray *caveats; /* strings: what could not be made sure of */
+    GPtrArray *actions;  /* WsAction */
+    GPtrArray *findings; /* WsFinding */
 } WsJournal;
 
 WsJournal *ws_journal_new(void);
@@ -21,4 +21,5 @@ void ws_journal_free(WsJournal *journal);
 /* `kind` must be a literal. */
 WsAction *ws_journal_add(WsJournal *journal, const char *kind, const char *member,
                          const char *format, ...) G_GNUC_PRINTF(4, 5);
-void ws_journal_warn(WsJournal *journal, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void ws_journal_warn(WsJournal *journal, const WsRule *rule, const char *member, const char *format,
+                     ...) G_GNUC_PRINTF(4, 5);

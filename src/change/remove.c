@@ -75,7 +75,8 @@ bool ws_edit_remove(WsWheel *wheel, const char *text, const GPtrArray *spared, W
         }
     }
     if (journal->actions->len == earlier_actions)
-        ws_journal_warn(journal, "--remove %s matches no member", text);
+        ws_journal_warn(journal, &ws_rule_option_unused, NULL, "--remove %s matches no member",
+                        text);
     ws_wheel_remove_all(wheel, doomed);
     return true;
 }

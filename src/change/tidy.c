@@ -18,10 +18,10 @@ bool ws_edit_require_unambiguous(const WsWheel *wheel, GError **error)
         if (flaw->level != WS_ZIP_AMBIGUOUS)
             continue;
         g_autofree char *names = ws_strings_summarize(flaw->names, MOST_NAMES_SHOWN);
-        return ws_fail(error, WS_ERROR_REFUSED,
-                       "%s%s%s, so installers could disagree on what the wheel holds; build it "
-                       "again",
-                       names, *names ? ": " : "", flaw->description);
+        return ws_refuse(error, &ws_rule_zip_structure,
+                         "%s%s%s, so installers could disagree on what the wheel holds; build it "
+                         "again",
+                         names, *names ? ": " : "", flaw->description);
     }
     return true;
 }
@@ -84,10 +84,11 @@ static const WsMember *follow_link(const WsWheel *wheel, const WsMember *link, G
     g_autofree char *name = *text == '/' ? NULL : ws_path_normalize(path);
     const WsMember *target = name ? ws_wheel_find(wheel, name) : NULL;
     if (!target || target->damage)
-        g_set_error(error, WS_ERROR, WS_ERROR_REFUSED,
-                    "%s is a link to %s, which is not a file in the wheel, and wheels cannot hold "
-                    "links; --remove it, or --add a file in its place",
-                    link->name, text);
+        (void)ws_refuse(
+            error, &ws_rule_file_unsupported,
+            "%s is a link to %s, which is not a file in the wheel, and wheels cannot hold "
+            "links; --remove it, or --add a file in its place",
+            link->name, text);
     return target && !target->damage ? target : NULL;
 }
 
@@ -96,8 +97,8 @@ static bool replace_link(const WsWheel *wheel, WsMember *link, WsJournal *journa
     const WsMember *target = link;
     for (guint count = 0; target && target->is_symlink; count++) {
         if (count == MOST_LINKS_IN_A_ROW)
-            return ws_fail(error, WS_ERROR_REFUSED,
-                           "%s is a link that leads in a circle; --remove it", link->name);
+            return ws_refuse(error, &ws_rule_file_unsupported,
+                             "%s is a link that leads in a circle; --remove it", link->name);
         target = follow_link(wheel, target, error);
     }
     if (!target)

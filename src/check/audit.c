@@ -4,31 +4,17 @@
 
 #include <string.h>
 
-static void free_finding(void *pointer)
-{
-    WsFinding *finding = pointer;
-    if (!finding)
-        return;
-    g_free(finding->member);
-    g_free(finding->message);
-    g_ptr_array_unref(finding->details);
-    g_free(finding);
-}
-
 WsFinding *ws_report_as(WsAudit *audit, WsSeverity severity, const char *member, const char *format,
                         ...)
 {
     if (audit->in.occasion == WS_OCCASION_REPAIR && (audit->rule->flags & WS_RULE_INHERITED))
         severity = MIN(severity, WS_SEVERITY_WARNING);
-    if (audit->in.options->strict && severity == WS_SEVERITY_WARNING)
-        severity = WS_SEVERITY_ERROR;
     va_list arguments;
     va_start(arguments, format);
-    WsFinding *finding = g_new(WsFinding, 1);
-    *finding = (WsFinding){audit->rule, severity, g_strdup(member),
-                           g_strdup_vprintf(format, arguments), ws_strings_new()};
+    WsFinding *finding =
+        ws_findings_add(audit->findings, audit->rule, member, g_strdup_vprintf(format, arguments));
     va_end(arguments);
-    g_ptr_array_add(audit->findings, finding);
+    finding->severity = severity;
     return finding;
 }
 
@@ -44,16 +30,21 @@ bool ws_audit_can_judge_binaries(WsAudit *audit)
     return false;
 }
 
-static bool is_waived(const WsCheckOptions *options, const WsFinding *finding)
+static bool is_waived_as(const WsCheckOptions *options, const char *id, const char *member)
 {
     WS_EACH (const char, waiver, options->ignore) {
-        const char *rest =
-            g_str_has_prefix(waiver, finding->rule->id) ? waiver + strlen(finding->rule->id) : NULL;
-        if (rest && (!*rest || (*rest == ':' &&
-                                ws_glob_matches(rest + 1, finding->member ? finding->member : ""))))
+        const char *rest = g_str_has_prefix(waiver, id) ? waiver + strlen(id) : NULL;
+        if (rest && (!*rest || (*rest == ':' && ws_glob_matches(rest + 1, member ? member : ""))))
             return true;
     }
     return false;
+}
+
+static bool is_waived(const WsCheckOptions *options, const WsFinding *finding)
+{
+    return is_waived_as(options, finding->rule->id, finding->member) ||
+           ((finding->rule->flags & WS_RULE_CAVEAT) &&
+            is_waived_as(options, ws_rule_repair_caveat.id, finding->member));
 }
 
 static int compare_severities(const void *a, const void *b)
@@ -65,8 +56,10 @@ static int compare_severities(const void *a, const void *b)
 static void sift_findings(WsAudit *audit)
 {
     g_autoptr(GPtrArray) all = audit->findings;
-    audit->findings = g_ptr_array_new_with_free_func(free_finding);
-    WS_EACH (const WsFinding, finding, all) {
+    audit->findings = ws_findings_new();
+    WS_EACH (WsFinding, finding, all) {
+        if (audit->in.options->strict && finding->severity == WS_SEVERITY_WARNING)
+            finding->severity = WS_SEVERITY_ERROR;
         if (is_waived(audit->in.options, finding))
             audit->waived++;
         else
@@ -104,14 +97,17 @@ WsAudit *ws_audit_run(const WsAuditInput *input, GError **error)
 {
     g_autoptr(WsAudit) audit = g_new0(WsAudit, 1);
     audit->in = *input;
-    audit->findings = g_ptr_array_new_with_free_func(free_finding);
+    audit->findings = ws_findings_new();
     if (!gather_facts(audit, error))
         return NULL;
     for (const WsRule *const *rule = ws_rules; *rule; rule++) {
         audit->rule = *rule;
-        if (applies(*rule, input))
+        if ((*rule)->run && applies(*rule, input))
             (*rule)->run(audit);
     }
+    WS_EACH (const WsFinding, finding, input->planned)
+        ws_findings_add(audit->findings, finding->rule, finding->member,
+                        g_strdup(finding->message));
     sift_findings(audit);
     return g_steal_pointer(&audit);
 }

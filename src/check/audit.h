@@ -25,7 +25,7 @@ typedef struct {
     const WsWheel *baseline;          /* may be NULL; so for the rest */
     GHashTable *hot_symbols;
     GHashTable *releases;     /* from ws_releases_new(); the wheel is added */
-    const GPtrArray *caveats; /* strings, from the edits */
+    const GPtrArray *planned; /* WsFinding, from the planners; never NULL */
 } WsAuditInput;
 
 struct WsAudit {

@@ -1,8 +1,8 @@
-/* A rule is one descriptor. `wheelseal rules` and docs/rules.md are made from it. */
+/* A rule is the stable code of a finding, a warning or a refusal, and what explains it.
+ * `wheelseal rules` and docs/rules.md are made from these descriptors. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/error.h"
 
 typedef enum {
     WS_SEVERITY_NOTE,    /* something could not be verified */
@@ -15,6 +15,8 @@ typedef enum {
     WS_RULE_ON_RETAG = 1 << 1,   /* so does one that changes the tags */
     WS_RULE_OF_ARCHIVE = 1 << 2, /* needs a written wheel, which a dry run lacks */
     WS_RULE_INHERITED = 1 << 3,  /* the fault came with the input, so `repair` only warns */
+    WS_RULE_CAVEAT = 1 << 4,     /* `--ignore repair-caveat` waives it too */
+    WS_RULE_REFUSAL = 1 << 5,    /* only ever given to ws_refuse(), so nothing waives it */
 } WsRuleFlags;
 
 typedef struct WsAudit WsAudit;
@@ -25,8 +27,8 @@ typedef struct {
     const char *summary;
     const char *explanation;
     const char *remedy;
-    void (*run)(WsAudit *audit);
-    guint flags; /* WsRuleFlags */
+    void (*run)(WsAudit *audit); /* NULL if a planner or the executor reports it */
+    guint flags;                 /* WsRuleFlags */
 } WsRule;
 
 typedef struct {
@@ -38,3 +40,21 @@ typedef struct {
 } WsFinding;
 
 const char *ws_severity_name(WsSeverity severity);
+
+/* The explanation, and what the flags mean for --ignore. */
+char *ws_rule_explain(const WsRule *rule);
+
+/* An array of WsFinding that owns them. */
+GPtrArray *ws_findings_new(void);
+
+/* At the rule's own severity. Takes `message`. */
+WsFinding *ws_findings_add(GPtrArray *findings, const WsRule *rule, const char *member,
+                           char *message);
+
+/* Sets *error to a refusal, and is false. The error's domain is the rule's id. */
+#define ws_refuse(error, rule, ...)                                                               \
+    (g_set_error((error), g_quark_from_static_string((rule)->id), WS_ERROR_REFUSED, __VA_ARGS__), \
+     false)
+
+/* The layers below know no rules. If one of them has refused, this says under which. False. */
+bool ws_label_refusal(GError **error, const WsRule *rule);

@@ -1,11 +1,31 @@
 /* Every rule, in the order of the reports. */
 #pragma once
 
-#include "base/error.h"
 #include "check/rule.h"
+
+// clang-format off
+#define WS_EACH_RULE(RULE) \
+    RULE(record_stale) RULE(record_format) RULE(zip_structure) RULE(zip_path) \
+    RULE(name_mismatch) RULE(metadata_format) RULE(tag_mismatch) RULE(tag_floor) \
+    RULE(lib_missing) RULE(lib_unverified) RULE(lib_unused) RULE(lib_duplicate) \
+    RULE(lib_forbidden) RULE(symbol_forbidden) RULE(symbol_missing) \
+    RULE(rpath_unsafe) RULE(page_size) RULE(exec_stack) RULE(openmp_conflict) \
+    RULE(cuda_static) RULE(link_required) RULE(cuda_arch) \
+    RULE(size_wheel) RULE(size_unpacked) RULE(size_library) RULE(size_growth) RULE(size_reach) \
+    RULE(debug_info) RULE(stray_file) RULE(text_order) \
+    RULE(pypi_upload) RULE(release_mismatch) \
+    RULE(option_unused) RULE(strip_skipped) RULE(repair_caveat) \
+    RULE(file_unsupported) RULE(member_conflict) RULE(relink_unsafe)
+// clang-format on
+
+#define WS_DECLARE_RULE(name) extern const WsRule ws_rule_##name;
+WS_EACH_RULE(WS_DECLARE_RULE)
 
 /* Ends with NULL. */
 extern const WsRule *const ws_rules[];
 
 /* The error suggests the nearest id. */
 const WsRule *ws_rule_find(const char *id, GError **error);
+
+/* NULL unless `error` is from ws_refuse(). No other error gives exit status 1. */
+const WsRule *ws_rule_of_refusal(const GError *error);

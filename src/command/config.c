@@ -45,8 +45,12 @@ static bool check_waivers(const GPtrArray *layer, GError **error)
             continue;
         const char *glob = strchrnul(assignment->value, ':');
         g_autofree char *id = g_strndup(assignment->value, (gsize)(glob - assignment->value));
-        if (!ws_rule_find(id, error))
+        const WsRule *rule = ws_rule_find(id, error);
+        if (!rule)
             return ws_fail_within(error, assignment->origin);
+        if (rule->flags & WS_RULE_REFUSAL)
+            return ws_fail(error, WS_ERROR_USAGE, "%s: %s is a refusal, which cannot be waived; %s",
+                           assignment->origin, id, rule->remedy);
         if (g_str_equal(glob, ":"))
             return ws_fail(error, WS_ERROR_USAGE, "%s: no pattern follows \"%s\"",
                            assignment->origin, assignment->value);

@@ -17,7 +17,9 @@ bool ws_command_reseal(WsJob *job, GError **error)
     const WsSettings *settings = job->settings;
     WsJournal *journal = job->result->journal;
     g_autoptr(WsWheel) wheel = open_input(job->result->path, settings, error);
-    if (!wheel || !ws_edit_require_unambiguous(wheel, error) ||
+    if (!wheel)
+        return ws_label_refusal(error, &ws_rule_file_unsupported);
+    if (!ws_edit_require_unambiguous(wheel, error) ||
         !ws_edit_files(wheel, &settings->files, settings->wheel_dir, settings->temp_dir, NULL,
                        journal, error))
         return false;

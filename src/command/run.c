@@ -22,7 +22,9 @@ char *ws_error_line(const char *path, const GError *error)
 {
     g_autofree char *text = g_strconcat(path, *path ? ": " : "", error->message, NULL);
     g_autofree char *printable = ws_text_printable(text);
-    return g_strdup_printf("wheelseal: %s\n", printable);
+    const WsRule *refusal = ws_rule_of_refusal(error);
+    return refusal ? g_strdup_printf("wheelseal: %s [%s]\n", printable, refusal->id)
+                   : g_strdup_printf("wheelseal: %s\n", printable);
 }
 
 WsReportStyle ws_style_of(WsCommand command, const WsSettings *settings, bool suits_color)

@@ -132,7 +132,7 @@ WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsOccasion occasion, GEr
         .baseline = job->baseline,
         .hot_symbols = job->hot_symbols,
         .releases = job->session->releases,
-        .caveats = job->result->journal->caveats,
+        .planned = job->result->journal->findings,
     };
     WsAudit *audit = companions ? ws_audit_run(&input, error) : NULL;
     if (!audit)

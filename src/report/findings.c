@@ -171,5 +171,6 @@ void ws_annotate_error(WsPen *pen, const WsResult *result)
     g_autoptr(GString) draft = g_string_new(NULL);
     WsPen drafting = start_draft(pen, draft);
     ws_pen_line(&drafting, WS_INK_PLAIN, "%s: %s", result->path, result->error->message);
-    annotate(pen, WS_SEVERITY_ERROR, "wheelseal", draft);
+    const WsRule *refusal = ws_rule_of_refusal(result->error);
+    annotate(pen, WS_SEVERITY_ERROR, refusal ? refusal->id : "wheelseal", draft);
 }

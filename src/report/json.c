@@ -39,6 +39,13 @@ static json_t *describe_result(WsCommand command, const WsResult *result)
     if (command & (WS_REPAIR | WS_RESEAL))
         json_object_set_new(wheel, "actions", describe_actions(result->journal));
     json_t *findings = json_array();
+    const WsRule *refusal = ws_rule_of_refusal(result->error);
+    g_autoptr(GPtrArray) refusals = ws_findings_new();
+    if (refusal)
+        ws_findings_add(refusals, refusal, NULL, g_strdup(result->error->message))->severity =
+            WS_SEVERITY_ERROR;
+    WS_EACH (const WsFinding, finding, refusals)
+        json_array_append_new(findings, describe_finding(finding));
     WS_EACH (const WsFinding, finding, result->findings)
         json_array_append_new(findings, describe_finding(finding));
     json_object_set_new(wheel, "findings", findings);
@@ -59,9 +66,11 @@ json_t *ws_json_of_results(WsCommand command, const GPtrArray *results)
 
 static json_t *describe_rule(const WsRule *rule)
 {
-    return json_pack("{ss ss ss ss ss}", "id", rule->id, "severity",
+    g_autofree char *explanation = ws_rule_explain(rule);
+    const char *kind = rule->run ? "check" : rule->flags & WS_RULE_REFUSAL ? "refusal" : "change";
+    return json_pack("{ss ss ss ss ss ss}", "id", rule->id, "kind", kind, "severity",
                      ws_severity_name(rule->severity), "summary", rule->summary, "explanation",
-                     rule->explanation, "remedy", rule->remedy);
+                     explanation, "remedy", rule->remedy);
 }
 
 json_t *ws_json_of_rules(const WsRule *rule)

@@ -56,7 +56,8 @@ static void explain_rule(WsPen *pen, const WsRule *rule)
                  rule->id);
     ws_pen_line(pen, WS_INK_BOLD, ": %s", rule->summary);
     ws_pen_end_line(pen);
-    ws_pen_wrap(pen, rule->explanation);
+    g_autofree char *explanation = ws_rule_explain(rule);
+    ws_pen_wrap(pen, explanation);
     ws_pen_end_line(pen);
     ws_pen_write(pen, WS_INK_GREEN, "remedy: ");
     ws_pen_wrap(pen, rule->remedy);

@@ -37,7 +37,7 @@ guint ws_result_count(const WsResult *result, WsSeverity severity)
 WsStatus ws_result_status(const WsResult *result)
 {
     if (result->error)
-        return result->error->code == WS_ERROR_REFUSED ? WS_STATUS_FAILED : WS_STATUS_NOT_RUN;
+        return ws_rule_of_refusal(result->error) ? WS_STATUS_FAILED : WS_STATUS_NOT_RUN;
     /* `show` and `diff` explain, and do not judge. */
     bool has_failed =
         result->facts ? result->differs : ws_result_count(result, WS_SEVERITY_ERROR) > 0;

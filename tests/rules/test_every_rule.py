@@ -1,6 +1,7 @@
 """Each rule with two cases that differ in one thing: one has the fault, and one does not.
 
 A case is a function that is named after its rule. It makes the wheels, and returns the arguments.
+The warnings and refusals of a change are triggered by the tests of that change instead.
 """
 
 import json
@@ -27,6 +28,7 @@ from rules.specimens import (
 )
 from support.command import Wheelseal
 from support.compilers import AARCH64, HOST
+from support.programs import ROOT
 from support.wheels import tamper
 
 CASES = {}
@@ -237,22 +239,26 @@ def release_mismatch(folder, faulty):
     return "check", first, wheel_of(folder, requires=["numpy>=2"])
 
 
-@case
-def repair_caveat(folder, faulty):
-    library = HOST.library("libold.so")
-    path = module_wheel(folder, linked(library, rpath="$ORIGIN"), library)
-    return "repair", path, "--drop", "libother" if faulty else "libold"
+@pytest.fixture(scope="module")
+def rules(tmp_path_factory):
+    wheelseal = Wheelseal(tmp_path_factory.mktemp("rules"))
+    return json.loads(wheelseal("rules", "--format", "json").stdout)["rules"]
 
 
 @pytest.fixture(scope="module")
-def severities(tmp_path_factory):
-    wheelseal = Wheelseal(tmp_path_factory.mktemp("rules"))
-    rules = json.loads(wheelseal("rules", "--format", "json").stdout)["rules"]
-    return {rule["id"]: rule["severity"] for rule in rules}
+def severities(rules):
+    return {rule["id"]: rule["severity"] for rule in rules if rule["kind"] == "check"}
 
 
 def test_every_rule_has_its_cases(severities):
     assert set(CASES) == set(severities)
+
+
+def test_some_test_expects_each_other_code(rules):
+    tests = "".join(path.read_text() for path in ROOT.glob("tests/*/test_*.py"))
+    others = [rule["id"] for rule in rules if rule["kind"] != "check"]
+    assert others
+    assert [code for code in others if f'"{code}"' not in tests] == []
 
 
 @pytest.mark.parametrize("rule", CASES)

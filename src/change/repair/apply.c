@@ -54,7 +54,7 @@ static bool edit(const WsRepair *repair, Product *product, GError **error)
                          part->clears_stack, part->needs,       repair->platform.arch->page_size};
     g_auto(WsElfEdited) edited = {0};
     if (!ws_elf_edit(product->content, &request, &edited, error))
-        return false;
+        return ws_label_refusal(error, &ws_rule_relink_unsafe);
     WsBinary *binary = ws_binary_edited(product->binary, g_steal_pointer(&edited.elf));
     clear_product(product);
     product->content = g_steal_pointer(&edited.content);
@@ -97,7 +97,7 @@ static void note_product(const WsRepair *repair, const Product *product, const c
         ws_journal_add(repair->journal, "strip", name, "from %s to %s",
                        ws_size_brief(old_size).text, ws_size_brief(size).text);
     if (product->is_spared)
-        ws_journal_warn(repair->journal,
+        ws_journal_warn(repair->journal, &ws_rule_strip_skipped, NULL,
                         "%s is not stripped, since strip breaks it; strip it before any other tool "
                         "edits it, or try another --strip-program",
                         name);
@@ -111,7 +111,8 @@ static bool move_member(const WsRepair *repair, WsMember *member, const char *na
         return ws_layout_move_script(repair, member, name, error);
     ws_journal_add(repair->journal, "rename", member->name, "to %s, as what it needs has changed",
                    name);
-    return ws_wheel_rename(repair->wheel, member, name, error);
+    return ws_wheel_rename(repair->wheel, member, name, error) ||
+           ws_label_refusal(error, &ws_rule_member_conflict);
 }
 
 static bool update_member(const WsRepair *repair, const Product *product, GError **error)

@@ -86,15 +86,15 @@ static bool check_lost(const Comparison *comparison, const WsMapEntry *dependent
     ws_strings_sort(names);
     g_autofree char *listed = ws_strings_summarize(names, 3);
     if (g_ptr_array_find(comparison->shadowed, owner, NULL))
-        return ws_fail(
-            error, WS_ERROR_REFUSED,
+        return ws_refuse(
+            error, &ws_rule_symbol_missing,
             "%s needs %s, which %s has and the wheel's copy of it lacks; --replace that copy too",
             ws_object_label(dependent->object), listed, ws_object_label(owner));
-    return ws_fail(error, WS_ERROR_REFUSED,
-                   "%s needs %s, which %s had and nothing would provide; keep that library, or "
-                   "replace it with one that has %s",
-                   ws_object_label(dependent->object), listed, ws_object_label(owner),
-                   names->len == 1 ? "it" : "them");
+    return ws_refuse(error, &ws_rule_symbol_missing,
+                     "%s needs %s, which %s had and nothing would provide; keep that library, or "
+                     "replace it with one that has %s",
+                     ws_object_label(dependent->object), listed, ws_object_label(owner),
+                     names->len == 1 ? "it" : "them");
 }
 
 /* NULL if there is none. */
@@ -113,7 +113,7 @@ static void warn_of_unresolved(const Comparison *comparison, const WsMapEntry *d
 {
     g_autofree char *listed = list_unresolved(comparison, dependent);
     if (listed)
-        ws_journal_warn(comparison->plan->repair->journal,
+        ws_journal_warn(comparison->plan->repair->journal, &ws_rule_repair_caveat, NULL,
                         "%s needs %s, which no library that was found provides; the old %s, which "
                         "was not found, may have",
                         ws_object_label(dependent->object), listed, dependency->name);
@@ -138,16 +138,17 @@ static bool check_link(const Comparison *comparison, const WsMapEntry *dependent
             : ws_find_lacking_version(dependent->object->binary->elf, dependency->name,
                                       is_dropped ? NULL : library);
     if (version && is_dropped)
-        return ws_fail(error, WS_ERROR_REFUSED,
-                       "%s needs version %s of %s, which cannot be found, so nothing shows that it "
-                       "can be dropped; give its folder in --library-path",
-                       ws_object_label(dependent->object), version, dependency->name);
+        return ws_refuse(
+            error, &ws_rule_symbol_missing,
+            "%s needs version %s of %s, which cannot be found, so nothing shows that it "
+            "can be dropped; give its folder in --library-path",
+            ws_object_label(dependent->object), version, dependency->name);
     if (version)
-        return ws_fail(error, WS_ERROR_REFUSED,
-                       "%s needs version %s of %s, which %s does not define; replace it with a "
-                       "build that does",
-                       ws_object_label(dependent->object), version, dependency->name,
-                       ws_object_label(dependency->target));
+        return ws_refuse(error, &ws_rule_symbol_missing,
+                         "%s needs version %s of %s, which %s does not define; replace it with a "
+                         "build that does",
+                         ws_object_label(dependent->object), version, dependency->name,
+                         ws_object_label(dependency->target));
     if (!has_before)
         warn_of_unresolved(comparison, dependent, dependency);
     return true;
@@ -179,7 +180,7 @@ static void warn_of_newcomers(const Comparison *comparison, const WsLinkMap *bef
         bool is_new = !dependent->object->wheel && !find_loaded(before, dependent->object);
         g_autofree char *listed = is_new ? list_unresolved(comparison, dependent) : NULL;
         if (listed)
-            ws_journal_warn(comparison->plan->repair->journal,
+            ws_journal_warn(comparison->plan->repair->journal, &ws_rule_repair_caveat, NULL,
                             "%s needs %s, which nothing that is loaded with it provides",
                             ws_object_label(dependent->object), listed);
     }
@@ -196,11 +197,11 @@ static bool require_single_copies(const Comparison *comparison, const WsLinkMap 
             ws_copies_find(comparison->plan->orders->copies, dependency->name, dependency->target);
         WS_EACH (const WsObject, copy, copies)
             if (g_ptr_array_find(comparison->scope, copy, NULL))
-                return ws_fail(error, WS_ERROR_REFUSED,
-                               "%s needs %s, and %s is an older copy that is still in use; "
-                               "--replace that copy with it",
-                               ws_object_label(dependent->object), dependency->target->path,
-                               copy->member_name);
+                return ws_refuse(error, &ws_rule_symbol_missing,
+                                 "%s needs %s, and %s is an older copy that is still in use; "
+                                 "--replace that copy with it",
+                                 ws_object_label(dependent->object), dependency->target->path,
+                                 copy->member_name);
     }
     return true;
 }

@@ -45,7 +45,7 @@ bool ws_layout_leave_purelib(const WsRepair *repair, GError **error)
             continue;
         g_autofree char *name = g_strdup(rest);
         if (!ws_wheel_rename(wheel, member, name, error))
-            return false;
+            return ws_label_refusal(error, &ws_rule_member_conflict);
         if (member->binary)
             ws_journal_add(repair->journal, "move", name,
                            "out of purelib, with all that was there");
@@ -58,7 +58,7 @@ bool ws_layout_move_script(const WsRepair *repair, WsMember *program, const char
 {
     g_autofree char *old_name = g_strdup(program->name);
     if (!ws_wheel_rename(repair->wheel, program, new_name, error))
-        return false;
+        return ws_label_refusal(error, &ws_rule_member_conflict);
     g_autofree char *literal = g_strescape(new_name, NULL);
     GString *text = g_string_new(NULL);
     g_string_printf(text, LAUNCHER, literal);

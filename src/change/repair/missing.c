@@ -19,14 +19,14 @@ static bool refuse_missing(const WsPlan *plan, const WsPart *dependent,
 {
     g_autofree char *chain = ws_map_entry_chain(dependent->loaded);
     if (ws_library_is_python(dependency->name))
-        return ws_fail(error, WS_ERROR_REFUSED,
-                       "the program %s needs %s, which many builds of Python lack; link it "
-                       "statically, or --exclude it",
-                       chain, dependency->name);
+        return ws_refuse(error, &ws_rule_lib_missing,
+                         "the program %s needs %s, which many builds of Python lack; link it "
+                         "statically, or --exclude it",
+                         chain, dependency->name);
     g_autofree char *tried = list_places(plan, dependency);
     g_autofree char *also = ws_strings_summarize(others, 6);
-    return ws_fail(
-        error, WS_ERROR_REFUSED,
+    return ws_refuse(
+        error, &ws_rule_lib_missing,
         "%s %s %s, which cannot be found (tried: %s)%s%s; give its folder in "
         "--library-path, its wheel in --with, or --exclude it if the user's system has it",
         chain, dependency->is_dlopen ? "opens" : "needs", dependency->name,

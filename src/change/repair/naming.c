@@ -25,10 +25,10 @@ static bool require_allowed_source(const WsRepair *repair, const WsPart *part, G
     WS_EACH (const char, pattern, repair->options->forbid_source)
         if (is_forbidden(repair, part->object->path, pattern) ||
             is_forbidden(repair, found, pattern))
-            return ws_fail(error, WS_ERROR_REFUSED,
-                           "%s would be bundled, against --forbid-source %s; take it from "
-                           "elsewhere with --replace",
-                           chain, pattern);
+            return ws_refuse(error, &ws_rule_member_conflict,
+                             "%s would be bundled, against --forbid-source %s; take it from "
+                             "elsewhere with --replace",
+                             chain, pattern);
     return true;
 }
 
@@ -146,13 +146,13 @@ static bool claim(const WsPlan *plan, GHashTable *taken, char *name, WsObject *s
     const WsObject *rival = g_hash_table_lookup(taken, name);
     g_hash_table_insert(taken, name, source);
     if (rival && !ws_sha256_equal(&rival->sha256, &source->sha256))
-        return ws_fail(error, WS_ERROR_REFUSED,
-                       "%s and %s differ, and would both become %s; choose one with --replace",
-                       rival->path, source->path, name);
+        return ws_refuse(error, &ws_rule_member_conflict,
+                         "%s and %s differ, and would both become %s; choose one with --replace",
+                         rival->path, source->path, name);
     return !ws_wheel_find(plan->tree->wheel, name) || is_removed(plan, name) ||
-           ws_fail(error, WS_ERROR_REFUSED,
-                   "%s would become %s, which is another file of the wheel; --remove that one",
-                   source->path, name);
+           ws_refuse(error, &ws_rule_member_conflict,
+                     "%s would become %s, which is another file of the wheel; --remove that one",
+                     source->path, name);
 }
 
 bool ws_plan_name_parts(WsPlan *plan, GError **error)

@@ -100,8 +100,8 @@ static bool require_new(const WsOrders *orders, const WsSupply *supply, GError *
             !g_hash_table_contains(orders->successors, copy) &&
             (!ws_sbom_lists(orders->sbom, copy->member_name) ||
              g_str_equal(ws_path_base(copy->path), supply->file_name)))
-            return ws_fail(
-                error, WS_ERROR_REFUSED,
+            return ws_refuse(
+                error, &ws_rule_lib_missing,
                 "--add-lib %s: the wheel has %s already, as %s; --replace that, or --remove it",
                 supply->file_name, soname, copy->member_name);
     return true;
@@ -180,14 +180,14 @@ bool ws_orders_require_matches(const WsOrders *orders, GError **error)
 {
     WS_EACH_IN_ARRAY (const WsSupply, supply, orders->supplies)
         if (supply->pattern && !supply->displaced && !supply->is_implied)
-            return ws_fail(error, WS_ERROR_REFUSED,
-                           "--replace %s matches no library that the wheel has or would bundle; "
-                           "`wheelseal show` "
-                           "lists them, and --add-lib bundles one that nothing needs",
-                           supply->pattern);
+            return ws_refuse(error, &ws_rule_lib_missing,
+                             "--replace %s matches no library that the wheel has or would bundle; "
+                             "`wheelseal show` "
+                             "lists them, and --add-lib bundles one that nothing needs",
+                             supply->pattern);
     WS_EACH (const char, pattern, orders->repair->options->drop)
         if (!g_hash_table_contains(orders->used_drops, pattern))
-            ws_journal_warn(orders->repair->journal,
+            ws_journal_warn(orders->repair->journal, &ws_rule_option_unused, NULL,
                             "--drop %s matches no library that the wheel has or needs", pattern);
     return true;
 }

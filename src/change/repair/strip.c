@@ -19,7 +19,7 @@ bool ws_strip_applies(const WsRepair *repair, const char *member_name, const WsE
     bool is_wanted = ((options->strip || options->strip_debug) && ws_elf_debug_bytes(elf) > 0) ||
                      (options->strip && ws_elf_section(elf, ".symtab"));
     if (is_wanted && elf->has_payload)
-        ws_journal_warn(repair->journal,
+        ws_journal_warn(repair->journal, &ws_rule_strip_skipped, NULL,
                         "%s is not stripped, since strip would cut off the data at its end",
                         member_name);
     return is_wanted && !elf->has_payload;

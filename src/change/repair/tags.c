@@ -27,34 +27,36 @@ bool ws_repair_choose_platform(WsRepair *repair, GError **error)
             repair->platform.level = CURRENT_MUSL;
     }
     if (!found.arch && !(repair->platform.arch && repair->options->add_lib->len > 0))
-        return ws_fail(error, WS_ERROR_REFUSED,
-                       "it has no Linux library or program, so there is nothing to repair%s",
-                       ws_wheel_is_for_any_platform(wheel)
-                           ? "; --allow-pure-python-wheel copies such a wheel"
-                           : "");
+        return ws_refuse(error, &ws_rule_tag_floor,
+                         "it has no Linux library or program, so there is nothing to repair%s",
+                         ws_wheel_is_for_any_platform(wheel)
+                             ? "; --allow-pure-python-wheel copies such a wheel"
+                             : "");
     if (!found.arch || has_native(wheel, repair->platform))
         return true;
-    return ws_fail(error, is_chosen ? WS_ERROR_USAGE : WS_ERROR_REFUSED,
-                   "its binaries are for %s and %s, and %s %s; give --plat a tag that fits them",
-                   found.arch->name, ws_libc_name(found.libc),
-                   is_chosen ? "--plat or AUDITWHEEL_PLAT is" : "it is tagged",
-                   is_chosen ? repair->options->plat
-                             : (const char *)wheel->name->tags[WS_TAG_PLATFORM]->pdata[0]);
+    g_set_error(error, WS_ERROR, is_chosen ? WS_ERROR_USAGE : WS_ERROR_REFUSED,
+                "its binaries are for %s and %s, and %s %s; give --plat a tag that fits them",
+                found.arch->name, ws_libc_name(found.libc),
+                is_chosen ? "--plat or AUDITWHEEL_PLAT is" : "it is tagged",
+                is_chosen ? repair->options->plat
+                          : (const char *)wheel->name->tags[WS_TAG_PLATFORM]->pdata[0]);
+    return ws_label_refusal(error, &ws_rule_tag_mismatch);
 }
 
 static bool refuse_floor(WsPlatform wanted, const WsFloor *floor, GError **error)
 {
     if (floor->level == WS_LEVEL_NONE)
-        return ws_fail(
-            error, WS_ERROR_REFUSED, "%s %s, which no tag promises; build it without that%s",
+        return ws_refuse(
+            error, &ws_rule_tag_floor, "%s %s, which no tag promises; build it without that%s",
             floor->member->name, floor->reason,
             floor->member->binary->elf->x86_isa_level ? ", or say --disable-isa-ext-check" : "");
     g_autofree char *tag = ws_platform_format(wanted);
     g_autofree char *first = ws_platform_format(
         ws_platform_round_up((WsPlatform){wanted.arch, wanted.libc, floor->level}));
-    return ws_fail(error, WS_ERROR_REFUSED,
-                   "%s %s, which is too new for %s; build in an older image, or ask for --plat %s",
-                   floor->member->name, floor->reason, tag, first);
+    return ws_refuse(
+        error, &ws_rule_tag_floor,
+        "%s %s, which is too new for %s; build in an older image, or ask for --plat %s",
+        floor->member->name, floor->reason, tag, first);
 }
 
 static bool is_still_true(const char *tag, WsPlatform platform, guint floor)

@@ -27,12 +27,13 @@ static bool check_crossing(const WsRoute *route, const char *library, GError **e
     const WsTree *tree = route->plan->tree;
     bool is_free_threaded = g_str_has_suffix(tree->wheel->name->tags[WS_TAG_ABI]->pdata[0], "t");
     if (tree->python_minor == 0 || is_free_threaded)
-        return ws_fail(error, WS_ERROR_REFUSED,
-                       "%s needs %s, and no path leads from one to the other in every Python that "
-                       "takes this wheel; "
-                       "move both into the package",
-                       dependent, library);
-    ws_journal_warn(route->plan->repair->journal,
+        return ws_refuse(
+            error, &ws_rule_lib_missing,
+            "%s needs %s, and no path leads from one to the other in every Python that "
+            "takes this wheel; "
+            "move both into the package",
+            dependent, library);
+    ws_journal_warn(route->plan->repair->journal, &ws_rule_repair_caveat, NULL,
                     "%s reaches %s in a virtual environment, but .data has no fixed place in other "
                     "installations",
                     dependent, library);
@@ -47,8 +48,8 @@ static bool reach(WsRoute *route, const char *folder, const char *library, GErro
         return false;
     g_autofree char *entry = ws_entry_between(route->part->folder, folder);
     if (strchr(entry, ':') || strchr(entry + 1, '$'))
-        return ws_fail(
-            error, WS_ERROR_REFUSED,
+        return ws_refuse(
+            error, &ws_rule_lib_missing,
             "the folder of %s has : or $ in its name, which no search path can hold; rename it",
             library);
     ws_route_add(route, entry);
@@ -67,7 +68,7 @@ static void warn_unless_required(const WsPlan *plan, const WsObject *library)
         if (g_str_equal(requirement->project, project))
             return;
     ws_journal_warn(
-        plan->repair->journal,
+        plan->repair->journal, &ws_rule_repair_caveat, NULL,
         "%s is left to %s, which the wheel does not require; add it to the dependencies",
         ws_path_base(library->path), library->wheel->name->project);
 }
@@ -79,7 +80,7 @@ static void warn_of_rivals(const WsRoute *route, const WsDependency *dependency)
     WS_EACH (const WsObject, rival, namesakes) {
         if (!ws_plan_part(route->plan, rival) || ws_members_are_twins(rival, dependency->target))
             continue;
-        ws_journal_warn(route->plan->repair->journal,
+        ws_journal_warn(route->plan->repair->journal, &ws_rule_repair_caveat, NULL,
                         "%s gets %s, though %s has that name too and differs; choose with --rpath, "
                         "or --remove one",
                         route->part->member_name, dependency->target->member_name,
@@ -189,7 +190,7 @@ static void wire_provided(WsRoute *route)
     }
     if (folders->len == 0 && ws_library_is_cuda_toolkit(dependency->name) &&
         route->plan->repair->options->rpath->len == 0)
-        ws_journal_warn(route->plan->repair->journal,
+        ws_journal_warn(route->plan->repair->journal, &ws_rule_repair_caveat, NULL,
                         "%s has no path to %s, which is left to a requirement; give that wheel in "
                         "--with, unless Python loads the library first",
                         part->member_name, dependency->name);
@@ -248,10 +249,10 @@ static bool finish_part(const WsRoute *route, GError **error)
     if (part->clears_stack)
         ws_strings_add(part->changes, "no executable stack");
     if (part->changes->len > 0 && g_strcmp0(plan->repair->options->patcher, "none") == 0)
-        return ws_fail(error, WS_ERROR_REFUSED,
-                       "%s must be edited (%s), and the patcher is none; leave out --patcher "
-                       "and AUDITWHEEL_PATCHER",
-                       part->member_name, (const char *)part->changes->pdata[0]);
+        return ws_refuse(error, &ws_rule_lib_missing,
+                         "%s must be edited (%s), and the patcher is none; leave out --patcher "
+                         "and AUDITWHEEL_PATCHER",
+                         part->member_name, (const char *)part->changes->pdata[0]);
     return true;
 }
 
@@ -272,7 +273,7 @@ bool ws_plan_wire_parts(WsPlan *plan, GError **error)
             return false;
     WS_EACH (const char, pair, plan->repair->options->rpath)
         if (!g_hash_table_contains(used_rpaths, pair))
-            ws_journal_warn(plan->repair->journal, "--rpath %s matches no library or program",
-                            pair);
+            ws_journal_warn(plan->repair->journal, &ws_rule_option_unused, NULL,
+                            "--rpath %s matches no library or program", pair);
     return true;
 }

@@ -1,0 +1,50 @@
+#include "check/rule.h"
+
+#include "base/list.h"
+
+const char *ws_severity_name(WsSeverity severity)
+{
+    static const char *const names[] = {"note", "warning", "error"};
+    return names[severity];
+}
+
+char *ws_rule_explain(const WsRule *rule)
+{
+    const char *waiver =
+        rule->flags & WS_RULE_REFUSAL  ? "This is a refusal, which --ignore cannot waive."
+        : rule->flags & WS_RULE_CAVEAT ? "`--ignore repair-caveat` waives this warning too."
+                                       : NULL;
+    return g_strjoin(" ", rule->explanation, waiver, NULL);
+}
+
+static void free_finding(void *pointer)
+{
+    WsFinding *finding = pointer;
+    if (!finding)
+        return;
+    g_free(finding->member);
+    g_free(finding->message);
+    g_ptr_array_unref(finding->details);
+    g_free(finding);
+}
+
+GPtrArray *ws_findings_new(void)
+{
+    return g_ptr_array_new_with_free_func(free_finding);
+}
+
+WsFinding *ws_findings_add(GPtrArray *findings, const WsRule *rule, const char *member,
+                           char *message)
+{
+    WsFinding *finding = g_new(WsFinding, 1);
+    *finding = (WsFinding){rule, rule->severity, g_strdup(member), message, ws_strings_new()};
+    g_ptr_array_add(findings, finding);
+    return finding;
+}
+
+bool ws_label_refusal(GError **error, const WsRule *rule)
+{
+    if (error && g_error_matches(*error, WS_ERROR, WS_ERROR_REFUSED))
+        (*error)->domain = g_quark_from_static_string(rule->id);
+    return false;
+}
