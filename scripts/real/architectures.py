@@ -232,7 +232,7 @@ def main() -> None:
     words = set(sys.argv[1:])
     if not words <= {*trials, *ARCHES}:
         sys.exit(__doc__)
-    known = re.findall(r'\{"(\w+)",', (ROOT / "src/platform/arch.c").read_text())
+    known = re.findall(r'\{"(\w+)",', (ROOT / "src/binary/arch.c").read_text())
     expect(set(known) == set(ARCHES), f"machines.py has each of {known}")
     for trial in [name for name in trials if name in words] or trials:
         for arch in [name for name in ARCHES if name in words] or ARCHES:

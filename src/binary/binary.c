@@ -1,55 +1,23 @@
 #include "binary/binary.h"
 
+#include "base/hash.h"
 #include "base/list.h"
 #include "base/path.h"
 
 #include <string.h>
 
-static GArray *digest_sections(const WsContent *content, const WsElf *elf, GError **error)
+WsBinary *ws_binary_new(void)
 {
-    g_autoptr(GArray) digests = ws_array_new(sizeof(WsSha256), NULL);
-    WS_EACH_IN_ARRAY (const WsElfSection, section, elf->sections) {
-        g_autoptr(WsHasher) hasher = ws_hasher_new("sha256");
-        if (!ws_hasher_update_from(hasher, content, section->offset, section->size, error))
-            return NULL;
-        WsSha256 digest;
-        ws_hasher_finish(hasher, digest.bytes);
-        g_array_append_val(digests, digest);
-    }
-    return g_steal_pointer(&digests);
-}
-
-WsBinary *ws_binary_read(WsContent *content, const WsBinaryQuery *query, GError **error)
-{
-    g_autoptr(WsElfImage) image = ws_elf_image_read(content, error);
-    g_autoptr(WsBinary) binary = g_atomic_rc_box_new0(WsBinary);
-    binary->elf = image ? ws_elf_from_image(image, error) : NULL;
-    if (!binary->elf || !ws_vendor_find_signs(image, binary->elf, &binary->signs, error))
-        return NULL;
-    binary->gpu_targets = ws_gpu_read_targets(content, binary->elf, query->with_digests, error);
-    if (!binary->gpu_targets)
-        return NULL;
-    if (query->hot_symbols) {
-        binary->hot_functions = ws_elf_find_functions(image, query->hot_symbols, error);
-        if (!binary->hot_functions)
-            return NULL;
-    }
-    if (query->with_digests) {
-        binary->section_digests = digest_sections(content, binary->elf, error);
-        if (!binary->section_digests)
-            return NULL;
-    }
-    return g_steal_pointer(&binary);
-}
-
-WsBinary *ws_binary_edited(const WsBinary *binary, WsElf *elf)
-{
-    WsBinary *edited = g_atomic_rc_box_new0(WsBinary);
-    edited->elf = elf;
-    edited->signs = binary->signs;
-    edited->gpu_targets = g_array_ref(binary->gpu_targets);
-    edited->hot_functions = binary->hot_functions ? g_array_ref(binary->hot_functions) : NULL;
-    return edited;
+    WsBinary *binary = g_atomic_rc_box_new0(WsBinary);
+    binary->needed = g_ptr_array_new();
+    binary->optional = g_ptr_array_new();
+    binary->version_needs = ws_array_new(sizeof(WsVersionNeed), NULL);
+    binary->versions = g_ptr_array_new();
+    binary->imports = ws_array_new(sizeof(WsSymbol), NULL);
+    binary->exports = ws_array_new(sizeof(WsSymbol), NULL);
+    binary->sections = ws_array_new(sizeof(WsSection), NULL);
+    binary->storage = ws_strings_new();
+    return binary;
 }
 
 WsBinary *ws_binary_ref(WsBinary *binary)
@@ -60,10 +28,20 @@ WsBinary *ws_binary_ref(WsBinary *binary)
 static void clear_binary(void *pointer)
 {
     WsBinary *binary = pointer;
-    ws_elf_free(binary->elf);
+    g_ptr_array_unref(binary->needed);
+    g_ptr_array_unref(binary->optional);
+    g_array_unref(binary->version_needs);
+    g_ptr_array_unref(binary->versions);
+    g_array_unref(binary->imports);
+    g_array_unref(binary->exports);
+    g_array_unref(binary->sections);
+    g_ptr_array_unref(binary->storage);
     g_clear_pointer(&binary->gpu_targets, g_array_unref);
     g_clear_pointer(&binary->hot_functions, g_array_unref);
-    g_clear_pointer(&binary->section_digests, g_array_unref);
+    g_clear_pointer(&binary->library_names, g_ptr_array_unref);
+    g_clear_pointer(&binary->paths, g_ptr_array_unref);
+    g_clear_pointer(&binary->export_names, g_hash_table_unref);
+    g_clear_pointer(&binary->versioned_exports, g_hash_table_unref);
 }
 
 void ws_binary_unref(WsBinary *binary)
@@ -72,12 +50,72 @@ void ws_binary_unref(WsBinary *binary)
         g_atomic_rc_box_release_full(binary, clear_binary);
 }
 
-guint64 ws_binary_weight(const WsBinary *binary)
+/* What the exports of one name answer, besides a need for the very version of one of them. */
+enum {
+    ANSWERS_NO_VERSION = 1,
+    ANSWERS_ANY_VERSION = 2,
+};
+
+static guint hash_versioned(const void *pointer)
 {
-    guint64 weight = binary->elf->weight;
-    WS_EACH_IN_ARRAY (const WsGpuTarget, target, binary->gpu_targets)
-        weight += sizeof *target + strlen(target->name);
-    return weight;
+    const WsSymbol *symbol = pointer;
+    return 31 * ws_hash_text(symbol->name) + ws_hash_text(symbol->version);
+}
+
+static gboolean are_same_versioned(const void *first, const void *second)
+{
+    const WsSymbol *a = first;
+    const WsSymbol *b = second;
+    return g_str_equal(a->name, b->name) && g_str_equal(a->version, b->version);
+}
+
+static guint find_answers(const WsBinary *binary, const char *name)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(binary->export_names, name));
+}
+
+static void index_exports(WsBinary *binary)
+{
+    binary->export_names = g_hash_table_new(ws_hash_text, g_str_equal);
+    binary->versioned_exports = g_hash_table_new(hash_versioned, are_same_versioned);
+    WS_EACH_IN_ARRAY (WsSymbol, symbol, binary->exports) {
+        if (symbol->version)
+            g_hash_table_add(binary->versioned_exports, symbol);
+        if (symbol->is_hidden)
+            continue;
+        guint answers = ANSWERS_NO_VERSION | (symbol->version ? find_answers(binary, symbol->name)
+                                                              : ANSWERS_ANY_VERSION);
+        g_hash_table_insert(binary->export_names, (char *)symbol->name, GUINT_TO_POINTER(answers));
+    }
+}
+
+bool ws_binary_provides(WsBinary *binary, const char *name, const char *version)
+{
+    if (!binary->export_names)
+        index_exports(binary);
+    if (!version)
+        return find_answers(binary, name) & ANSWERS_NO_VERSION;
+    return g_hash_table_contains(binary->versioned_exports, &(WsSymbol){name, version}) ||
+           find_answers(binary, name) & ANSWERS_ANY_VERSION;
+}
+
+bool ws_binary_imports(const WsBinary *binary, const char *name)
+{
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->imports)
+        if (g_str_equal(symbol->name, name))
+            return true;
+    return false;
+}
+
+const char *ws_binary_search_path(const WsBinary *binary)
+{
+    return binary->runpath ? binary->runpath : binary->rpath ? binary->rpath : "";
+}
+
+bool ws_binary_loads_as_widely(const WsBinary *before, const WsBinary *after)
+{
+    guint64 page = MIN(before->largest_page, before->arch ? before->arch->page_size : 4096);
+    return page < 4096 || after->largest_page >= page;
 }
 
 bool ws_binary_is_extension(const WsBinary *binary, const char *path)
@@ -92,7 +130,7 @@ bool ws_binary_is_extension(const WsBinary *binary, const char *path)
     }
     if (!g_str_has_suffix(file_name, ".so"))
         return false;
-    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, binary->elf->exports)
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->exports)
         for (guint i = 0; i < G_N_ELEMENTS(prefixes); i++)
             if (*symbol->name == *prefixes[i] && g_str_has_prefix(symbol->name, prefixes[i]) &&
                 g_str_equal(symbol->name + strlen(prefixes[i]), module))

@@ -1,34 +1,118 @@
-/* Everything that one reading of an ELF file yields. Reference counted. */
+/* What the rest of wheelseal knows of a library or program, whatever its format. It is reference
+ * counted, and holds no reference to the file's bytes. */
 #pragma once
 
-#include "binary/elf/functions.h"
-#include "binary/gpu/code.h"
-#include "binary/gpu/vendor.h"
+#include "base/digest.h"
+#include "binary/arch.h"
+
+/* How far a signed 32-bit relocation reaches. */
+#define WS_REACH_BYTES (G_GUINT64_CONSTANT(1) << 31)
 
 typedef struct {
-    GHashTable *hot_symbols; /* a set of names to look up, or NULL */
-    bool with_digests;       /* of sections and GPU targets */
-} WsBinaryQuery;
+    const char *name;
+    const char *version; /* NULL if it has none */
+    const char *file;    /* of an import: the library that its version is needed from */
+    bool is_weak;
+    bool is_hidden; /* of an export: not the default version, so only found by its version */
+} WsSymbol;
 
 typedef struct {
-    WsElf *elf;
+    const char *file;
+    const char *version;
+    bool is_weak;
+} WsVersionNeed;
+
+typedef struct {
+    guint64 offset;
+    guint64 size;
+} WsExtent;
+
+typedef struct {
+    const char *name;
+    guint64 offset;
+    guint64 size; /* in the file, so 0 for .bss */
+    bool is_mapped;
+    WsSha256 sha256; /* zero unless digests were asked for */
+} WsSection;
+
+typedef struct {
+    guint64 address;
+    guint64 size;
+} WsFunction;
+
+/* Traces of cuDNN and cuBLAS; gpu/vendor.h interprets them. */
+typedef struct {
+    guint32 strings;     /* a bit for each known string */
+    guint32 defines_api; /* a bit for each library */
+} WsVendorSigns;
+
+typedef enum {
+    WS_BINARY_LIBRARY,
+    WS_BINARY_PROGRAM, /* cannot be loaded as a library */
+    WS_BINARY_OBJECT,
+    WS_BINARY_OTHER,
+} WsBinaryKind;
+
+typedef struct {
+    WsBinaryKind kind;
+    const WsArch *arch; /* NULL for machines and ABIs that wheels are not built for */
+    WsLibc libc;
+    guint x86_isa_level; /* 2 to 4 if it says that it needs x86-64-v2 to v4; else 0 */
+    bool is_dynamic;
+    bool has_payload;            /* bytes after the last that a header accounts for */
+    bool needs_executable_stack; /* with the machine's default applied */
+    bool declares_stack;         /* if not, that default holds */
+    bool has_symbol_table;       /* besides the loader's; strip removes it */
+    bool is_debug_file;          /* only the debug information of another file */
+
+    const char *interpreter, *soname, *rpath, *runpath; /* NULL where absent */
+    GPtrArray *needed;     /* const char: DT_NEEDED, and DT_FILTER unless it is for musl */
+    GPtrArray *optional;   /* const char: DT_AUXILIARY, which may be absent */
+    GArray *version_needs; /* WsVersionNeed */
+    GPtrArray *versions;   /* const char: those that it defines */
+    GArray *imports;       /* WsSymbol; a variable that a program copies is in both */
+    GArray *exports;       /* WsSymbol */
+
+    GArray *sections;   /* WsSection; empty if it has no table of them */
+    guint64 code_bytes; /* 0 if unknown */
+    guint64 debug_bytes;
+    guint64 mapped_span;          /* from the lowest mapped address to the highest */
+    guint64 largest_page;         /* that it can be loaded with; 0 if none */
+    const char *limiting_segment; /* describes the segment that allows no larger page */
+    guint64 weight; /* in bytes: about what it takes to keep these facts, or to go over them */
+
+    /* From its code and data, which neither a relink nor strip changes. */
     WsVendorSigns signs;
-    GArray *gpu_targets;     /* WsGpuTarget */
-    GArray *hot_functions;   /* WsElfFunction; NULL unless asked for */
-    GArray *section_digests; /* WsSha256 for each of elf->sections; NULL unless asked for */
+    GArray *gpu_targets;   /* WsGpuTarget */
+    GArray *hot_functions; /* WsFunction, by address; NULL unless asked for */
+
+    /* Strings in its read-only data, each once and in the file's order. Empty unless asked for. */
+    GPtrArray *library_names; /* "libg.so.1", "$ORIGIN/p/x.so", "/opt/a/libb.so"; no format */
+    GPtrArray *paths;         /* absolute, or with "../"; lists are split; no source files */
+
+    /* private */
+    GPtrArray *storage; /* what the strings above point into */
+    GHashTable *export_names;
+    GHashTable *versioned_exports;
 } WsBinary;
 
-WsBinary *ws_binary_read(WsContent *content, const WsBinaryQuery *query, GError **error);
-
-/* The same code after an edit of its names. Takes `elf`. */
-WsBinary *ws_binary_edited(const WsBinary *binary, WsElf *elf);
-
+/* With empty lists, for a reader to fill in. */
+WsBinary *ws_binary_new(void);
 WsBinary *ws_binary_ref(WsBinary *binary);
 void ws_binary_unref(WsBinary *binary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsBinary, ws_binary_unref)
 
-/* In bytes: about what it takes to keep it. */
-guint64 ws_binary_weight(const WsBinary *binary);
+/* Would the loader bind `name`, at `version` (which may be NULL), to this file? The first call
+ * builds an index, so it is for one thread at a time. */
+bool ws_binary_provides(WsBinary *binary, const char *name, const char *version);
+
+bool ws_binary_imports(const WsBinary *binary, const char *name);
+
+/* The search path that the loader heeds: RUNPATH, else RPATH, else "". */
+const char *ws_binary_search_path(const WsBinary *binary);
+
+/* Does `after` load with every size of page that `before` does, and that its machine has? */
+bool ws_binary_loads_as_widely(const WsBinary *before, const WsBinary *after);
 
 /* Would Python import it, under this file name? */
 bool ws_binary_is_extension(const WsBinary *binary, const char *path);

@@ -3,7 +3,7 @@
 #include "base/list.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "binary/elf/image.h"
+#include "binary/read.h"
 #include "change/places.h"
 #include "change/remove.h"
 #include "wheel/folder.h"
@@ -74,9 +74,9 @@ static bool list_additions(const Editor *editor, const char *pair, GArray *addit
 static void remove_launched(const Editor *editor, const Addition *addition)
 {
     WsMember *program = ws_find_launched(editor->wheel, addition->name);
-    char magic[SELFMAG];
+    char magic[WS_BINARY_MAGIC_BYTES];
     if (!program || !ws_content_read(addition->content, 0, magic, sizeof magic, NULL) ||
-        !ws_elf_has_magic(magic, sizeof magic))
+        !ws_binary_has_magic(magic, sizeof magic))
         return;
     ws_journal_add(editor->journal, "remove", program->name, "%s is added again", addition->name);
     ws_wheel_remove(editor->wheel, program);

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/size.h"
+#include "binary/gpu/code.h"
 #include "check/audit.h"
 #include "platform/lasting.h"
 
@@ -63,7 +64,7 @@ void ws_explain_wheel_bulk(WsFinding *finding, const WsWheel *wheel, bool packed
             !g_hash_table_add(hashes, ws_sha256_hex(&member->sums.sha256)))
             repeated_bytes += bytes;
         if (member->binary) {
-            debug_bytes += ws_elf_debug_bytes(member->binary->elf);
+            debug_bytes += member->binary->debug_bytes;
             ws_gpu_targets_add(targets, member->binary->gpu_targets);
         }
     }
@@ -78,12 +79,12 @@ void ws_explain_wheel_bulk(WsFinding *finding, const WsWheel *wheel, bool packed
 void ws_explain_binary_bulk(WsFinding *finding, const WsBinary *binary, bool only_mapped)
 {
     g_autoptr(GArray) parts = ws_array_new(sizeof(Part), NULL);
-    WS_EACH_IN_ARRAY (const WsElfSection, section, binary->elf->sections)
-        if (!only_mapped || (section->flags & SHF_ALLOC))
+    WS_EACH_IN_ARRAY (const WsSection, section, binary->sections)
+        if (!only_mapped || section->is_mapped)
             add_part(parts, section->name, section->size);
     explain_largest(finding, parts, "takes");
     if (!only_mapped)
-        explain_debug(finding, ws_elf_debug_bytes(binary->elf));
+        explain_debug(finding, binary->debug_bytes);
     explain_targets(finding, binary->gpu_targets);
 }
 

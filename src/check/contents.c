@@ -18,7 +18,7 @@ static void find_duplicates(WsAudit *audit)
     g_autoptr(GHashTable) by_hash = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     WS_EACH_NATIVE (member, audit) {
-        if (member->binary->elf->is_program)
+        if (member->binary->kind == WS_BINARY_PROGRAM)
             continue;
         const WsMember *twin =
             member->has_sums ? find_earlier(by_hash, ws_sha256_hex(&member->sums.sha256), member)
@@ -53,10 +53,10 @@ static void find_forbidden(WsAudit *audit)
     if (globs->len == 0 || !ws_audit_can_judge_binaries(audit))
         return;
     WS_EACH_NATIVE (member, audit) {
-        const char *glob = ws_library_match(globs, ws_path_base(member->name), member->binary->elf);
+        const char *glob = ws_library_match(globs, ws_path_base(member->name), member->binary);
         if (glob)
             ws_report(audit, member->name, "it is bundled, against --forbid-lib %s", glob);
-        WS_EACH (const char, name, member->binary->elf->needed) {
+        WS_EACH (const char, name, member->binary->needed) {
             glob = ws_library_match(globs, name, NULL);
             if (glob)
                 ws_report(audit, member->name, "it needs %s, against --forbid-lib %s", name, glob);

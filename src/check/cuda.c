@@ -1,20 +1,21 @@
 /* Rules about how NVIDIA's libraries are linked, and about GPU code. */
 #include "base/size.h"
+#include "binary/gpu/code.h"
+#include "binary/gpu/vendor.h"
 #include "binary/gpu/wanted.h"
 #include "check/audit.h"
 #include "platform/library.h"
 
 static bool is_vendors(const WsMember *member)
 {
-    const char *soname = member->binary->elf->soname;
+    const char *soname = member->binary->soname;
     return ws_library_is_gpu_vendor(member->name) || (soname && ws_library_is_gpu_vendor(soname));
 }
 
 static WsLinkage linkage_of(const WsMember *member, WsVendor vendor, GPtrArray *evidence)
 {
-    return is_vendors(member)
-               ? WS_LINKAGE_NONE
-               : ws_vendor_linkage(vendor, member->binary->elf, &member->binary->signs, evidence);
+    return is_vendors(member) ? WS_LINKAGE_NONE
+                              : ws_vendor_linkage(vendor, member->binary, evidence);
 }
 
 static bool is_static(WsLinkage linkage)
@@ -93,7 +94,7 @@ static const WsMember *check_vendor(WsAudit *audit, const char *glob, WsVendor v
 static bool is_needed(const WsAudit *audit, const char *glob)
 {
     WS_EACH_NATIVE (member, audit)
-        WS_EACH (const char, name, member->binary->elf->needed)
+        WS_EACH (const char, name, member->binary->needed)
             if (ws_library_matches(glob, name) && !is_vendors(member))
                 return true;
     return false;

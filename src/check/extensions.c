@@ -28,7 +28,7 @@ static char *module_of(const WsMember *member)
 /* A file that only Python's build would name so counts, whatever is in it. */
 static bool is_module(const WsAudit *audit, const WsMember *member)
 {
-    if (member->binary && member->binary->elf->type == ET_DYN)
+    if (member->binary && member->binary->kind == WS_BINARY_LIBRARY)
         return ws_binary_is_extension(member->binary, member->name);
     bool was_examined = audit->platform.arch && audit->in.occasion != WS_OCCASION_RESEAL &&
                         !member->damage && !member->elf_fault;

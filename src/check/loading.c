@@ -187,7 +187,7 @@ static void find_unused(WsAudit *audit)
 {
     bool wheel_opens = false;
     WS_EACH (const WsObject, object, audit->tree->objects)
-        wheel_opens = wheel_opens || ws_elf_imports(object->binary->elf, "dlopen");
+        wheel_opens = wheel_opens || ws_binary_imports(object->binary, "dlopen");
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     WS_EACH (const WsLinkMap, map, audit->maps)
         if (g_hash_table_contains(used, map->entry_point) ||
@@ -215,7 +215,7 @@ static void add_runtimes(const WsLinkMap *map, GHashTable *runtimes)
 {
     WS_EACH (const WsMapEntry, loaded, map->entries) {
         const WsObject *object = loaded->object;
-        const char *maker = ws_library_openmp_runtime(object->binary->elf);
+        const char *maker = ws_library_openmp_runtime(object->binary);
         if (maker && (object != map->entry_point || ws_object_is_entry_point(object)))
             g_hash_table_insert(runtimes, (char *)ws_object_soname(object),
                                 g_strdup_printf("%s is %s's", ws_object_label(object), maker));
@@ -248,7 +248,8 @@ static void find_openmp_conflicts(WsAudit *audit)
     g_autoptr(GHashTable) in_program =
         g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, g_free);
     WS_EACH (const WsLinkMap, map, audit->maps) {
-        add_runtimes(map, map->entry_point->binary->elf->is_program ? in_program : in_python);
+        add_runtimes(map,
+                     map->entry_point->binary->kind == WS_BINARY_PROGRAM ? in_program : in_python);
         report_runtimes(audit, map->entry_point->member_name, in_program);
         g_hash_table_remove_all(in_program);
     }

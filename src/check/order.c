@@ -15,7 +15,7 @@
 static guint64 estimate_room(const GArray *functions, guint listed)
 {
     double bytes = 0;
-    WS_EACH_IN_ARRAY (const WsElfFunction, function, functions)
+    WS_EACH_IN_ARRAY (const WsFunction, function, functions)
         bytes += (double)(((MAX(function->size, 1) - 1) | (FUNCTION_ALIGNMENT - 1))) + 1;
     return (guint64)MIN(bytes * MAX(listed, functions->len) / functions->len * SLACK, 0x1p62);
 }
@@ -23,7 +23,7 @@ static guint64 estimate_room(const GArray *functions, guint listed)
 /* The most functions that start within any stretch of this size. They are sorted by address. */
 static guint count_densest(const GArray *functions, guint64 room)
 {
-    const WsElfFunction *all = (const WsElfFunction *)functions->data;
+    const WsFunction *all = (const WsFunction *)functions->data;
     guint most = 0;
     for (guint first = 0, last = 0; last < functions->len; last++) {
         while (all[last].address - all[first].address >= room)
@@ -36,7 +36,7 @@ static guint count_densest(const GArray *functions, guint64 room)
 static guint count_huge_pages(const GArray *functions)
 {
     guint count = 0;
-    WS_EACH_IN_ARRAY (const WsElfFunction, function, functions)
+    WS_EACH_IN_ARRAY (const WsFunction, function, functions)
         count += function_index == 0 ||
                  function->address / HUGE_PAGE_BYTES != function[-1].address / HUGE_PAGE_BYTES;
     return count;
@@ -47,8 +47,7 @@ static void judge(WsAudit *audit, const WsMember *member, guint listed)
     const GArray *functions = member->binary->hot_functions;
     guint64 room = estimate_room(functions, listed);
     guint inside = count_densest(functions, room);
-    const WsElfSection *text = ws_elf_section(member->binary->elf, ".text");
-    if (text && room >= text->size) {
+    if (member->binary->code_bytes > 0 && room >= member->binary->code_bytes) {
         ws_report_as(audit, WS_SEVERITY_NOTE, member->name,
                      "the hot functions would fill its .text, so their order cannot be told");
     } else if ((guint64)inside * 100 < (guint64)functions->len * LEAST_INSIDE_PERCENT) {

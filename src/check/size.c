@@ -122,12 +122,12 @@ const WsRule ws_rule_size_growth = {
 static void check_reach(WsAudit *audit)
 {
     WS_EACH_NATIVE (member, audit) {
-        guint64 span = ws_elf_mapped_span(member->binary->elf);
-        if (span <= WS_ELF_REACH_BYTES / 100 * SAFE_REACH_PERCENT)
+        guint64 span = member->binary->mapped_span;
+        if (span <= WS_REACH_BYTES / 100 * SAFE_REACH_PERCENT)
             continue;
         WsFinding *finding =
             ws_report(audit, member->name, "it maps %s, which is %.0f%% of what its code can reach",
-                      ws_size_exact(span).text, 100 * (double)span / WS_ELF_REACH_BYTES);
+                      ws_size_exact(span).text, 100 * (double)span / WS_REACH_BYTES);
         ws_explain_binary_bulk(finding, member->binary, true);
     }
 }

@@ -19,7 +19,7 @@ static void explain_symbols(WsFinding *finding, const GPtrArray *names)
 static void check_exports(WsAudit *audit, const WsMember *member, const char *glob)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, member->binary->elf->exports)
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, member->binary->exports)
         if (ws_glob_matches(glob, symbol->name))
             g_ptr_array_add(names, (char *)symbol->name);
     ws_strings_sort(names);
@@ -74,17 +74,17 @@ static const WsScopeShare *find_owner(const Binding *binding, const char *name)
     return ws_scopes_find_owner(binding->scopes, binding->map, binding->dependent->object, name);
 }
 
-static bool is_bound(const Binding *binding, const WsElfSymbol *symbol)
+static bool is_bound(const Binding *binding, const WsSymbol *symbol)
 {
     const char *version = binding->audit->platform.libc == WS_LIBC_MUSL ? NULL : symbol->version;
     WS_EACH (const WsMapEntry, loaded, binding->map->entries)
-        if (ws_elf_provides(loaded->object->binary->elf, symbol->name, version))
+        if (ws_binary_provides(loaded->object->binary, symbol->name, version))
             return true;
     return false;
 }
 
 /* The library that should have had it. NULL if it is bound, or might come from anywhere else. */
-static const WsObject *find_debtor(const Binding *binding, const WsElfSymbol *symbol)
+static const WsObject *find_debtor(const Binding *binding, const WsSymbol *symbol)
 {
     if (symbol->is_weak)
         return NULL;
@@ -135,7 +135,7 @@ static void check_imports(const Binding *binding)
 {
     g_autoptr(GHashTable) debts =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, binding->dependent->object->binary->elf->imports) {
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, binding->dependent->object->binary->imports) {
         const WsObject *debtor = find_debtor(binding, symbol);
         if (!debtor)
             continue;

@@ -63,22 +63,21 @@ static void check_wheel_file(WsAudit *audit)
 
 static bool is_loadable(const WsMember *member)
 {
-    return member->binary && ws_arch_of_elf(member->binary->elf) &&
-           (member->binary->elf->type == ET_DYN || member->binary->elf->type == ET_EXEC);
+    return member->binary && member->binary->arch && member->binary->kind <= WS_BINARY_PROGRAM;
 }
 
 static void report_stranger(WsAudit *audit, WsSeverity severity, const WsMember *member,
                             const char *tag)
 {
-    if (!is_loadable(member) && (!member->binary || member->binary->elf->type != ET_DYN)) {
+    if (!is_loadable(member) && (!member->binary || member->binary->kind != WS_BINARY_LIBRARY)) {
         ws_report_as(audit, severity, member->name,
                      "it is named as an extension module, but is not an ELF shared library");
         return;
     }
-    WsLibc libc = ws_libc_of_elf(member->binary->elf);
+    WsLibc libc = member->binary->libc;
     ws_report_as(audit, severity, member->name,
                  "it is an ELF file for %s%s%s, and the wheel is tagged %s",
-                 ws_arch_name_of_elf(member->binary->elf), libc ? " and " : "",
+                 ws_arch_name(member->binary->arch), libc ? " and " : "",
                  libc ? ws_libc_name(libc) : "", tag);
 }
 

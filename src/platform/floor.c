@@ -16,9 +16,9 @@ static void G_GNUC_PRINTF(3, 4) raise_floor(WsFloor *floor, guint level, const c
     va_end(arguments);
 }
 
-static const char *symbol_at_version(const WsElf *elf, const char *version)
+static const char *symbol_at_version(const WsBinary *binary, const char *version)
 {
-    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, elf->imports)
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->imports)
         if (g_strcmp0(symbol->version, version) == 0)
             return symbol->name;
     return NULL;
@@ -31,37 +31,37 @@ static bool is_from_system(WsPlatform platform, const char *soname)
            !ws_policy_is_loader(soname);
 }
 
-static void weigh_versions(WsFloor *floor, const WsElf *elf, WsPlatform platform)
+static void weigh_versions(WsFloor *floor, const WsBinary *binary, WsPlatform platform)
 {
-    WS_EACH_IN_ARRAY (const WsElfVersionNeed, need, elf->version_needs) {
+    WS_EACH_IN_ARRAY (const WsVersionNeed, need, binary->version_needs) {
         guint level = ws_policy_version_level(platform.arch, need->version);
         if (level <= floor->level || need->is_weak != floor->is_weak ||
             !is_from_system(platform, need->file))
             continue;
-        const char *symbol = symbol_at_version(elf, need->version);
+        const char *symbol = symbol_at_version(binary, need->version);
         raise_floor(floor, level, "%s %s%s%s from %s", need->is_weak ? "would use" : "needs",
                     symbol ? symbol : "", symbol ? "@" : "", need->version, need->file);
     }
 }
 
-static void weigh_libraries(WsFloor *floor, const WsElf *elf, WsPlatform platform)
+static void weigh_libraries(WsFloor *floor, const WsBinary *binary, WsPlatform platform)
 {
     g_autoptr(GPtrArray) promised = ws_strings_new();
-    WS_EACH (const char, soname, elf->needed)
+    WS_EACH (const char, soname, binary->needed)
         if (is_from_system(platform, soname))
             ws_strings_add_once(promised, soname);
     WS_EACH (const char, soname, promised) {
         raise_floor(floor, ws_policy_library_level(platform.libc, soname), "needs %s", soname);
-        WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, elf->imports)
+        WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->imports)
             if (!symbol->is_weak)
                 raise_floor(floor, ws_policy_symbol_level(platform.libc, soname, symbol->name),
                             "needs %s from %s", symbol->name, soname);
     }
 }
 
-static void weigh_python(WsFloor *floor, const WsElf *elf)
+static void weigh_python(WsFloor *floor, const WsBinary *binary)
 {
-    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, elf->imports)
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->imports)
         if (g_str_has_prefix(symbol->name, "PyFPE_") ||
             g_str_has_prefix(symbol->name, "PyUnicodeUCS2_"))
             raise_floor(floor, WS_LEVEL_NONE, "needs %s, which few builds of Python have",
@@ -84,17 +84,18 @@ GArray *ws_wheel_floors(const WsWheel *wheel, WsPlatform platform, bool heeds_is
     WS_EACH (const WsMember, member, wheel->members) {
         if (!ws_platform_runs(platform, member->binary))
             continue;
-        const WsElf *elf = member->binary->elf;
+        const WsBinary *binary = member->binary;
         WsFloor floor = {member};
         if (platform.libc == WS_LIBC_GLIBC)
-            weigh_versions(&floor, elf, platform);
-        weigh_libraries(&floor, elf, platform);
-        weigh_python(&floor, elf);
-        if (heeds_isa_level && elf->x86_isa_level)
-            raise_floor(&floor, WS_LEVEL_NONE, "needs an x86-64-v%u processor", elf->x86_isa_level);
+            weigh_versions(&floor, binary, platform);
+        weigh_libraries(&floor, binary, platform);
+        weigh_python(&floor, binary);
+        if (heeds_isa_level && binary->x86_isa_level)
+            raise_floor(&floor, WS_LEVEL_NONE, "needs an x86-64-v%u processor",
+                        binary->x86_isa_level);
         WsFloor weak = {member, floor.level, .is_weak = true};
         if (platform.libc == WS_LIBC_GLIBC)
-            weigh_versions(&weak, elf, platform);
+            weigh_versions(&weak, binary, platform);
         if (floor.reason)
             g_array_append_val(floors, floor);
         if (weak.reason)

@@ -78,11 +78,11 @@ bool ws_library_matches(const char *glob, const char *name)
            ws_glob_matches(glob, unhashed) || ws_glob_matches(glob, stem);
 }
 
-const char *ws_library_match(const GPtrArray *globs, const char *name, const WsElf *elf)
+const char *ws_library_match(const GPtrArray *globs, const char *name, const WsBinary *binary)
 {
     WS_EACH (const char, glob, globs)
         if (ws_library_matches(glob, name) ||
-            (elf && elf->soname && ws_library_matches(glob, elf->soname)))
+            (binary && binary->soname && ws_library_matches(glob, binary->soname)))
             return glob;
     return NULL;
 }
@@ -127,13 +127,13 @@ bool ws_library_is_gpu_vendor(const char *name)
            stem_is_among(name, "libroc* libhip* libMIOpen librccl libamdhip64 libamd_comgr");
 }
 
-const char *ws_library_openmp_runtime(WsElf *elf)
+const char *ws_library_openmp_runtime(WsBinary *binary)
 {
-    if (!ws_elf_provides(elf, "omp_get_max_threads", NULL))
+    if (!ws_binary_provides(binary, "omp_get_max_threads", NULL))
         return NULL;
-    if (ws_elf_provides(elf, "__kmpc_fork_call", NULL))
-        return elf->soname && g_str_has_prefix(elf->soname, "libiomp") ? "Intel" : "LLVM";
-    return ws_elf_provides(elf, "GOMP_parallel_start", NULL) ? "GNU" : NULL;
+    if (ws_binary_provides(binary, "__kmpc_fork_call", NULL))
+        return binary->soname && g_str_has_prefix(binary->soname, "libiomp") ? "Intel" : "LLVM";
+    return ws_binary_provides(binary, "GOMP_parallel_start", NULL) ? "GNU" : NULL;
 }
 
 static char *major_version(const char *soname)

@@ -1,7 +1,7 @@
 /* Libraries' names, and what a name tells. */
 #pragma once
 
-#include "binary/elf/facts.h"
+#include "binary/binary.h"
 
 #define WS_HASH_DIGITS 8
 
@@ -15,8 +15,8 @@ bool ws_library_is_hashed(const char *file_name);
 /* Does the LIB pattern match this name or its stem? */
 bool ws_library_matches(const char *glob, const char *name);
 
-/* The first of `globs` that matches the name or, if `elf` is given, its SONAME; or NULL. */
-const char *ws_library_match(const GPtrArray *globs, const char *name, const WsElf *elf);
+/* The first of `globs` that matches the name or, if `binary` is given, its SONAME; or NULL. */
+const char *ws_library_match(const GPtrArray *globs, const char *name, const WsBinary *binary);
 
 bool ws_library_is_python(const char *name);
 bool ws_library_is_openmp(const char *name);
@@ -31,7 +31,7 @@ const char *ws_library_promised_user(const char *name);
 bool ws_library_is_gpu_vendor(const char *name);
 
 /* "GNU", "LLVM" or "Intel" if the file is an OpenMP runtime, whatever its name; else NULL. */
-const char *ws_library_openmp_runtime(WsElf *elf);
+const char *ws_library_openmp_runtime(WsBinary *binary);
 
 /* Patterns for the libraries that this one opens with dlopen(), as a string list. */
 GPtrArray *ws_library_dlopen_targets(const char *soname);

@@ -1,7 +1,7 @@
 /* Linux platform tags (PEP 600, PEP 656). */
 #pragma once
 
-#include "platform/arch.h"
+#include "binary/arch.h"
 
 /* A level is the last number of a tag: 17 in manylinux_2_17 and 2 in musllinux_1_2. */
 #define WS_LEVEL_NONE G_MAXUINT /* linux_x86_64 promises nothing, and no tag is this new */

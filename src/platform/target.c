@@ -4,10 +4,10 @@
 
 bool ws_platform_runs(WsPlatform platform, const WsBinary *binary)
 {
-    if (!binary || !platform.arch || (binary->elf->type != ET_DYN && binary->elf->type != ET_EXEC))
+    if (!binary || !platform.arch || binary->kind > WS_BINARY_PROGRAM)
         return false;
-    WsLibc libc = ws_libc_of_elf(binary->elf);
-    return ws_arch_of_elf(binary->elf) == platform.arch &&
+    WsLibc libc = binary->libc;
+    return binary->arch == platform.arch &&
            (libc == WS_LIBC_UNKNOWN || platform.libc == WS_LIBC_UNKNOWN || libc == platform.libc);
 }
 
@@ -28,8 +28,8 @@ WsPlatform ws_wheel_guess_platform(const WsWheel *wheel, const WsArch *arch)
     WS_EACH (const WsMember, member, wheel->members) {
         if (!member->binary)
             continue;
-        const WsElf *elf = member->binary->elf;
-        WsPlatform own = {arch ? arch : ws_arch_of_elf(elf), ws_libc_of_elf(elf), WS_LEVEL_NONE};
+        const WsBinary *binary = member->binary;
+        WsPlatform own = {arch ? arch : binary->arch, binary->libc, WS_LEVEL_NONE};
         if (!ws_platform_runs(own, member->binary))
             continue;
         guint weight = own.libc == WS_LIBC_GLIBC ? 3 : own.libc == WS_LIBC_MUSL ? 2 : 1;

@@ -80,7 +80,7 @@ void ws_member_become_copy(WsMember *link, const WsMember *target)
 
 guint64 ws_member_debug_bytes(const WsMember *member)
 {
-    return member->binary ? ws_elf_debug_bytes(member->binary->elf) : member->archived.debug_bytes;
+    return member->binary ? member->binary->debug_bytes : member->archived.debug_bytes;
 }
 
 guint64 ws_member_packed_size(const WsMember *member)

@@ -3,8 +3,7 @@
 
 #include "archive/checksum.h"
 #include "archive/zip.h"
-#include "binary/binary.h"
-#include "binary/elf/static_library.h"
+#include "binary/read.h"
 
 typedef struct {
     char *name;

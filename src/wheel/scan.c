@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "base/relay.h"
 #include "base/size.h"
-#include "binary/elf/static_library.h"
+#include "binary/read.h"
 #include "wheel/scheme.h"
 #include "wheel/sink.h"
 
@@ -77,7 +77,7 @@ static bool blame_member(const WsMember *member, GError *failure, char **fault, 
 /* It names no member, since which one comes last depends on the threads. */
 static bool afford_facts(Scan *scan, const WsBinary *binary, GError **error)
 {
-    return (scan->facts_bytes += ws_binary_weight(binary)) <= WS_MAX_ELF_FACTS_BYTES ||
+    return (scan->facts_bytes += binary->weight) <= WS_MAX_ELF_FACTS_BYTES ||
            ws_fail(error, WS_ERROR_LIMIT,
                    "its ELF files have more than %s of names, symbols and headers, which is the "
                    "limit",
@@ -99,7 +99,7 @@ static bool examine(Scan *scan, WsMember *member, WsSink *sink, GError **error)
         return blame_member(member, failure, &member->elf_fault, error);
     if (!afford_facts(scan, member->binary, error))
         return false;
-    if (!copy || !scan->options->keep_binaries || member->binary->elf->type == ET_REL)
+    if (!copy || !scan->options->keep_binaries || member->binary->kind == WS_BINARY_OBJECT)
         return true;
     member->content = ws_spool_keep(scan->spool, copy, error);
     return member->content != NULL;

@@ -1,8 +1,7 @@
 #include "wheel/sink.h"
 
 #include "base/limits.h"
-#include "binary/elf/image.h"
-#include "binary/elf/static_library.h"
+#include "binary/read.h"
 
 #include <string.h>
 
@@ -40,7 +39,7 @@ static void start_copy(WsSink *sink)
 void ws_sink_write(WsSink *sink, const guint8 *piece, gsize length)
 {
     if (sink->written == 0) {
-        sink->is_elf = ws_elf_has_magic(piece, length);
+        sink->is_elf = ws_binary_has_magic(piece, length);
         sink->is_static_library = ws_static_library_has_magic(piece, length);
         if (sink->wants_copy && (sink->is_elf || sink->is_static_library))
             start_copy(sink);

@@ -20,3 +20,17 @@ def test_includes_point_one_way():
     }
     assert ("cli", "command") in edges
     assert [edge for edge in edges if LAYERS.index(edge[0]) < LAYERS.index(edge[1])] == []
+
+
+def test_only_the_binary_layer_knows_elf():
+    elf = re.compile(
+        r"binary/elf/|<(lib|g)?elf\.h>|\b(WsElf|ws_elf_|WS_ELF_|Elf(32|64)_|S?ELFMAG)"
+        r"|\b(DT|EM|ET|PF|PT|SHF|SHN|SHT|STB|STT)_[A-Z0-9]"
+    )
+    comments_and_messages = re.compile(r'/\*.*?\*/|(?<!#include )"(\\.|[^"\\\n])*"', re.DOTALL)
+    folders = {
+        path.relative_to(ROOT).parts[1]
+        for path in ROOT.glob("src/**/*.[ch]*")
+        if elf.search(comments_and_messages.sub("", path.read_text()))
+    }
+    assert folders == {"binary"}

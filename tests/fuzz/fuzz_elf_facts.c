@@ -6,46 +6,43 @@
 #include "base/list.h"
 #include "binary/elf/facts.h"
 #include "binary/elf/functions.h"
-#include "binary/elf/static_library.h"
+#include "binary/read.h"
 
 #include <string.h>
 
 #define MOST_LOOKUPS 64
 
-static void check_symbols(WsElf *elf)
+static void check_symbols(WsBinary *binary)
 {
-    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, elf->exports)
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->exports)
         if (symbol_index < MOST_LOOKUPS && (symbol->version || !symbol->is_hidden))
-            g_assert_true(ws_elf_provides(elf, symbol->name, symbol->version));
-    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, elf->imports)
+            g_assert_true(ws_binary_provides(binary, symbol->name, symbol->version));
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->imports)
         if (symbol_index < MOST_LOOKUPS)
-            g_assert_true(ws_elf_imports(elf, symbol->name));
+            g_assert_true(ws_binary_imports(binary, symbol->name));
 }
 
-static void check_layout(const WsElf *elf, guint64 file_size)
+static void check_layout(const WsBinary *binary, guint64 file_size)
 {
-    WS_EACH_IN_ARRAY (const WsElfSection, section, elf->sections) {
+    WS_EACH_IN_ARRAY (const WsSection, section, binary->sections) {
         g_assert_true(ws_range_fits(section->offset, section->size, file_size));
-        if (section_index < MOST_LOOKUPS)
-            g_assert_nonnull(ws_elf_section(elf, section->name));
+        g_assert_cmpuint(strlen(section->name), <, file_size);
     }
-    g_assert_cmpuint(ws_elf_debug_bytes(elf), <=, elf->sections->len * file_size);
-    g_assert_cmpuint(strlen(ws_elf_search_path(elf)), <, file_size);
-    g_assert_true(ws_elf_mapped_span(elf) > 0 || !elf->is_dynamic);
-    g_assert_true(ws_elf_misaligned_segment(elf, 65536) || !ws_elf_misaligned_segment(elf, 4096));
-    g_assert_true(ws_elf_needs_executable_stack(elf, true) ||
-                  !ws_elf_needs_executable_stack(elf, false));
+    g_assert_cmpuint(binary->debug_bytes, <=, binary->sections->len * file_size);
+    g_assert_cmpuint(strlen(ws_binary_search_path(binary)), <, file_size);
+    g_assert_true(binary->mapped_span > 0 || !binary->is_dynamic);
+    g_assert_true(binary->limiting_segment || binary->largest_page == G_MAXUINT64);
 }
 
-static void check_functions(const WsElfImage *image, const WsElf *elf)
+static void check_functions(const WsElfImage *image, const WsBinary *binary)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     g_hash_table_add(names, "frame_dummy"); /* a local function of nearly every linked file */
-    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, elf->exports)
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->exports)
         g_hash_table_add(names, (char *)symbol->name);
-    g_autoptr(GArray) functions = ws_elf_find_functions(image, names, NULL);
+    g_autoptr(GArray) functions = ws_elf_find_functions(image, names, true, NULL);
     g_assert_nonnull(functions);
-    WS_EACH_IN_ARRAY (const WsElfFunction, function, functions)
+    WS_EACH_IN_ARRAY (const WsFunction, function, functions)
         g_assert_true(function_index == 0 || function[-1].address < function->address);
 }
 
@@ -57,12 +54,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         g_assert_true(ws_static_library_read(content, &library, NULL));
     g_autoptr(GError) error = NULL;
     g_autoptr(WsElfImage) image = ws_elf_image_read(content, &error);
-    g_autoptr(WsElf) elf = image ? ws_elf_from_image(image, &error) : NULL;
-    g_assert_true(!elf != !error);
-    if (elf) {
-        check_symbols(elf);
-        check_layout(elf, size);
-        check_functions(image, elf);
+    g_autoptr(WsBinary) binary =
+        image ? ws_binary_read(content, &(WsBinaryQuery){.with_paths = true}, &error) : NULL;
+    g_assert_true(!binary != !error);
+    if (binary) {
+        check_symbols(binary);
+        check_layout(binary, size);
+        check_functions(image, binary);
     }
     return 0;
 }

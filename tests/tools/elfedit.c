@@ -1,9 +1,10 @@
-/* Makes one edit to an ELF file. It prints the edit's caveat, if there is one, and exits with 1 if
+/* Makes one edit to an ELF file. It prints the edit's warning, if there is one, and exits with 1 if
  * the edit is refused and 2 on any other error. */
 #include "base/limits.h"
 #include "base/list.h"
 #include "base/tempfile.h"
-#include "binary/elf/edit.h"
+#include "binary/read.h"
+#include "binary/relink.h"
 
 #include <fcntl.h>
 #include <getopt.h>
@@ -24,6 +25,8 @@ static const struct option options[] = {
     {"page-size", required_argument, NULL, 'p'}, {0},
 };
 
+static WsArch machine; /* stands in for the file's own, if a page size is given */
+
 static bool add_rename(GHashTable *needs, char *pair)
 {
     char *equals = strchr(pair, '=');
@@ -33,7 +36,7 @@ static bool add_rename(GHashTable *needs, char *pair)
     return g_hash_table_insert(needs, pair, equals + 1);
 }
 
-static bool apply_option(WsElfEdit *edit, int option, char *value)
+static bool apply_option(WsRelink *edit, int option, char *value)
 {
     switch (option) {
     case 's':
@@ -45,14 +48,14 @@ static bool apply_option(WsElfEdit *edit, int option, char *value)
         edit->as_runpath = option == 'R';
         return true;
     case 'n':
-        return add_rename(edit->needs, value);
+        return add_rename(edit->dependencies, value);
     case 'd':
-        return g_hash_table_insert(edit->needs, value, NULL);
+        return g_hash_table_insert(edit->dependencies, value, NULL);
     case 'x':
-        edit->clear_executable_stack = true;
+        edit->clears_executable_stack = true;
         return true;
     case 'p':
-        return g_ascii_string_to_unsigned(value, 10, 1, WS_GIB, &edit->page_size, NULL);
+        return g_ascii_string_to_unsigned(value, 10, 1, WS_GIB, &machine.page_size, NULL);
     default:
         return false;
     }
@@ -89,14 +92,17 @@ static bool copy_sparsely(const WsContent *edited, int input, int output, GError
            ws_fail_errno(error, "cannot extend the output");
 }
 
-static bool edit_file(const char *input, const char *output, const WsElfEdit *edit, GError **error)
+static bool edit_file(const char *input, const char *output, const WsRelink *edit, GError **error)
 {
     g_autoptr(WsContent) content = ws_content_open(input, error);
-    g_auto(WsElfEdited) edited = {0};
-    if (!content || !ws_elf_edit(content, edit, &edited, error))
+    g_auto(WsRelinked) edited = {0};
+    g_autoptr(WsBinary) binary = content ? ws_binary_read(content, NULL, error) : NULL;
+    if (binary && machine.page_size)
+        binary->arch = &machine;
+    if (!binary || !ws_binary_relink(binary, content, edit, &edited, error))
         return ws_fail_within(error, input);
-    if (edited.caveat)
-        puts(edited.caveat);
+    if (edited.warning)
+        puts(edited.warning);
     int from = open(input, O_RDONLY | O_CLOEXEC);
     if (from < 0)
         return ws_fail_errno(error, "cannot open %s", input);
@@ -112,7 +118,7 @@ static bool edit_file(const char *input, const char *output, const WsElfEdit *ed
 int main(int argc, char **argv)
 {
     g_autoptr(GHashTable) needs = g_hash_table_new(g_str_hash, g_str_equal);
-    WsElfEdit edit = {.needs = needs, .page_size = 4 * WS_KIB};
+    WsRelink edit = {.dependencies = needs};
     bool understood = true;
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)
         understood &= apply_option(&edit, option, optarg);

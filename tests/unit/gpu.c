@@ -6,8 +6,8 @@
 GArray *read_gpu_section(const char *name, const void *bytes, gsize size, GError **error)
 {
     g_autoptr(WsContent) content = content_of(bytes, size);
-    g_autoptr(GArray) sections = ws_array_new(sizeof(WsElfSection), NULL);
-    WsElfSection section = {.name = name, .size = size};
+    g_autoptr(GArray) sections = ws_array_new(sizeof(WsSection), NULL);
+    WsSection section = {.name = name, .size = size};
     g_array_append_val(sections, section);
-    return ws_gpu_read_targets(content, &(WsElf){.sections = sections}, true, error);
+    return ws_gpu_read_targets(content, sections, true, error);
 }

@@ -2,6 +2,7 @@
 #include "base/list.h"
 #include "binary/elf/facts.h"
 #include "binary/elf/functions.h"
+#include "binary/read.h"
 #include "unit/bytes.h"
 #include "unit/unit.h"
 
@@ -29,57 +30,58 @@ static WsElfImage *image_of(const char *name)
     return image;
 }
 
-static WsElf *facts_of(const char *name)
+static WsBinary *facts_of(const char *name)
 {
     g_autoptr(WsElfImage) image = image_of(name);
-    WsElf *elf = ws_elf_from_image(image, NULL);
-    assert_non_null(elf);
-    return elf;
+    WsBinary *binary = ws_elf_describe(image, NULL);
+    assert_non_null(binary);
+    return binary;
 }
 
 static void a_program_is_told_from_a_library_that_can_run(void **state G_GNUC_UNUSED)
 {
-    g_autoptr(WsElf) self = facts_of(NULL);
-    g_autoptr(WsElf) libc = facts_of(LIBC);
-    assert_true(self->is_program);
-    assert_false(libc->is_program);
+    g_autoptr(WsBinary) self = facts_of(NULL);
+    g_autoptr(WsBinary) libc = facts_of(LIBC);
+    assert_int_equal(self->kind, WS_BINARY_PROGRAM);
+    assert_int_equal(libc->kind, WS_BINARY_LIBRARY);
     assert_string_equal(libc->interpreter, self->interpreter);
     assert_string_equal(libc->soname, LIBC);
     assert_true(ws_strings_contain(self->needed, LIBC));
-    assert_int_equal(self->segments->len, getauxval(AT_PHNUM));
+    g_autoptr(WsElfImage) image = image_of(NULL);
+    assert_int_equal(image->segments->len, getauxval(AT_PHNUM));
     assert_false(self->has_payload);
 }
 
 static void imports_bind_as_the_loader_binds_them(void **state G_GNUC_UNUSED)
 {
-    g_autoptr(WsElf) self = facts_of(NULL);
-    g_autoptr(WsElf) libc = facts_of(LIBC);
+    g_autoptr(WsBinary) self = facts_of(NULL);
+    g_autoptr(WsBinary) libc = facts_of(LIBC);
     guint checked = 0;
-    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, self->imports) {
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, self->imports) {
         if (g_strcmp0(symbol->file, LIBC) != 0)
             continue;
         assert_non_null(dlvsym(RTLD_DEFAULT, symbol->name, symbol->version));
-        assert_true(ws_elf_provides(libc, symbol->name, symbol->version));
+        assert_true(ws_binary_provides(libc, symbol->name, symbol->version));
         assert_true(ws_strings_contain(libc->versions, symbol->version));
-        assert_false(ws_elf_provides(libc, symbol->name, "GLIBC_0"));
+        assert_false(ws_binary_provides(libc, symbol->name, "GLIBC_0"));
         checked++;
     }
     assert_true(checked > 0);
-    assert_true(ws_elf_imports(self, "getauxval"));
-    assert_false(ws_elf_provides(self, "getauxval", NULL));
+    assert_true(ws_binary_imports(self, "getauxval"));
+    assert_false(ws_binary_provides(self, "getauxval", NULL));
 }
 
 static void a_hidden_version_is_found_only_by_name(void **state G_GNUC_UNUSED)
 {
-    g_autoptr(WsElf) libc = facts_of(LIBC);
+    g_autoptr(WsBinary) libc = facts_of(LIBC);
     void *handle = dlopen(LIBC, RTLD_LAZY | RTLD_NOLOAD);
     guint retired = 0;
-    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, libc->exports) {
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, libc->exports) {
         if (!symbol->is_hidden)
             continue;
         bool has_default = dlsym(handle, symbol->name) != NULL;
-        assert_int_equal(ws_elf_provides(libc, symbol->name, NULL), has_default);
-        assert_true(ws_elf_provides(libc, symbol->name, symbol->version));
+        assert_int_equal(ws_binary_provides(libc, symbol->name, NULL), has_default);
+        assert_true(ws_binary_provides(libc, symbol->name, symbol->version));
         retired += !has_default;
     }
     assert_true(retired > 0);
@@ -91,9 +93,9 @@ static void a_local_function_is_found(void **state G_GNUC_UNUSED)
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     g_hash_table_add(names, (char *)__func__);
     g_hash_table_add(names, "getauxval"); /* only imported */
-    g_autoptr(GArray) found = ws_elf_find_functions(self, names, NULL);
+    g_autoptr(GArray) found = ws_elf_find_functions(self, names, true, NULL);
     assert_int_equal(found->len, 1);
-    assert_int_equal(loaded(NULL)->l_addr + g_array_index(found, WsElfFunction, 0).address,
+    assert_int_equal(loaded(NULL)->l_addr + g_array_index(found, WsFunction, 0).address,
                      (uintptr_t)a_local_function_is_found);
 }
 
@@ -128,9 +130,9 @@ static guint isa_level_of(guint16 machine, guint32 needed_bits)
     ws_elf_append_records(bytes, format, WS_ELF_SEGMENT, &segment, 1);
     ws_elf_append_records(bytes, format, WS_ELF_WORD, note, G_N_ELEMENTS(note));
     g_autoptr(WsContent) content = content_of(bytes->data, bytes->len);
-    g_autoptr(WsElf) elf = ws_elf_read(content, NULL);
-    assert_non_null(elf);
-    return elf->x86_isa_level;
+    g_autoptr(WsBinary) binary = ws_binary_read(content, NULL, NULL);
+    assert_non_null(binary);
+    return binary->x86_isa_level;
 }
 
 static void the_isa_level_is_the_highest_that_is_needed(void **state G_GNUC_UNUSED)

@@ -14,8 +14,7 @@ bool ws_elf_segment_is_block(const Elf64_Phdr *segment)
             segment->p_type == PT_GNU_PROPERTY || segment->p_type == PT_DYNAMIC);
 }
 
-static void add_block(GArray *blocks, const WsElfImage *image, WsElfBlockKind kind,
-                      WsElfExtent extent)
+static void add_block(GArray *blocks, const WsElfImage *image, WsElfBlockKind kind, WsExtent extent)
 {
     guint64 file_size = ws_content_size(image->content);
     if (extent.size == 0 || !ws_range_fits(extent.offset, extent.size, file_size))
@@ -68,10 +67,10 @@ GArray *ws_elf_find_blocks(const WsElfImage *image, GError **error)
         if (ws_elf_segment_is_block(segment))
             add_block(blocks, image,
                       segment->p_type == PT_DYNAMIC ? WS_ELF_BLOCK_DYNAMIC : WS_ELF_BLOCK_PLAIN,
-                      (WsElfExtent){segment->p_offset, segment->p_filesz});
+                      (WsExtent){segment->p_offset, segment->p_filesz});
     add_block(blocks, image, WS_ELF_BLOCK_SECTION_TABLE,
-              (WsElfExtent){image->header.e_shoff,
-                            (guint64)image->sections->len * image->header.e_shentsize});
+              (WsExtent){image->header.e_shoff,
+                         (guint64)image->sections->len * image->header.e_shentsize});
     return merge_overlaps(blocks, error) ? g_steal_pointer(&blocks) : NULL;
 }
 
@@ -95,7 +94,7 @@ WsElfBlock *ws_elf_block_of_kind(const GArray *blocks, WsElfBlockKind kind)
 
 /* Without sections nothing tells what lies between the blocks of a LOAD segment, so only a gap that
  * is small enough to be padding counts as free. */
-static bool has_unknown_bytes(const WsElfImage *image, const GArray *blocks, WsElfExtent range)
+static bool has_unknown_bytes(const WsElfImage *image, const GArray *blocks, WsExtent range)
 {
     WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, image->segments) {
         if (segment->p_type != PT_LOAD)
@@ -111,7 +110,7 @@ static bool has_unknown_bytes(const WsElfImage *image, const GArray *blocks, WsE
     return false;
 }
 
-bool ws_elf_range_is_movable(const WsElfImage *image, const GArray *blocks, WsElfExtent range)
+bool ws_elf_range_is_movable(const WsElfImage *image, const GArray *blocks, WsExtent range)
 {
     WS_EACH_IN_ARRAY (const Elf64_Shdr, section, image->sections)
         if (ws_elf_section_is_in_file(section, ws_content_size(image->content)) &&
@@ -126,7 +125,7 @@ bool ws_elf_range_is_movable(const WsElfImage *image, const GArray *blocks, WsEl
     return image->sections->len > 0 || !has_unknown_bytes(image, blocks, range);
 }
 
-void ws_elf_evict_range(GArray *blocks, WsElfExtent range)
+void ws_elf_evict_range(GArray *blocks, WsExtent range)
 {
     WS_EACH_IN_ARRAY (WsElfBlock, block, blocks)
         block->moves |= ws_ranges_overlap(range.offset, range.size, block->offset, block->size);

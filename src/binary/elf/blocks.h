@@ -25,8 +25,8 @@ GArray *ws_elf_find_blocks(const WsElfImage *image, GError **error);
 WsElfBlock *ws_elf_block_of_kind(const GArray *blocks, WsElfBlockKind kind);
 
 /* Is there nothing in this range of the file but blocks and padding? */
-bool ws_elf_range_is_movable(const WsElfImage *image, const GArray *blocks, WsElfExtent range);
+bool ws_elf_range_is_movable(const WsElfImage *image, const GArray *blocks, WsExtent range);
 
-void ws_elf_evict_range(GArray *blocks, WsElfExtent range);
+void ws_elf_evict_range(GArray *blocks, WsExtent range);
 
 bool ws_elf_segment_is_block(const Elf64_Phdr *segment);

@@ -30,14 +30,6 @@ bool ws_elf_draft_write_records(WsElfDraft *draft, guint64 offset, WsElfRecord r
     return count == 0 || ws_elf_draft_write(draft, offset, bytes, error);
 }
 
-const char *ws_elf_edit_need(const WsElfEdit *edit, const char *name)
-{
-    void *replacement = NULL;
-    bool changes =
-        edit->needs && g_hash_table_lookup_extended(edit->needs, name, NULL, &replacement);
-    return changes ? replacement : name;
-}
-
 void ws_elf_draft_remove_tag(WsElfDraft *draft, gint64 tag)
 {
     GArray *dynamic = draft->image->dynamic;

@@ -1,16 +1,18 @@
 /* An edit in progress, shared by the editor's parts. */
 #pragma once
 
-#include "binary/elf/edit.h"
+#include "binary/elf/image.h"
+#include "binary/relink.h"
 
 typedef struct {
-    const WsElfEdit *edit;
+    const WsRelink *relink;
     WsElfImage *image;   /* its headers and dynamic entries are changed in place */
     GByteArray *strings; /* the dynamic strings as they will be; old offsets stay valid */
-    WsElfExtent spare;   /* the part of them that is free for new ones */
+    WsExtent spare;      /* the part of them that is free for new ones */
     GArray *patches;     /* WsPatch */
     guint64 size;        /* of the file */
-    const char *caveat;
+    guint64 page_size;   /* the largest of its machine */
+    const char *warning;
 } WsElfDraft;
 
 /* Patches as little of the range as differs, so that the least has to be compressed again. */
@@ -21,8 +23,5 @@ bool ws_elf_draft_write_records(WsElfDraft *draft, guint64 offset, WsElfRecord r
 
 /* The file with the patches so far. */
 WsContent *ws_elf_draft_content(const WsElfDraft *draft);
-
-/* What becomes of a needed name: itself, another, or NULL if it is dropped. */
-const char *ws_elf_edit_need(const WsElfEdit *edit, const char *name);
 
 void ws_elf_draft_remove_tag(WsElfDraft *draft, gint64 tag);

@@ -29,8 +29,8 @@ static void set_tag(WsElfDraft *draft, gint64 tag, const char *text)
 
 static void edit_search_path(WsElfDraft *draft)
 {
-    const char *path = draft->edit->search_path;
-    gint64 wanted = draft->edit->as_runpath ? DT_RUNPATH : DT_RPATH;
+    const char *path = draft->relink->search_path;
+    gint64 wanted = draft->relink->as_runpath ? DT_RUNPATH : DT_RPATH;
     GArray *dynamic = draft->image->dynamic;
     g_autoptr(GArray) released = ws_array_new(sizeof(guint64), NULL);
     for (guint i = dynamic->len; i-- > 0;) {
@@ -54,9 +54,9 @@ static void edit_needs(WsElfDraft *draft)
     GArray *dynamic = draft->image->dynamic;
     guint kept = 0;
     WS_EACH_IN_ARRAY (Elf64_Dyn, entry, dynamic) {
-        if (entry->d_tag == DT_NEEDED) {
+        if (ws_elf_tag_is_dependency(entry->d_tag)) {
             const char *old_name = draft->image->strings + entry->d_un.d_val;
-            const char *new_name = ws_elf_edit_need(draft->edit, old_name);
+            const char *new_name = ws_relink_dependency(draft->relink, old_name);
             if (!new_name)
                 continue;
             if (new_name != old_name)
@@ -69,17 +69,17 @@ static void edit_needs(WsElfDraft *draft)
 
 static void edit_names(WsElfDraft *draft)
 {
-    if (draft->edit->search_path)
+    if (draft->relink->search_path)
         edit_search_path(draft);
     edit_needs(draft);
-    if (draft->edit->soname)
-        set_tag(draft, DT_SONAME, draft->edit->soname);
+    if (draft->relink->soname)
+        set_tag(draft, DT_SONAME, draft->relink->soname);
 }
 
 /* Scrubs the strings where they are even if they are about to move, since the old copy stays. */
 static bool write_strings_in_place(WsElfDraft *draft, GError **error)
 {
-    WsElfExtent table = draft->image->tables[WS_ELF_STRINGS];
+    WsExtent table = draft->image->tables[WS_ELF_STRINGS];
     GByteArray fitting = {draft->strings->data, (guint)table.size};
     return ws_elf_draft_write(draft, table.offset, &fitting, error);
 }
@@ -94,7 +94,7 @@ static bool make_room(WsElfDraft *draft, bool has_payload, GError **error)
 {
     WsElfImage *image = draft->image;
     bool adds_stack =
-        draft->edit->clear_executable_stack && !ws_elf_find_segment(image, PT_GNU_STACK);
+        draft->relink->clears_executable_stack && !ws_elf_find_segment(image, PT_GNU_STACK);
     bool dynamic_is_full = image->dynamic->len + 1 > dynamic_capacity(image);
     if (!adds_stack && !dynamic_is_full &&
         draft->strings->len == image->tables[WS_ELF_STRINGS].size)
@@ -121,7 +121,7 @@ static bool write_headers(WsElfDraft *draft, GError **error)
     WS_EACH_IN_ARRAY (Elf64_Phdr, segment, image->segments) {
         if (segment->p_type == PT_PHDR)
             segment->p_filesz = segment->p_memsz = (guint64)header->e_phnum * header->e_phentsize;
-        if (segment->p_type == PT_GNU_STACK && draft->edit->clear_executable_stack)
+        if (segment->p_type == PT_GNU_STACK && draft->relink->clears_executable_stack)
             segment->p_flags &= ~(guint32)PF_X;
     }
     g_autoptr(GArray) dynamic = ws_array_new(sizeof(Elf64_Dyn), NULL);
@@ -137,24 +137,22 @@ static bool write_headers(WsElfDraft *draft, GError **error)
                                       WS_ELF_DYNAMIC, dynamic->data, dynamic->len, error);
 }
 
-static bool read_back(const WsElfDraft *draft, const WsElf *before, WsElfEdited *result,
+static bool read_back(const WsElfDraft *draft, const WsElfImage *before, WsRelinked *result,
                       GError **error)
 {
-    g_autoptr(WsContent) content = ws_elf_draft_content(draft);
-    g_autoptr(WsElf) after = ws_elf_read(content, error);
+    result->content = ws_elf_draft_content(draft);
+    result->warning = draft->warning;
+    g_autoptr(WsElfImage) after = ws_elf_image_read(result->content, error);
     if (!after)
         return ws_fail_within(error, "its layout is unusual, and the result would be broken");
-    if (!ws_elf_verify_edit(before, after, content, draft->edit, error))
-        return false;
-    *result = (WsElfEdited){g_steal_pointer(&content), g_steal_pointer(&after), draft->caveat};
-    return true;
+    return ws_elf_verify_layout(before, after, error);
 }
 
 /* Each of these is written back whole, so one would undo the edit of another. */
 static bool has_overlapping_tables(const WsElfImage *image)
 {
     const Elf64_Phdr *dynamic = ws_elf_find_segment(image, PT_DYNAMIC);
-    const WsElfExtent tables[] = {
+    const WsExtent tables[] = {
         {0, ws_elf_record_size(image->format, WS_ELF_HEADER)},
         {image->header.e_phoff, (guint64)image->segments->len * image->header.e_phentsize},
         {image->header.e_shoff, (guint64)image->sections->len * image->header.e_shentsize},
@@ -169,14 +167,13 @@ static bool has_overlapping_tables(const WsElfImage *image)
     return false;
 }
 
-bool ws_elf_edit(WsContent *content, const WsElfEdit *edit, WsElfEdited *result, GError **error)
+bool ws_elf_edit(const WsBinary *binary, WsContent *content, const WsRelink *relink,
+                 WsRelinked *result, GError **error)
 {
-    g_autoptr(WsElfImage) image = ws_elf_image_read(content, error);
-    g_autoptr(WsElf) before = image ? ws_elf_from_image(image, error) : NULL;
-    if (!before)
+    g_autoptr(WsElfImage) before = ws_elf_image_read(content, error);
+    g_autoptr(WsElfImage) image = before ? ws_elf_image_read(content, error) : NULL;
+    if (!image)
         return false;
-    if (!before->is_dynamic)
-        return ws_fail(error, WS_ERROR_REFUSED, "it is not dynamically linked");
     if (image->segments->len > MOST_SEGMENTS)
         return ws_fail(error, WS_ERROR_REFUSED, "it has more than %d segments", MOST_SEGMENTS);
     if (has_overlapping_tables(image))
@@ -186,15 +183,14 @@ bool ws_elf_edit(WsContent *content, const WsElfEdit *edit, WsElfEdited *result,
     g_byte_array_append(strings, (const guint8 *)image->strings,
                         (guint)image->tables[WS_ELF_STRINGS].size);
     g_autoptr(GArray) patches = ws_patches_new();
-    WsElfDraft draft = {edit, image, strings, .patches = patches, .size = ws_content_size(content)};
+    WsElfDraft draft = {relink,
+                        image,
+                        strings,
+                        .patches = patches,
+                        .size = ws_content_size(content),
+                        .page_size = binary->arch ? binary->arch->page_size : 4096};
     edit_names(&draft);
     return ws_elf_edit_version_needs(&draft, error) && write_strings_in_place(&draft, error) &&
-           make_room(&draft, before->has_payload, error) && write_headers(&draft, error) &&
+           make_room(&draft, binary->has_payload, error) && write_headers(&draft, error) &&
            read_back(&draft, before, result, error);
-}
-
-void ws_elf_edited_clear(WsElfEdited *edited)
-{
-    g_clear_pointer(&edited->content, ws_content_unref);
-    g_clear_pointer(&edited->elf, ws_elf_free);
 }

@@ -13,7 +13,7 @@
 
 static void add_function(GArray *functions, const Elf64_Sym *symbol)
 {
-    WsElfFunction function = {symbol->st_value, symbol->st_size};
+    WsFunction function = {symbol->st_value, symbol->st_size};
     if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF)
         g_array_append_val(functions, function);
 }
@@ -69,20 +69,21 @@ static bool search_symtab(const WsElfImage *image, GHashTable *names, GArray *fu
 
 static int compare_addresses(const void *a, const void *b)
 {
-    return WS_COMPARE(((const WsElfFunction *)a)->address, ((const WsElfFunction *)b)->address);
+    return WS_COMPARE(((const WsFunction *)a)->address, ((const WsFunction *)b)->address);
 }
 
-GArray *ws_elf_find_functions(const WsElfImage *image, GHashTable *names, GError **error)
+GArray *ws_elf_find_functions(const WsElfImage *image, GHashTable *names, bool with_hidden,
+                              GError **error)
 {
-    g_autoptr(GArray) found = ws_array_new(sizeof(WsElfFunction), NULL);
+    g_autoptr(GArray) found = ws_array_new(sizeof(WsFunction), NULL);
     WS_EACH_IN_ARRAY (const Elf64_Sym, symbol, image->symbols)
         if (g_hash_table_contains(names, image->strings + symbol->st_name))
             add_function(found, symbol);
-    if (!search_symtab(image, names, found, error))
+    if (with_hidden && !search_symtab(image, names, found, error))
         return NULL;
     g_array_sort(found, compare_addresses);
-    GArray *distinct = ws_array_new(sizeof(WsElfFunction), NULL);
-    WS_EACH_IN_ARRAY (const WsElfFunction, function, found)
+    GArray *distinct = ws_array_new(sizeof(WsFunction), NULL);
+    WS_EACH_IN_ARRAY (const WsFunction, function, found)
         if (function_index == 0 || function->address != function[-1].address)
             g_array_append_vals(distinct, function, 1);
     return distinct;

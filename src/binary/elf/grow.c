@@ -22,7 +22,7 @@ typedef struct {
 static bool start_segment(Growth *growth, bool holds_headers, GError **error)
 {
     const WsElfImage *image = growth->draft->image;
-    guint64 alignment = growth->draft->edit->page_size;
+    guint64 alignment = growth->draft->page_size;
     guint64 highest = 0;
     WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, image->segments) {
         if (segment->p_type == PT_LOAD) {
@@ -74,7 +74,7 @@ static guint64 address_of(const Growth *growth, guint64 offset)
 static void place_block(Growth *growth, const WsElfBlock *block)
 {
     const WsElfDraft *draft = growth->draft;
-    WsElfExtent target = {.size = block->size};
+    WsExtent target = {.size = block->size};
     if (block->kind == WS_ELF_BLOCK_STRINGS) {
         target.size = draft->strings->len;
         target.offset = allocate(growth, target.size, 1, 0);
@@ -110,8 +110,8 @@ static void place_program_headers(Growth *growth, guint count)
         self->p_offset = image->header.e_phoff;
         self->p_vaddr = self->p_paddr = address_of(growth, self->p_offset);
     }
-    growth->draft->caveat = "there was no room for a program header, so their table moved to the "
-                            "end of the file; it loads, but must not be stripped afterwards";
+    growth->draft->warning = "there was no room for a program header, so their table moved to the "
+                             "end of the file; it loads, but must not be stripped afterwards";
 }
 
 static void place_section_headers(Growth *growth)

@@ -6,11 +6,6 @@
 
 #include <string.h>
 
-bool ws_elf_has_magic(const void *bytes, gsize size)
-{
-    return size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0;
-}
-
 Elf64_Phdr *ws_elf_find_segment(const WsElfImage *image, guint32 type)
 {
     WS_EACH_IN_ARRAY (Elf64_Phdr, segment, image->segments)
@@ -35,21 +30,58 @@ Elf64_Dyn *ws_elf_find_tag(const WsElfImage *image, gint64 tag)
     return NULL;
 }
 
-WsElfExtent ws_elf_map_address(const WsElfImage *image, guint64 address)
+WsExtent ws_elf_map_address(const WsElfImage *image, guint64 address)
 {
     WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, image->segments) {
         guint64 into = address - segment->p_vaddr;
         if (segment->p_type == PT_LOAD && address >= segment->p_vaddr && into < segment->p_filesz)
-            return (WsElfExtent){segment->p_offset + into, segment->p_filesz - into};
+            return (WsExtent){segment->p_offset + into, segment->p_filesz - into};
     }
-    return (WsElfExtent){0, 0};
+    return (WsExtent){0, 0};
+}
+
+WsExtent ws_elf_section_bytes(const WsElfImage *image, const Elf64_Shdr *section)
+{
+    if (section->sh_type == SHT_NOBITS || section->sh_type == SHT_NULL ||
+        !ws_range_fits(section->sh_offset, section->sh_size, ws_content_size(image->content)))
+        return (WsExtent){0, 0};
+    return (WsExtent){section->sh_offset, section->sh_size};
+}
+
+const char *ws_elf_section_name(const WsElfImage *image, const Elf64_Shdr *section)
+{
+    return section->sh_name < image->section_names_size ? image->section_names + section->sh_name
+                                                        : "";
+}
+
+bool ws_elf_section_is_metadata(const WsElfImage *image, const Elf64_Shdr *section)
+{
+    switch (section->sh_type) {
+    case SHT_DYNAMIC:
+    case SHT_STRTAB:
+    case SHT_DYNSYM:
+    case SHT_SYMTAB:
+    case SHT_HASH:
+    case SHT_GNU_HASH:
+    case SHT_GNU_versym:
+    case SHT_GNU_verdef:
+    case SHT_GNU_verneed:
+    case SHT_NOTE:
+        return true;
+    default:
+        return g_str_equal(ws_elf_section_name(image, section), ".interp");
+    }
+}
+
+bool ws_elf_tag_is_dependency(gint64 tag)
+{
+    return tag == DT_NEEDED || tag == DT_FILTER || tag == DT_AUXILIARY;
 }
 
 bool ws_elf_tag_is_string(gint64 tag)
 {
-    return tag == DT_NEEDED || tag == DT_SONAME || tag == DT_RPATH || tag == DT_RUNPATH ||
-           tag == DT_AUXILIARY || tag == DT_FILTER || tag == DT_AUDIT || tag == DT_DEPAUDIT ||
-           tag == DT_CONFIG;
+    return ws_elf_tag_is_dependency(tag) || tag == DT_SONAME || tag == DT_RPATH ||
+           tag == DT_RUNPATH || tag == DT_AUDIT || tag == DT_DEPAUDIT || tag == DT_CONFIG;
 }
 
 static bool replace_records(const WsElfImage *image, GArray **records, WsElfRecord record,
@@ -68,7 +100,7 @@ static bool read_header(WsElfImage *image, GError **error)
     guint8 ident[EI_NIDENT];
     if (!ws_content_read(image->content, 0, ident, sizeof ident, error))
         return false;
-    if (!ws_elf_has_magic(ident, sizeof ident) ||
+    if (memcmp(ident, ELFMAG, SELFMAG) != 0 ||
         (ident[EI_CLASS] != ELFCLASS32 && ident[EI_CLASS] != ELFCLASS64) ||
         (ident[EI_DATA] != ELFDATA2LSB && ident[EI_DATA] != ELFDATA2MSB))
         return ws_fail(error, WS_ERROR_CORRUPT, "it has no valid ELF header");
@@ -122,6 +154,20 @@ static bool read_sections(WsElfImage *image, GError **error)
                            is_whole ? count : 0, error);
 }
 
+static bool read_section_names(WsElfImage *image, GError **error)
+{
+    const Elf64_Shdr *sections = (const Elf64_Shdr *)image->sections->data;
+    guint index = image->header.e_shstrndx;
+    if (index == SHN_XINDEX && image->sections->len > 0)
+        index = sections[0].sh_link;
+    if (index >= image->sections->len)
+        return true;
+    WsExtent names = ws_elf_section_bytes(image, &sections[index]);
+    image->section_names = ws_elf_read_bytes(image->content, names.offset, names.size, error);
+    image->section_names_size = names.size;
+    return image->section_names != NULL;
+}
+
 /* A file of split-off debug information keeps the segment's header, but not its bytes. */
 static bool dynamic_was_split_off(const WsElfImage *image, const Elf64_Phdr *segment)
 {
@@ -140,7 +186,7 @@ static bool read_dynamic(WsElfImage *image, GError **error)
     WS_EACH_IN_ARRAY (const Elf64_Phdr, other, image->segments)
         if (other->p_type == PT_DYNAMIC && other != segment)
             return ws_fail(error, WS_ERROR_CORRUPT, "it has more than one dynamic section");
-    WsElfExtent mapped = ws_elf_map_address(image, segment->p_vaddr);
+    WsExtent mapped = ws_elf_map_address(image, segment->p_vaddr);
     if (mapped.offset != segment->p_offset || mapped.size < segment->p_filesz)
         return ws_fail(error, WS_ERROR_CORRUPT,
                        "its dynamic section is not where it is loaded from");
@@ -168,7 +214,8 @@ WsElfImage *ws_elf_image_read(WsContent *content, GError **error)
     image->version_needs = ws_array_new(sizeof(WsElfVersion), NULL);
     image->version_definitions = ws_array_new(sizeof(WsElfVersion), NULL);
     if (!read_header(image, error) || !read_segments(image, error) ||
-        !read_sections(image, error) || !read_dynamic(image, error))
+        !read_sections(image, error) || !read_section_names(image, error) ||
+        !read_dynamic(image, error))
         return NULL;
     return g_steal_pointer(&image);
 }
@@ -181,6 +228,7 @@ void ws_elf_image_free(WsElfImage *image)
     g_array_unref(image->segments);
     g_array_unref(image->sections);
     g_array_unref(image->dynamic);
+    g_free(image->section_names);
     g_free(image->strings);
     g_array_unref(image->symbols);
     g_array_unref(image->symbol_versions);

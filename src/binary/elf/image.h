@@ -2,6 +2,7 @@
  * loader finds them, through the program headers; section headers are optional. */
 #pragma once
 
+#include "binary/binary.h"
 #include "binary/elf/codec.h"
 
 #define WS_ELF_VERSION_HIDDEN 0x8000U
@@ -21,11 +22,6 @@ typedef enum {
 /* The dynamic tag that points at each table. */
 extern const gint64 ws_elf_table_tags[WS_ELF_TABLE_COUNT];
 
-typedef struct {
-    guint64 offset;
-    guint64 size; /* 0 if the file has no such table */
-} WsElfExtent;
-
 /* A version that is needed or defined. */
 typedef struct {
     guint32 name; /* in the strings */
@@ -41,16 +37,16 @@ typedef struct {
     Elf64_Ehdr header;
     GArray *segments; /* Elf64_Phdr */
     GArray *sections; /* Elf64_Shdr; empty if the table is absent or cut off */
-    GArray *dynamic;  /* Elf64_Dyn, up to but without DT_NULL */
-    WsElfExtent tables[WS_ELF_TABLE_COUNT];
+    char *section_names;
+    guint64 section_names_size;
+    GArray *dynamic;                     /* Elf64_Dyn, up to but without DT_NULL */
+    WsExtent tables[WS_ELF_TABLE_COUNT]; /* empty where absent */
     char *strings;               /* with a NUL after them; every offset below has been checked */
     GArray *symbols;             /* Elf64_Sym */
     GArray *symbol_versions;     /* guint16; one for each symbol, or none */
     GArray *version_needs;       /* WsElfVersion */
     GArray *version_definitions; /* WsElfVersion */
 } WsElfImage;
-
-bool ws_elf_has_magic(const void *bytes, gsize size);
 
 WsElfImage *ws_elf_image_read(WsContent *content, GError **error);
 void ws_elf_image_free(WsElfImage *image);
@@ -63,6 +59,15 @@ Elf64_Dyn *ws_elf_find_tag(const WsElfImage *image, gint64 tag);
 
 /* The bytes of the file from this address to the end of its LOAD segment; empty if there are none.
  */
-WsElfExtent ws_elf_map_address(const WsElfImage *image, guint64 address);
+WsExtent ws_elf_map_address(const WsElfImage *image, guint64 address);
 
+/* Empty for .bss, and for a section that lies outside the file. */
+WsExtent ws_elf_section_bytes(const WsElfImage *image, const Elf64_Shdr *section);
+
+const char *ws_elf_section_name(const WsElfImage *image, const Elf64_Shdr *section);
+
+/* Is it for the loader or for tools, as opposed to code and data? */
+bool ws_elf_section_is_metadata(const WsElfImage *image, const Elf64_Shdr *section);
+
+bool ws_elf_tag_is_dependency(gint64 tag);
 bool ws_elf_tag_is_string(gint64 tag);

@@ -14,7 +14,7 @@ typedef struct {
 } Sections;
 
 /* If `part` starts in a block that moved, makes it and `address` tell its new place. */
-static bool follow(const GArray *moves, WsElfExtent *part, guint64 *address)
+static bool follow(const GArray *moves, WsExtent *part, guint64 *address)
 {
     WS_EACH_IN_ARRAY (const WsElfMove, move, moves) {
         const WsElfBlock *block = move->block;
@@ -33,7 +33,7 @@ static bool follow(const GArray *moves, WsElfExtent *part, guint64 *address)
 static void follow_with_segments(WsElfImage *image, const GArray *moves)
 {
     WS_EACH_IN_ARRAY (Elf64_Phdr, segment, image->segments) {
-        WsElfExtent part = {segment->p_offset, segment->p_filesz};
+        WsExtent part = {segment->p_offset, segment->p_filesz};
         if (!ws_elf_segment_is_block(segment) || !follow(moves, &part, &segment->p_vaddr))
             continue;
         segment->p_offset = part.offset;
@@ -45,7 +45,7 @@ static void follow_with_segments(WsElfImage *image, const GArray *moves)
 static void follow_with_sections(WsElfImage *image, const GArray *moves)
 {
     WS_EACH_IN_ARRAY (Elf64_Shdr, section, image->sections) {
-        WsElfExtent part = {section->sh_offset, section->sh_size};
+        WsExtent part = {section->sh_offset, section->sh_size};
         guint64 address = 0;
         if (!ws_elf_section_is_in_file(section, ws_content_size(image->content)) ||
             !follow(moves, &part, &address))

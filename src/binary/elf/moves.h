@@ -6,7 +6,7 @@
 
 typedef struct {
     const WsElfBlock *block;
-    WsElfExtent target;
+    WsExtent target;
     guint64 address; /* of the target */
 } WsElfMove;
 

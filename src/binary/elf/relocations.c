@@ -11,7 +11,7 @@ static bool scan_table(const WsElfImage *image, gint64 address_tag, gint64 size_
     const Elf64_Dyn *size = ws_elf_find_tag(image, size_tag);
     if (!address || !size)
         return true;
-    WsElfExtent table = ws_elf_map_address(image, address->d_un.d_ptr);
+    WsExtent table = ws_elf_map_address(image, address->d_un.d_ptr);
     table.size = MIN(table.size, size->d_un.d_val);
     g_autofree guint8 *bytes = ws_elf_read_bytes(image->content, table.offset, table.size, error);
     if (!bytes)

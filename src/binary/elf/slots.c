@@ -33,7 +33,7 @@ static bool remove_segment(WsElfImage *image, const Elf64_Phdr *segment)
 
 /* Is there nothing in `range` but `load`, blocks and padding? */
 static bool can_vacate(const WsElfImage *image, const GArray *blocks, const Elf64_Phdr *load,
-                       WsElfExtent range)
+                       WsExtent range)
 {
     WS_EACH_IN_ARRAY (const Elf64_Phdr, other, image->segments)
         if (other->p_type == PT_LOAD && other != load &&
@@ -52,12 +52,12 @@ static bool reclaim_last_load(WsElfDraft *draft, GArray *blocks)
 {
     WsElfImage *image = draft->image;
     const Elf64_Phdr *last = last_load(image);
-    WsElfExtent range = {last->p_offset, last->p_filesz};
+    WsExtent range = {last->p_offset, last->p_filesz};
     if (last == ws_elf_find_segment(image, PT_LOAD) || last->p_flags & PF_X ||
         last->p_filesz != last->p_memsz || last->p_offset >= draft->size ||
         !can_vacate(image, blocks, last, range))
         return false;
-    WsElfExtent rest = {range.offset, draft->size - range.offset};
+    WsExtent rest = {range.offset, draft->size - range.offset};
     bool ends_file = can_vacate(image, blocks, last, rest);
     bool holds_strings =
         ws_ranges_overlap(range.offset, range.size, image->tables[WS_ELF_STRINGS].offset, 1);
@@ -79,7 +79,7 @@ static Elf64_Phdr *load_holding(const WsElfImage *image, guint64 offset)
 }
 
 /* Can `home`, the LOAD segment of the table if it has one, cover `range` as well? */
-static bool can_cover(const WsElfImage *image, const Elf64_Phdr *home, WsElfExtent range)
+static bool can_cover(const WsElfImage *image, const Elf64_Phdr *home, WsExtent range)
 {
     bool must_grow = home && range.offset + range.size > home->p_offset + home->p_filesz;
     if (must_grow && home->p_filesz != home->p_memsz)
@@ -101,8 +101,8 @@ static bool grow_in_place(WsElfDraft *draft, GArray *blocks, guint extra)
 {
     WsElfImage *image = draft->image;
     const Elf64_Ehdr *header = &image->header;
-    WsElfExtent range = {header->e_phoff + (guint64)header->e_phnum * header->e_phentsize,
-                         (guint64)extra * header->e_phentsize};
+    WsExtent range = {header->e_phoff + (guint64)header->e_phnum * header->e_phentsize,
+                      (guint64)extra * header->e_phentsize};
     Elf64_Phdr *home = load_holding(image, header->e_phoff);
     /* The dynamic section may be copied, but code still reads the old one through _DYNAMIC. */
     const WsElfBlock *dynamic = ws_elf_block_of_kind(blocks, WS_ELF_BLOCK_DYNAMIC);
@@ -134,8 +134,8 @@ static bool take_note_slot(WsElfDraft *draft)
     }
     if (!remove_segment(image, last))
         return false;
-    draft->caveat = "code follows its program headers directly, so the header of its notes was "
-                    "given up; a core dump will not show its build id";
+    draft->warning = "code follows its program headers directly, so the header of its notes was "
+                     "given up; a core dump will not show its build id";
     return true;
 }
 

@@ -23,7 +23,7 @@ guint32 ws_elf_strings_intern(WsElfDraft *draft, const char *text)
 
 /* Shrinks `unused` to end before `reference`, if that points into it or into the string that it is
  * the tail of, which starts at `start`. */
-static void spare_reference(WsElfExtent *unused, guint64 start, guint64 reference)
+static void spare_reference(WsExtent *unused, guint64 start, guint64 reference)
 {
     if (reference >= start && reference < unused->offset + unused->size)
         unused->size = reference > unused->offset ? reference - unused->offset : 0;
@@ -35,7 +35,7 @@ void ws_elf_strings_release(WsElfDraft *draft, guint64 offset)
     guint64 start = offset;
     while (start > 0 && image->strings[start - 1] != '\0')
         start--;
-    WsElfExtent unused = {offset, strlen(image->strings + offset)};
+    WsExtent unused = {offset, strlen(image->strings + offset)};
     WS_EACH_IN_ARRAY (const Elf64_Dyn, entry, image->dynamic)
         if (ws_elf_tag_is_string(entry->d_tag))
             spare_reference(&unused, start, entry->d_un.d_val);

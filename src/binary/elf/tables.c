@@ -34,7 +34,7 @@ static bool locate_tables(WsElfImage *image, GError **error)
     return true;
 }
 
-static bool set_size(WsElfExtent *table, guint64 size, GError **error)
+static bool set_size(WsExtent *table, guint64 size, GError **error)
 {
     if (size > table->size)
         return ws_fail(error, WS_ERROR_CORRUPT, "one of its loader tables runs out of its segment");
@@ -43,7 +43,7 @@ static bool set_size(WsElfExtent *table, guint64 size, GError **error)
 }
 
 /* Reads a record of a table into `bytes`, for a cursor in the file's byte order. */
-static bool read_record(const WsElfImage *image, WsElfExtent table, guint64 position, guint8 *bytes,
+static bool read_record(const WsElfImage *image, WsExtent table, guint64 position, guint8 *bytes,
                         gsize size, WsCursor *cursor, GError **error)
 {
     *cursor = (WsCursor){.bytes = bytes, .size = size, .big_endian = image->format.big_endian};
@@ -53,7 +53,7 @@ static bool read_record(const WsElfImage *image, WsElfExtent table, guint64 posi
 
 static bool read_strings(WsElfImage *image, GError **error)
 {
-    WsElfExtent *table = &image->tables[WS_ELF_STRINGS];
+    WsExtent *table = &image->tables[WS_ELF_STRINGS];
     const Elf64_Dyn *size = ws_elf_find_tag(image, DT_STRSZ);
     if (!size || table->size == 0)
         return ws_fail(error, WS_ERROR_CORRUPT, "its dynamic section has no string table");
@@ -65,7 +65,7 @@ static bool read_strings(WsElfImage *image, GError **error)
 
 static bool measure_hash(WsElfImage *image, guint64 *symbol_count, GError **error)
 {
-    WsElfExtent *table = &image->tables[WS_ELF_HASH];
+    WsExtent *table = &image->tables[WS_ELF_HASH];
     if (table->size == 0)
         return true;
     guint8 bytes[16];
@@ -85,7 +85,7 @@ static bool measure_hash(WsElfImage *image, guint64 *symbol_count, GError **erro
 /* The last symbol is the end of the chain that the highest bucket starts. */
 static bool measure_gnu_hash(WsElfImage *image, guint64 *symbol_count, GError **error)
 {
-    WsElfExtent *table = &image->tables[WS_ELF_GNU_HASH];
+    WsExtent *table = &image->tables[WS_ELF_GNU_HASH];
     if (table->size == 0)
         return true;
     guint8 bytes[16];
@@ -122,7 +122,7 @@ static bool measure_gnu_hash(WsElfImage *image, guint64 *symbol_count, GError **
 static bool read_into(WsElfImage *image, WsElfTable which, WsElfRecord record, guint64 count,
                       GArray **records, GError **error)
 {
-    WsElfExtent *table = &image->tables[which];
+    WsExtent *table = &image->tables[which];
     if (table->size == 0)
         return true;
     if (!set_size(table, count * ws_elf_record_size(image->format, record), error))
@@ -166,7 +166,7 @@ static bool add_version(GArray *versions, WsElfVersion version, GError **error)
 /* Like the loader, these follow the links to their end and ignore the counts. */
 static bool read_version_needs(WsElfImage *image, GError **error)
 {
-    WsElfExtent *table = &image->tables[WS_ELF_VERSION_NEEDS];
+    WsExtent *table = &image->tables[WS_ELF_VERSION_NEEDS];
     guint8 bytes[WS_ELF_VERSION_RECORD_BYTES];
     WsCursor cursor;
     guint64 end = 0;
@@ -195,7 +195,7 @@ static bool read_version_needs(WsElfImage *image, GError **error)
 
 static bool read_version_definitions(WsElfImage *image, GError **error)
 {
-    WsElfExtent *table = &image->tables[WS_ELF_VERSION_DEFINITIONS];
+    WsExtent *table = &image->tables[WS_ELF_VERSION_DEFINITIONS];
     guint8 bytes[VERDEF_BYTES];
     WsCursor cursor;
     guint64 end = 0;

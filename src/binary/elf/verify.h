@@ -1,9 +1,8 @@
 /* The editor's last step: an independent reading of its result. */
 #pragma once
 
-#include "binary/elf/edit.h"
+#include "binary/elf/image.h"
 
-/* Checks that `after`, read from `content`, is `before` with exactly the requested changes, and
- * that it can still be mapped. A failure is WS_ERROR_REFUSED. */
-bool ws_elf_verify_edit(const WsElf *before, const WsElf *after, const WsContent *content,
-                        const WsElfEdit *edit, GError **error);
+/* Checks that `after`, whose content is that of `before` under patches, can still be mapped and has
+ * the same code and data. A failure is WS_ERROR_REFUSED. */
+bool ws_elf_verify_layout(const WsElfImage *before, const WsElfImage *after, GError **error);

@@ -88,7 +88,7 @@ bool ws_elf_edit_version_needs(WsElfDraft *draft, GError **error)
     bool changed = false;
     WS_EACH_IN_ARRAY (WsElfVersion, need, image->version_needs) {
         const char *old_name = image->strings + need->file;
-        const char *new_name = ws_elf_edit_need(draft->edit, old_name);
+        const char *new_name = ws_relink_dependency(draft->relink, old_name);
         changed |= new_name != old_name;
         if (!new_name) {
             unversion_symbols(image, need->index);
@@ -101,7 +101,7 @@ bool ws_elf_edit_version_needs(WsElfDraft *draft, GError **error)
     if (!changed)
         return true;
 
-    WsElfExtent table = image->tables[WS_ELF_VERSION_NEEDS];
+    WsExtent table = image->tables[WS_ELF_VERSION_NEEDS];
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     guint libraries = encode_needs(image, kept, bytes);
     if (bytes->len > table.size)

@@ -20,7 +20,7 @@ static void add_name(Sum *sum, const char *name)
 
 static void add_symbols(Sum *sum, const GArray *symbols)
 {
-    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, symbols) {
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, symbols) {
         add_name(sum, symbol->name);
         add_name(sum, symbol->version);
         add_name(sum, symbol->file);
@@ -54,7 +54,8 @@ static bool add_search_path(Sum *sum, const char *path, GError **error)
                    ws_count_text(entries).text, ws_count_text(WS_MAX_ELF_LIST_ITEMS).text);
 }
 
-static bool add_loader_names(Sum *sum, const WsElf *elf, const WsElfImage *image, GError **error)
+static bool add_loader_names(Sum *sum, const WsBinary *binary, const WsElfImage *image,
+                             GError **error)
 {
     WS_EACH_IN_ARRAY (const Elf64_Dyn, entry, image->dynamic) {
         if (!ws_elf_tag_is_string(entry->d_tag))
@@ -64,13 +65,13 @@ static bool add_loader_names(Sum *sum, const WsElf *elf, const WsElfImage *image
         if (!(is_path ? add_search_path(sum, text, error) : add_short_name(sum, text, error)))
             return false;
     }
-    WS_EACH_IN_ARRAY (const WsElfVersionNeed, need, elf->version_needs)
+    WS_EACH_IN_ARRAY (const WsVersionNeed, need, binary->version_needs)
         if (!add_short_name(sum, need->file, error) || !add_short_name(sum, need->version, error))
             return false;
-    WS_EACH (const char, version, elf->versions)
+    WS_EACH (const char, version, binary->versions)
         if (!add_short_name(sum, version, error))
             return false;
-    return add_short_name(sum, elf->interpreter, error);
+    return add_short_name(sum, binary->interpreter, error);
 }
 
 static bool require_little_overlap(const char *what, Sum sum, GError **error)
@@ -86,25 +87,25 @@ static guint64 array_bytes(GArray *array)
     return (guint64)array->len * g_array_get_element_size(array);
 }
 
-bool ws_elf_weigh(WsElf *elf, const WsElfImage *image, GError **error)
+bool ws_elf_weigh(WsBinary *binary, const WsElfImage *image, GError **error)
 {
     Sum names = {.most = WS_MAX_ELF_OVERLAP * ws_content_size(image->content)};
     Sum sections = names;
     Sum segments = names;
-    if (!add_loader_names(&names, elf, image, error))
+    if (!add_loader_names(&names, binary, image, error))
         return false;
-    add_symbols(&names, elf->imports);
-    add_symbols(&names, elf->exports);
-    WS_EACH_IN_ARRAY (const WsElfSection, section, elf->sections) {
+    add_symbols(&names, binary->imports);
+    add_symbols(&names, binary->exports);
+    WS_EACH_IN_ARRAY (const WsSection, section, binary->sections) {
         add_name(&names, section->name);
         sections.bytes += section->size;
     }
-    WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, elf->segments)
+    WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, image->segments)
         segments.bytes += segment->p_type == PT_LOAD ? segment->p_filesz : 0;
-    elf->weight = MAX(elf->weight, names.bytes) + array_bytes(elf->imports) +
-                  array_bytes(elf->exports) + array_bytes(elf->version_needs) +
-                  array_bytes(elf->sections) + array_bytes(elf->segments) +
-                  (elf->needed->len + elf->versions->len) * sizeof(char *);
+    binary->weight = MAX(binary->weight, names.bytes) + array_bytes(binary->imports) +
+                     array_bytes(binary->exports) + array_bytes(binary->version_needs) +
+                     array_bytes(binary->sections) + array_bytes(image->segments) +
+                     (binary->needed->len + binary->versions->len) * sizeof(char *);
     return require_little_overlap("names", names, error) &&
            require_little_overlap("sections", sections, error) &&
            require_little_overlap("segments", segments, error);

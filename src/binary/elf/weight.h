@@ -2,8 +2,8 @@
  * otherwise make every pass over them take hours. */
 #pragma once
 
-#include "binary/elf/facts.h"
+#include "binary/elf/image.h"
 
-/* Holds the facts to their limits, and completes elf->weight, which so far counts the bytes that
+/* Holds the facts to their limits, and completes binary->weight, which so far counts the bytes that
  * were copied from the file. */
-bool ws_elf_weigh(WsElf *elf, const WsElfImage *image, GError **error);
+bool ws_elf_weigh(WsBinary *binary, const WsElfImage *image, GError **error);

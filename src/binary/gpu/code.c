@@ -51,7 +51,7 @@ static guint count_target(GArray *targets, const char *name, guint64 bytes, guin
     return index;
 }
 
-static bool add_payload(Inventory *inventory, const char *name, WsElfExtent payload, GError **error)
+static bool add_payload(Inventory *inventory, const char *name, WsExtent payload, GError **error)
 {
     if (inventory->targets->len == MOST_TARGETS)
         return ws_fail(error, WS_ERROR_LIMIT, "it has code for over %d GPU targets", MOST_TARGETS);
@@ -65,20 +65,20 @@ static bool add_payload(Inventory *inventory, const char *name, WsElfExtent payl
 }
 
 /* Reads as much of a header as `area` has. */
-static bool peek(const Inventory *inventory, WsElfExtent area, guint8 *bytes, gsize size,
+static bool peek(const Inventory *inventory, WsExtent area, guint8 *bytes, gsize size,
                  WsCursor *cursor, GError **error)
 {
     *cursor = ws_cursor(bytes, MIN(size, area.size));
     return ws_content_read(inventory->content, area.offset, bytes, cursor->size, error);
 }
 
-static WsElfExtent after(WsElfExtent area, guint64 skipped)
+static WsExtent after(WsExtent area, guint64 skipped)
 {
     skipped = MIN(skipped, area.size);
-    return (WsElfExtent){area.offset + skipped, area.size - skipped};
+    return (WsExtent){area.offset + skipped, area.size - skipped};
 }
 
-static bool read_fatbin_entries(Inventory *inventory, WsElfExtent body, GError **error)
+static bool read_fatbin_entries(Inventory *inventory, WsExtent body, GError **error)
 {
     while (body.size > 0) {
         guint8 bytes[ENTRY_HEADER_BYTES];
@@ -101,7 +101,7 @@ static bool read_fatbin_entries(Inventory *inventory, WsElfExtent body, GError *
                                                             : "";
         const char *family = kind == ENTRY_CUBIN ? "sm" : kind == ENTRY_PTX ? "compute" : "lto";
         g_autofree char *name = g_strdup_printf("%s_%u%s", family, generation, suffix);
-        if (!add_payload(inventory, name, (WsElfExtent){body.offset + header_size, payload_size},
+        if (!add_payload(inventory, name, (WsExtent){body.offset + header_size, payload_size},
                          error))
             return false;
         body = after(body, header_size + payload_size);
@@ -110,7 +110,7 @@ static bool read_fatbin_entries(Inventory *inventory, WsElfExtent body, GError *
 }
 
 /* Zeros lie between two objects' containers. */
-static bool skip_padding(const Inventory *inventory, WsElfExtent *area, GError **error)
+static bool skip_padding(const Inventory *inventory, WsExtent *area, GError **error)
 {
     guint8 bytes[4096];
     WsCursor cursor;
@@ -123,7 +123,7 @@ static bool skip_padding(const Inventory *inventory, WsElfExtent *area, GError *
     return true;
 }
 
-static bool read_fatbins(Inventory *inventory, WsElfExtent area, GError **error)
+static bool read_fatbins(Inventory *inventory, WsExtent area, GError **error)
 {
     while (area.size > 0) {
         guint8 bytes[FATBIN_HEADER_BYTES];
@@ -142,7 +142,7 @@ static bool read_fatbins(Inventory *inventory, WsElfExtent area, GError **error)
         if (cursor.overrun || magic != FATBIN_MAGIC || header_size < sizeof bytes ||
             !ws_range_fits(header_size, body_size, area.size))
             break;
-        if (!read_fatbin_entries(inventory, (WsElfExtent){area.offset + header_size, body_size},
+        if (!read_fatbin_entries(inventory, (WsExtent){area.offset + header_size, body_size},
                                  error))
             return false;
         area = after(area, ws_round_up(header_size + body_size, FATBIN_ALIGNMENT));
@@ -152,7 +152,7 @@ static bool read_fatbins(Inventory *inventory, WsElfExtent area, GError **error)
 
 /* Reads the entries of one Clang offload bundle, and says where the bundle ends. An entry's id is
  * like "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-". */
-static bool read_bundle(Inventory *inventory, WsElfExtent area, guint64 count, guint64 *end,
+static bool read_bundle(Inventory *inventory, WsExtent area, guint64 count, guint64 *end,
                         GError **error)
 {
     *end = strlen(BUNDLE_MAGIC) + 8;
@@ -176,13 +176,13 @@ static bool read_bundle(Inventory *inventory, WsElfExtent area, guint64 count, g
         if (!name)
             continue; /* the host's entry */
         name[strcspn(name, ":")] = '\0';
-        if (!add_payload(inventory, name, (WsElfExtent){area.offset + offset, size}, error))
+        if (!add_payload(inventory, name, (WsExtent){area.offset + offset, size}, error))
             return false;
     }
     return true;
 }
 
-static bool read_bundles(Inventory *inventory, WsElfExtent area, GError **error)
+static bool read_bundles(Inventory *inventory, WsExtent area, GError **error)
 {
     while (area.size > 0) {
         guint8 bytes[sizeof BUNDLE_MAGIC - 1 + 8] = {0};
@@ -233,14 +233,14 @@ void ws_gpu_targets_add(GArray *total, const GArray *targets)
     g_array_sort(total, compare_targets);
 }
 
-GArray *ws_gpu_read_targets(const WsContent *content, const WsElf *elf, bool with_digests,
+GArray *ws_gpu_read_targets(const WsContent *content, const GArray *sections, bool with_digests,
                             GError **error)
 {
     g_autoptr(GArray) targets = ws_gpu_targets_new();
     g_autoptr(GPtrArray) hashers = g_ptr_array_new_with_free_func((GDestroyNotify)ws_hasher_free);
     Inventory inventory = {content, targets, with_digests ? hashers : NULL};
-    WS_EACH_IN_ARRAY (const WsElfSection, section, elf->sections) {
-        WsElfExtent area = {section->offset, section->size};
+    WS_EACH_IN_ARRAY (const WsSection, section, sections) {
+        WsExtent area = {section->offset, section->size};
         if (g_str_equal(section->name, ".nv_fatbin") && !read_fatbins(&inventory, area, error))
             return NULL;
         if (g_str_equal(section->name, ".hip_fatbin") && !read_bundles(&inventory, area, error))

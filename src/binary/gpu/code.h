@@ -1,8 +1,7 @@
 /* An inventory of the GPU code in a library, taken from the containers' headers alone. */
 #pragma once
 
-#include "base/digest.h"
-#include "binary/elf/facts.h"
+#include "binary/binary.h"
 
 /* Stands for the targets of a ROCm bundle that is compressed as a whole. */
 #define WS_GPU_UNKNOWN_TARGET "unknown"
@@ -16,7 +15,7 @@ typedef struct {
 
 /* Returns WsGpuTarget, in the order of ws_gpu_compare_targets(). A malformed container ends the
  * inventory of its section; only a failure to read is an error. */
-GArray *ws_gpu_read_targets(const WsContent *content, const WsElf *elf, bool with_digests,
+GArray *ws_gpu_read_targets(const WsContent *content, const GArray *sections, bool with_digests,
                             GError **error);
 
 /* By family, then by generation. */

@@ -1,12 +1,9 @@
 #include "binary/gpu/vendor.h"
 
-#include "base/limits.h"
 #include "base/list.h"
-#include "binary/elf/functions.h"
 
 #include <string.h>
 
-#define WINDOW_BYTES (256 * WS_KIB)
 #define LONGEST_SIGN_BYTES 64
 
 typedef enum {
@@ -69,37 +66,12 @@ const char *ws_linkage_name(WsLinkage linkage)
     return names[linkage];
 }
 
-static bool search_range(const WsContent *content, WsElfExtent range, guint32 *found,
-                         GError **error)
+void ws_vendor_find_strings(WsVendorSigns *signs, const char *bytes, gsize size)
 {
-    g_autofree char *window = g_malloc(MIN(range.size, WINDOW_BYTES + LONGEST_SIGN_BYTES));
-    for (guint64 done = 0; done < range.size; done += WINDOW_BYTES) {
-        gsize size = MIN(range.size - done, WINDOW_BYTES + LONGEST_SIGN_BYTES);
-        if (!ws_content_read(content, range.offset + done, window, size, error))
-            return false;
-        for (guint i = 0; i < G_N_ELEMENTS(known_signs); i++)
-            if (!(*found >> i & 1) &&
-                memmem(window, size, known_signs[i].text, strlen(known_signs[i].text)))
-                *found |= 1U << i;
-    }
-    return true;
-}
-
-static bool search_constants(const WsElfImage *image, const WsElf *elf, guint32 *found,
-                             GError **error)
-{
-    WS_EACH_IN_ARRAY (const WsElfSection, section, elf->sections)
-        if ((g_str_has_prefix(section->name, ".rodata") ||
-             g_str_equal(section->name, ".lrodata")) &&
-            !search_range(image->content, (WsElfExtent){section->offset, section->size}, found,
-                          error))
-            return false;
-    WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, elf->segments)
-        if (elf->sections->len == 0 && segment->p_type == PT_LOAD && !(segment->p_flags & PF_W) &&
-            !search_range(image->content, (WsElfExtent){segment->p_offset, segment->p_filesz},
-                          found, error))
-            return false;
-    return true;
+    for (guint i = 0; i < G_N_ELEMENTS(known_signs); i++)
+        if (!(signs->strings >> i & 1) &&
+            memmem(bytes, size, known_signs[i].text, strlen(known_signs[i].text)))
+            signs->strings |= 1U << i;
 }
 
 static guint count_signs(const WsVendorSigns *signs, WsVendor vendor, SignKind kind,
@@ -117,35 +89,24 @@ static guint count_signs(const WsVendorSigns *signs, WsVendor vendor, SignKind k
     return count;
 }
 
-/* Reading a large .symtab is worth it only where a string already hints at a copy. */
-static bool find_api(const WsElfImage *image, WsVendor vendor, WsVendorSigns *signs, GError **error)
+bool ws_vendor_is_hinted(WsVendor vendor, const WsBinary *binary)
 {
-    WsElfImage searched = *image;
-    g_autoptr(GArray) no_sections = ws_array_new(sizeof(Elf64_Shdr), NULL);
-    if (count_signs(signs, vendor, INTERNAL, NULL) + count_signs(signs, vendor, VARIABLE, NULL) ==
-        0)
-        searched.sections = no_sections;
-    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    return count_signs(&binary->signs, vendor, INTERNAL, NULL) > 0 ||
+           count_signs(&binary->signs, vendor, VARIABLE, NULL) > 0;
+}
+
+GHashTable *ws_vendor_entry_points(WsVendor vendor)
+{
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < G_N_ELEMENTS(vendors[vendor].entry_points); i++)
         g_hash_table_add(names, (char *)vendors[vendor].entry_points[i]);
-    g_autoptr(GArray) functions = ws_elf_find_functions(&searched, names, error);
-    signs->defines_api[vendor] = functions && functions->len > 0;
-    return functions != NULL;
+    return names;
 }
 
-bool ws_vendor_find_signs(const WsElfImage *image, const WsElf *elf, WsVendorSigns *signs,
-                          GError **error)
-{
-    *signs = (WsVendorSigns){0};
-    return search_constants(image, elf, &signs->strings, error) &&
-           find_api(image, WS_VENDOR_CUDNN, signs, error) &&
-           find_api(image, WS_VENDOR_CUBLAS, signs, error);
-}
-
-static bool links_dynamically(WsVendor vendor, const WsElf *elf, GPtrArray *evidence)
+static bool links_dynamically(WsVendor vendor, const WsBinary *binary, GPtrArray *evidence)
 {
     bool found = false;
-    WS_EACH (const char, name, elf->needed) {
+    WS_EACH (const char, name, binary->needed) {
         if (!g_str_has_prefix(name, vendors[vendor].library))
             continue;
         found = true;
@@ -155,22 +116,22 @@ static bool links_dynamically(WsVendor vendor, const WsElf *elf, GPtrArray *evid
     return found;
 }
 
-WsLinkage ws_vendor_linkage(WsVendor vendor, const WsElf *elf, const WsVendorSigns *signs,
-                            GPtrArray *evidence)
+WsLinkage ws_vendor_linkage(WsVendor vendor, const WsBinary *binary, GPtrArray *evidence)
 {
-    bool is_dynamic = links_dynamically(vendor, elf, evidence);
+    const WsVendorSigns *signs = &binary->signs;
+    bool is_dynamic = links_dynamically(vendor, binary, evidence);
     guint internal = count_signs(signs, vendor, INTERNAL, evidence);
     guint variables = count_signs(signs, vendor, VARIABLE, evidence);
-    bool defines_api = signs->defines_api[vendor];
+    bool defines_api = signs->defines_api >> vendor & 1;
     if (defines_api && evidence)
         ws_strings_add(evidence, "defines %s's functions", vendors[vendor].name);
-    bool opens = (ws_elf_imports(elf, "dlopen") || ws_elf_imports(elf, "dlsym")) &&
+    bool opens = (ws_binary_imports(binary, "dlopen") || ws_binary_imports(binary, "dlsym")) &&
                  (defines_api || count_signs(signs, vendor, LOOKUP, NULL) > 0);
 
     /* Lazy-loading stubs define the functions, and a caller may set the variables. Neither explains
      * an internal message. */
-    bool has_other_reason =
-        is_dynamic || opens || ws_elf_imports(elf, "setenv") || ws_elf_imports(elf, "putenv");
+    bool has_other_reason = is_dynamic || opens || ws_binary_imports(binary, "setenv") ||
+                            ws_binary_imports(binary, "putenv");
     if (internal + variables + defines_api >= 2 && (internal > 0 || !has_other_reason))
         return is_dynamic ? WS_LINKAGE_BOTH : WS_LINKAGE_STATIC;
     if (is_dynamic)

@@ -2,7 +2,7 @@
  * stripped shows no symbol at all, but it still holds the library's internal strings. */
 #pragma once
 
-#include "binary/elf/facts.h"
+#include "binary/binary.h"
 
 typedef enum {
     WS_VENDOR_CUDNN,
@@ -19,18 +19,13 @@ typedef enum {
     WS_LINKAGE_UNKNOWN,
 } WsLinkage;
 
-/* What was seen in a file's bytes, which no edit of its needs changes. */
-typedef struct {
-    guint32 strings; /* a bit for each sign in vendor.c */
-    bool defines_api[WS_VENDOR_COUNT];
-} WsVendorSigns;
-
-bool ws_vendor_find_signs(const WsElfImage *image, const WsElf *elf, WsVendorSigns *signs,
-                          GError **error);
+/* For the reader, which fills in WsVendorSigns. */
+void ws_vendor_find_strings(WsVendorSigns *signs, const char *bytes, gsize size);
+bool ws_vendor_is_hinted(WsVendor vendor, const WsBinary *binary);
+GHashTable *ws_vendor_entry_points(WsVendor vendor); /* a set of names */
 
 /* Appends what the verdict rests on to `evidence`, a string list, unless that is NULL. */
-WsLinkage ws_vendor_linkage(WsVendor vendor, const WsElf *elf, const WsVendorSigns *signs,
-                            GPtrArray *evidence);
+WsLinkage ws_vendor_linkage(WsVendor vendor, const WsBinary *binary, GPtrArray *evidence);
 
 const char *ws_vendor_name(WsVendor vendor);    /* "cuDNN" */
 const char *ws_vendor_library(WsVendor vendor); /* "libcudnn" */

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/size.h"
 #include "base/tempfile.h"
-#include "binary/elf/edit.h"
+#include "binary/relink.h"
 #include "change/repair/account.h"
 #include "change/repair/layout.h"
 #include "change/repair/provenance.h"
@@ -37,8 +37,8 @@ static void clear_product(void *product)
 static void order_product(const Workshop *workshop, const WsPart *part, WsMember *member)
 {
     WsBinary *binary = member ? member->binary : part->object->binary;
-    bool is_stripped = ws_strip_applies(workshop->plan->repair,
-                                        part ? part->member_name : member->name, binary->elf);
+    bool is_stripped =
+        ws_strip_applies(workshop->plan->repair, part ? part->member_name : member->name, binary);
     if (member && !is_stripped && !(part && part->changes->len > 0))
         return;
     Product product = {part, member,
@@ -50,16 +50,15 @@ static void order_product(const Workshop *workshop, const WsPart *part, WsMember
 static bool edit(const WsRepair *repair, Product *product, GError **error)
 {
     const WsPart *part = product->part;
-    WsElfEdit request = {part->soname,       part->search_path, repair->options->runpath,
-                         part->clears_stack, part->needs,       repair->platform.arch->page_size};
-    g_auto(WsElfEdited) edited = {0};
-    if (!ws_elf_edit(product->content, &request, &edited, error))
-        return ws_label_refusal(error, &ws_rule_relink_unsafe);
-    WsBinary *binary = ws_binary_edited(product->binary, g_steal_pointer(&edited.elf));
+    WsRelink request = {part->soname, part->search_path, repair->options->runpath,
+                        part->clears_stack, part->needs};
+    g_auto(WsRelinked) edited = {0};
+    if (!ws_binary_relink(product->binary, product->content, &request, &edited, error))
+        return false;
     clear_product(product);
     product->content = g_steal_pointer(&edited.content);
-    product->binary = binary;
-    product->caveat = edited.caveat;
+    product->binary = g_steal_pointer(&edited.binary);
+    product->caveat = edited.warning;
     return true;
 }
 
@@ -212,7 +211,7 @@ bool ws_plan_apply(const WsPlan *plan, GError **error)
         if (!ws_part_is_bundled(part))
             order_product(&workshop, part, ws_wheel_find(repair->wheel, part->object->member_name));
     WS_EACH (WsMember, member, repair->wheel->members)
-        if (ws_platform_runs(repair->platform, member->binary) && !member->binary->elf->is_dynamic)
+        if (ws_platform_runs(repair->platform, member->binary) && !member->binary->is_dynamic)
             order_product(&workshop, NULL, member);
     if (!ws_work_run(repair->work->jobs, products->len, make_product, &workshop, error))
         return false;

@@ -53,7 +53,7 @@ static bool has_same_needs(const WsPlan *plan, GHashTable *kept, const WsPart *p
             return false;
         g_ptr_array_add(names, (char *)name);
     }
-    return ws_strings_equal(names, find_earlier(plan, part)->binary->elf->needed);
+    return ws_strings_equal(names, find_earlier(plan, part)->binary->needed);
 }
 
 /* Starts from all that have a name to keep, so that a cycle can keep its names too. */

@@ -32,7 +32,7 @@ static const WsObject *find_provider(const GPtrArray *scope, const WsMapEntry *d
                                      const char *name, const char *version)
 {
     WS_EACH (const WsObject, object, scope)
-        if (object != dependent->object && ws_elf_provides(object->binary->elf, name, version))
+        if (object != dependent->object && ws_binary_provides(object->binary, name, version))
             return object;
     return NULL;
 }
@@ -46,7 +46,7 @@ static const WsDependency *find_link(const WsMapEntry *dependent, const char *na
 }
 
 static bool is_unresolved(const Comparison *comparison, const WsMapEntry *dependent,
-                          const WsElfSymbol *symbol)
+                          const WsSymbol *symbol)
 {
     if (symbol->is_weak)
         return false;
@@ -65,14 +65,14 @@ static bool is_interpreters(const char *name, const WsObject *provider)
 {
     return (g_str_has_prefix(name, "Py") || g_str_has_prefix(name, "_Py")) &&
            (!provider || ws_library_is_python(ws_object_soname(provider)) ||
-            ws_elf_provides(provider->binary->elf, "Py_Initialize", NULL));
+            ws_binary_provides(provider->binary, "Py_Initialize", NULL));
 }
 
 static bool check_lost(const Comparison *comparison, const WsMapEntry *dependent, GError **error)
 {
     const WsObject *owner = NULL;
     g_autoptr(GPtrArray) names = ws_strings_new();
-    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, dependent->object->binary->elf->imports) {
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, dependent->object->binary->imports) {
         const WsObject *provider =
             find_provider(comparison->lost, dependent, symbol->name, symbol->version);
         if (provider && (!owner || provider == owner) && !is_interpreters(symbol->name, provider) &&
@@ -101,7 +101,7 @@ static bool check_lost(const Comparison *comparison, const WsMapEntry *dependent
 static char *list_unresolved(const Comparison *comparison, const WsMapEntry *dependent)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, dependent->object->binary->elf->imports)
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, dependent->object->binary->imports)
         if (!is_interpreters(symbol->name, NULL) && is_unresolved(comparison, dependent, symbol))
             g_ptr_array_add(names, (char *)symbol->name);
     ws_strings_sort(names);
@@ -131,12 +131,11 @@ static bool check_link(const Comparison *comparison, const WsMapEntry *dependent
         return true;
     if (!is_dropped && dependency->kind != WS_DEPENDENCY_FOUND)
         return true;
-    const WsElf *library = dependency->target ? dependency->target->binary->elf : NULL;
-    const char *version =
-        comparison->plan->tree->platform.libc == WS_LIBC_MUSL && !is_dropped
-            ? NULL
-            : ws_find_lacking_version(dependent->object->binary->elf, dependency->name,
-                                      is_dropped ? NULL : library);
+    const WsBinary *library = dependency->target ? dependency->target->binary : NULL;
+    const char *version = comparison->plan->tree->platform.libc == WS_LIBC_MUSL && !is_dropped
+                              ? NULL
+                              : ws_find_lacking_version(dependent->object->binary, dependency->name,
+                                                        is_dropped ? NULL : library);
     if (version && is_dropped)
         return ws_refuse(
             error, &ws_rule_symbol_missing,

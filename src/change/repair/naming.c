@@ -93,7 +93,7 @@ static void name_added(const WsPlan *plan)
 /* No relative path leads from bin to site-packages on every system. */
 static bool must_leave_scripts(const WsPart *part)
 {
-    if (!part->object->binary->elf->is_program ||
+    if (part->object->binary->kind != WS_BINARY_PROGRAM ||
         ws_scheme_of(part->object->member_name, NULL) != WS_SCHEME_SCRIPTS)
         return false;
     WS_EACH (const WsDependency, dependency, part->dependencies)

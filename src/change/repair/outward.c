@@ -10,7 +10,7 @@
 static void add_folders(const WsTree *tree, const WsObject *owner, GPtrArray *folders)
 {
     g_autoptr(GPtrArray) entries =
-        ws_search_path_entries(ws_elf_search_path(owner->binary->elf), tree->platform.libc);
+        ws_search_path_entries(ws_binary_search_path(owner->binary), tree->platform.libc);
     WS_EACH (const char, entry, entries) {
         const char *end = ws_provider_folder_in(entry);
         g_autofree char *installed = end ? ws_scheme_installed_path(end, tree->python_minor) : NULL;

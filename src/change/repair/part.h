@@ -21,7 +21,7 @@ typedef struct {
     /* How it changes. */
     char *soname; /* NULL to leave it; so for the next */
     char *search_path;
-    GHashTable *needs; /* as in WsElfEdit */
+    GHashTable *needs; /* as in WsRelink */
     bool clears_stack;
     GPtrArray *changes; /* strings: the above in words; empty if it is not edited */
 } WsPart;

@@ -26,7 +26,7 @@ static bool is_in_program(const WsMapEntry *loaded)
 {
     while (loaded->parent)
         loaded = loaded->parent;
-    return loaded->object->binary->elf->is_program;
+    return loaded->object->binary->kind == WS_BINARY_PROGRAM;
 }
 
 void ws_redirect_as_built(const WsMapEntry *dependent, WsDependency *dependency, void *orders)

@@ -45,7 +45,7 @@ GPtrArray *ws_copies_find(GHashTable *copies, const char *name, const WsObject *
 static WsObject *find_on_own_path(const WsTree *tree, const WsObject *member, const char *needed)
 {
     g_autoptr(GPtrArray) entries =
-        ws_search_path_entries(ws_elf_search_path(member->binary->elf), tree->platform.libc);
+        ws_search_path_entries(ws_binary_search_path(member->binary), tree->platform.libc);
     WS_EACH (const char, entry, entries) {
         g_autofree char *folder = ws_entry_site_folder(tree, member->origin, entry);
         WsObject *found = folder ? ws_tree_find(tree, folder, needed, false) : NULL;
@@ -60,7 +60,7 @@ WsObject *ws_find_copy_in_use(const WsTree *tree, const WsObject *member, const 
     g_autoptr(GPtrArray) namesakes = ws_tree_find_anywhere(tree, name, false);
     WS_EACH (WsObject, copy, namesakes) {
         const char *file_name = ws_path_base(copy->path);
-        if (ws_strings_contain(member->binary->elf->needed, file_name) &&
+        if (ws_strings_contain(member->binary->needed, file_name) &&
             find_on_own_path(tree, member, file_name) == copy)
             return copy;
     }

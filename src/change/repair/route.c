@@ -41,7 +41,7 @@ static void note_folder(WsRoute *route, const char *entry)
 
 WsRoute ws_route_start(const WsPlan *plan, WsPart *part, GHashTable *used_rpaths)
 {
-    const char *path = ws_elf_search_path(part->object->binary->elf);
+    const char *path = ws_binary_search_path(part->object->binary);
     WsRoute route = {plan,
                      part,
                      ws_search_path_entries(path, plan->tree->platform.libc),
@@ -105,7 +105,7 @@ void ws_route_finish(const WsRoute *route)
     if (!ws_route_is_written(route))
         return;
     WsPart *part = route->part;
-    const WsElf *elf = part->object->binary->elf;
+    const WsBinary *elf = part->object->binary;
     bool as_runpath = route->plan->repair->options->runpath;
     g_autofree char *path = ws_strings_join(route->entries, ":");
     const char *present = as_runpath ? elf->runpath : elf->rpath;

@@ -10,14 +10,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-bool ws_strip_applies(const WsRepair *repair, const char *member_name, const WsElf *elf)
+bool ws_strip_applies(const WsRepair *repair, const char *member_name, const WsBinary *elf)
 {
     const WsRepairOptions *options = repair->options;
-    const WsElfSection *code = ws_elf_section(elf, ".text");
-    if (code && code->type == SHT_NOBITS)
-        return false; /* it is only the debug information of another file */
-    bool is_wanted = ((options->strip || options->strip_debug) && ws_elf_debug_bytes(elf) > 0) ||
-                     (options->strip && ws_elf_section(elf, ".symtab"));
+    if (elf->is_debug_file)
+        return false;
+    bool is_wanted = ((options->strip || options->strip_debug) && elf->debug_bytes > 0) ||
+                     (options->strip && elf->has_symbol_table);
     if (is_wanted && elf->has_payload)
         ws_journal_warn(repair->journal, &ws_rule_strip_skipped, NULL,
                         "%s is not stripped, since strip would cut off the data at its end",
@@ -114,30 +113,18 @@ static WsContent *run_on(const WsRepair *repair, const char *program, const WsCo
     return stripped;
 }
 
-/* strip lays a file out afresh, and is known to spoil those that patchelf has edited. */
-static bool is_intact(const WsElf *before, const WsElf *after, guint64 page_size)
-{
-    for (guint64 page = 4096; page <= page_size; page *= 2)
-        if (ws_elf_misaligned_segment(after, page) && !ws_elf_misaligned_segment(before, page))
-            return false;
-    return ws_strings_equal(before->needed, after->needed) &&
-           before->imports->len == after->imports->len &&
-           before->exports->len == after->exports->len &&
-           g_strcmp0(before->soname, after->soname) == 0;
-}
-
 bool ws_strip(const WsRepair *repair, WsContent **content, WsBinary **binary, GError **error)
 {
     g_autofree char *program = find_program(repair, error);
     g_autoptr(WsContent) stripped = program ? run_on(repair, program, *content, error) : NULL;
     if (!stripped)
         return false;
-    g_autoptr(WsElf) elf = ws_elf_read(stripped, NULL);
-    if (!elf || !is_intact((*binary)->elf, elf, repair->platform.arch->page_size))
+    WsBinary *after = ws_binary_read_stripped(*binary, stripped);
+    if (!after)
         return true;
     g_autoptr(WsContent) old_content = *content;
     g_autoptr(WsBinary) old_binary = *binary;
     *content = g_steal_pointer(&stripped);
-    *binary = ws_binary_edited(old_binary, g_steal_pointer(&elf));
+    *binary = after;
     return true;
 }

@@ -49,7 +49,7 @@ static bool refuse_floor(WsPlatform wanted, const WsFloor *floor, GError **error
         return ws_refuse(
             error, &ws_rule_tag_floor, "%s %s, which no tag promises; build it without that%s",
             floor->member->name, floor->reason,
-            floor->member->binary->elf->x86_isa_level ? ", or say --disable-isa-ext-check" : "");
+            floor->member->binary->x86_isa_level ? ", or say --disable-isa-ext-check" : "");
     g_autofree char *tag = ws_platform_format(wanted);
     g_autofree char *first = ws_platform_format(
         ws_platform_round_up((WsPlatform){wanted.arch, wanted.libc, floor->level}));

@@ -102,7 +102,7 @@ static bool can_do_without_path(const WsRoute *route, const WsDependency *depend
 /* LD_LIBRARY_PATH comes before a RUNPATH, and must not come before a bundled library. */
 static bool is_exposed(const WsRoute *route, const WsPart *needed)
 {
-    return route->part->object->binary->elf->runpath && !route->plan->repair->options->runpath &&
+    return route->part->object->binary->runpath && !route->plan->repair->options->runpath &&
            (ws_part_is_bundled(needed) ||
             ws_sbom_lists(route->plan->orders->sbom, needed->member_name));
 }
@@ -157,9 +157,9 @@ static bool wire_link(WsRoute *route, const WsDependency *dependency, GError **e
  */
 static bool wire_added(WsRoute *route, GError **error)
 {
-    const WsElf *elf = route->part->object->binary->elf;
+    const WsBinary *elf = route->part->object->binary;
     if (route->plan->repair->options->add_lib->len == 0 || elf->has_payload ||
-        !is_in_site(route->part->member_name) || !ws_elf_imports(elf, "dlopen"))
+        !is_in_site(route->part->member_name) || !ws_binary_imports(elf, "dlopen"))
         return true;
     WS_EACH (const WsPart, added, route->plan->parts)
         if (added->is_added)
@@ -199,10 +199,11 @@ static void wire_provided(WsRoute *route)
 static bool wire_part(WsRoute *route, GError **error)
 {
     WsPart *part = route->part;
-    const WsElf *elf = part->object->binary->elf;
+    const WsBinary *elf = part->object->binary;
     route->is_rewritten = !stays(part);
     const char *name = ws_path_base(part->member_name);
-    if (!stays(part) && !part->is_added && (ws_part_is_bundled(part) || !elf->is_program) &&
+    if (!stays(part) && !part->is_added &&
+        (ws_part_is_bundled(part) || elf->kind != WS_BINARY_PROGRAM) &&
         g_strcmp0(elf->soname, name) != 0) {
         part->soname = g_strdup(name);
         ws_strings_add(part->changes, "SONAME %s", name);
@@ -241,11 +242,10 @@ static bool finish_part(const WsRoute *route, GError **error)
 {
     const WsPlan *plan = route->plan;
     WsPart *part = route->part;
-    const WsElf *elf = part->object->binary->elf;
+    const WsBinary *elf = part->object->binary;
     ws_route_finish(route);
-    part->clears_stack =
-        plan->repair->options->clear_execstack && !elf->is_program &&
-        ws_elf_needs_executable_stack(elf, plan->tree->platform.arch->stack_is_executable);
+    part->clears_stack = plan->repair->options->clear_execstack && elf->kind != WS_BINARY_PROGRAM &&
+                         elf->needs_executable_stack;
     if (part->clears_stack)
         ws_strings_add(part->changes, "no executable stack");
     if (part->changes->len > 0 && g_strcmp0(plan->repair->options->patcher, "none") == 0)

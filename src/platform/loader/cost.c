@@ -19,7 +19,7 @@ static guint64 cost_of_text(const char *text)
 
 static guint64 cost_of_search_path(const WsObject *owner, guint64 steps_per_entry)
 {
-    const char *path = ws_elf_search_path(owner->binary->elf);
+    const char *path = ws_binary_search_path(owner->binary);
     guint64 entries = 1;
     guint64 slashes = 0;
     for (const char *at = path; *at; at++) {
@@ -54,9 +54,9 @@ guint64 ws_cost_of_link(const WsDependency *dependency)
 
 guint64 ws_cost_of_judging(const WsLinkMap *map, const WsObject *object)
 {
-    const WsElf *elf = object->binary->elf;
+    const WsBinary *elf = object->binary;
     guint64 bytes = 0;
-    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, elf->imports)
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, elf->imports)
         bytes +=
             LOOKUP_BYTES + strlen(symbol->name) + (symbol->version ? strlen(symbol->version) : 0);
     return cost_of_search_path(object, 1) +

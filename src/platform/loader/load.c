@@ -75,13 +75,13 @@ static void map_object(Process *process, WsObject *object, const WsMapEntry *par
                            ws_array_new(sizeof(WsDependency), clear_link)};
     g_ptr_array_add(process->map->entries, loaded);
     /* musl never reads a SONAME. */
-    if (object->binary->elf->soname && process->loader->tree->platform.libc != WS_LIBC_MUSL)
-        remember_name(process, object->binary->elf->soname, object);
+    if (object->binary->soname && process->loader->tree->platform.libc != WS_LIBC_MUSL)
+        remember_name(process, object->binary->soname, object);
 }
 
 static bool needs(const WsObject *object, const char *name)
 {
-    return ws_strings_contain(object->binary->elf->needed, name);
+    return ws_strings_contain(object->binary->needed, name);
 }
 
 /* Importing torch loads its own libraries, and those that they need from other wheels. */
@@ -90,7 +90,7 @@ static bool find_imported(const Process *process, const WsMapEntry *dependent,
 {
     const WsTree *tree = process->loader->tree;
     g_autoptr(GPtrArray) namesakes = ws_tree_find_anywhere(tree, dependency->name, false);
-    if (process->map->entry_point->binary->elf->is_program)
+    if (process->map->entry_point->binary->kind == WS_BINARY_PROGRAM)
         return false;
     WS_EACH (WsObject, object, namesakes) {
         WS_EACH (const WsObject, imported, tree->foreign) {
@@ -238,7 +238,7 @@ static bool run(Process *process, WsObject *first, GError **error)
         WsMapEntry *dependent = loaded->pdata[is_dlopen ? opens_done++ : needs_done++];
         g_autoptr(GPtrArray) names =
             is_dlopen ? ws_library_dlopen_targets(ws_object_soname(dependent->object))
-                      : g_ptr_array_ref(dependent->object->binary->elf->needed);
+                      : g_ptr_array_ref(dependent->object->binary->needed);
         WS_EACH (const char, name, names)
             if (!follow(process, dependent, name, is_dlopen, error))
                 return false;
@@ -266,7 +266,7 @@ static WsLinkMap *load_counting(const WsLoader *loader, WsObject *first, guint64
     Process process = {loader, map, steps, by_name, by_object};
     /* A program has a process of its own, and `repair` gives every file a path that needs no help.
      */
-    bool has_preloads = !first->binary->elf->is_program && !loader->root;
+    bool has_preloads = first->binary->kind != WS_BINARY_PROGRAM && !loader->root;
     return (!has_preloads || run_preloads(&process, error)) && run(&process, first, error)
                ? g_steal_pointer(&map)
                : NULL;
@@ -318,7 +318,7 @@ static GHashTable *find_wanted(const WsTree *tree)
         g_autoptr(GPtrArray) patterns = ws_library_dlopen_targets(ws_object_soname(dependent));
         WS_EACH (const char, pattern, patterns)
             add_namesakes(wanted, seen, tree, pattern, true);
-        WS_EACH (const char, name, dependent->binary->elf->needed)
+        WS_EACH (const char, name, dependent->binary->needed)
             add_namesakes(wanted, seen, tree, ws_path_base(name), false);
     }
     return wanted;

@@ -23,13 +23,13 @@ const char *ws_object_label(const WsObject *object)
 
 const char *ws_object_soname(const WsObject *object)
 {
-    const char *soname = object->binary->elf->soname;
+    const char *soname = object->binary->soname;
     return soname && *soname ? soname : ws_path_base(object->path);
 }
 
 bool ws_object_is_entry_point(const WsObject *object)
 {
-    return object->is_extension || object->binary->elf->is_program;
+    return object->is_extension || object->binary->kind == WS_BINARY_PROGRAM;
 }
 
 bool ws_members_are_twins(const WsObject *a, const WsObject *b)
@@ -40,11 +40,11 @@ bool ws_members_are_twins(const WsObject *a, const WsObject *b)
 
 const char *ws_object_match(const GPtrArray *globs, const WsObject *object)
 {
-    return ws_library_match(globs, ws_path_base(object->path), object->binary->elf);
+    return ws_library_match(globs, ws_path_base(object->path), object->binary);
 }
 
 bool ws_object_is_preloaded(const GPtrArray *globs, const WsObject *object)
 {
-    return !object->binary->elf->is_program &&
+    return object->binary->kind != WS_BINARY_PROGRAM &&
            (ws_globs_match(globs, object->member_name) || ws_object_match(globs, object));
 }

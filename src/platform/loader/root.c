@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/list.h"
 #include "base/path.h"
+#include "binary/read.h"
 #include "platform/target.h"
 
 #include <stdlib.h>
@@ -117,14 +118,14 @@ GPtrArray *ws_root_list(const WsRoot *root, const char *folder, const char *patt
 
 static WsObject *read_object(const char *path, const char *opened_as, GError **error)
 {
-    guint8 magic[SELFMAG] = {0};
+    guint8 magic[WS_BINARY_MAGIC_BYTES] = {0};
     g_autoptr(WsContent) content = g_file_test(path, G_FILE_TEST_IS_REGULAR)
                                        ? ws_content_open(path, error)
                                        : ws_content_take(NULL, 0);
     if (!content ||
         !ws_content_read(content, 0, magic, MIN(sizeof magic, ws_content_size(content)), error))
         return NULL;
-    if (!ws_elf_has_magic(magic, sizeof magic)) {
+    if (!ws_binary_has_magic(magic, sizeof magic)) {
         g_set_error(error, WS_ERROR, WS_ERROR_CORRUPT, "%s is not an ELF file", opened_as);
         return NULL;
     }
@@ -144,15 +145,15 @@ static WsObject *read_object(const char *path, const char *opened_as, GError **e
 static bool require_library(const WsObject *object, const char *path, WsPlatform platform,
                             GError **error)
 {
-    const WsElf *elf = object->binary->elf;
-    if (ws_arch_of_elf(elf) != platform.arch)
+    const WsBinary *elf = object->binary;
+    if (elf->arch != platform.arch)
         return ws_fail(error, WS_ERROR_CORRUPT, "%s is for %s, and the wheel is for %s", path,
-                       ws_arch_name_of_elf(elf), platform.arch->name);
-    if (elf->type != ET_DYN || elf->is_program || !elf->is_dynamic)
+                       ws_arch_name(elf->arch), platform.arch->name);
+    if (elf->kind != WS_BINARY_LIBRARY || !elf->is_dynamic)
         return ws_fail(error, WS_ERROR_CORRUPT, "%s is not a shared library", path);
     return ws_platform_runs(platform, object->binary) ||
            ws_fail(error, WS_ERROR_CORRUPT, "%s is for %s, and the wheel is for %s", path,
-                   ws_libc_name(ws_libc_of_elf(elf)), ws_libc_name(platform.libc));
+                   ws_libc_name(elf->libc), ws_libc_name(platform.libc));
 }
 
 WsObject *ws_root_open_library(WsRoot *root, const char *path, WsPlatform platform, GError **error)

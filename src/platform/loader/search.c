@@ -20,9 +20,9 @@ static void clear_step(void *step)
 
 static void add_path(GArray *steps, const WsLoader *loader, const WsObject *owner)
 {
-    const WsElf *elf = owner->binary->elf;
+    const WsBinary *elf = owner->binary;
     Step step = {owner, elf->runpath ? "RUNPATH" : "RPATH",
-                 ws_search_path_entries(ws_elf_search_path(elf), loader->tree->platform.libc)};
+                 ws_search_path_entries(ws_binary_search_path(elf), loader->tree->platform.libc)};
     g_array_append_val(steps, step);
 }
 
@@ -42,11 +42,11 @@ static GArray *plan_search(const WsLoader *loader, const WsMapEntry *dependent)
 {
     GArray *steps = ws_array_new(sizeof(Step), clear_step);
     bool is_musl = loader->tree->platform.libc == WS_LIBC_MUSL;
-    bool has_runpath = dependent->object->binary->elf->runpath != NULL;
+    bool has_runpath = dependent->object->binary->runpath != NULL;
     if (is_musl)
         add_folders(steps, "the library path", loader->early_folders);
     for (const WsMapEntry *above = dependent; above; above = inherits_from(above))
-        if (is_musl || (!has_runpath && !above->object->binary->elf->runpath))
+        if (is_musl || (!has_runpath && !above->object->binary->runpath))
             add_path(steps, loader, above->object);
     if (!is_musl)
         add_folders(steps, "the library path", loader->early_folders);

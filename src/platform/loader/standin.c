@@ -2,9 +2,10 @@
 
 #include "base/list.h"
 
-const char *ws_find_lacking_version(const WsElf *dependent, const char *name, const WsElf *library)
+const char *ws_find_lacking_version(const WsBinary *dependent, const char *name,
+                                    const WsBinary *library)
 {
-    WS_EACH_IN_ARRAY (const WsElfVersionNeed, need, dependent->version_needs)
+    WS_EACH_IN_ARRAY (const WsVersionNeed, need, dependent->version_needs)
         if (!need->is_weak && g_str_equal(need->file, name) &&
             !(library && ws_strings_contain(library->versions, need->version)))
             return need->version;
@@ -13,14 +14,15 @@ const char *ws_find_lacking_version(const WsElf *dependent, const char *name, co
 
 bool ws_stands_in(const WsObject *other, const WsObject *dependent, const WsDependency *dependency)
 {
-    if (ws_find_lacking_version(dependent->binary->elf, dependency->name, other->binary->elf))
+    if (ws_find_lacking_version(dependent->binary, dependency->name, other->binary))
         return false;
-    WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, dependent->binary->elf->imports) {
-        bool is_from_library = dependency->target ? ws_elf_provides(dependency->target->binary->elf,
-                                                                    symbol->name, symbol->version)
-                                                  : g_strcmp0(symbol->file, dependency->name) == 0;
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, dependent->binary->imports) {
+        bool is_from_library =
+            dependency->target
+                ? ws_binary_provides(dependency->target->binary, symbol->name, symbol->version)
+                : g_strcmp0(symbol->file, dependency->name) == 0;
         if (is_from_library && !symbol->is_weak &&
-            !ws_elf_provides(other->binary->elf, symbol->name, symbol->version))
+            !ws_binary_provides(other->binary, symbol->name, symbol->version))
             return false;
     }
     return true;

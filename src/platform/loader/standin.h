@@ -8,4 +8,5 @@
 bool ws_stands_in(const WsObject *other, const WsObject *dependent, const WsDependency *dependency);
 
 /* The first version that `user` needs from `name` and that `library` does not define, or NULL. */
-const char *ws_find_lacking_version(const WsElf *dependent, const char *name, const WsElf *library);
+const char *ws_find_lacking_version(const WsBinary *dependent, const char *name,
+                                    const WsBinary *library);

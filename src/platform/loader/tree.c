@@ -23,7 +23,7 @@ static void install_member(WsTree *tree, const WsWheel *wheel, const WsMember *m
     if (!path)
         return;
     g_ptr_array_add(tree->files, g_strdup(path));
-    if (!ws_platform_runs(tree->platform, member->binary) || !member->binary->elf->is_dynamic)
+    if (!ws_platform_runs(tree->platform, member->binary) || !member->binary->is_dynamic)
         return;
     WsObject *object = g_new0(WsObject, 1);
     object->origin = ws_path_parent(path);
@@ -33,7 +33,8 @@ static void install_member(WsTree *tree, const WsWheel *wheel, const WsMember *m
     object->binary = ws_binary_ref(member->binary);
     object->is_extension = ws_binary_is_extension(member->binary, member->name);
     g_ptr_array_add(wheel == tree->wheel ? tree->objects : tree->foreign, object);
-    if (object->binary->elf->is_program || g_hash_table_contains(tree->by_path, object->path))
+    if (object->binary->kind == WS_BINARY_PROGRAM ||
+        g_hash_table_contains(tree->by_path, object->path))
         return;
     g_hash_table_insert(tree->by_path, object->path, object);
     ws_index_add(tree->by_name, ws_path_base(object->path), object);

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/list.h"
 #include "base/text.h"
+#include "binary/gpu/code.h"
 #include "platform/policy.h"
 
 #include <string.h>
@@ -18,7 +19,7 @@ static GPtrArray *newest_versions(const GPtrArray *binaries)
 {
     g_autoptr(GHashTable) newest = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     WS_EACH (const WsBinary, binary, binaries) {
-        WS_EACH_IN_ARRAY (const WsElfVersionNeed, need, binary->elf->version_needs) {
+        WS_EACH_IN_ARRAY (const WsVersionNeed, need, binary->version_needs) {
             if (ws_policy_library_level(WS_LIBC_GLIBC, need->file) == WS_LEVEL_NONE)
                 continue;
             gsize length = family_length(need->version);
@@ -65,9 +66,8 @@ void ws_diff_gpu_targets(json_t *object, const GPtrArray *before, const GPtrArra
 static GArray *list_sections(const WsBinary *binary)
 {
     GArray *parts = ws_array_new(sizeof(WsDiffPart), NULL);
-    WS_EACH_IN_ARRAY (const WsElfSection, section, binary->elf->sections) {
-        WsDiffPart part = {section->name, section->size,
-                           g_array_index(binary->section_digests, WsSha256, section_index)};
+    WS_EACH_IN_ARRAY (const WsSection, section, binary->sections) {
+        WsDiffPart part = {section->name, section->size, section->sha256};
         g_array_append_val(parts, part);
     }
     return parts;
@@ -86,10 +86,10 @@ void ws_diff_binaries(json_t *item, const WsBinary *before, const WsBinary *afte
     g_autoptr(GPtrArray) new_list = list_of_one(after);
     g_autoptr(GArray) old_sections = list_sections(before);
     g_autoptr(GArray) new_sections = list_sections(after);
-    ws_diff_value(item, "soname", before->elf->soname, after->elf->soname);
-    ws_diff_set(item, "needs", before->elf->needed, after->elf->needed);
-    ws_diff_value(item, "rpath", before->elf->rpath, after->elf->rpath);
-    ws_diff_value(item, "runpath", before->elf->runpath, after->elf->runpath);
+    ws_diff_value(item, "soname", before->soname, after->soname);
+    ws_diff_set(item, "needs", before->needed, after->needed);
+    ws_diff_value(item, "rpath", before->rpath, after->rpath);
+    ws_diff_value(item, "runpath", before->runpath, after->runpath);
     ws_diff_symbol_versions(item, old_list, new_list);
     json_object_set_new(item, "sections", json_array());
     ws_diff_parts(item, "sections", old_sections, new_sections);

@@ -1,6 +1,7 @@
 #include "report/show/binaries.h"
 
 #include "base/hash.h"
+#include "binary/gpu/code.h"
 
 json_t *ws_show_gpu_targets(const GArray *targets)
 {
@@ -12,10 +13,10 @@ json_t *ws_show_gpu_targets(const GArray *targets)
     return array;
 }
 
-static json_t *describe_sections(const WsElf *elf)
+static json_t *describe_sections(const WsBinary *facts)
 {
     json_t *sections = json_array();
-    WS_EACH_IN_ARRAY (const WsElfSection, section, elf->sections)
+    WS_EACH_IN_ARRAY (const WsSection, section, facts->sections)
         if (section->size > 0)
             json_array_append_new(sections,
                                   json_pack("{so so}", "name", ws_json_text(section->name), "size",
@@ -78,20 +79,19 @@ static void describe_loading(json_t *binary, const WsTree *tree, const WsMapEntr
 
 static json_t *describe_binary(const char *name, const WsBinary *facts)
 {
-    const WsElf *elf = facts->elf;
-    guint64 span = MIN(ws_elf_mapped_span(elf), G_MAXINT64);
+    guint64 span = MIN(facts->mapped_span, G_MAXINT64);
     const char *kind = ws_binary_is_extension(facts, name) ? "extension"
-                       : elf->is_program                   ? "program"
+                       : facts->kind == WS_BINARY_PROGRAM  ? "program"
                                                            : "library";
     json_t *binary = json_pack("{so ss}", "member", ws_json_text(name), "kind", kind);
-    json_object_set_new(binary, "soname", ws_json_text(elf->soname));
-    json_object_set_new(binary, "rpath", ws_json_text(elf->rpath));
-    json_object_set_new(binary, "runpath", ws_json_text(elf->runpath));
+    json_object_set_new(binary, "soname", ws_json_text(facts->soname));
+    json_object_set_new(binary, "rpath", ws_json_text(facts->rpath));
+    json_object_set_new(binary, "runpath", ws_json_text(facts->runpath));
     json_object_set_new(binary, "mapped_span", ws_json_count(span));
     json_object_set_new(binary, "headroom",
-                        json_integer((json_int_t)WS_ELF_REACH_BYTES - (json_int_t)span));
+                        json_integer((json_int_t)WS_REACH_BYTES - (json_int_t)span));
     json_object_set_new(binary, "needs", json_array());
-    json_object_set_new(binary, "sections", describe_sections(elf));
+    json_object_set_new(binary, "sections", describe_sections(facts));
     json_object_set_new(binary, "gpu_targets", ws_show_gpu_targets(facts->gpu_targets));
     return binary;
 }

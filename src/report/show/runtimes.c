@@ -1,6 +1,7 @@
 #include "report/show/runtimes.h"
 
 #include "base/hash.h"
+#include "binary/gpu/vendor.h"
 #include "platform/library.h"
 
 #include <string.h>
@@ -30,10 +31,10 @@ static const Runtime openmps[] = {
     {NULL},
 };
 
-static const char *exported_blas(WsElf *elf)
+static const char *exported_blas(WsBinary *binary)
 {
     for (const Runtime *blas = blases; blas->name; blas++)
-        WS_EACH_IN_ARRAY (const WsElfSymbol, symbol, elf->exports)
+        WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->exports)
             if (strstr(symbol->name, blas->symbol))
                 return blas->name;
     return NULL;
@@ -61,11 +62,11 @@ static void add_needed(json_t *found, const WsAudit *audit, const Runtime *runti
 }
 
 static json_t *find_runtimes(const WsAudit *audit, const Runtime *runtimes,
-                             const char *(*identify)(WsElf *elf))
+                             const char *(*identify)(WsBinary *binary))
 {
     json_t *found = json_array();
     WS_EACH_NATIVE (member, audit) {
-        const char *name = identify(member->binary->elf);
+        const char *name = identify(member->binary);
         if (name)
             add_runtime(found, name, "member", member->name);
     }
@@ -87,11 +88,11 @@ static void add_linkage(json_t *found, WsVendor vendor, const WsMember *member)
 {
     const WsBinary *binary = member->binary;
     g_autoptr(GPtrArray) evidence = ws_strings_new();
-    WsLinkage linkage = ws_vendor_linkage(vendor, binary->elf, &binary->signs, evidence);
+    WsLinkage linkage = ws_vendor_linkage(vendor, binary, evidence);
     g_autofree char *own_names = g_strconcat(ws_vendor_library(vendor), "*", NULL);
     if (linkage == WS_LINKAGE_NONE)
         return;
-    bool is_itself = binary->elf->soname && ws_library_matches(own_names, binary->elf->soname);
+    bool is_itself = binary->soname && ws_library_matches(own_names, binary->soname);
     json_array_append_new(found, json_pack("{ss so ss so}", "library", ws_vendor_name(vendor),
                                            "member", ws_json_text(member->name), "linkage",
                                            is_itself ? "itself" : ws_linkage_name(linkage),

@@ -1,5 +1,6 @@
 #include "report/show/show.h"
 
+#include "binary/gpu/code.h"
 #include "report/show/binaries.h"
 #include "report/show/runtimes.h"
 

@@ -1,4 +1,4 @@
-/* Rules about one ELF file at a time. */
+/* Rules about one binary at a time. */
 #include "base/size.h"
 #include "check/audit.h"
 #include "platform/loader/paths.h"
@@ -18,11 +18,11 @@ static const char *entry_hazard(const char *entry, WsLibc libc)
 
 static void check_search_path(WsAudit *audit, const WsMember *member)
 {
-    const WsElf *elf = member->binary->elf;
-    const char *kind = elf->runpath ? "RUNPATH" : "RPATH";
+    const WsBinary *binary = member->binary;
+    const char *kind = binary->runpath ? "RUNPATH" : "RPATH";
     g_autoptr(GPtrArray) entries =
-        ws_search_path_entries(ws_elf_search_path(elf), audit->platform.libc);
-    if (entries->len == 0 && *ws_elf_search_path(elf))
+        ws_search_path_entries(ws_binary_search_path(binary), audit->platform.libc);
+    if (entries->len == 0 && *ws_binary_search_path(binary))
         ws_report(audit, member->name, "musl ignores its %s, which has a token other than $ORIGIN",
                   kind);
     g_autoptr(GHashTable) findings = g_hash_table_new(NULL, NULL);
@@ -58,14 +58,11 @@ static void check_alignment(WsAudit *audit)
 {
     WS_EACH_NATIVE (member, audit) {
         guint64 page_size = audit->platform.arch->page_size;
-        const Elf64_Phdr *segment = ws_elf_misaligned_segment(member->binary->elf, page_size);
-        if (segment)
-            ws_finding_explain(
-                ws_report(audit, member->name, "it cannot be loaded where a page has %s",
-                          ws_size_brief(page_size).text),
-                "a LOAD segment has offset %#" G_GINT64_MODIFIER "x, address %#" G_GINT64_MODIFIER
-                "x and alignment %#" G_GINT64_MODIFIER "x",
-                segment->p_offset, segment->p_vaddr, segment->p_align);
+        if (member->binary->largest_page < page_size)
+            ws_finding_explain(ws_report(audit, member->name,
+                                         "it cannot be loaded where a page has %s",
+                                         ws_size_brief(page_size).text),
+                               "%s", member->binary->limiting_segment);
     }
 }
 
@@ -89,17 +86,16 @@ static void check_stacks(WsAudit *audit)
         return;
     g_autoptr(GPtrArray) in_python = g_ptr_array_new();
     WS_EACH (WsLinkMap, map, audit->maps)
-        if (!map->entry_point->binary->elf->is_program)
+        if (map->entry_point->binary->kind != WS_BINARY_PROGRAM)
             g_ptr_array_add(in_python, map);
     g_autoptr(GHashTable) opened = ws_loads_objects(in_python);
     WS_EACH (const WsObject, object, audit->tree->objects) {
-        const WsElf *elf = object->binary->elf;
-        if (!g_hash_table_contains(opened, object) ||
-            !ws_elf_needs_executable_stack(elf, audit->platform.arch->stack_is_executable))
+        const WsBinary *binary = object->binary;
+        if (!g_hash_table_contains(opened, object) || !binary->needs_executable_stack)
             continue;
         WsFinding *finding = ws_report(audit, object->member_name,
                                        "it needs an executable stack, which glibc 2.41 refuses");
-        if (!ws_elf_needs_executable_stack(elf, false))
+        if (!binary->declares_stack)
             ws_finding_explain(finding, "it has no GNU_STACK header, and that is the default on %s",
                                audit->platform.arch->name);
     }
@@ -126,9 +122,9 @@ static int compare_debug_bytes(const void *a, const void *b)
 /* A static library or an object file. GPU code and other machines' files are data. */
 static bool is_for_linking(const WsAudit *audit, const WsMember *member)
 {
-    return member->binary ? member->binary->elf->type == ET_REL &&
-                                ws_arch_of_elf(member->binary->elf) == audit->platform.arch
-                          : member->archived.machine == audit->platform.arch->machine;
+    return member->binary ? member->binary->kind == WS_BINARY_OBJECT &&
+                                member->binary->arch == audit->platform.arch
+                          : member->archived.arch == audit->platform.arch;
 }
 
 static bool has_debug_sections(const WsAudit *audit, const WsMember *member)

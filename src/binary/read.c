@@ -1,0 +1,176 @@
+#include "binary/read.h"
+
+#include "base/cursor.h"
+#include "base/limits.h"
+#include "base/list.h"
+#include "base/size.h"
+#include "binary/elf/facts.h"
+#include "binary/elf/functions.h"
+#include "binary/gpu/code.h"
+#include "binary/gpu/vendor.h"
+
+#include <ar.h>
+#include <string.h>
+
+#define WINDOW_BYTES (256 * WS_KIB)
+#define WINDOW_OVERLAP_BYTES (4 * WS_KIB) /* no string that is sought is longer */
+#define BSD_LONG_NAME "#1/" /* and the length of the name, which comes before the file's bytes */
+
+bool ws_binary_has_magic(const void *bytes, gsize size)
+{
+    return size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0;
+}
+
+static bool scan_constants(WsBinary *binary, const WsElfImage *image, GError **error)
+{
+    g_autoptr(GArray) ranges = ws_elf_find_constants(image);
+    WS_EACH_IN_ARRAY (const WsExtent, range, ranges) {
+        for (guint64 done = 0; done < range->size; done += WINDOW_BYTES) {
+            gsize size = MIN(range->size - done, WINDOW_BYTES + WINDOW_OVERLAP_BYTES);
+            g_autofree char *window =
+                ws_content_dup(image->content, range->offset + done, size, error);
+            if (!window)
+                return false;
+            ws_vendor_find_strings(&binary->signs, window, size);
+        }
+    }
+    return true;
+}
+
+/* Reading a large symbol table is worth it only where a string already hints at a copy. */
+static bool find_vendor_apis(WsBinary *binary, const WsElfImage *image, GError **error)
+{
+    for (WsVendor vendor = 0; vendor < WS_VENDOR_COUNT; vendor++) {
+        g_autoptr(GHashTable) names = ws_vendor_entry_points(vendor);
+        g_autoptr(GArray) functions =
+            ws_elf_find_functions(image, names, ws_vendor_is_hinted(vendor, binary), error);
+        if (!functions)
+            return false;
+        binary->signs.defines_api |= (guint32)(functions->len > 0) << vendor;
+    }
+    return true;
+}
+
+static bool digest_sections(WsBinary *binary, const WsContent *content, GError **error)
+{
+    WS_EACH_IN_ARRAY (WsSection, section, binary->sections) {
+        g_autoptr(WsHasher) hasher = ws_hasher_new("sha256");
+        if (!ws_hasher_update_from(hasher, content, section->offset, section->size, error))
+            return false;
+        ws_hasher_finish(hasher, section->sha256.bytes);
+    }
+    return true;
+}
+
+static bool read_code_and_data(WsBinary *binary, const WsElfImage *image,
+                               const WsBinaryQuery *query, GError **error)
+{
+    binary->library_names = ws_strings_new();
+    binary->paths = ws_strings_new();
+    if (!scan_constants(binary, image, error) || !find_vendor_apis(binary, image, error) ||
+        (query->with_digests && !digest_sections(binary, image->content, error)))
+        return false;
+    binary->gpu_targets =
+        ws_gpu_read_targets(image->content, binary->sections, query->with_digests, error);
+    if (!binary->gpu_targets)
+        return false;
+    WS_EACH_IN_ARRAY (const WsGpuTarget, target, binary->gpu_targets)
+        binary->weight += sizeof *target + strlen(target->name);
+    if (query->hot_symbols)
+        binary->hot_functions = ws_elf_find_functions(image, query->hot_symbols, true, error);
+    return !query->hot_symbols || binary->hot_functions;
+}
+
+WsBinary *ws_binary_read(WsContent *content, const WsBinaryQuery *query, GError **error)
+{
+    g_autoptr(WsElfImage) image = ws_elf_image_read(content, error);
+    g_autoptr(WsBinary) binary = image ? ws_elf_describe(image, error) : NULL;
+    if (!binary || (query && !read_code_and_data(binary, image, query, error)))
+        return NULL;
+    return g_steal_pointer(&binary);
+}
+
+WsBinary *ws_binary_read_changed(const WsBinary *before, WsContent *content, GError **error)
+{
+    WsBinary *after = ws_binary_read(content, NULL, error);
+    if (after && before->gpu_targets) {
+        after->signs = before->signs;
+        after->gpu_targets = g_array_ref(before->gpu_targets);
+        after->hot_functions = before->hot_functions ? g_array_ref(before->hot_functions) : NULL;
+        after->library_names = g_ptr_array_ref(before->library_names);
+        after->paths = g_ptr_array_ref(before->paths);
+    }
+    return after;
+}
+
+/* strip lays a file out afresh, and is known to spoil those that patchelf has edited. */
+WsBinary *ws_binary_read_stripped(const WsBinary *before, WsContent *stripped)
+{
+    g_autoptr(WsBinary) after = ws_binary_read_changed(before, stripped, NULL);
+    bool is_intact = after && ws_binary_loads_as_widely(before, after) &&
+                     ws_strings_equal(before->needed, after->needed) &&
+                     before->imports->len == after->imports->len &&
+                     before->exports->len == after->exports->len &&
+                     g_strcmp0(before->soname, after->soname) == 0;
+    return is_intact ? g_steal_pointer(&after) : NULL;
+}
+
+bool ws_static_library_has_magic(const void *bytes, gsize size)
+{
+    return size >= SARMAG && memcmp(bytes, ARMAG, SARMAG) == 0;
+}
+
+static guint64 parse_number(const char *field, gsize width)
+{
+    g_autofree char *text = g_strndup(field, width);
+    return g_ascii_strtoull(text, NULL, 10);
+}
+
+static guint64 name_bytes(const struct ar_hdr *header)
+{
+    gsize skipped = strlen(BSD_LONG_NAME);
+    return memcmp(header->ar_name, BSD_LONG_NAME, skipped) == 0
+               ? parse_number(header->ar_name + skipped, sizeof header->ar_name - skipped)
+               : 0;
+}
+
+static bool count_object(WsContent *object, WsStaticLibrary *library, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(WsBinary) binary = ws_binary_read(object, NULL, &failure);
+    if (binary) {
+        if (library->debug_bytes == 0)
+            library->arch = binary->arch;
+        if (library->arch == binary->arch)
+            library->debug_bytes += binary->debug_bytes;
+    } else if (failure->code == WS_ERROR_SYSTEM) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    return true;
+}
+
+bool ws_static_library_read(WsContent *content, WsStaticLibrary *library, GError **error)
+{
+    *library = (WsStaticLibrary){0};
+    guint objects = 0;
+    struct ar_hdr header;
+    for (guint64 at = SARMAG; ws_range_fits(at, sizeof header, ws_content_size(content));) {
+        if (!ws_content_read(content, at, &header, sizeof header, error))
+            return false;
+        at += sizeof header;
+        guint64 size = parse_number(header.ar_size, sizeof header.ar_size);
+        guint64 name = name_bytes(&header);
+        if (memcmp(header.ar_fmag, ARFMAG, sizeof header.ar_fmag) != 0 || name > size ||
+            !ws_range_fits(at, size, ws_content_size(content)))
+            break;
+        if (++objects > WS_MAX_ARCHIVED_OBJECTS)
+            return ws_fail(error, WS_ERROR_LIMIT, "it has more than %s objects, which is the limit",
+                           ws_count_text(WS_MAX_ARCHIVED_OBJECTS).text);
+        g_autoptr(WsContent) object = ws_content_slice(content, at + name, size - name);
+        if (!count_object(object, library, error))
+            return false;
+        at += ws_round_up(size, 2);
+    }
+    return true;
+}

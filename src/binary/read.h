@@ -1,0 +1,34 @@
+/* From a file's bytes to its facts. A reader for another format is added here. */
+#pragma once
+
+#include "binary/binary.h"
+
+typedef struct {
+    GHashTable *hot_symbols; /* a set of names to look up, or NULL */
+    bool with_digests;       /* of sections and GPU targets */
+    bool with_paths;         /* library_names and paths */
+} WsBinaryQuery;
+
+/* A static library is an `ar` archive of objects. No loader reads one, so only its bulk counts. */
+typedef struct {
+    const WsArch *arch;  /* of the first object that has debug sections */
+    guint64 debug_bytes; /* in the objects for that machine */
+} WsStaticLibrary;
+
+#define WS_BINARY_MAGIC_BYTES 4
+
+/* Each looks at the first bytes of a file. */
+bool ws_binary_has_magic(const void *bytes, gsize size);
+bool ws_static_library_has_magic(const void *bytes, gsize size);
+
+/* Without a query, only the headers and the loader's tables are read. */
+WsBinary *ws_binary_read(WsContent *content, const WsBinaryQuery *query, GError **error);
+
+/* For a file with the code and data of `before`, which are not read again. */
+WsBinary *ws_binary_read_changed(const WsBinary *before, WsContent *content, GError **error);
+
+/* The same for the output of strip. NULL if strip has spoilt the file. */
+WsBinary *ws_binary_read_stripped(const WsBinary *before, WsContent *stripped);
+
+/* What cannot be parsed counts for nothing. */
+bool ws_static_library_read(WsContent *content, WsStaticLibrary *library, GError **error);
