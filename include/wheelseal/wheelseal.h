@@ -3,7 +3,7 @@
  * Each function does what the command of its name does; see wheelseal(1). The library prints
  * nothing, and takes no setting from the environment or the working directory. It aborts if memory
  * runs out. Calls may run at once in several threads, and may share options that nobody is
- * changing. One that writes a wheel may fork a short-lived process, which it reaps. Link with
+ * changing. The library never forks: a repair starts strip and rpm with posix_spawn(). Link with
  * `pkg-config --cflags --libs wheelseal`. */
 #ifndef WHEELSEAL_H
 #define WHEELSEAL_H

@@ -178,6 +178,12 @@ guint64 ws_content_size(const WsContent *content)
     return content->size;
 }
 
+const char *ws_content_path(const WsContent *content)
+{
+    g_assert(content->kind == AT_PATH);
+    return content->path;
+}
+
 bool ws_content_get_patches(const WsContent *content, WsContent **base, const GArray **patches)
 {
     if (content->kind != PATCHED)

@@ -23,6 +23,7 @@ WsContent *ws_content_take_string(GString *text);
  * the path no longer leads to the same, unmodified file. */
 WsContent *ws_content_open(const char *path, GError **error);
 WsContent *ws_content_from_stat(const char *path, const struct stat *status);
+const char *ws_content_path(const WsContent *content);
 
 /* Takes `fd`, a temporary file that nobody else knows. */
 WsContent *ws_content_take_fd(int fd, guint64 size);

@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 
-#include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <string.h>
 
@@ -26,13 +25,13 @@ static void require(int succeeded)
 
 WsHasher *ws_hasher_new(const char *algorithm)
 {
-    /* The host's openssl.cnf must have no say in our results. */
-    require(OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL));
     for (gsize i = 0; i < G_N_ELEMENTS(algorithms); i++) {
         if (g_str_equal(algorithm, algorithms[i].name)) {
             EVP_MD_CTX *context = EVP_MD_CTX_new();
-            require(context && EVP_DigestInit_ex(context, algorithms[i].method(), NULL));
-            return (WsHasher *)context;
+            if (context && EVP_DigestInit_ex(context, algorithms[i].method(), NULL))
+                return (WsHasher *)context;
+            EVP_MD_CTX_free(context);
+            require(i > 0); /* a host's openssl.cnf may forbid the others, as FIPS does BLAKE2 */
         }
     }
     return NULL;

@@ -12,7 +12,7 @@ typedef struct {
 typedef struct WsHasher WsHasher;
 
 /* `algorithm` is spelled as in Python's hashlib. Returns NULL if it is not one that a wheel may use
- * (SHA-256 or stronger). */
+ * (SHA-256 or stronger), or OpenSSL is configured not to offer it. */
 WsHasher *ws_hasher_new(const char *algorithm);
 void ws_hasher_free(WsHasher *hasher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsHasher, ws_hasher_free)

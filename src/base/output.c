@@ -1,21 +1,22 @@
 #include "base/output.h"
 
-#include "base/janitor.h"
 #include "base/list.h"
+#include "base/tempfile.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 struct WsOutput {
     char *path;
     char *folder;
     char *hidden_path;          /* the file's name while it has a temporary one */
-    WsJanitor janitor;          /* for that name */
     GPtrArray *created_folders; /* outermost first */
     int fd;
+    int lock_fd; /* of the original */
     bool is_nameless;
 };
 
@@ -38,7 +39,6 @@ static const char *hidden_path(WsOutput *output)
     if (!output->hidden_path) {
         g_autofree char *unique = g_uuid_string_random();
         output->hidden_path = g_strdup_printf("%s/.wheelseal-%s.tmp", output->folder, unique);
-        output->janitor = ws_janitor_start(output->hidden_path);
     }
     return output->hidden_path;
 }
@@ -56,13 +56,21 @@ static bool create_file(WsOutput *output)
     return output->fd >= 0;
 }
 
+static WsOutput *output_new(char *path, int fd)
+{
+    WsOutput output = {path, g_path_get_dirname(path), NULL, ws_strings_new(), fd, -1};
+    return g_memdup2(&output, sizeof output);
+}
+
+WsOutput *ws_output_new_scratch(const char *temp_dir, GError **error)
+{
+    int fd = ws_tempfile_open(temp_dir, error);
+    return fd < 0 ? NULL : output_new(g_strdup_printf("a temporary file in %s", temp_dir), fd);
+}
+
 WsOutput *ws_output_new(const char *path, GError **error)
 {
-    g_autoptr(WsOutput) output = g_new0(WsOutput, 1);
-    output->path = g_strdup(path);
-    output->folder = g_path_get_dirname(path);
-    output->created_folders = ws_strings_new();
-    output->fd = -1;
+    g_autoptr(WsOutput) output = output_new(g_strdup(path), -1);
     /* Twice: another run that fails at this moment may take the folder that it created away. */
     for (int attempt = 0; attempt < 2; attempt++)
         if (create_file(output))
@@ -77,9 +85,10 @@ void ws_output_free(WsOutput *output)
         return;
     if (output->fd >= 0)
         close(output->fd);
+    if (output->lock_fd >= 0)
+        close(output->lock_fd);
     if (output->hidden_path)
         unlink(output->hidden_path);
-    ws_janitor_dismiss(output->janitor);
     for (guint i = output->created_folders->len; i-- > 0;)
         rmdir(output->created_folders->pdata[i]); /* fails, rightly, unless it is empty */
     g_ptr_array_unref(output->created_folders);
@@ -109,33 +118,36 @@ WsContent *ws_output_content(const WsOutput *output, GError **error)
     return NULL;
 }
 
-static bool give_name(WsOutput *output)
+static bool give_name(WsOutput *output, bool may_replace)
 {
     if (output->is_nameless) {
         g_autofree char *self = g_strdup_printf("/proc/self/fd/%d", output->fd);
         if (linkat(AT_FDCWD, self, AT_FDCWD, output->path, AT_SYMLINK_FOLLOW) == 0)
             return true;
-        if (errno != EEXIST && errno != ENOENT)
+        if (errno != ENOENT && !(errno == EEXIST && may_replace))
             return false;
         /* Only rename() replaces a file atomically, and it needs a name to start from. */
         if (!create_folder(output->folder, output->created_folders) ||
             linkat(AT_FDCWD, self, AT_FDCWD, hidden_path(output), AT_SYMLINK_FOLLOW) != 0)
             return false;
     }
-    if (rename(output->hidden_path, output->path) != 0)
+    const char *hidden = output->hidden_path;
+    /* EINVAL: the file system, such as NFS, has no RENAME_NOREPLACE. */
+    if (renameat2(AT_FDCWD, hidden, AT_FDCWD, output->path, may_replace ? 0 : RENAME_NOREPLACE) &&
+        (errno != EINVAL || link(hidden, output->path) != 0 || unlink(hidden) != 0))
         return false;
     g_clear_pointer(&output->hidden_path, g_free);
     return true;
 }
 
-/* The janitor acts only after this process has gone, and not at all if a container goes with it. */
-static bool give_name_undisturbed(WsOutput *output)
+/* So that Ctrl-C does not leave the hidden name behind. */
+static bool give_name_undisturbed(WsOutput *output, bool may_replace)
 {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    bool named = give_name(output);
+    bool named = give_name(output, may_replace);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return named;
 }
@@ -166,13 +178,27 @@ bool ws_output_remove_original(const WsOutput *output, const WsContent *original
             ws_fail_errno(error, "%s was written, but this could not be removed", output->path));
 }
 
-bool ws_output_publish(WsOutput *output, const WsContent *original, GError **error)
+/* A rival run waits here, and then finds the original changed. NFS locks only a file that is open
+ * for writing. Where there are no locks at all, the last check has to do. */
+static void lock_original(WsOutput *output, const char *path)
+{
+    output->lock_fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+    if (output->lock_fd < 0)
+        output->lock_fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (output->lock_fd >= 0)
+        TEMP_FAILURE_RETRY(flock(output->lock_fd, LOCK_EX));
+}
+
+bool ws_output_publish(WsOutput *output, const WsContent *original, bool may_replace,
+                       GError **error)
 {
     if (fsync(output->fd) != 0)
         return ws_fail_errno(error, "cannot write %s", output->path);
+    if (original)
+        lock_original(output, ws_content_path(original));
     if (!require_unchanged(original, error))
         return false;
-    if (!give_name_undisturbed(output) || !sync_folder(output->folder))
+    if (!give_name_undisturbed(output, may_replace) || !sync_folder(output->folder))
         return ws_fail_errno(error, "cannot write %s", output->path);
     WS_EACH (const char, created, output->created_folders) {
         g_autofree char *parent = g_path_get_dirname(created);

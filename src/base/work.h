@@ -6,6 +6,11 @@
 
 #include <pthread.h>
 
+/* GLib uses posix_spawn() only if it need not close descriptors, change folder or reap an
+ * asynchronous child. Otherwise it forks, which a library must not do to its host. */
+#define WS_SPAWN_FLAGS \
+    (G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CLOEXEC_PIPES)
+
 /* Called from any thread, one call at a time. */
 typedef void (*WsProgressFunc)(const char *stage, guint64 done, guint64 total, void *data);
 

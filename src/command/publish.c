@@ -59,7 +59,7 @@ static bool publish(WsJob *job, WsOutput *output, const WsContent *original, con
     const char *path = ws_output_path(output);
     bool replaces_input = is_same_file(path, result->path);
     if ((original && !copy_mode(result->path, output, error)) ||
-        !ws_output_publish(output, original, error))
+        !ws_output_publish(output, original, true, error))
         return false;
     result->output = g_strdup(path);
     result->sha256 = ws_sha256_hex(sha256);

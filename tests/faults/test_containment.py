@@ -27,6 +27,17 @@ def test_no_member_name_reaches_the_system(tmp_path, command):
     assert started - ({"rpm"} if command == "repair" else set()) == {"wheelseal"}
 
 
+def test_strip_and_rpm_are_started_without_a_fork(tmp_path):
+    base = HOST.library("libbase.so.1")
+    path = make_wheel(tmp_path, {"demo/_core.abi3.so": HOST.extension("_core", needs=[base])})
+    place(tmp_path / "root/opt", base)
+    (tmp_path / "root/var/lib/rpm").mkdir(parents=True)
+    arguments = ["repair", path, "--strip", "--sysroot=root", "--ldpaths=root/opt"]
+    calls = trace(tmp_path, arguments, calls="/^(clone3?|fork)$").calls
+    assert len(calls) >= 3
+    assert [call for call in calls if "CLONE_VFORK" not in call.line] == []
+
+
 def copy_of(make):
     return lambda path: path.write_bytes(make().read_bytes())
 

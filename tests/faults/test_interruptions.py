@@ -1,11 +1,10 @@
 """A signal or an I/O error at each system call that changes anything on disk."""
 
-import os
 import signal
 
 import pytest
 
-from faults.tracing import stopped, trace
+from faults.tracing import trace
 
 
 def disturbed_runs(scene, how, spared=()):
@@ -16,29 +15,23 @@ def disturbed_runs(scene, how, spared=()):
         yield call, trace(scene.folder, scene.arguments, call.disturbed(how), status=None)
 
 
+def without_hidden(files):
+    return {path: data for path, data in files.items() if not path.match(".wheelseal-*.tmp")}
+
+
 def test_kill(each_scene):
+    """The output has a hidden name only just before it replaces a file."""
     for call, process in disturbed_runs(each_scene, "signal=KILL"):
         assert process.returncode == -signal.SIGKILL
-        assert each_scene.files() in each_scene.safe_states, call
+        files = each_scene.files()
+        if call.name.startswith("rename"):
+            files = without_hidden(files)
+        assert files in each_scene.safe_states, call
 
 
-@pytest.mark.parametrize("each_scene", ["over an earlier output", "in place"], indirect=True)
-def test_kill_of_the_process_group_while_the_output_has_a_hidden_name(each_scene):
-    calls = trace(each_scene.folder, each_scene.arguments).calls
-    (link,) = (call for call in calls if call.name == "linkat" and ".tmp" in call.line)
-    each_scene.reset()
-    with stopped(each_scene.folder, each_scene.arguments, link) as process:
-        assert list(each_scene.folder.rglob(".wheelseal-*.tmp"))
-        os.killpg(process.pid, signal.SIGKILL)
-    assert each_scene.files() == each_scene.before
-
-
-@pytest.mark.parametrize("each_scene", ["in place"], indirect=True)
-def test_a_file_is_replaced_even_if_no_process_can_be_started(each_scene):
-    option = "--inject=clone:error=EAGAIN"
-    calls = trace(each_scene.folder, each_scene.arguments, option, calls="clone").calls
-    assert "EAGAIN" in calls[-1].line
-    assert each_scene.files() == each_scene.after
+def test_no_process_is_started(each_scene):
+    calls = trace(each_scene.folder, each_scene.arguments, calls="%process").calls
+    assert [call.name for call in calls] == ["execve", "exit_group"]
 
 
 @pytest.mark.parametrize("each_scene", ["in place"], indirect=True)
@@ -101,4 +94,4 @@ def test_a_file_system_without_nameless_files(scene, how):
     assert trace(
         scene.folder, scene.arguments, *options, calls="openat,fsync", status=None
     ).returncode
-    assert scene.files() == scene.before
+    assert (without_hidden(scene.files()) if "KILL" in how else scene.files()) == scene.before

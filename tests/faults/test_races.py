@@ -1,11 +1,16 @@
 """Another process acts while wheelseal is held at a chosen system call."""
 
 import os
+import re
+import subprocess
+import time
+from pathlib import Path
 
 import pytest
 
 from faults.tracing import stopped, trace
 from support.compilers import HOST, place
+from support.programs import WHEELSEAL, environment
 from support.wheels import Wheel, make_wheel
 
 
@@ -90,3 +95,17 @@ def test_a_new_build_lands_on_the_input_while_the_output_is_synced(each_scene):
         assert process.returncode == 2
         assert "changed while it was being read" in process.message
         assert each_scene.input.read_text() == "a new build"
+
+
+@pytest.mark.parametrize("each_scene", ["in place", "in place, renamed"], indirect=True)
+def test_a_rival_in_place_run_waits_for_the_last_check_and_fails(each_scene):
+    link = next(c for c in trace(each_scene.folder, each_scene.arguments).calls if "link" in c.name)
+    each_scene.reset()
+    words = [WHEELSEAL, "reseal", "--in-place", "--remove=demo/text", each_scene.input]
+    with stopped(each_scene.folder, each_scene.arguments, link) as process:
+        rival = subprocess.Popen(words, env=environment({}), stderr=subprocess.DEVNULL)
+        while not re.search(rf"-> FLOCK +\w+ +WRITE {rival.pid} ", Path("/proc/locks").read_text()):
+            assert rival.poll() is None
+            time.sleep(0.005)
+    assert (process.returncode, rival.wait()) == (0, 2)
+    assert each_scene.files() == each_scene.after

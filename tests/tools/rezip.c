@@ -116,7 +116,7 @@ static void splice_archive(const char *old_path, const char *new_path, const cha
     }
     g_autoptr(WsOutput) output = checked(ws_output_new(output_path, &error));
     check(ws_zip_write(output, items, &setup.work, NULL, &error) &&
-          ws_output_publish(output, NULL, &error));
+          ws_output_publish(output, NULL, true, &error));
 }
 
 int main(int argc, char **argv)

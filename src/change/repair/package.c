@@ -3,6 +3,7 @@
 #include "base/list.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/work.h"
 
 #include <string.h>
 
@@ -126,9 +127,8 @@ static WsPackage ask_rpm(WsPackages *packages, const char *path)
                                NULL};
     g_autofree char *answer = NULL;
     if (g_file_test(database, G_FILE_TEST_IS_DIR))
-        g_spawn_sync(NULL, (char **)arguments, NULL,
-                     G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &answer, NULL,
-                     NULL, NULL);
+        g_spawn_sync(NULL, (char **)arguments, NULL, WS_SPAWN_FLAGS | G_SPAWN_STDERR_TO_DEV_NULL,
+                     NULL, NULL, &answer, NULL, NULL, NULL);
     g_autofree char *name = read_field(answer, "\nN:");
     g_autofree char *version = read_field(answer, "\nV:");
     return make_package(packages, "rpm", name, version);

@@ -70,7 +70,7 @@ static bool run(const char *program, bool debug_only, int input, int output, int
     int status = 0;
     g_autoptr(GError) failure = NULL;
     if (!g_spawn_async_with_fds(NULL, (char **)arguments, environment,
-                                G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &child,
+                                WS_SPAWN_FLAGS | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &child,
                                 input, output, messages, &failure))
         return ws_fail(error, WS_ERROR_SYSTEM, "%s", failure->message);
     if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && status == 0)
