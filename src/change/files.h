@@ -1,12 +1,17 @@
-/* --remove, and then --add. */
+/* Plans --remove, and then --add. */
 #pragma once
 
-#include "change/journal.h"
 #include "change/options.h"
+#include "change/plan.h"
 #include "wheel/wheel.h"
 
-/* Comes before the scan, so that what is removed is never read. --remove takes a member that
- * `spared` lists only by its whole name; `spared` may be NULL. */
-bool ws_edit_files(WsWheel *wheel, const WsFileOptions *options, const char *wheel_dir,
-                   const char *temp_dir, const GPtrArray *spared, WsJournal *journal,
+typedef struct {
+    const WsFileOptions *options;
+    const char *input;     /* a folder of --add may hold the wheel itself, */
+    const char *wheel_dir; /* and the output folder; both are left out */
+    bool is_for_repair;    /* a second repair must not remove what the first bundled or moved */
+} WsFilesRequest;
+
+/* Comes before the scan, so that what is removed is never read. */
+bool ws_plan_files(const WsWheel *wheel, const WsFilesRequest *request, WsPlan *plan,
                    GError **error);

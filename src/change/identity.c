@@ -1,7 +1,6 @@
 #include "change/identity.h"
 
 #include "base/list.h"
-#include "base/path.h"
 #include "wheel/version.h"
 
 #include <string.h>
@@ -45,16 +44,22 @@ static bool alters_tags(const WsWheelName *name, const WsNameOptions *options, W
     return !ws_strings_equal(before, after);
 }
 
-bool ws_edit_will_retag(const WsWheel *wheel, const WsNameOptions *options)
+bool ws_identity_changes_tags(const WsWheel *wheel, const WsNameOptions *options)
 {
     for (WsTagKind kind = 0; kind < WS_TAG_KINDS; kind++)
         if (alters_tags(wheel->name, options, kind))
             return true;
+    g_autoptr(GPtrArray) values = ws_headers_get_all(wheel->wheel_file, "Tag");
+    g_autoptr(GPtrArray) listed = ws_tags_expand(values);
+    g_autoptr(GPtrArray) named = ws_wheel_name_triples(wheel->name);
+    WS_EACH (const char, triple, named)
+        if (!ws_strings_contain(listed, triple))
+            return true;
     return false;
 }
 
-static bool edit_tags(WsWheelName *name, const WsNameOptions *options, WsTagKind kind,
-                      WsJournal *journal, GError **error)
+static bool edit_tags(WsWheelName *name, const WsNameOptions *options, WsTagKind kind, WsPlan *plan,
+                      GError **error)
 {
     if (!alters_tags(name, options, kind) && !options->normalize_name)
         return true;
@@ -67,27 +72,27 @@ static bool edit_tags(WsWheelName *name, const WsNameOptions *options, WsTagKind
                        "removing %s would leave no tag of that kind; name the tags to have instead",
                        before);
     if (!g_str_equal(before, after))
-        ws_journal_add(journal, "retag", NULL, "from %s to %s", before, after);
+        ws_plan_note(plan, "retag", NULL, "from %s to %s", before, after);
     return true;
 }
 
 /* Sets one part of the file name. */
-static void edit_part(char **part, const char *value, const char *what, WsJournal *journal)
+static void edit_part(char **part, const char *value, const char *what, WsPlan *plan)
 {
     if (g_strcmp0(*part, value) == 0)
         return;
-    ws_journal_add(journal, "set", NULL, "the %s to %s, from %s", what, value ? value : "none",
-                   *part ? *part : "none");
+    ws_plan_note(plan, "set", NULL, "the %s to %s, from %s", what, value ? value : "none",
+                 *part ? *part : "none");
     g_free(*part);
     *part = g_strdup(value);
 }
 
-static bool edit_version(WsWheel *wheel, const WsNameOptions *options, WsJournal *journal,
-                         GError **error)
+static bool edit_version(const WsWheel *wheel, WsWheelName *name, const WsNameOptions *options,
+                         WsPlan *plan, GError **error)
 {
     const char *local = options->local_version;
     g_autoptr(GString) asked =
-        g_string_new(options->set_version ? options->set_version : wheel->name->version);
+        g_string_new(options->set_version ? options->set_version : name->version);
     if (local)
         g_string_truncate(asked, strcspn(asked->str, "+"));
     if (local && *local)
@@ -96,110 +101,31 @@ static bool edit_version(WsWheel *wheel, const WsNameOptions *options, WsJournal
     if (!version)
         return ws_refuse(error, &ws_rule_name_mismatch,
                          "%s is not a version (PEP 440); give one with --set-version", asked->str);
-    edit_part(&wheel->name->version, version, "version", journal);
+    edit_part(&name->version, version, "version", plan);
 
     /* Only an explicit version settles a disagreement with METADATA. */
-    const WsMember *member = ws_wheel_find_info(wheel, "METADATA");
-    if (!wheel->metadata || (!local && !options->set_version) ||
-        g_strcmp0(ws_headers_get(wheel->metadata, "Version"), version) == 0)
-        return true;
-    ws_headers_set(wheel->metadata, "Version", version);
-    ws_wheel_put_text(wheel, member->name, ws_headers_format(wheel->metadata));
-    ws_journal_add(journal, "update", member->name, "%s", "");
+    if (wheel->metadata && (local || options->set_version) &&
+        g_strcmp0(ws_headers_get(wheel->metadata, "Version"), version) != 0)
+        ws_plan_set_field(plan, ws_wheel_find_info(wheel, "METADATA")->name, "Version", version);
     return true;
 }
 
-bool ws_edit_identity(WsWheel *wheel, const WsNameOptions *options, WsJournal *journal,
+bool ws_plan_identity(const WsWheel *wheel, const WsNameOptions *options, WsPlan *plan,
                       GError **error)
 {
-    WsWheelName *name = wheel->name;
+    g_autoptr(WsWheelName) name = ws_wheel_name_copy(wheel->name);
     if (options->normalize_name) {
         g_autofree char *project = ws_project_normalize(name->project);
-        edit_part(&name->project, project, "project's name", journal);
+        edit_part(&name->project, project, "project's name", plan);
     }
     if ((options->set_version || options->local_version || options->normalize_name) &&
-        !edit_version(wheel, options, journal, error))
+        !edit_version(wheel, name, options, plan, error))
         return false;
     if (options->build)
-        edit_part(&name->build, *options->build ? options->build : NULL, "build tag", journal);
+        edit_part(&name->build, *options->build ? options->build : NULL, "build tag", plan);
     for (WsTagKind kind = 0; kind < WS_TAG_KINDS; kind++)
-        if (!edit_tags(name, options, kind, journal, error))
+        if (!edit_tags(name, options, kind, plan, error))
             return false;
-    return ws_edit_follow_name(wheel, journal, error);
-}
-
-static void update_wheel_file(WsWheel *wheel, WsJournal *journal)
-{
-    static const char *const single_use[] = {"Wheel-Version", "Root-Is-Purelib", "Build"};
-    WsHeaders *headers = wheel->wheel_file;
-    ws_headers_close_gaps(headers);
-    for (guint i = 0; i < G_N_ELEMENTS(single_use); i++) {
-        g_autoptr(GPtrArray) values = ws_headers_get_all(headers, single_use[i]);
-        if (values->len > 1) /* installers read the first */
-            ws_headers_set(headers, single_use[i], values->pdata[0]);
-    }
-    g_autoptr(GPtrArray) listed = ws_headers_get_all(headers, "Tag");
-    g_autoptr(GPtrArray) promised = ws_wheel_name_triples(wheel->name);
-    ws_strings_sort(listed);
-    g_autofree char *old_tags = NULL;
-    if (!ws_strings_equal(listed, promised)) {
-        old_tags = listed->len ? ws_strings_summarize(listed, 2) : g_strdup("none");
-        ws_headers_set_all(headers, "Tag", promised);
-    }
-    if (g_strcmp0(ws_headers_get(headers, "Build"), wheel->name->build) != 0)
-        ws_headers_set(headers, "Build", wheel->name->build);
-
-    const WsMember *member = ws_wheel_find_info(wheel, "WHEEL");
-    if (ws_wheel_put_text(wheel, member->name, ws_headers_format(headers)))
-        ws_journal_add(journal, "update", member->name, "%s%s", old_tags ? "its tags were " : "",
-                       old_tags ? old_tags : "");
-}
-
-static bool move_folder(WsWheel *wheel, const char *from, const char *to, WsJournal *journal,
-                        GError **error)
-{
-    if (g_str_equal(from, to))
-        return true;
-    ws_journal_add(journal, "rename", from, "to %s", to);
-    WS_EACH (WsMember, member, wheel->members) {
-        const char *rest = ws_path_below(member->name, from);
-        g_autofree char *name = rest ? g_strconcat(to, "/", rest, NULL) : NULL;
-        if (name && !ws_wheel_rename(wheel, member, name, error))
-            return ws_label_refusal(error, &ws_rule_member_conflict);
-    }
+    ws_plan_add(plan, WS_OP_RENAME, NULL, NULL, "%s", "")->name = g_steal_pointer(&name);
     return true;
-}
-
-/* pip takes any top folder that ends so, and uv only the one that is spelled like .dist-info. */
-static bool respell_data_folder(WsWheel *wheel, const char *name, WsJournal *journal,
-                                GError **error)
-{
-    g_autofree char *found = NULL;
-    WS_EACH (const WsMember, member, wheel->members) {
-        g_autofree char *top = ws_path_top(member->name);
-        if (!ws_glob_matches("*-*.data", top) || !ws_path_below(member->name, top))
-            continue;
-        if (!found)
-            found = g_steal_pointer(&top);
-        else if (!g_str_equal(top, found))
-            return ws_refuse(error, &ws_rule_member_conflict,
-                             "it has both %s and %s, and installers want one; --remove the other",
-                             found, top);
-    }
-    return !found || move_folder(wheel, found, name, journal, error);
-}
-
-bool ws_edit_follow_name(WsWheel *wheel, WsJournal *journal, GError **error)
-{
-    const WsWheelName *name = wheel->name;
-    g_free(wheel->file_name);
-    wheel->file_name = ws_wheel_name_format(name);
-    if (wheel->wheel_file)
-        update_wheel_file(wheel, journal);
-
-    g_autofree char *old_info = wheel->dist_info;
-    wheel->dist_info = g_strdup_printf("%s-%s.dist-info", name->project, name->version);
-    g_autofree char *data = g_strdup_printf("%s-%s.data", name->project, name->version);
-    return move_folder(wheel, old_info, wheel->dist_info, journal, error) &&
-           respell_data_folder(wheel, data, journal, error);
 }

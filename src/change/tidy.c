@@ -1,16 +1,16 @@
 #include "change/tidy.h"
 
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/list.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "wheel/open.h"
 #include "wheel/spelling.h"
 
 #define MOST_LINKS_IN_A_ROW 40 /* as Linux allows */
 #define MOST_NAMES_SHOWN 3
 
-bool ws_edit_require_unambiguous(const WsWheel *wheel, GError **error)
+bool ws_wheel_require_unambiguous(const WsWheel *wheel, GError **error)
 {
     if (!wheel->zip)
         return true;
@@ -30,7 +30,7 @@ static bool require_undamaged(const WsWheel *wheel, GError **error)
 {
     const WsMember *record = ws_wheel_find_info(wheel, "RECORD");
     WS_EACH (const WsMember, member, wheel->members)
-        if (member->damage && member != record)
+        if (member->damage && member != record && !ws_wheel_is_signature(wheel, member))
             return ws_fail(error, WS_ERROR_CORRUPT,
                            "%s cannot be read: %s; build the wheel again, or --add a good copy",
                            member->name, member->damage);
@@ -38,40 +38,48 @@ static bool require_undamaged(const WsWheel *wheel, GError **error)
 }
 
 /* The writer mends these by writing every header afresh. */
-static void note_zip_flaws(const WsZip *zip, WsJournal *journal)
+static void note_zip_flaws(const WsZip *zip, WsPlan *plan)
 {
     WS_EACH_IN_ARRAY (const WsZipFlaw, flaw, zip->flaws) {
         g_autofree char *names = ws_strings_summarize(flaw->names, 1);
-        ws_journal_add(journal, "mend", NULL, "%s%s%s", names, *names ? ": " : "",
-                       flaw->description);
+        ws_plan_note(plan, "mend", NULL, "%s%s%s", names, *names ? ": " : "", flaw->description);
     }
 }
 
-static void drop_signatures(WsWheel *wheel, WsJournal *journal)
+/* Editing an unpacked folder is what it is for. An archive was changed after it was sealed. */
+static void note_stale(const WsWheel *wheel, WsPlan *plan, const char *name, const char *fact)
 {
-    for (guint i = wheel->members->len; i-- > 0;) {
-        WsMember *member = wheel->members->pdata[i];
-        if (ws_wheel_is_signature(wheel, member)) {
-            ws_journal_add(journal, "remove", member->name, "it signs the old RECORD");
-            ws_wheel_remove(wheel, member);
-        }
-    }
+    ws_plan_note(plan, "record", name, "%s", fact);
+    if (wheel->zip)
+        ws_plan_report(plan, &ws_rule_record_mended, name, "%s, and the new RECORD hides that",
+                       fact);
 }
 
 /* A new RECORD vouches for whatever the wheel holds, so say what the old one did not vouch for. */
-static void note_stale_rows(const WsWheel *wheel, WsJournal *journal)
+static void note_stale_rows(const WsWheel *wheel, WsPlan *plan)
 {
-    const WsMember *record = ws_wheel_find_info(wheel, "RECORD");
+    g_autofree char *record = g_strconcat(wheel->dist_info, "/RECORD", NULL);
+    g_autoptr(GHashTable) asked = g_hash_table_new(ws_hash_text, g_str_equal); /* a set of names */
+    WS_EACH (const WsOperation, operation, plan->operations)
+        if (operation->has_effect && operation->member)
+            g_hash_table_add(asked, operation->member);
+    if (g_hash_table_add(asked, record) && !wheel->record && wheel->zip)
+        note_stale(wheel, plan, record, "it was absent or damaged");
+    if (!wheel->record)
+        return;
     WS_EACH (const WsMember, member, wheel->members) {
-        bool was_added = wheel->zip && !member->entry;
-        if (!wheel->record || member == record || was_added)
+        if (g_hash_table_contains(asked, member->name) || ws_wheel_is_signature(wheel, member))
             continue;
         const WsRecordRow *row = ws_record_find(wheel->record, member->name);
         if (!row)
-            ws_journal_add(journal, "record", member->name, "it was not listed");
+            note_stale(wheel, plan, member->name, "it was not listed");
         else if (ws_record_compare_row(row, &member->sums.sha256) == WS_DIGEST_DIFFERS)
-            ws_journal_add(journal, "record", member->name, "it had changed");
+            note_stale(wheel, plan, member->name, "it had changed");
     }
+    WS_EACH_IN_ARRAY (const WsRecordRow, row, wheel->record->rows)
+        if (*row->digest && !g_str_has_suffix(row->path, "/") && !ws_wheel_find(wheel, row->path) &&
+            !g_hash_table_contains(asked, row->path))
+            note_stale(wheel, plan, row->path, "it had gone missing");
 }
 
 static const WsMember *follow_link(const WsWheel *wheel, const WsMember *link, GError **error)
@@ -92,84 +100,87 @@ static const WsMember *follow_link(const WsWheel *wheel, const WsMember *link, G
     return target && !target->damage ? target : NULL;
 }
 
-static bool replace_link(const WsWheel *wheel, WsMember *link, WsJournal *journal, GError **error)
+/* The member itself, unless it is a link. */
+static const WsMember *resolve(const WsWheel *wheel, const WsMember *member, GError **error)
 {
-    const WsMember *target = link;
-    for (guint count = 0; target && target->is_symlink; count++) {
-        if (count == MOST_LINKS_IN_A_ROW)
-            return ws_refuse(error, &ws_rule_file_unsupported,
-                             "%s is a link that leads in a circle; --remove it", link->name);
+    const WsMember *target = member;
+    for (guint count = 0; target && target->is_symlink && count < MOST_LINKS_IN_A_ROW; count++)
         target = follow_link(wheel, target, error);
-    }
-    if (!target)
-        return false;
-    ws_member_become_copy(link, target);
-    ws_journal_add(journal, "mend", link->name, "it was a link, and is now a copy of %s",
-                   target->name);
-    return true;
+    if (!target || !target->is_symlink)
+        return target;
+    (void)ws_refuse(error, &ws_rule_file_unsupported,
+                    "%s is a link that leads in a circle; --remove it", member->name);
+    return NULL;
 }
 
-static bool replace_links(const WsWheel *wheel, WsJournal *journal, GError **error)
+static bool replace_links(const WsWheel *wheel, WsPlan *plan, GError **error)
 {
-    WS_EACH (WsMember, member, wheel->members)
-        if (member->is_symlink && !member->damage && !replace_link(wheel, member, journal, error))
-            return false;
-    return true;
-}
-
-static bool drop_byte_order_marks(WsWheel *wheel, WsJournal *journal, GError **error)
-{
-    static const char *const parsed[] = {"METADATA", "WHEEL", "entry_points.txt"};
-    for (guint i = 0; i < G_N_ELEMENTS(parsed); i++) {
-        const WsMember *member = ws_wheel_find_info(wheel, parsed[i]);
-        if (!member)
+    WS_EACH (const WsMember, member, wheel->members) {
+        if (!member->is_symlink || member->damage || ws_wheel_is_signature(wheel, member))
             continue;
-        g_autofree char *text = ws_wheel_read_text(wheel, member, WS_MAX_METADATA_BYTES, error);
-        if (!text)
+        const WsMember *target = resolve(wheel, member, error);
+        if (!target)
             return false;
-        const char *start = ws_text_skip_bom(text);
-        if (start == text)
-            continue;
-        ws_wheel_put_text(wheel, member->name,
-                          g_string_new_len(start, text + member->size - start));
-        ws_journal_add(journal, "mend", member->name, "it started with a byte-order mark");
+        ws_plan_add(plan, WS_OP_COPY, "mend", member->name,
+                    "it was a link, and is now a copy of %s", target->name)
+            ->destination = g_strdup(target->name);
     }
     return true;
 }
 
-static void respell(WsWheel *wheel, const char *file, WsHeaders *headers, const char *key,
-                    WsJournal *journal)
+/* Writes the fields that installers stumble over as "Key: value", and lists those that were not. */
+static void respell_fields(const char *file, WsHeaders *headers, GPtrArray *reasons)
 {
-    if (!headers || !ws_headers_respell(headers, key))
-        return;
+    static const char *const keys[] = {"Name", "Wheel-Version", "Root-Is-Purelib", "Build", "Tag"};
+    for (guint i = 0; i < G_N_ELEMENTS(keys); i++) {
+        bool matters =
+            i > 0 ? g_str_equal(file, "WHEEL")
+                  : g_str_equal(file, "METADATA") && ws_headers_is_padded(headers, keys[i]);
+        if (matters && ws_headers_respell(headers, keys[i]))
+            ws_strings_add(reasons, "%s was folded, padded or in another case", keys[i]);
+    }
+}
+
+static bool mend_text(const WsWheel *wheel, const char *file, WsPlan *plan, GError **error)
+{
     const WsMember *member = ws_wheel_find_info(wheel, file);
-    ws_wheel_put_text(wheel, member->name, ws_headers_format(headers));
-    ws_journal_add(journal, "mend", member->name, "%s was folded, padded or in another case", key);
+    if (!member)
+        return true;
+    const WsMember *target = resolve(wheel, member, error);
+    g_autofree char *text =
+        target ? ws_wheel_read_text(wheel, target, WS_MAX_METADATA_BYTES, error) : NULL;
+    if (!text)
+        return false;
+    g_autoptr(GPtrArray) reasons = ws_strings_new();
+    const char *start = ws_text_skip_bom(text);
+    gssize size = text + target->size - start;
+    g_autoptr(WsHeaders) headers = ws_headers_parse(start, (gsize)size);
+    respell_fields(file, headers, reasons);
+    bool is_respelled = reasons->len > 0;
+    if (start != text)
+        ws_strings_add(reasons, "it started with a byte-order mark");
+    if (reasons->len == 0)
+        return true;
+    g_autofree char *reason = ws_strings_join(reasons, "; ");
+    WsOperation *add = ws_plan_add(plan, WS_OP_ADD, "mend", member->name, "%s", reason);
+    add->content = ws_content_take_string(is_respelled ? ws_headers_format(headers)
+                                                       : g_string_new_len(start, size));
+    add->is_executable = target->is_executable;
+    return true;
 }
 
-static void respell_fields(WsWheel *wheel, WsJournal *journal)
+bool ws_plan_tidy(const WsWheel *wheel, WsPlan *plan, GError **error)
 {
-    static const char *const keys[] = {"Wheel-Version", "Root-Is-Purelib", "Build", "Tag"};
-    for (guint i = 0; i < G_N_ELEMENTS(keys); i++)
-        respell(wheel, "WHEEL", wheel->wheel_file, keys[i], journal);
-    if (ws_headers_is_padded(wheel->metadata, "Name"))
-        respell(wheel, "METADATA", wheel->metadata, "Name", journal);
-}
-
-bool ws_edit_tidy(WsWheel *wheel, WsJournal *journal, GError **error)
-{
-    if (wheel->zip)
-        note_zip_flaws(wheel->zip, journal);
-    drop_signatures(wheel, journal);
     if (!require_undamaged(wheel, error))
         return false;
-    note_stale_rows(wheel, journal);
-
-    guint earlier_actions = journal->actions->len;
-    if (!replace_links(wheel, journal, error) || !drop_byte_order_marks(wheel, journal, error))
+    if (wheel->zip)
+        note_zip_flaws(wheel->zip, plan);
+    note_stale_rows(wheel, plan);
+    if (!replace_links(wheel, plan, error))
         return false;
-    if (journal->actions->len > earlier_actions && !ws_wheel_parse_info(wheel, error))
-        return false;
-    respell_fields(wheel, journal);
-    return true;
+    WS_EACH (const WsMember, member, wheel->members)
+        if (ws_wheel_is_signature(wheel, member))
+            ws_plan_add(plan, WS_OP_REMOVE, "remove", member->name, "it signs the old RECORD");
+    return mend_text(wheel, "METADATA", plan, error) && mend_text(wheel, "WHEEL", plan, error) &&
+           mend_text(wheel, "entry_points.txt", plan, error);
 }

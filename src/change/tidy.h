@@ -1,12 +1,11 @@
-/* Mends what is only irregular in a wheel, and refuses what is ambiguous or damaged. */
+/* Plans to mend what is only irregular in a wheel, and refuses what is ambiguous or damaged. */
 #pragma once
 
-#include "base/work.h"
-#include "change/journal.h"
+#include "change/plan.h"
 #include "wheel/wheel.h"
 
 /* For a wheel that was just opened. */
-bool ws_edit_require_unambiguous(const WsWheel *wheel, GError **error);
+bool ws_wheel_require_unambiguous(const WsWheel *wheel, GError **error);
 
-/* For a scanned one. Afterwards every member can be sealed. */
-bool ws_edit_tidy(WsWheel *wheel, WsJournal *journal, GError **error);
+/* For a scanned one. Once this is carried out, every member can be sealed. */
+bool ws_plan_tidy(const WsWheel *wheel, WsPlan *plan, GError **error);

@@ -89,7 +89,8 @@ static bool gather_facts(WsAudit *audit, GError **error)
     bool models_loader = audit->in.occasion <= WS_OCCASION_REPAIR;
     audit->tree = ws_tree_new(audit->in.wheel, audit->in.companions,
                               models_loader ? audit->platform : (WsPlatform){0});
-    audit->maps = ws_load_all(&(WsLoader){audit->tree, options->exclude, options->preload}, error);
+    audit->maps =
+        ws_load_all(&(WsLoader){audit->tree, audit->in.excluded, options->preload}, error);
     return audit->maps != NULL;
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     const WsCheckOptions *options;
     WsOccasion occasion;
     bool is_dry_run;
+    const GPtrArray *excluded;        /* LIB patterns; stands in for options->exclude */
     const GPtrArray *companions;      /* WsWheel */
     const GPtrArray *added_libraries; /* the files of --add-lib */
     const WsWheel *baseline;          /* may be NULL; so for the rest */

@@ -11,6 +11,17 @@ const WsRule ws_rule_option_unused = {
     .flags = WS_RULE_CAVEAT,
 };
 
+const WsRule ws_rule_record_mended = {
+    "record-mended",
+    WS_SEVERITY_WARNING,
+    "The new RECORD vouches for a change that the old one did not",
+    "A member of the input was changed, added or lost after the wheel was sealed. `repair` and "
+    "`reseal` write a new RECORD, after which nothing shows that. An unpacked folder is expected "
+    "to "
+    "differ from its RECORD, and gets no warning.",
+    "build the wheel again, or waive the rule if the change is yours",
+};
+
 const WsRule ws_rule_strip_skipped = {
     "strip-skipped",
     WS_SEVERITY_WARNING,

@@ -14,7 +14,7 @@
     RULE(size_wheel) RULE(size_unpacked) RULE(size_library) RULE(size_growth) RULE(size_reach) \
     RULE(debug_info) RULE(stray_file) RULE(text_order) \
     RULE(pypi_upload) RULE(release_mismatch) \
-    RULE(option_unused) RULE(strip_skipped) RULE(repair_caveat) \
+    RULE(option_unused) RULE(record_mended) RULE(strip_skipped) RULE(repair_caveat) \
     RULE(file_unsupported) RULE(member_conflict) RULE(relink_unsafe)
 // clang-format on
 

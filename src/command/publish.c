@@ -2,10 +2,34 @@
 
 #include "base/output.h"
 #include "base/path.h"
+#include "change/execute.h"
+#include "change/files.h"
+#include "change/tidy.h"
 #include "wheel/seal.h"
 
 #include <errno.h>
 #include <stdlib.h>
+
+bool ws_job_execute(WsJob *job, WsWheel *wheel, const WsRoot *root, GError **error)
+{
+    WsExecutor executor = {&job->work, &job->settings->repair, root};
+    return ws_plan_execute(job->result->plan, wheel, &executor, error);
+}
+
+bool ws_job_edit_files(WsJob *job, WsWheel *wheel, bool is_repair, GError **error)
+{
+    WsFilesRequest request = {&job->settings->files, job->result->path, job->settings->wheel_dir,
+                              is_repair};
+    return ws_wheel_require_unambiguous(wheel, error) &&
+           ws_plan_files(wheel, &request, job->result->plan, error) &&
+           ws_job_execute(job, wheel, NULL, error);
+}
+
+bool ws_job_tidy(WsJob *job, WsWheel *wheel, GError **error)
+{
+    return ws_plan_tidy(wheel, job->result->plan, error) &&
+           ws_job_execute(job, wheel, NULL, error) && ws_wheel_require_sound_binaries(wheel, error);
+}
 
 static char *output_path(const WsJob *job, const WsWheel *wheel)
 {

@@ -1,7 +1,16 @@
-/* The last step of `repair` and `reseal`. */
+/* The steps that `repair` and `reseal` share. */
 #pragma once
 
 #include "command/session.h"
+
+/* Carries out what has been planned since the last call. `root` is as in WsExecutor. */
+bool ws_job_execute(WsJob *job, WsWheel *wheel, const WsRoot *root, GError **error);
+
+/* The first stage, before the scan: --remove and --add. */
+bool ws_job_edit_files(WsJob *job, WsWheel *wheel, bool is_repair, GError **error);
+
+/* The second, after it: mends what is irregular. */
+bool ws_job_tidy(WsJob *job, WsWheel *wheel, GError **error);
 
 /* Seals the wheel, runs the rules on what was written, and gives it its name unless one of them
  * reports an error. A dry run does only the second. */

@@ -50,11 +50,15 @@ WsJob ws_job_start(WsSession *session, const WsSettings *settings, WsResult *res
         .temp_dir = settings->temp_dir,
         .progress = session->progress,
     };
-    return (WsJob){session, settings, result, work};
+    GPtrArray *excluded = ws_strings_new();
+    WS_EACH (const char, pattern, settings->check.exclude)
+        g_ptr_array_add(excluded, g_strdup(pattern));
+    return (WsJob){session, settings, result, work, excluded};
 }
 
 void ws_job_clear(WsJob *job)
 {
+    g_clear_pointer(&job->excluded, g_ptr_array_unref);
     g_clear_pointer(&job->hot_symbols, g_hash_table_unref);
     g_clear_pointer(&job->companions, g_ptr_array_unref);
     g_clear_pointer(&job->baseline, ws_wheel_free);
@@ -125,6 +129,7 @@ WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsOccasion occasion, GEr
     WsAuditInput input = {
         .wheel = wheel,
         .options = &settings->check,
+        .excluded = job->excluded,
         .added_libraries = settings->repair.add_lib,
         .occasion = occasion,
         .is_dry_run = settings->dry_run && occasion != WS_OCCASION_CHECK,
@@ -132,7 +137,7 @@ WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsOccasion occasion, GEr
         .baseline = job->baseline,
         .hot_symbols = job->hot_symbols,
         .releases = job->session->releases,
-        .planned = job->result->journal->findings,
+        .planned = job->result->plan->findings,
     };
     WsAudit *audit = companions ? ws_audit_run(&input, error) : NULL;
     if (!audit)

@@ -24,6 +24,8 @@ typedef struct {
     const WsSettings *settings;
     WsResult *result;
     WsWork work;
+    /* Strings, for the rules: --exclude, and the names of what a repair matched by their paths. */
+    GPtrArray *excluded;
     /* What the settings name; each is NULL until it is needed. */
     GHashTable *hot_symbols;
     GPtrArray *companions; /* WsWheel, which the session owns */

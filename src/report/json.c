@@ -14,14 +14,15 @@ static json_t *describe_finding(const WsFinding *finding)
                      ws_json_texts(finding->details), "remedy", finding->rule->remedy);
 }
 
-static json_t *describe_actions(const WsJournal *journal)
+static json_t *describe_actions(const WsPlan *plan)
 {
     json_t *actions = json_array();
-    WS_EACH (const WsAction, action, journal->actions)
-        json_array_append_new(actions, json_pack("{ss so* so* so}", "kind", action->kind, "member",
-                                                 ws_json_text(action->member), "source",
+    g_autoptr(GPtrArray) shown = ws_plan_actions(plan);
+    WS_EACH (const WsOperation, action, shown)
+        json_array_append_new(actions, json_pack("{ss so* so* so}", "kind", action->verb, "member",
+                                                 ws_json_text(ws_action_member(action)), "source",
                                                  ws_json_text(action->source), "message",
-                                                 ws_json_text(action->message)));
+                                                 ws_json_text(action->reason)));
     return actions;
 }
 
@@ -37,7 +38,7 @@ static json_t *describe_result(WsCommand command, const WsResult *result)
     json_object_set_new(wheel, "sha256", ws_json_text(result->sha256));
     json_object_set_new(wheel, "planned_output", ws_json_text(result->planned_output));
     if (command & (WS_REPAIR | WS_RESEAL))
-        json_object_set_new(wheel, "actions", describe_actions(result->journal));
+        json_object_set_new(wheel, "actions", describe_actions(result->plan));
     json_t *findings = json_array();
     const WsRule *refusal = ws_rule_of_refusal(result->error);
     g_autoptr(GPtrArray) refusals = ws_findings_new();

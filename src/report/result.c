@@ -8,7 +8,7 @@ WsResult *ws_result_new(const char *path)
     WsResult *result = g_new0(WsResult, 1);
     result->path = g_strdup(path);
     result->findings = g_ptr_array_new();
-    result->journal = ws_journal_new();
+    result->plan = ws_plan_new();
     return result;
 }
 
@@ -21,7 +21,7 @@ void ws_result_free(WsResult *result)
     g_free(result->planned_output);
     g_clear_error(&result->error);
     g_ptr_array_unref(result->findings);
-    ws_journal_free(result->journal);
+    ws_plan_free(result->plan);
     json_decref(result->facts);
     g_free(result);
 }

@@ -1,7 +1,7 @@
 /* What one command made of one wheel. It outlives the wheel, and every report is made from it. */
 #pragma once
 
-#include "change/journal.h"
+#include "change/plan.h"
 #include "check/rule.h"
 
 #include <jansson.h>
@@ -33,7 +33,7 @@ typedef struct {
     GPtrArray *findings;  /* WsFinding, most severe first */
     guint waived;
     bool has_unexamined_binaries; /* it is not a wheel for Linux */
-    WsJournal *journal;
+    WsPlan *plan;
     json_t *facts; /* an object from `show` or `diff`; else NULL */
     bool differs;
 } WsResult;

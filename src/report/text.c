@@ -15,22 +15,23 @@
 static guint count_kind(const GPtrArray *actions, const char *kind)
 {
     guint count = 0;
-    WS_EACH (const WsAction, action, actions)
-        count += g_str_equal(action->kind, kind);
+    WS_EACH (const WsOperation, action, actions)
+        count += g_str_equal(action->verb, kind);
     return count;
 }
 
-static void write_action(WsPen *pen, const WsAction *action, guint member_column, guint rest_column)
+static void write_action(WsPen *pen, const WsOperation *action, guint member_column,
+                         guint rest_column)
 {
-    ws_pen_write(pen, WS_INK_CYAN, "  %s", action->kind);
+    ws_pen_write(pen, WS_INK_CYAN, "  %s", action->verb);
     ws_pen_tab(pen, member_column);
-    if (action->member) {
-        ws_pen_write(pen, WS_INK_PLAIN, "%s", action->member);
+    if (ws_action_member(action)) {
+        ws_pen_write(pen, WS_INK_PLAIN, "%s", ws_action_member(action));
         ws_pen_tab(pen, rest_column);
     }
     if (action->source)
-        ws_pen_write(pen, WS_INK_PLAIN, "from %s%s", action->source, *action->message ? ", " : "");
-    ws_pen_line(pen, WS_INK_PLAIN, "%s", action->message);
+        ws_pen_write(pen, WS_INK_PLAIN, "from %s%s", action->source, *action->reason ? ", " : "");
+    ws_pen_line(pen, WS_INK_PLAIN, "%s", action->reason);
 }
 
 /* Kind by kind, in the order in which each first occurs. */
@@ -39,10 +40,10 @@ static void write_actions(WsPen *pen, const GPtrArray *actions)
     g_autoptr(GPtrArray) kinds = ws_strings_new();
     guint kind_width = 0;
     guint member_width = 0;
-    WS_EACH (const WsAction, action, actions) {
-        ws_strings_add_once(kinds, action->kind);
-        kind_width = MAX(kind_width, (guint)strlen(action->kind));
-        guint width = action->member ? (guint)strlen(action->member) : 0;
+    WS_EACH (const WsOperation, action, actions) {
+        ws_strings_add_once(kinds, action->verb);
+        kind_width = MAX(kind_width, (guint)strlen(action->verb));
+        guint width = ws_action_member(action) ? (guint)strlen(ws_action_member(action)) : 0;
         member_width = MAX(member_width, MIN(width, WIDEST_MEMBER));
     }
     guint member_column = 2 + kind_width + 2;
@@ -50,8 +51,8 @@ static void write_actions(WsPen *pen, const GPtrArray *actions)
         guint count = count_kind(actions, kind);
         guint shown = ws_pen_limit(pen, count, MOST_ACTIONS);
         guint seen = 0;
-        WS_EACH (const WsAction, action, actions)
-            if (g_str_equal(action->kind, kind) && seen++ < shown)
+        WS_EACH (const WsOperation, action, actions)
+            if (g_str_equal(action->verb, kind) && seen++ < shown)
                 write_action(pen, action, member_column, member_column + member_width + 2);
         ws_pen_rest(pen, member_column, count, shown);
     }
@@ -100,7 +101,8 @@ static void write_opening(WsPen *pen, const WsResult *result)
         return;
     }
     ws_pen_line(pen, WS_INK_BOLD, "%s", result->path);
-    write_actions(pen, result->journal->actions);
+    g_autoptr(GPtrArray) actions = ws_plan_actions(result->plan);
+    write_actions(pen, actions);
     if (result->facts)
         ws_write_show(pen, result->facts);
     if (result->facts && result->findings->len > 0)

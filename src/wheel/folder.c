@@ -11,7 +11,8 @@
 typedef struct {
     WsWheel *wheel;
     const char *top;     /* without links */
-    const char *skipped; /* likewise, or NULL */
+    const char *skipped; /* likewise, or NULL; so for the next */
+    const char *input;
 } Walk;
 
 bool ws_wheel_add_file(WsWheel *wheel, const char *path, const char *name, GError **error)
@@ -29,8 +30,15 @@ bool ws_wheel_add_file(WsWheel *wheel, const char *path, const char *name, GErro
         return ws_fail(error, WS_ERROR_LIMIT, "it has more than %d files, which is the limit",
                        WS_MAX_MEMBERS);
     g_autoptr(WsContent) content = ws_content_from_stat(path, &status);
-    ws_wheel_put(wheel, name, content, NULL)->is_executable = status.st_mode & 0111;
+    WsMember *member = ws_wheel_put(wheel, name, content, NULL);
+    member->is_executable = status.st_mode & 0111;
+    member->is_placed = true;
     return true;
+}
+
+static bool add_file(const Walk *walk, const char *path, const char *name, GError **error)
+{
+    return g_strcmp0(path, walk->input) == 0 || ws_wheel_add_file(walk->wheel, path, name, error);
 }
 
 static bool add_link(const Walk *walk, const char *path, const char *name, GError **error)
@@ -42,7 +50,7 @@ static bool add_link(const Walk *walk, const char *path, const char *name, GErro
         return ws_fail(error, WS_ERROR_REFUSED,
                        "%s is a link to %s, which is not a file within %s; put a copy in its place",
                        path, target, walk->top);
-    return ws_wheel_add_file(walk->wheel, target, name, error);
+    return add_file(walk, target, name, error);
 }
 
 static GPtrArray *list_folder(const char *path, GError **error)
@@ -86,7 +94,7 @@ static bool add_folder(const Walk *walk, const char *folder, const char *prefix,
         if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
             ok = add_link(walk, path, name, error);
         else if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-            ok = ws_wheel_add_file(walk->wheel, path, name, error);
+            ok = add_file(walk, path, name, error);
         else if (g_strcmp0(path, walk->skipped) != 0)
             ok = add_folder(walk, path, inner_prefix, error);
         else
@@ -96,7 +104,7 @@ static bool add_folder(const Walk *walk, const char *folder, const char *prefix,
 }
 
 bool ws_wheel_add_folder(WsWheel *wheel, const char *path, const char *prefix, const char *skipped,
-                         GError **error)
+                         const char *input, GError **error)
 {
     g_autofree char *top = realpath(path, NULL);
     if (!top)
@@ -107,5 +115,6 @@ bool ws_wheel_add_folder(WsWheel *wheel, const char *path, const char *prefix, c
                        "%s is also the output folder, so wheels would be packed into each other; "
                        "give -w another",
                        path);
-    return add_folder(&(Walk){wheel, top, resolved_skipped}, top, prefix, error);
+    g_autofree char *resolved_input = input ? realpath(input, NULL) : NULL;
+    return add_folder(&(Walk){wheel, top, resolved_skipped, resolved_input}, top, prefix, error);
 }

@@ -11,7 +11,7 @@ typedef struct {
     WsDosTime time; /* 0 if it has none yet */
     bool is_executable;
     bool is_symlink;
-    bool is_placed; /* by --add, so its name was typed */
+    bool is_placed; /* by --add or from an unpacked folder, and not by the build */
 
     /* An untouched member has an entry, a new one has a content, and an edited one has both. The
      * scan also leaves a content to binaries that may be edited. */

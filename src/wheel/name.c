@@ -100,6 +100,18 @@ WsWheelName *ws_wheel_name_assemble(const char *stem, const GPtrArray *triples, 
     return name;
 }
 
+WsWheelName *ws_wheel_name_copy(const WsWheelName *name)
+{
+    WsWheelName *copy = g_new(WsWheelName, 1);
+    *copy = (WsWheelName){g_strdup(name->project), g_strdup(name->version), g_strdup(name->build)};
+    for (WsTagKind kind = 0; kind < WS_TAG_KINDS; kind++) {
+        copy->tags[kind] = ws_strings_new();
+        WS_EACH (const char, tag, name->tags[kind])
+            g_ptr_array_add(copy->tags[kind], g_strdup(tag));
+    }
+    return copy;
+}
+
 void ws_wheel_name_free(WsWheelName *name)
 {
     if (!name)

@@ -24,6 +24,7 @@ WsWheelName *ws_wheel_name_parse(const char *file_name, GError **error);
 WsWheelName *ws_wheel_name_assemble(const char *stem, const GPtrArray *triples, const char *build,
                                     GError **error);
 
+WsWheelName *ws_wheel_name_copy(const WsWheelName *name);
 void ws_wheel_name_free(WsWheelName *name);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsWheelName, ws_wheel_name_free)
 

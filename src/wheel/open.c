@@ -167,7 +167,7 @@ static bool name_from_info(WsWheel *wheel, GError **error)
 WsWheel *ws_wheel_open_folder(const char *path, const char *skipped, GError **error)
 {
     g_autoptr(WsWheel) wheel = ws_wheel_new();
-    return ws_wheel_add_folder(wheel, path, "", skipped, error) &&
+    return ws_wheel_add_folder(wheel, path, "", skipped, NULL, error) &&
                    ws_wheel_parse_info(wheel, error) && name_from_info(wheel, error)
                ? g_steal_pointer(&wheel)
                : NULL;

@@ -77,12 +77,6 @@ bool ws_wheel_put_text(WsWheel *wheel, const char *name, GString *text)
     return true;
 }
 
-void ws_wheel_remove(WsWheel *wheel, WsMember *member)
-{
-    g_hash_table_remove(wheel->index, member->name);
-    g_ptr_array_remove(wheel->members, member);
-}
-
 void ws_wheel_remove_all(WsWheel *wheel, GHashTable *set_of_members)
 {
     gsize count = 0;
@@ -115,17 +109,12 @@ void ws_wheel_sort(WsWheel *wheel)
     g_ptr_array_sort_with_data(wheel->members, compare_places, wheel);
 }
 
-bool ws_wheel_rename(WsWheel *wheel, WsMember *member, const char *name, GError **error)
+void ws_wheel_rename(WsWheel *wheel, WsMember *member, const char *name)
 {
-    if (ws_wheel_find(wheel, name))
-        return ws_fail(error, WS_ERROR_REFUSED,
-                       "%s must move to %s, which is taken; --remove one of the two", member->name,
-                       name);
     g_hash_table_remove(wheel->index, member->name);
     g_free(member->name);
     member->name = g_strdup(name);
     g_hash_table_replace(wheel->index, member->name, member);
-    return true;
 }
 
 char *ws_wheel_read_text(const WsWheel *wheel, const WsMember *member, guint64 limit,

@@ -35,14 +35,13 @@ WsMember *ws_wheel_put(WsWheel *wheel, const char *name, WsContent *content, WsB
 /* The same for a small text, which it takes. Says whether that changed anything. */
 bool ws_wheel_put_text(WsWheel *wheel, const char *name, GString *text);
 
-void ws_wheel_remove(WsWheel *wheel, WsMember *member);
 void ws_wheel_remove_all(WsWheel *wheel, GHashTable *set_of_members);
 
 /* By name, but with .dist-info last and RECORD at its end. */
 void ws_wheel_sort(WsWheel *wheel);
 
-/* Refuses to take another member's name. */
-bool ws_wheel_rename(WsWheel *wheel, WsMember *member, const char *name, GError **error);
+/* No other member may have that name. */
+void ws_wheel_rename(WsWheel *wheel, WsMember *member, const char *name);
 
 /* All of a member that is small enough to be parsed, with a NUL after it. */
 char *ws_wheel_read_text(const WsWheel *wheel, const WsMember *member, guint64 limit,

@@ -75,3 +75,18 @@ def test_an_added_library_keeps_its_hash_above_a_replacement(machine):
     result = machine.repair(first.path, *options)
     assert result.member(TOP.name) == top
     assert result.value() == 52
+
+
+def test_a_pattern_removes_from_purelib_what_it_would_remove_from_the_root(machine):
+    members = {
+        CORE: None,
+        f"{PURELIB}/{CORE}": HOST.extension("_core"),
+        f"{PURELIB}/demo/a.txt": "",
+    }
+    result = machine.repair(machine.wheel(members=members), "--remove=demo/*.txt")
+    assert [action["member"] for action in result.actions("remove")] == [f"{PURELIB}/demo/a.txt"]
+
+
+def test_a_pattern_that_matches_only_what_is_spared_says_so(machine):
+    first = machine.repair(machine.wheel(machine.has(BASE)))
+    assert "option-unused" in machine.refusal(first.path, "--remove=demo.libs/*", "--strict")

@@ -9,7 +9,7 @@ import pytest
 from cyclonedx.schema import SchemaVersion
 from cyclonedx.validation.json import JsonStrictValidator
 
-from repair.machine import BASE, CORE, OTHER, TOP
+from repair.machine import BASE, CORE, OTHER, TOP, Result
 from support.compilers import HOST, place
 from support.programs import run
 
@@ -137,3 +137,17 @@ def test_the_documents_of_other_tools_are_kept(machine):
     theirs = {"demo-1.0.dist-info/sboms/auditwheel.cdx.json": b'{"bomFormat": "CycloneDX"}'}
     result = machine.repair(machine.wheel(machine.has(BASE), members=theirs))
     assert theirs.items() <= result.wheel.items()
+
+
+def test_reseal_keeps_it_true(machine):
+    first = machine.repair(machine.wheel(machine.has(TOP, BASE)))
+    top, base = first.member(TOP.name), first.member(BASE.name)
+
+    def reseal(*options):
+        return Result(machine.wheelseal.reseal(first.path, *options).output, None)
+
+    assert reseal().wheel[SBOM] == first.wheel[SBOM]
+    assert source_hashes(reseal(f"--remove={top}")) == hashes_of(BASE)
+    assert source_hashes(reseal(f"--add={OTHER}={base}")) == hashes_of(TOP)
+    assert SBOM not in reseal("--remove=demo.libs").wheel
+    assert reseal(f"--add={first.site}=.").wheel[SBOM] == first.wheel[SBOM]

@@ -134,3 +134,11 @@ def test_of_two_rivals_only_the_named_one_is_removed(wheelseal, pure, names, doo
     first = wheelseal.reseal(pure({name: name for name in names}), option).output
     assert set(payload(first).values()) == {b"value = 1\n", names[not doomed].encode()}
     assert payload(wheelseal.reseal(first, option, "-w", "again").output) == payload(first)
+
+
+@pytest.mark.parametrize("where", ["--in-place", "--wheel-dir=out"])
+def test_a_wheel_is_not_packed_into_itself(wheelseal, pure, where):
+    path = pure()
+    (path.parent / "note").write_text("a note")
+    report = wheelseal.reseal(path, where, "--add=dist=demo/data")
+    assert Wheel(report.output).matching("demo/data/*") == ["demo/data/note"]

@@ -117,11 +117,15 @@ def test_a_retag_that_the_binaries_cannot_honour(wheelseal, needs_glibc_2_25, ta
 
 
 def test_wheel_follows_a_file_that_was_renamed(wheelseal, needs_glibc_2_25, tmp_path):
-    """PyTorch's wheels were long published so. The name made the promise, and `check` tests it."""
-    report = wheelseal.reseal(needs_glibc_2_25.rename(tmp_path / f"demo-1.0-cp39-abi3-{OLD}.whl"))
-    assert Wheel(report.output).tags == [f"cp39-abi3-{OLD}"]
+    """PyTorch's wheels were long published so."""
+    report = wheelseal.reseal(needs_glibc_2_25.rename(tmp_path / f"demo-1.0-cp39-abi3-{NEW}.whl"))
+    assert Wheel(report.output).tags == [f"cp39-abi3-{NEW}"]
     assert HOST.platform in report["actions"][0]["message"]
-    assert wheelseal.check(report.output, status=1).rules("error") == {"tag-floor"}
+
+
+def test_a_rename_that_the_binaries_cannot_honour(wheelseal, needs_glibc_2_25, tmp_path):
+    renamed = needs_glibc_2_25.rename(tmp_path / f"demo-1.0-cp39-abi3-{OLD}.whl")
+    assert wheelseal.reseal(renamed, status=1).rules() == {"tag-floor"}
 
 
 def test_a_broken_binary_cannot_be_retagged(wheelseal, needs_glibc_2_25):

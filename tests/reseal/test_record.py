@@ -7,8 +7,9 @@ import stat
 import pytest
 
 from odd.strict import read_strictly
+from support.compilers import HOST
 from support.judges import import_value, install
-from support.wheels import DATE, Wheel, tamper
+from support.wheels import DATE, Wheel, make_wheel, tamper
 
 LINK = stat.S_IFLNK | 0o777
 
@@ -23,8 +24,35 @@ def test_a_wheel_edited_by_hand_is_mended(wheelseal, pure, tmp_path):
     assert [(action["kind"], action["member"]) for action in report["actions"]] == [
         ("record", "demo/__init__.py"),
         ("record", "demo/new.py"),
+        ("record", "demo/old.py"),
     ]
+    assert {f["member"] for f in report.findings("record-mended", "warning")} == set(changes)
     assert import_value(install(report.output, tmp_path / "prefix"), "demo") == 2
+
+
+@pytest.mark.parametrize("command", ["reseal", "repair"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"demo/a.py": "b"},
+        {"demo/new.py": ""},
+        {"demo/a.py": None},
+        {"demo-1.0.dist-info/RECORD": None},
+    ],
+    ids=["changed", "added", "lost", "no RECORD"],
+)
+def test_strict_blesses_no_change(wheelseal, tmp_path, command, change):
+    members = {"demo/_core.abi3.so": HOST.extension("_core"), "demo/a.py": "a"}
+    path = tamper(make_wheel(tmp_path / "dist", members), change)
+    report = wheelseal.report(command, path, "--strict", status=1)
+    assert [report.finding("record-mended")["member"]] == list(change)
+    assert wheelseal.report(command, path, "--strict", "--ignore=record-mended").output
+
+
+def test_a_change_that_was_asked_for_is_no_surprise(wheelseal, pure, tmp_path):
+    (tmp_path / "a").write_text("new")
+    options = "--add=a=demo/__init__.py", "--add=a=demo/a", "--remove=demo/old.py"
+    assert wheelseal.reseal(pure({"demo/old.py": ""}), "--strict", *options)["findings"] == []
 
 
 def test_the_path_and_hash_are_printed(wheelseal, pure, tmp_path):

@@ -12,7 +12,7 @@ static char *spell_source(const WsRepair *repair, const char *path)
     return below ? g_build_filename(sysroot, below, NULL) : g_strdup(path);
 }
 
-static const char *find_displaced(const WsPlan *plan, const WsPart *part)
+static const char *find_displaced(const WsRepairPlan *plan, const WsPart *part)
 {
     WS_EACH_IN_ARRAY (const WsSupply, supply, plan->orders->supplies)
         if (supply->object == part->object && supply->pattern && supply->displaced)
@@ -20,7 +20,7 @@ static const char *find_displaced(const WsPlan *plan, const WsPart *part)
     return NULL;
 }
 
-void ws_account_for_bundled(const WsPlan *plan, const WsPart *part, const char *name)
+WsOperation *ws_account_for_bundled(const WsRepairPlan *plan, const WsPart *part, const char *name)
 {
     const WsRepair *repair = plan->repair;
     const char *displaced = find_displaced(plan, part);
@@ -34,22 +34,24 @@ void ws_account_for_bundled(const WsPlan *plan, const WsPart *part, const char *
         reason = g_strconcat("for ", ws_path_base(dependent->member_name), NULL);
     }
     const char *kind = displaced || ws_wheel_find(repair->wheel, name) ? "replace" : "bundle";
-    WsAction *action = ws_journal_add(repair->journal, kind, name, "%s", reason ? reason : "");
+    WsOperation *action =
+        ws_plan_add(repair->steps, WS_OP_ADD, kind, name, "%s", reason ? reason : "");
     action->source = spell_source(repair, part->object->path);
+    return action;
 }
 
-void ws_account_for_removed(const WsPlan *plan, WsObject *member)
+void ws_account_for_removed(const WsRepairPlan *plan, WsObject *member)
 {
-    WsJournal *journal = plan->repair->journal;
+    WsPlan *steps = plan->repair->steps;
     const WsObject *successor = ws_orders_follow(plan->orders, member);
     const WsPart *heir = ws_plan_part(plan, successor);
     if (heir && heir->member_name)
-        ws_journal_add(journal, "remove", member->member_name, "%s takes its place",
-                       heir->member_name);
+        ws_plan_add(steps, WS_OP_REMOVE, "remove", member->member_name, "%s takes its place",
+                    heir->member_name);
     else if (!successor)
-        ws_journal_add(journal, "drop", member->member_name, "%s", "");
+        ws_plan_add(steps, WS_OP_REMOVE, "drop", member->member_name, "%s", "");
     else
-        ws_journal_add(journal, "remove", member->member_name, "nothing needs it now");
+        ws_plan_add(steps, WS_OP_REMOVE, "remove", member->member_name, "nothing needs it now");
 }
 
 /* NULL if there is nothing to tell. */
@@ -69,19 +71,19 @@ static const char *name_provider(const WsDependency *dependency)
     }
 }
 
-void ws_account_for_absent(const WsPlan *plan)
+void ws_account_for_absent(const WsRepairPlan *plan)
 {
-    WsJournal *journal = plan->repair->journal;
+    WsPlan *steps = plan->repair->steps;
     g_autoptr(GHashTable) told = g_hash_table_new(ws_hash_text, g_str_equal);
     WS_EACH (const WsPart, part, plan->parts) {
         WS_EACH (const WsDependency, dependency, part->dependencies) {
             const char *provider = name_provider(dependency);
             bool was_member = dependency->target && dependency->target->wheel == plan->tree->wheel;
             if (provider && g_hash_table_add(told, dependency->name))
-                ws_journal_add(journal, "leave", NULL, "%s to %s", dependency->name, provider);
+                ws_plan_note(steps, "leave", NULL, "%s to %s", dependency->name, provider);
             else if (dependency->kind == WS_DEPENDENCY_DROPPED && !was_member &&
                      g_hash_table_add(told, dependency->name))
-                ws_journal_add(journal, "drop", NULL, "%s", dependency->name);
+                ws_plan_note(steps, "drop", NULL, "%s", dependency->name);
         }
     }
 }

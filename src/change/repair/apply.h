@@ -1,6 +1,6 @@
-/* Carries out a plan on the wheel's members, in memory. */
+/* Turns a repair's parts into operations. */
 #pragma once
 
 #include "change/repair/plan.h"
 
-bool ws_plan_apply(const WsPlan *plan, GError **error);
+void ws_plan_apply(const WsRepairPlan *plan);

@@ -4,8 +4,8 @@
 #include "base/list.h"
 #include "base/text.h"
 #include "base/work.h"
-#include "change/journal.h"
 #include "change/options.h"
+#include "change/plan.h"
 #include "check/options.h"
 #include "platform/loader/root.h"
 #include "wheel/wheel.h"
@@ -18,7 +18,7 @@ typedef struct {
     const GPtrArray *companions; /* WsWheel */
     WsRoot *root;
     const WsWork *work;
-    WsJournal *journal;
+    WsPlan *steps;
     GPtrArray *excluded; /* strings: gains the names of the libraries that --exclude leaves out */
     WsPlatform platform; /* at the level of --plat, or at none */
 } WsRepair;

@@ -13,8 +13,8 @@ static bool add_sibling(const WsRepair *repair, const WsObject *library, const c
         return false;
     }
     if (!sibling)
-        ws_journal_warn(repair->journal, &ws_rule_repair_caveat, NULL,
-                        "%s, so it is not bundled with its family", failure->message);
+        ws_plan_report(repair->steps, &ws_rule_repair_caveat, NULL,
+                       "%s, so it is not bundled with its family", failure->message);
     else if (sibling != library && !g_ptr_array_find(siblings, sibling, NULL))
         g_ptr_array_add(siblings, sibling);
     return true;

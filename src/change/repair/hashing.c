@@ -20,7 +20,7 @@ bool ws_is_hashed_from(const char *name, const char *source_name)
 }
 
 /* The file of the wheel that the part already is, or that was made from the same source. */
-static const WsObject *find_earlier(const WsPlan *plan, const WsPart *part)
+static const WsObject *find_earlier(const WsRepairPlan *plan, const WsPart *part)
 {
     if (!ws_part_is_bundled(part))
         return part->object;
@@ -32,7 +32,8 @@ static const WsObject *find_earlier(const WsPlan *plan, const WsPart *part)
 }
 
 /* What will stand in DT_NEEDED for this link; NULL if that is still to be hashed. */
-static const char *wired_name(const WsPlan *plan, GHashTable *kept, const WsDependency *dependency)
+static const char *wired_name(const WsRepairPlan *plan, GHashTable *kept,
+                              const WsDependency *dependency)
 {
     if (dependency->kind != WS_DEPENDENCY_FOUND)
         return dependency->name;
@@ -42,7 +43,7 @@ static const char *wired_name(const WsPlan *plan, GHashTable *kept, const WsDepe
     return g_hash_table_lookup(kept, needed);
 }
 
-static bool has_same_needs(const WsPlan *plan, GHashTable *kept, const WsPart *part)
+static bool has_same_needs(const WsRepairPlan *plan, GHashTable *kept, const WsPart *part)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     WS_EACH (const WsDependency, dependency, part->dependencies) {
@@ -57,7 +58,7 @@ static bool has_same_needs(const WsPlan *plan, GHashTable *kept, const WsPart *p
 }
 
 /* Starts from all that have a name to keep, so that a cycle can keep its names too. */
-static GHashTable *find_kept_names(const WsPlan *plan)
+static GHashTable *find_kept_names(const WsRepairPlan *plan)
 {
     GHashTable *kept = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     WS_EACH (WsPart, part, plan->parts) {
@@ -81,7 +82,7 @@ static char *identify(const WsPart *part)
 }
 
 /* Breadth first, as far as the libraries whose names are settled. */
-static void describe_below(const WsPlan *plan, GHashTable *kept, WsPart *top, GString *text)
+static void describe_below(const WsRepairPlan *plan, GHashTable *kept, WsPart *top, GString *text)
 {
     g_autoptr(GPtrArray) reached = g_ptr_array_new();
     g_ptr_array_add(reached, top);
@@ -104,7 +105,7 @@ static void describe_below(const WsPlan *plan, GHashTable *kept, WsPart *top, GS
 }
 
 /* One that needs nothing else in the wheel gets the name that auditwheel gives it. */
-static char *hash_name(const WsPlan *plan, GHashTable *kept, WsPart *part)
+static char *hash_name(const WsRepairPlan *plan, GHashTable *kept, WsPart *part)
 {
     g_autofree char *own = identify(part);
     g_autoptr(GString) below = g_string_new(plan->repair->options->hash_salt);
@@ -118,7 +119,7 @@ static char *hash_name(const WsPlan *plan, GHashTable *kept, WsPart *part)
     return insert_hash(name, is_plain ? own : mixed);
 }
 
-GHashTable *ws_plan_hash_names(const WsPlan *plan)
+GHashTable *ws_plan_hash_names(const WsRepairPlan *plan)
 {
     g_autoptr(GHashTable) kept = find_kept_names(plan);
     GHashTable *names = g_hash_table_new_full(NULL, NULL, NULL, g_free);

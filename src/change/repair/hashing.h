@@ -10,4 +10,4 @@ bool ws_is_hashed_from(const char *name, const char *source_name);
 /* For each part that has no name yet, maps the WsPart to its file name. Those are the libraries to
  * be bundled and the ones that an earlier repair bundled, which keep theirs if nothing below them
  * changes. */
-GHashTable *ws_plan_hash_names(const WsPlan *plan);
+GHashTable *ws_plan_hash_names(const WsRepairPlan *plan);

@@ -7,7 +7,7 @@
 
 /* One entry point's process, with and without the orders. */
 typedef struct {
-    const WsPlan *plan;
+    const WsRepairPlan *plan;
     GPtrArray *scope; /* WsObject: all that is loaded after */
     GPtrArray *lost;  /* WsObject: what was loaded only before */
     GPtrArray
@@ -113,10 +113,10 @@ static void warn_of_unresolved(const Comparison *comparison, const WsMapEntry *d
 {
     g_autofree char *listed = list_unresolved(comparison, dependent);
     if (listed)
-        ws_journal_warn(comparison->plan->repair->journal, &ws_rule_repair_caveat, NULL,
-                        "%s needs %s, which no library that was found provides; the old %s, which "
-                        "was not found, may have",
-                        ws_object_label(dependent->object), listed, dependency->name);
+        ws_plan_report(comparison->plan->repair->steps, &ws_rule_repair_caveat, NULL,
+                       "%s needs %s, which no library that was found provides; the old %s, which "
+                       "was not found, may have",
+                       ws_object_label(dependent->object), listed, dependency->name);
 }
 
 /* `old` is NULL if the user is new to this process. */
@@ -179,9 +179,9 @@ static void warn_of_newcomers(const Comparison *comparison, const WsLinkMap *bef
         bool is_new = !dependent->object->wheel && !find_loaded(before, dependent->object);
         g_autofree char *listed = is_new ? list_unresolved(comparison, dependent) : NULL;
         if (listed)
-            ws_journal_warn(comparison->plan->repair->journal, &ws_rule_repair_caveat, NULL,
-                            "%s needs %s, which nothing that is loaded with it provides",
-                            ws_object_label(dependent->object), listed);
+            ws_plan_report(comparison->plan->repair->steps, &ws_rule_repair_caveat, NULL,
+                           "%s needs %s, which nothing that is loaded with it provides",
+                           ws_object_label(dependent->object), listed);
     }
 }
 
@@ -206,7 +206,7 @@ static bool require_single_copies(const Comparison *comparison, const WsLinkMap 
 }
 
 /* What the bundled libraries get on this machine, where the wheel gives them a member instead. */
-static bool find_shadowed(const WsPlan *plan, const WsLinkMap *after, GPtrArray *shadowed,
+static bool find_shadowed(const WsRepairPlan *plan, const WsLinkMap *after, GPtrArray *shadowed,
                           GError **error)
 {
     WS_EACH_DEPENDENCY (dependent, dependency, after) {
@@ -241,7 +241,7 @@ static bool check_user(const Comparison *comparison, const WsMapEntry *dependent
     return true;
 }
 
-static bool check_load(const WsPlan *plan, const WsLinkMap *after, GError **error)
+static bool check_load(const WsRepairPlan *plan, const WsLinkMap *after, GError **error)
 {
     g_autoptr(WsLinkMap) before = ws_load(&plan->as_built, after->entry_point, error);
     if (!before)
@@ -269,7 +269,7 @@ static bool check_load(const WsPlan *plan, const WsLinkMap *after, GError **erro
     return require_single_copies(&comparison, after, error);
 }
 
-bool ws_plan_check_symbols(const WsPlan *plan, GError **error)
+bool ws_plan_check_symbols(const WsRepairPlan *plan, GError **error)
 {
     WS_EACH (const WsLinkMap, map, plan->maps)
         if (!check_load(plan, map, error))

@@ -5,4 +5,4 @@
 
 /* Where the old library cannot be found there is no "before", and what nothing provides now is
  * only a caveat. */
-bool ws_plan_check_symbols(const WsPlan *plan, GError **error);
+bool ws_plan_check_symbols(const WsRepairPlan *plan, GError **error);

@@ -30,42 +30,34 @@ static bool has_binary_in_purelib(const WsRepair *repair)
     return false;
 }
 
-bool ws_layout_leave_purelib(const WsRepair *repair, GError **error)
+void ws_layout_leave_purelib(const WsRepair *repair)
 {
-    WsWheel *wheel = repair->wheel;
+    const WsWheel *wheel = repair->wheel;
     const char *is_purelib = ws_headers_get(wheel->wheel_file, "Root-Is-Purelib");
     if (is_purelib && g_ascii_strcasecmp(is_purelib, "true") == 0)
-        ws_headers_set(wheel->wheel_file, "Root-Is-Purelib", "false");
+        ws_plan_set_field(repair->steps, ws_wheel_find_info(wheel, "WHEEL")->name,
+                          "Root-Is-Purelib", "false");
     if (!has_binary_in_purelib(repair))
-        return true;
+        return;
     /* All of it moves, so that no package is split between two folders. */
-    WS_EACH (WsMember, member, wheel->members) {
+    WS_EACH (const WsMember, member, wheel->members) {
         const char *rest = NULL;
-        if (ws_scheme_of(member->name, &rest) != WS_SCHEME_PURELIB)
-            continue;
-        g_autofree char *name = g_strdup(rest);
-        if (!ws_wheel_rename(wheel, member, name, error))
-            return ws_label_refusal(error, &ws_rule_member_conflict);
-        if (member->binary)
-            ws_journal_add(repair->journal, "move", name,
-                           "out of purelib, with all that was there");
+        if (ws_scheme_of(member->name, &rest) == WS_SCHEME_PURELIB)
+            ws_plan_add(repair->steps, WS_OP_MOVE, member->binary ? "move" : NULL, member->name,
+                        "out of purelib, with all that was there")
+                ->destination = g_strdup(rest);
     }
-    return true;
 }
 
-bool ws_layout_move_script(const WsRepair *repair, WsMember *program, const char *new_name,
-                           GError **error)
+void ws_layout_move_script(const WsRepair *repair, const char *old_name, const char *new_name)
 {
-    g_autofree char *old_name = g_strdup(program->name);
-    if (!ws_wheel_rename(repair->wheel, program, new_name, error))
-        return ws_label_refusal(error, &ws_rule_member_conflict);
+    WsOperation *move =
+        ws_plan_add(repair->steps, WS_OP_MOVE, "move", old_name, "behind a launcher, %s", old_name);
+    move->destination = g_strdup(new_name);
     g_autofree char *literal = g_strescape(new_name, NULL);
     GString *text = g_string_new(NULL);
     g_string_printf(text, LAUNCHER, literal);
-    ws_wheel_put_text(repair->wheel, old_name, text);
-    WsMember *launcher = ws_wheel_find(repair->wheel, old_name);
-    launcher->is_executable = program->is_executable = true;
-    launcher->time = program->time;
-    ws_journal_add(repair->journal, "move", new_name, "behind a launcher, %s", old_name);
-    return true;
+    WsOperation *launcher = ws_plan_add(repair->steps, WS_OP_ADD, NULL, old_name, "%s", "");
+    launcher->content = ws_content_take_string(text);
+    launcher->is_executable = move->is_executable = true;
 }

@@ -5,8 +5,7 @@
 #include "change/repair/context.h"
 
 /* purelib and platlib are different folders on some systems, and binaries belong in the second. */
-bool ws_layout_leave_purelib(const WsRepair *repair, GError **error);
+void ws_layout_leave_purelib(const WsRepair *repair);
 
 /* Moves a program out of .data/scripts, and puts a launcher in its place. */
-bool ws_layout_move_script(const WsRepair *repair, WsMember *program, const char *new_name,
-                           GError **error);
+void ws_layout_move_script(const WsRepair *repair, const char *old_name, const char *new_name);

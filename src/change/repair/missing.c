@@ -2,7 +2,7 @@
 
 #include "platform/library.h"
 
-static char *list_places(const WsPlan *plan, const WsDependency *dependency)
+static char *list_places(const WsRepairPlan *plan, const WsDependency *dependency)
 {
     const WsRepairOptions *options = plan->repair->options;
     g_autoptr(GPtrArray) places = ws_strings_new();
@@ -14,7 +14,7 @@ static char *list_places(const WsPlan *plan, const WsDependency *dependency)
     return ws_strings_join(places, ", ");
 }
 
-static bool refuse_missing(const WsPlan *plan, const WsPart *dependent,
+static bool refuse_missing(const WsRepairPlan *plan, const WsPart *dependent,
                            const WsDependency *dependency, const GPtrArray *others, GError **error)
 {
     g_autofree char *chain = ws_map_entry_chain(dependent->loaded);
@@ -33,7 +33,7 @@ static bool refuse_missing(const WsPlan *plan, const WsPart *dependent,
         *tried ? tried : "no folder", others->len ? ", nor can " : "", also);
 }
 
-bool ws_plan_require_found(const WsPlan *plan, GError **error)
+bool ws_plan_require_found(const WsRepairPlan *plan, GError **error)
 {
     const WsPart *first_user = NULL;
     const WsDependency *first = NULL;

@@ -3,4 +3,4 @@
 
 #include "change/repair/plan.h"
 
-bool ws_plan_require_found(const WsPlan *plan, GError **error);
+bool ws_plan_require_found(const WsRepairPlan *plan, GError **error);

@@ -38,7 +38,7 @@ static bool hash_source(guint index, void *parts, GError **error)
     return !ws_part_is_bundled(part) || ws_hash_source(part->object, error);
 }
 
-static bool keeps_name(const WsPlan *plan, const WsPart *part)
+static bool keeps_name(const WsRepairPlan *plan, const WsPart *part)
 {
     g_autofree char *family = ws_library_family(ws_object_soname(part->object));
     if (family || ws_object_match(plan->repair->options->keep_name, part->object))
@@ -52,7 +52,7 @@ static bool keeps_name(const WsPlan *plan, const WsPart *part)
     return false;
 }
 
-static void place(const WsPlan *plan, WsPart *part, char *member_name)
+static void place(const WsRepairPlan *plan, WsPart *part, char *member_name)
 {
     g_autofree char *installed = ws_scheme_installed_path(member_name, plan->tree->python_minor);
     g_autofree char *path = ws_path_normalize(installed);
@@ -62,7 +62,7 @@ static void place(const WsPlan *plan, WsPart *part, char *member_name)
 }
 
 /* A member stays in its folder. */
-static void name_by_hash(const WsPlan *plan)
+static void name_by_hash(const WsRepairPlan *plan)
 {
     g_autoptr(GHashTable) names = ws_plan_hash_names(plan);
     WS_EACH (WsPart, part, plan->parts) {
@@ -75,7 +75,7 @@ static void name_by_hash(const WsPlan *plan)
     }
 }
 
-static void name_added(const WsPlan *plan)
+static void name_added(const WsRepairPlan *plan)
 {
     WS_EACH_IN_ARRAY (const WsSupply, supply, plan->orders->supplies) {
         if (!supply->file_name)
@@ -105,7 +105,7 @@ static bool must_leave_scripts(const WsPart *part)
 }
 
 /* Another tool's hash may be known to other wheels or to the package's code, so it stays. */
-static bool has_our_hash(const WsPlan *plan, const WsObject *member)
+static bool has_our_hash(const WsRepairPlan *plan, const WsObject *member)
 {
     const WsRepairOptions *options = plan->repair->options;
     const char *name = ws_path_base(member->path);
@@ -117,7 +117,7 @@ static bool has_our_hash(const WsPlan *plan, const WsObject *member)
            !ws_object_match(options->keep_name, member);
 }
 
-static void name_plainly(const WsPlan *plan, WsPart *part)
+static void name_plainly(const WsRepairPlan *plan, WsPart *part)
 {
     const WsObject *object = part->object;
     if (ws_part_is_bundled(part)) {
@@ -131,7 +131,7 @@ static void name_plainly(const WsPlan *plan, WsPart *part)
     }
 }
 
-static bool is_removed(const WsPlan *plan, const char *name)
+static bool is_removed(const WsRepairPlan *plan, const char *name)
 {
     WS_EACH (const WsObject, object, plan->removed)
         if (g_str_equal(object->member_name, name))
@@ -140,7 +140,7 @@ static bool is_removed(const WsPlan *plan, const char *name)
 }
 
 /* `taken` maps each name to the file that is to be bundled under it. */
-static bool claim(const WsPlan *plan, GHashTable *taken, char *name, WsObject *source,
+static bool claim(const WsRepairPlan *plan, GHashTable *taken, char *name, WsObject *source,
                   GError **error)
 {
     const WsObject *rival = g_hash_table_lookup(taken, name);
@@ -155,7 +155,7 @@ static bool claim(const WsPlan *plan, GHashTable *taken, char *name, WsObject *s
                      source->path, name);
 }
 
-bool ws_plan_name_parts(WsPlan *plan, GError **error)
+bool ws_plan_name_parts(WsRepairPlan *plan, GError **error)
 {
     WS_EACH (const WsPart, part, plan->parts)
         if (ws_part_is_bundled(part) && !require_allowed_source(plan->repair, part, error))

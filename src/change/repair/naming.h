@@ -4,4 +4,4 @@
 #include "change/repair/plan.h"
 
 /* Also hashes the files that are to be bundled, and refuses those of --forbid-source. */
-bool ws_plan_name_parts(WsPlan *plan, GError **error);
+bool ws_plan_name_parts(WsRepairPlan *plan, GError **error);

@@ -187,7 +187,7 @@ bool ws_orders_require_matches(const WsOrders *orders, GError **error)
                              supply->pattern);
     WS_EACH (const char, pattern, orders->repair->options->drop)
         if (!g_hash_table_contains(orders->used_drops, pattern))
-            ws_journal_warn(orders->repair->journal, &ws_rule_option_unused, NULL,
-                            "--drop %s matches no library that the wheel has or needs", pattern);
+            ws_plan_report(orders->repair->steps, &ws_rule_option_unused, NULL,
+                           "--drop %s matches no library that the wheel has or needs", pattern);
     return true;
 }

@@ -1,8 +1,8 @@
 /* What --drop, --replace, --add-lib and --dedupe mean for each library of the wheel. */
 #pragma once
 
-#include "change/repair/sbom.h"
 #include "change/repair/supplies.h"
+#include "change/sbom.h"
 #include "platform/loader/load.h"
 
 typedef struct {

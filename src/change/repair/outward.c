@@ -21,7 +21,7 @@ static void add_folders(const WsTree *tree, const WsObject *owner, GPtrArray *fo
     }
 }
 
-GPtrArray *ws_find_outward_folders(const WsPlan *plan, const WsPart *part)
+GPtrArray *ws_find_outward_folders(const WsRepairPlan *plan, const WsPart *part)
 {
     GPtrArray *folders = ws_strings_new();
     for (const WsMapEntry *above = part->loaded; above && folders->len == 0;

@@ -6,4 +6,4 @@
 
 /* Installed folders, such as site-packages/nvidia/cublas/lib, as a string list: from the part's own
  * path, or else from that of the member that it replaces, or of the nearest file above it. */
-GPtrArray *ws_find_outward_folders(const WsPlan *plan, const WsPart *part);
+GPtrArray *ws_find_outward_folders(const WsRepairPlan *plan, const WsPart *part);

@@ -18,7 +18,7 @@ static void add_typed_folders(const WsRoot *root, const char *list, GPtrArray *f
             g_ptr_array_add(folders, ws_root_typed_path(root, folder));
 }
 
-static void set_up_loaders(WsPlan *plan)
+static void set_up_loaders(WsRepairPlan *plan)
 {
     const WsRepair *repair = plan->repair;
     const WsRepairOptions *options = repair->options;
@@ -44,12 +44,12 @@ static void set_up_loaders(WsPlan *plan)
     plan->as_ordered.redirect = ws_redirect_as_ordered;
 }
 
-WsPart *ws_plan_part(const WsPlan *plan, const WsObject *object)
+WsPart *ws_plan_part(const WsRepairPlan *plan, const WsObject *object)
 {
     return g_hash_table_lookup(plan->by_object, object);
 }
 
-static bool load(WsPlan *plan, const WsLoader *loader, WsObject *first, GError **error)
+static bool load(WsRepairPlan *plan, const WsLoader *loader, WsObject *first, GError **error)
 {
     WsLinkMap *map = ws_load(loader, first, error);
     if (!map)
@@ -66,7 +66,7 @@ static bool load(WsPlan *plan, const WsLoader *loader, WsObject *first, GError *
 }
 
 /* From wherever the wheel is loaded now, and from what --add-lib brings. */
-static bool load_roots(WsPlan *plan, GError **error)
+static bool load_roots(WsRepairPlan *plan, GError **error)
 {
     g_autoptr(GPtrArray) present = ws_load_all(&plan->as_built, error);
     if (!present)
@@ -84,22 +84,22 @@ static bool load_roots(WsPlan *plan, GError **error)
 
 /* Only a hash shows that a library was bundled for its users' sake. Any other may be opened by
  * name. */
-static bool load_orphans(WsPlan *plan, GError **error)
+static bool load_orphans(WsRepairPlan *plan, GError **error)
 {
     WS_EACH (WsObject, object, plan->tree->objects) {
         if (ws_plan_part(plan, object) || g_hash_table_contains(plan->orders->successors, object) ||
             (ws_library_is_hashed(object->path) &&
              !ws_object_is_preloaded(plan->as_ordered.preloads, object)))
             continue;
-        ws_journal_add(plan->repair->journal, "keep", object->member_name,
-                       "nothing needs it now; --drop it unless it is opened by name");
+        ws_plan_note(plan->repair->steps, "keep", object->member_name,
+                     "nothing needs it now; --drop it unless it is opened by name");
         if (!load(plan, &plan->as_ordered, object, error))
             return false;
     }
     return true;
 }
 
-static bool is_spoken_for(const WsPlan *plan, const WsObject *sibling)
+static bool is_spoken_for(const WsRepairPlan *plan, const WsObject *sibling)
 {
     const WsRepairOptions *options = plan->repair->options;
     const WsObject *named = ws_supplies_find(plan->orders->supplies, ws_object_soname(sibling));
@@ -110,7 +110,7 @@ static bool is_spoken_for(const WsPlan *plan, const WsObject *sibling)
            ws_object_match(plan->repair->rules->exclude, sibling);
 }
 
-static bool load_family(WsPlan *plan, const WsObject *member, GError **error)
+static bool load_family(WsRepairPlan *plan, const WsObject *member, GError **error)
 {
     g_autofree char *family = member->wheel ? NULL : ws_library_family(ws_object_soname(member));
     if (!family)
@@ -130,7 +130,7 @@ static bool load_family(WsPlan *plan, const WsObject *member, GError **error)
     return true;
 }
 
-static bool load_families(WsPlan *plan, GError **error)
+static bool load_families(WsRepairPlan *plan, GError **error)
 {
     WS_EACH (const WsLinkMap, map, plan->maps)
         WS_EACH (const WsMapEntry, loaded, map->entries)
@@ -139,7 +139,7 @@ static bool load_families(WsPlan *plan, GError **error)
     return true;
 }
 
-static void enlist(WsPlan *plan, GHashTable *listed, const WsObject *object)
+static void enlist(WsRepairPlan *plan, GHashTable *listed, const WsObject *object)
 {
     WsPart *part = ws_plan_part(plan, object);
     if (part && g_hash_table_add(listed, part))
@@ -147,7 +147,7 @@ static void enlist(WsPlan *plan, GHashTable *listed, const WsObject *object)
 }
 
 /* Leaves out a file of the root that one load came upon, if another load found a better answer. */
-static void list_parts(WsPlan *plan)
+static void list_parts(WsRepairPlan *plan)
 {
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     WS_EACH (WsObject, object, plan->tree->objects) {
@@ -163,7 +163,7 @@ static void list_parts(WsPlan *plan)
                 enlist(plan, listed, dependency->target);
 }
 
-static bool choose_lib_dir(WsPlan *plan, GError **error)
+static bool choose_lib_dir(WsRepairPlan *plan, GError **error)
 {
     const WsRepairOptions *options = plan->repair->options;
     g_autofree char *folder =
@@ -173,10 +173,10 @@ static bool choose_lib_dir(WsPlan *plan, GError **error)
     return ws_check_lib_dir(folder, error) || ws_fail_within(error, "--lib-sdir");
 }
 
-WsPlan *ws_plan_new(const WsRepair *repair, GError **error)
+WsRepairPlan *ws_repair_plan_new(const WsRepair *repair, GError **error)
 {
-    g_autoptr(WsPlan) plan = g_new(WsPlan, 1);
-    *plan = (WsPlan){
+    g_autoptr(WsRepairPlan) plan = g_new(WsRepairPlan, 1);
+    *plan = (WsRepairPlan){
         .repair = repair,
         .tree = ws_tree_new(repair->wheel, repair->companions, repair->platform),
         .maps = ws_loads_new(),
@@ -203,7 +203,7 @@ WsPlan *ws_plan_new(const WsRepair *repair, GError **error)
     return g_steal_pointer(&plan);
 }
 
-void ws_plan_free(WsPlan *plan)
+void ws_repair_plan_free(WsRepairPlan *plan)
 {
     if (!plan)
         return;

@@ -20,11 +20,11 @@ typedef struct {
     GPtrArray *early_folders;
     GPtrArray *late_folders;
     GHashTable *by_object;
-} WsPlan;
+} WsRepairPlan;
 
-WsPlan *ws_plan_new(const WsRepair *repair, GError **error);
-void ws_plan_free(WsPlan *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsPlan, ws_plan_free)
+WsRepairPlan *ws_repair_plan_new(const WsRepair *repair, GError **error);
+void ws_repair_plan_free(WsRepairPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsRepairPlan, ws_repair_plan_free)
 
 /* NULL for a file of a companion. */
-WsPart *ws_plan_part(const WsPlan *plan, const WsObject *object);
+WsPart *ws_plan_part(const WsRepairPlan *plan, const WsObject *object);

@@ -1,7 +1,7 @@
 /* Finds the copy of a library that the wheel has already. */
 #pragma once
 
-#include "change/repair/sbom.h"
+#include "change/sbom.h"
 #include "platform/loader/load.h"
 
 /* An index of the members that an earlier repair, by any tool, bundled under a hashed name. */

@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "platform/loader/paths.h"
 
-static GPtrArray *list_typed_entries(const WsPlan *plan, const WsPart *part, GHashTable *used)
+static GPtrArray *list_typed_entries(const WsRepairPlan *plan, const WsPart *part, GHashTable *used)
 {
     GPtrArray *typed = ws_strings_new();
     WS_EACH (char, pair, plan->repair->options->rpath) {
@@ -39,7 +39,7 @@ static void note_folder(WsRoute *route, const char *entry)
         g_hash_table_add(route->folders, g_steal_pointer(&folder));
 }
 
-WsRoute ws_route_start(const WsPlan *plan, WsPart *part, GHashTable *used_rpaths)
+WsRoute ws_route_start(const WsRepairPlan *plan, WsPart *part, GHashTable *used_rpaths)
 {
     const char *path = ws_binary_search_path(part->object->binary);
     WsRoute route = {plan,

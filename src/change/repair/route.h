@@ -4,7 +4,7 @@
 #include "change/repair/plan.h"
 
 typedef struct {
-    const WsPlan *plan;
+    const WsRepairPlan *plan;
     WsPart *part;
     GPtrArray *present;  /* strings: the entries that the file has */
     GPtrArray *entries;  /* strings: those that it gets if it is edited */
@@ -15,7 +15,7 @@ typedef struct {
 } WsRoute;
 
 /* `used_rpaths`, a set, gains each --rpath that matches the part. */
-WsRoute ws_route_start(const WsPlan *plan, WsPart *part, GHashTable *used_rpaths);
+WsRoute ws_route_start(const WsRepairPlan *plan, WsPart *part, GHashTable *used_rpaths);
 void ws_route_clear(WsRoute *route);
 
 /* Does it lead to this installed folder? */

@@ -75,10 +75,12 @@ bool ws_repair_retag(const WsRepair *repair, GError **error)
     const WsFloor *floor = floors->len ? &g_array_index(floors, WsFloor, 0) : &(WsFloor){0};
     if (floor->level > wanted.level || floor->level == WS_LEVEL_NONE)
         return refuse_floor(wanted, floor, error);
+    WsWheelName *name = ws_wheel_name_copy(repair->wheel->name);
+    ws_plan_add(repair->steps, WS_OP_RENAME, NULL, NULL, "%s", "")->name = name;
     if (options->no_update_tags)
         return true;
 
-    GPtrArray **tags = &repair->wheel->name->tags[WS_TAG_PLATFORM];
+    GPtrArray **tags = &name->tags[WS_TAG_PLATFORM];
     g_autoptr(GPtrArray) old_tags = *tags;
     *tags = ws_strings_new();
     WS_EACH (const char, tag, old_tags)
@@ -95,6 +97,6 @@ bool ws_repair_retag(const WsRepair *repair, GError **error)
     g_autofree char *before = ws_strings_join(old_tags, ".");
     g_autofree char *after = ws_strings_join(*tags, ".");
     if (!g_str_equal(before, after))
-        ws_journal_add(repair->journal, "retag", NULL, "from %s to %s", before, after);
+        ws_plan_note(repair->steps, "retag", NULL, "from %s to %s", before, after);
     return true;
 }

@@ -5,5 +5,5 @@
 
 bool ws_repair_choose_platform(WsRepair *repair, GError **error);
 
-/* Changes only wheel->name. A wheel that does not earn --plat, or any tag, is refused. */
+/* Plans the new name. A wheel that does not earn --plat, or any tag, is refused. */
 bool ws_repair_retag(const WsRepair *repair, GError **error);

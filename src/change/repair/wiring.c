@@ -33,10 +33,10 @@ static bool check_crossing(const WsRoute *route, const char *library, GError **e
             "takes this wheel; "
             "move both into the package",
             dependent, library);
-    ws_journal_warn(route->plan->repair->journal, &ws_rule_repair_caveat, NULL,
-                    "%s reaches %s in a virtual environment, but .data has no fixed place in other "
-                    "installations",
-                    dependent, library);
+    ws_plan_report(route->plan->repair->steps, &ws_rule_repair_caveat, NULL,
+                   "%s reaches %s in a virtual environment, but .data has no fixed place in other "
+                   "installations",
+                   dependent, library);
     return true;
 }
 
@@ -61,16 +61,15 @@ static bool stays(const WsPart *part)
     return g_strcmp0(part->member_name, part->object->member_name) == 0;
 }
 
-static void warn_unless_required(const WsPlan *plan, const WsObject *library)
+static void warn_unless_required(const WsRepairPlan *plan, const WsObject *library)
 {
     g_autofree char *project = ws_project_normalize(library->wheel->name->project);
     WS_EACH (const WsRequirement, requirement, plan->tree->requirements)
         if (g_str_equal(requirement->project, project))
             return;
-    ws_journal_warn(
-        plan->repair->journal, &ws_rule_repair_caveat, NULL,
-        "%s is left to %s, which the wheel does not require; add it to the dependencies",
-        ws_path_base(library->path), library->wheel->name->project);
+    ws_plan_report(plan->repair->steps, &ws_rule_repair_caveat, NULL,
+                   "%s is left to %s, which the wheel does not require; add it to the dependencies",
+                   ws_path_base(library->path), library->wheel->name->project);
 }
 
 static void warn_of_rivals(const WsRoute *route, const WsDependency *dependency)
@@ -80,11 +79,11 @@ static void warn_of_rivals(const WsRoute *route, const WsDependency *dependency)
     WS_EACH (const WsObject, rival, namesakes) {
         if (!ws_plan_part(route->plan, rival) || ws_members_are_twins(rival, dependency->target))
             continue;
-        ws_journal_warn(route->plan->repair->journal, &ws_rule_repair_caveat, NULL,
-                        "%s gets %s, though %s has that name too and differs; choose with --rpath, "
-                        "or --remove one",
-                        route->part->member_name, dependency->target->member_name,
-                        rival->member_name);
+        ws_plan_report(route->plan->repair->steps, &ws_rule_repair_caveat, NULL,
+                       "%s gets %s, though %s has that name too and differs; choose with --rpath, "
+                       "or --remove one",
+                       route->part->member_name, dependency->target->member_name,
+                       rival->member_name);
         return;
     }
 }
@@ -107,7 +106,7 @@ static bool is_exposed(const WsRoute *route, const WsPart *needed)
             ws_sbom_lists(route->plan->orders->sbom, needed->member_name));
 }
 
-static const char *target_name(const WsPlan *plan, const WsDependency *dependency)
+static const char *target_name(const WsRepairPlan *plan, const WsDependency *dependency)
 {
     const WsPart *needed = ws_plan_part(plan, dependency->target);
     return needed ? needed->member_name : dependency->target->member_name;
@@ -139,8 +138,8 @@ static bool wire_link(WsRoute *route, const WsDependency *dependency, GError **e
     if (!needed)
         warn_unless_required(route->plan, dependency->target);
     else if (ws_part_is_bundled(part) && stays(needed) && !ws_library_is_hashed(library))
-        ws_journal_add(route->plan->repair->journal, "keep", library, "%s takes it for %s",
-                       ws_path_base(part->member_name), dependency->name);
+        ws_plan_note(route->plan->repair->steps, "keep", library, "%s takes it for %s",
+                     ws_path_base(part->member_name), dependency->name);
     if (ws_entry_after_origin(dependency->name) && stays(part) && (!needed || stays(needed)) &&
         g_str_equal(ws_path_base(dependency->name), name))
         return true;
@@ -190,10 +189,10 @@ static void wire_provided(WsRoute *route)
     }
     if (folders->len == 0 && ws_library_is_cuda_toolkit(dependency->name) &&
         route->plan->repair->options->rpath->len == 0)
-        ws_journal_warn(route->plan->repair->journal, &ws_rule_repair_caveat, NULL,
-                        "%s has no path to %s, which is left to a requirement; give that wheel in "
-                        "--with, unless Python loads the library first",
-                        part->member_name, dependency->name);
+        ws_plan_report(route->plan->repair->steps, &ws_rule_repair_caveat, NULL,
+                       "%s has no path to %s, which is left to a requirement; give that wheel in "
+                       "--with, unless Python loads the library first",
+                       part->member_name, dependency->name);
 }
 
 static bool wire_part(WsRoute *route, GError **error)
@@ -220,7 +219,7 @@ static bool wire_part(WsRoute *route, GError **error)
 
 /* glibc passes no RUNPATH on, so to write one may cut a file off from the wheel's copy of a
  * promised library. A repair that writes none, as a second one, cuts nothing off. */
-static bool breaks_inheritance(const WsPlan *plan, const GArray *routes)
+static bool breaks_inheritance(const WsRepairPlan *plan, const GArray *routes)
 {
     if (!plan->repair->options->runpath || plan->tree->platform.libc == WS_LIBC_MUSL)
         return false;
@@ -240,7 +239,7 @@ static bool lead_to_promised(WsRoute *route, GError **error)
 
 static bool finish_part(const WsRoute *route, GError **error)
 {
-    const WsPlan *plan = route->plan;
+    const WsRepairPlan *plan = route->plan;
     WsPart *part = route->part;
     const WsBinary *elf = part->object->binary;
     ws_route_finish(route);
@@ -256,7 +255,7 @@ static bool finish_part(const WsRoute *route, GError **error)
     return true;
 }
 
-bool ws_plan_wire_parts(WsPlan *plan, GError **error)
+bool ws_plan_wire_parts(WsRepairPlan *plan, GError **error)
 {
     g_autoptr(GHashTable) used_rpaths = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) routes = ws_array_new(sizeof(WsRoute), (GDestroyNotify)ws_route_clear);
@@ -273,7 +272,7 @@ bool ws_plan_wire_parts(WsPlan *plan, GError **error)
             return false;
     WS_EACH (const char, pair, plan->repair->options->rpath)
         if (!g_hash_table_contains(used_rpaths, pair))
-            ws_journal_warn(plan->repair->journal, &ws_rule_option_unused, NULL,
-                            "--rpath %s matches no library or program", pair);
+            ws_plan_report(plan->repair->steps, &ws_rule_option_unused, NULL,
+                           "--rpath %s matches no library or program", pair);
     return true;
 }

@@ -4,4 +4,4 @@
 
 #include "change/repair/plan.h"
 
-bool ws_plan_wire_parts(WsPlan *plan, GError **error);
+bool ws_plan_wire_parts(WsRepairPlan *plan, GError **error);

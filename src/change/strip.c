@@ -1,7 +1,8 @@
-#include "change/repair/strip.h"
+#include "change/strip.h"
 
 #include "base/path.h"
 #include "base/tempfile.h"
+#include "base/work.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,26 +11,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-bool ws_strip_applies(const WsRepair *repair, const char *member_name, const WsBinary *elf)
+bool ws_strip_has_work(const WsRepairOptions *options, const WsBinary *binary)
 {
-    const WsRepairOptions *options = repair->options;
-    if (elf->is_debug_file)
-        return false;
-    bool is_wanted = ((options->strip || options->strip_debug) && elf->debug_bytes > 0) ||
-                     (options->strip && elf->has_symbol_table);
-    if (is_wanted && elf->has_payload)
-        ws_journal_warn(repair->journal, &ws_rule_strip_skipped, NULL,
-                        "%s is not stripped, since strip would cut off the data at its end",
-                        member_name);
-    return is_wanted && !elf->has_payload;
+    return !binary->is_debug_file &&
+           (((options->strip || options->strip_debug) && binary->debug_bytes > 0) ||
+            (options->strip && binary->has_symbol_table));
 }
 
 /* GNU strip knows only its own machine. */
-static char *find_program(const WsRepair *repair, GError **error)
+static char *find_program(const WsRepairOptions *options, const WsArch *arch, GError **error)
 {
-    if (repair->options->strip_program)
-        return g_strdup(repair->options->strip_program);
-    const WsArch *arch = repair->platform.arch;
+    if (options->strip_program)
+        return g_strdup(options->strip_program);
     struct utsname host;
     bool is_native = uname(&host) == 0 && g_str_equal(host.machine, arch->name);
     g_autofree char *cross = g_strconcat(ws_arch_cross_triplet(arch), "-strip", NULL);
@@ -84,10 +77,12 @@ static bool run(const char *program, bool debug_only, int input, int output, int
                    has_said ? g_strstrip(g_strdelimit(said, "\n", ' ')) : "it gave no reason");
 }
 
-static WsContent *run_on(const WsRepair *repair, const char *program, const WsContent *content,
-                         GError **error)
+WsContent *ws_strip(const WsRepairOptions *options, const WsArch *arch, const WsContent *content,
+                    const char *temp_dir, GError **error)
 {
-    const char *folder = repair->work->temp_dir;
+    g_autofree char *program = find_program(options, arch, error);
+    if (!program)
+        return NULL;
     enum {
         MESSAGES,
         INPUT,
@@ -101,30 +96,14 @@ static WsContent *run_on(const WsRepair *repair, const char *program, const WsCo
         return NULL;
     }
     guint opened = INPUT;
-    while (opened < FILES && (files[opened] = ws_tempfile_open(folder, error)) >= 0)
+    while (opened < FILES && (files[opened] = ws_tempfile_open(temp_dir, error)) >= 0)
         opened++;
     WsContent *stripped = NULL;
-    if (opened == FILES && ws_content_write(content, files[INPUT], folder, error) &&
-        run(program, !repair->options->strip, files[INPUT], files[OUTPUT], files[MESSAGES], error))
+    if (opened == FILES && ws_content_write(content, files[INPUT], temp_dir, error) &&
+        run(program, !options->strip, files[INPUT], files[OUTPUT], files[MESSAGES], error))
         stripped = ws_content_take_fd(files[OUTPUT], (guint64)lseek(files[OUTPUT], 0, SEEK_END));
     for (guint i = 0; i < opened; i++)
         if (i != OUTPUT || !stripped)
             close(files[i]);
     return stripped;
-}
-
-bool ws_strip(const WsRepair *repair, WsContent **content, WsBinary **binary, GError **error)
-{
-    g_autofree char *program = find_program(repair, error);
-    g_autoptr(WsContent) stripped = program ? run_on(repair, program, *content, error) : NULL;
-    if (!stripped)
-        return false;
-    WsBinary *after = ws_binary_read_stripped(*binary, stripped);
-    if (!after)
-        return true;
-    g_autoptr(WsContent) old_content = *content;
-    g_autoptr(WsBinary) old_binary = *binary;
-    *content = g_steal_pointer(&stripped);
-    *binary = after;
-    return true;
 }

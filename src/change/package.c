@@ -1,4 +1,4 @@
-#include "change/repair/package.h"
+#include "change/package.h"
 
 #include "base/list.h"
 #include "base/path.h"

@@ -1,10 +1,11 @@
-#include "change/repair/sbom.h"
+#include "change/sbom.h"
 
 #include "base/json.h"
 #include "base/limits.h"
 #include "base/list.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "change/package.h"
 #include "wheel/version.h"
 
 #define SBOM_NAME "sboms/wheelseal.cdx.json"
@@ -96,37 +97,41 @@ GPtrArray *ws_sbom_notes(const WsSbom *sbom, const char *member_name, WsSbomNote
     return texts;
 }
 
-void ws_sbom_add(WsSbom *sbom, const char *member_name, const WsObject *source,
-                 WsPackages *packages)
+static void append_notes(json_t *properties, WsSbomNote note, const GPtrArray *texts)
 {
-    if (ws_sbom_has_source(sbom, member_name, &source->sha256))
-        return;
+    WS_EACH (const char, text, texts)
+        json_array_append_new(properties,
+                              json_pack("{s:s, s:s}", "name", note_names[note], "value", text));
+}
+
+static json_t *describe(const char *member_name, const WsProvenance *source, WsPackages *packages)
+{
     g_autofree char *hex = ws_sha256_hex(&source->sha256);
     g_auto(WsPackage) package = ws_packages_find_owner(packages, source->path);
-    json_object_set_new(sbom->components, member_name,
-                        json_pack("{s:s, s:s, s:s, s:s*, s:s*, s:[{s:s, s:s}]}", "type", "library",
-                                  "bom-ref", member_name, "name", ws_path_base(source->path),
-                                  "version", package.version, "purl", package.url, "hashes", "alg",
-                                  "SHA-256", "content", hex));
+    json_auto_t *notes = json_array();
+    append_notes(notes, WS_SBOM_ALIAS, source->aliases);
+    append_notes(notes, WS_SBOM_UNMATCHED, source->unmatched);
+    return json_pack("{s:s, s:s, s:s, s:s*, s:s*, s:[{s:s, s:s}], s:O*}", "type", "library",
+                     "bom-ref", member_name, "name", ws_path_base(source->path), "version",
+                     package.version, "purl", package.url, "hashes", "alg", "SHA-256", "content",
+                     hex, "properties", json_array_size(notes) ? notes : NULL);
 }
 
-void ws_sbom_add_note(WsSbom *sbom, const char *member_name, WsSbomNote note, const char *text)
+static void follow(WsSbom *sbom, const WsOperation *operation, WsPackages *packages)
 {
-    json_t *component = find_component(sbom, member_name);
-    g_autoptr(GPtrArray) known = ws_sbom_notes(sbom, member_name, note);
-    if (ws_strings_contain(known, text))
-        return;
-    if (!json_object_get(component, "properties"))
-        json_object_set_new(component, "properties", json_array());
-    json_array_append_new(json_object_get(component, "properties"),
-                          json_pack("{s:s, s:s}", "name", note_names[note], "value", text));
-}
-
-void ws_sbom_rename(WsSbom *sbom, const char *old_name, const char *new_name)
-{
-    json_t *component = find_component(sbom, old_name);
-    json_object_set_new(component, "bom-ref", json_string(new_name));
-    json_object_set(sbom->components, new_name, component);
+    const char *name = operation->member;
+    json_t *component = find_component(sbom, name);
+    if (operation->provenance.path) {
+        if (!ws_sbom_has_source(sbom, name, &operation->provenance.sha256))
+            json_object_set_new(sbom->components, name,
+                                describe(name, &operation->provenance, packages));
+    } else if (component && operation->kind == WS_OP_MOVE) {
+        json_object_set_new(component, "bom-ref", json_string(operation->destination));
+        json_object_set(sbom->components, operation->destination, component);
+        json_object_del(sbom->components, name);
+    } else if (component && operation->kind == WS_OP_ADD) {
+        json_object_del(sbom->components, name);
+    }
 }
 
 /* The wheel's version is left out, since `reseal` can change it. Takes `components`. */
@@ -142,16 +147,37 @@ static GString *format(const WsWheel *wheel, json_t *components)
     return g_string_append_c(g_string_new(text), '\n');
 }
 
-void ws_sbom_store(const WsSbom *sbom, WsWheel *wheel)
+bool ws_sbom_plan(const WsWheel *wheel, const GPtrArray *operations, const WsRoot *root,
+                  WsPlan *plan, GError **error)
 {
+    g_autofree char *name = g_build_path("/", wheel->dist_info, SBOM_NAME, NULL);
+    bool bundles = false;
+    bool is_given = false; /* by --add, so that it describes the files that came with it */
+    WS_EACH (const WsOperation, operation, operations) {
+        bundles |= operation->provenance.path != NULL;
+        is_given |= operation->is_placed && g_str_equal(operation->member, name);
+    }
+    /* One that cannot be read is left as it is, unless it must list something new. */
+    g_autoptr(WsSbom) sbom = ws_sbom_read(wheel, bundles ? error : NULL);
+    if (!sbom)
+        return !bundles;
+    json_auto_t *before = json_copy(sbom->components);
+    g_autoptr(WsPackages) packages = ws_packages_new(root);
+    WS_EACH (const WsOperation, operation, operations)
+        if (!is_given)
+            follow(sbom, operation, packages);
+
     json_auto_t *components = json_array();
-    ws_wheel_sort(wheel);
     WS_EACH (const WsMember, member, wheel->members)
         if (ws_sbom_lists(sbom, member->name))
             json_array_append(components, find_component(sbom, member->name));
-    g_autofree char *name = g_build_path("/", wheel->dist_info, SBOM_NAME, NULL);
+    if (json_array_size(components) == json_object_size(before) &&
+        json_equal(before, sbom->components))
+        return true;
     if (json_array_size(components) > 0)
-        ws_wheel_put_text(wheel, name, format(wheel, json_incref(components)));
+        ws_plan_add(plan, WS_OP_ADD, NULL, name, "%s", "")->content =
+            ws_content_take_string(format(wheel, json_incref(components)));
     else if (ws_wheel_find(wheel, name))
-        ws_wheel_remove(wheel, ws_wheel_find(wheel, name));
+        ws_plan_add(plan, WS_OP_REMOVE, NULL, name, "%s", "");
+    return true;
 }

@@ -2,7 +2,8 @@
  * It holds no clock, no random id and no path of the build machine. */
 #pragma once
 
-#include "change/repair/package.h"
+#include "change/plan.h"
+#include "platform/loader/root.h"
 #include "wheel/wheel.h"
 
 typedef struct WsSbom WsSbom;
@@ -27,11 +28,7 @@ bool ws_sbom_has_source(const WsSbom *sbom, const char *member_name, const WsSha
 const char *ws_sbom_source_name(const WsSbom *sbom, const char *member_name);
 GPtrArray *ws_sbom_notes(const WsSbom *sbom, const char *member_name, WsSbomNote note);
 
-/* Lists a member as made from `source`, unless it is so already. */
-void ws_sbom_add(WsSbom *sbom, const char *member_name, const WsObject *source,
-                 WsPackages *packages);
-void ws_sbom_add_note(WsSbom *sbom, const char *member_name, WsSbomNote note, const char *text);
-void ws_sbom_rename(WsSbom *sbom, const char *old_name, const char *new_name);
-
-/* Puts it in the wheel, without the members that are gone. */
-void ws_sbom_store(const WsSbom *sbom, WsWheel *wheel);
+/* Appends to `plan` what brings the SBOM into line with `operations`, which have been carried out.
+ * `root` may be NULL unless one of them bundles a library. */
+bool ws_sbom_plan(const WsWheel *wheel, const GPtrArray *operations, const WsRoot *root,
+                  WsPlan *plan, GError **error);

@@ -1,0 +1,87 @@
+#include "change/plan.h"
+
+#include "base/hash.h"
+#include "base/list.h"
+
+static void free_operation(void *pointer)
+{
+    WsOperation *operation = pointer;
+    g_free(operation->member);
+    g_free(operation->source);
+    g_free(operation->reason);
+    g_free(operation->destination);
+    g_free(operation->value);
+    ws_wheel_name_free(operation->name);
+    ws_content_unref(operation->content);
+    ws_binary_unref(operation->binary);
+    g_clear_pointer(&operation->relink, ws_relink_free);
+    g_free(operation->provenance.path);
+    g_ptr_array_unref(operation->provenance.aliases);
+    g_ptr_array_unref(operation->provenance.unmatched);
+    g_free(operation);
+}
+
+WsPlan *ws_plan_new(void)
+{
+    WsPlan *plan = g_new(WsPlan, 1);
+    *plan = (WsPlan){g_ptr_array_new_with_free_func(free_operation), ws_findings_new(),
+                     .reported = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL)};
+    return plan;
+}
+
+void ws_plan_free(WsPlan *plan)
+{
+    g_ptr_array_unref(plan->operations);
+    g_ptr_array_unref(plan->findings);
+    g_hash_table_unref(plan->reported);
+    g_free(plan);
+}
+
+WsOperation *ws_plan_add(WsPlan *plan, WsOperationKind kind, const char *verb, const char *member,
+                         const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    WsOperation *operation = g_new(WsOperation, 1);
+    *operation =
+        (WsOperation){kind, verb, g_strdup(member), .reason = g_strdup_vprintf(format, arguments),
+                      .provenance = {.aliases = ws_strings_new(), .unmatched = ws_strings_new()}};
+    va_end(arguments);
+    g_ptr_array_add(plan->operations, operation);
+    return operation;
+}
+
+void ws_plan_set_field(WsPlan *plan, const char *member, const char *field, const char *value)
+{
+    WsOperation *operation = ws_plan_add(plan, WS_OP_SET, "update", member, "%s: %s", field, value);
+    operation->field = field;
+    operation->value = g_strdup(value);
+}
+
+void ws_plan_report(WsPlan *plan, const WsRule *rule, const char *member, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (g_hash_table_add(plan->reported, g_strjoin("\n", rule->id, message, member, NULL)))
+        ws_findings_add(plan->findings, rule, member, g_steal_pointer(&message));
+}
+
+bool ws_plan_has_effect(const WsPlan *plan)
+{
+    WS_EACH (const WsOperation, operation, plan->operations)
+        if (operation->has_effect)
+            return true;
+    return false;
+}
+
+GPtrArray *ws_plan_actions(const WsPlan *plan)
+{
+    GPtrArray *actions = g_ptr_array_new();
+    WS_EACH (WsOperation, operation, plan->operations)
+        if (operation_index < plan->executed && operation->verb &&
+            (operation->has_effect || operation->kind == WS_OP_NOTE))
+            g_ptr_array_add(actions, operation);
+    return actions;
+}
