@@ -6,6 +6,8 @@ pytest.register_assert_rewrite("support")
 
 from support.command import Wheelseal  # noqa: E402
 
+pytest_plugins = ["support.tiers"]
+
 # A shell ignores SIGINT in a background job, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

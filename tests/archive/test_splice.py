@@ -15,6 +15,8 @@ import pytest
 
 from support.programs import run, tool
 
+pytestmark = pytest.mark.full
+
 WINDOW = 32768
 SAMPLE_BYTES = 1_400_000
 TEXT = b" ".join(b"%x" % (number**3 % 5003) for number in range(10_000))

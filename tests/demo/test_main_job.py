@@ -11,6 +11,8 @@ from support.judges import dynamic, install, readelf
 from support.programs import FIXTURES, run
 from support.wheels import DATE, Wheel, tamper
 
+pytestmark = pytest.mark.full
+
 LIB = "tinytorch/lib"
 OPENBLAS = "/opt/OpenBLAS/lib/libopenblas.so.0"
 JOB = (

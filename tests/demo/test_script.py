@@ -1,6 +1,10 @@
 """scripts/demo, which stops by itself if any of its commands has the wrong exit status."""
 
+import pytest
+
 from support.programs import ROOT, WHEELSEAL, run
+
+pytestmark = pytest.mark.full
 
 
 def test_the_repaired_wheel_computes_without_its_build_machine(tmp_path):

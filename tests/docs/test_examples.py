@@ -71,6 +71,7 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize(("line", "status"), EXAMPLES)
+@pytest.mark.full
 def test_command(project, tmp_path, line, status):
     folder = shutil.copytree(project, tmp_path / "project", symlinks=True)
     script = f'wheelseal() {{ {shlex.quote(str(WHEELSEAL))} "$@"; }}\n'
@@ -83,6 +84,7 @@ def test_every_command_has_an_example():
     assert shown == {"repair", "check", "reseal", "show", "diff", "rules"}
 
 
+@pytest.mark.full
 def test_the_recipe_and_its_error(wheelseal, project, tmp_path):
     page = ROOT / "docs/recipe.md"
     (recipe,) = blocks(page, "toml")

@@ -6,6 +6,8 @@ from elf import judges, surgery
 from elf.workshop import FIXTURES, KINDS, LINKERS
 from support.judges import readelf
 
+pytestmark = pytest.mark.full
+
 QEMU = ("qemu-x86_64",)
 CODE_FIRST = f"-Wl,-T,{FIXTURES / 'code_first.ld'}"
 LARGE_BSS = ("-DBSS_BYTES=(8 << 20)",)

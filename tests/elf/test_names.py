@@ -8,6 +8,8 @@ from elf import judges
 from elf.workshop import LINKERS, NEW_NEED, NEW_SONAME, OLD_NEED
 from support.judges import dynamic, readelf
 
+pytestmark = pytest.mark.full
+
 
 def versioned_files(path):
     return set(re.findall(r"File: (\S+)", readelf("--version-info", path)))

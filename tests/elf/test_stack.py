@@ -1,6 +1,10 @@
 """glibc 2.41 and later refuse to load a library that asks for an executable stack."""
 
+import pytest
+
 from elf import judges, surgery
+
+pytestmark = pytest.mark.full
 
 
 def stack_flags(path):

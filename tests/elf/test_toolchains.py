@@ -8,6 +8,8 @@ from support.compilers import AARCH64, I686, MUSL, POWERPC, S390X
 from support.judges import readelf
 from support.programs import run
 
+pytestmark = pytest.mark.full
+
 QEMU = ("qemu-x86_64",)
 TARGETS = {"aarch64": AARCH64, "i686": I686, "s390x": S390X, "powerpc": POWERPC, "musl": MUSL}
 

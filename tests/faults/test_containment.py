@@ -9,6 +9,8 @@ from faults.tracing import trace
 from support.compilers import AARCH64, HOST, S390X, place
 from support.wheels import Wheel, make_wheel
 
+pytestmark = pytest.mark.full
+
 WANTED = "libwanted.so"
 
 

@@ -6,6 +6,8 @@ import pytest
 
 from faults.tracing import trace
 
+pytestmark = pytest.mark.full
+
 
 def disturbed_runs(scene, how, spared=()):
     calls = trace(scene.folder, scene.arguments).calls

@@ -13,6 +13,8 @@ from support.compilers import HOST, place
 from support.programs import WHEELSEAL, environment
 from support.wheels import Wheel, make_wheel
 
+pytestmark = pytest.mark.full
+
 
 def overwrite(path):
     """Leaves the size and the time of modification as they were."""

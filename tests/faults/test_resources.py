@@ -9,6 +9,8 @@ from support.compilers import HOST
 from support.programs import WHEELSEAL, run
 from support.wheels import make_wheel
 
+pytestmark = pytest.mark.full
+
 OWN_MOUNTS = "unshare", "--map-root-user", "--mount"
 
 

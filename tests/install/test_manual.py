@@ -29,6 +29,7 @@ COMPLETIONS = [
 ]
 
 
+@pytest.mark.full
 def test_the_man_page_is_sound_and_has_every_option(prefix, wheelseal):
     page = prefix / "share/man/man1/wheelseal.1"
     complaints = run("mandoc", "-Tlint", "-Wwarning", page, status=None).stdout.splitlines()
@@ -56,6 +57,7 @@ def test_bash(prefix, line, word):
 
 
 @pytest.mark.parametrize(("line", "word"), COMPLETIONS)
+@pytest.mark.full
 def test_zsh(prefix, tmp_path, line, word):
     functions = prefix / "share/zsh/site-functions"
     typed = run("zsh", "-fc", TYPE_IN_ZSH, "-", functions, line, cwd=tmp_path, timeout=120).stdout

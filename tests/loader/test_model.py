@@ -89,9 +89,8 @@ def ask_loader(lister, site):
     return [relpath(path, site) for path in paths if path.startswith(f"{site}/")]
 
 
-@pytest.mark.parametrize("libc", LOADERS)
-def test_the_model_loads_what_the_loader_does(wheelseal, tmp_path, graphs, libc):
-    target, platform = LOADERS[libc]
+@pytest.mark.parametrize(("target", "platform"), LOADERS.values(), ids=LOADERS)
+def test_the_model_loads_what_the_loader_does(wheelseal, tmp_path, graphs, target, platform):
     lister = target.program("lister", FIXTURES / "loader/lister.c")
     wheels = [
         make_wheel(tmp_path, graph.members, version=str(graph.seed), platform=platform)

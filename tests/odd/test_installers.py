@@ -6,6 +6,8 @@ from odd.test_limits import capped
 from support.judges import install
 from support.wheels import Wheel, make_wheel
 
+pytestmark = pytest.mark.full
+
 INFO, DATA = "demo-1.0.dist-info", "demo-1.0.data"
 METADATA = "Metadata-Version: 2.1\nName: demo\nVersion: 1.0\n"
 WHEEL = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"

@@ -1,5 +1,7 @@
 """A member is judged by what it holds, whatever it is called."""
 
+import pytest
+
 from support.compilers import HOST
 from support.programs import run
 from support.wheels import make_wheel
@@ -16,6 +18,7 @@ def test_debug_information_is_found_by_magic_number_and_sections(wheelseal, tmp_
     assert report.finding("debug-info")["member"] == "demo/disguised.dat"
 
 
+@pytest.mark.full
 def test_a_mach_o_file_with_symbols_is_not_taken_for_debug_information(wheelseal, tmp_path):
     (tmp_path / "value.s").write_text(".globl _value\n_value:\nlocal:\n ret\n")
     module = tmp_path / "_core.abi3.so"

@@ -13,6 +13,8 @@ from support.compilers import HOST
 from support.programs import WHEELSEAL, run
 from support.wheels import make_wheel
 
+pytestmark = pytest.mark.full
+
 MIB = 1 << 20
 MEMORY_MIB = 512
 CPU_SECONDS = 20

@@ -12,6 +12,8 @@ from support.command import Wheelseal
 from support.judges import install
 from support.wheels import Wheel, as_bytes, make_wheel
 
+pytestmark = pytest.mark.full
+
 FILES = {
     "__init__.py": "",
     "data.txt": "some text\n" * 50,

@@ -9,6 +9,8 @@ import pytest
 
 from support.programs import run, tool
 
+pytestmark = pytest.mark.full
+
 
 class Policy(NamedTuple):
     tags: list[str]
@@ -34,9 +36,8 @@ def read_policies(kind):
     ]
 
 
-MANYLINUX, MUSLLINUX = read_policies("manylinux"), read_policies("musllinux")
-POLICIES = MANYLINUX + MUSLLINUX
-ARCHES = sorted({policy.arch for policy in POLICIES})
+def all_policies():
+    return read_policies("manylinux") + read_policies("musllinux")
 
 
 def assert_answers(expected):
@@ -67,17 +68,17 @@ def successors(versions):
     }
 
 
-@pytest.mark.parametrize("arch", ARCHES)
-def test_symbol_versions(arch):
-    policies = [policy for policy in MANYLINUX if policy.arch == arch]
-    known = set().union(*(policy.versions for policy in policies))
-    everywhere = set().union(*(policy.versions for policy in MANYLINUX))
+def test_symbol_versions():
+    policies, known = read_policies("manylinux"), {}
+    for policy in policies:
+        known.setdefault(policy.arch, set()).update(policy.versions)
+    everywhere = set().union(*known.values())
     refused = successors(everywhere) | {"GLIBC_PRIVATE", "GLIBC_ABI_NOT_YET_INVENTED"}
     assert_answers(
         {
             f"{policy.tags[0]} version {version}": verdict(version in policy.versions)
             for policy in policies
-            for version in known | refused
+            for version in known[policy.arch] | refused
         }
     )
 
@@ -89,37 +90,37 @@ def test_versions_of_other_families_are_free():
 
 def test_libraries():
     others = {"libcrypt.so.1", "libgomp.so.1", "libz.so", "libncursesw.so.5", "libcuda.so.1"}
-    known = set().union(*(policy.libraries for policy in POLICIES)) | others
+    known = set().union(*(policy.libraries for policy in all_policies())) | others
     # The loader of musl takes these names for its own C library, which auditwheel does not know.
     musl_itself = {lib for lib in known if re.match(r"lib(c|m|dl|rt|util|pthread)\.", lib)}
     assert_answers(
         {
             f"{policy.tags[0]} library {lib}": verdict(
-                lib in policy.libraries or (policy in MUSLLINUX and lib in musl_itself)
+                lib in policy.libraries or ("musl" in policy.tags[0] and lib in musl_itself)
             )
-            for policy in POLICIES
+            for policy in all_policies()
             for lib in known
         }
     )
 
 
 def test_banned_symbols():
-    known = set().union(*(policy.banned for policy in POLICIES))
+    known = set().union(*(policy.banned for policy in all_policies()))
     symbols = {symbol for _, symbol in known} | {"inflate", "malloc"}
     assert_answers(
         {
             f"{policy.tags[0]} symbol {lib} {symbol}": verdict((lib, symbol) not in policy.banned)
-            for policy in POLICIES
+            for policy in all_policies()
             for lib in {lib for lib, _ in known} & policy.libraries
             for symbol in symbols
         }
     )
 
 
-@pytest.mark.parametrize("policies", [MANYLINUX, MUSLLINUX], ids=["manylinux", "musllinux"])
-def test_each_level_rounds_up_to_a_policy_and_its_alias(policies):
+@pytest.mark.parametrize("family", ["manylinux", "musllinux"])
+def test_each_level_rounds_up_to_a_policy_and_its_alias(family):
     expected = {}
-    for policy in policies:
+    for policy in read_policies(family):
         kind, major, level, arch = policy.tags[0].split("_", 3)
         for lower in range(int(level) + 1):
             expected.setdefault(f"{kind}_{major}_{lower}_{arch} earns", " ".join(policy.tags))

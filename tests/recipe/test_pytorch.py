@@ -8,6 +8,8 @@ from support.judges import dynamic, install, load
 from support.programs import ROOT
 from support.wheels import Wheel
 
+pytestmark = pytest.mark.full
+
 RECIPE = ROOT / "examples/pytorch-aarch64-cuda.toml"
 
 

@@ -17,9 +17,6 @@ import sysconfig
 from functools import cached_property
 from pathlib import Path
 
-import auditwheel.main
-import auditwheel.repair
-import auditwheel.wheel_abi
 import installer
 from installer.destinations import SchemeDictionaryDestination
 from installer.sources import WheelFile
@@ -71,6 +68,9 @@ def install(wheel, prefix):
 
 def run_auditwheel(arguments, env):
     """In a fork, which has it imported already."""
+    import auditwheel.main
+    import auditwheel.repair
+    import auditwheel.wheel_abi
 
     def main():
         os.environ.clear()

@@ -137,11 +137,9 @@ def test_a_pure_wheel_is_refused_or_on_request_copied(machine):
     assert (result.path.name, result.path.read_bytes()) == (wheel.name, wheel.read_bytes())
 
 
-@pytest.mark.parametrize(
-    ("members", "cause"),
-    [({}, "no Linux library"), ({CORE: AARCH64.extension("_core")}, "aarch64")],
-)
-def test_a_platform_wheel_without_a_binary_for_it_is_refused(machine, members, cause):
+@pytest.mark.parametrize(("target", "cause"), [(None, "no Linux library"), (AARCH64, "aarch64")])
+def test_a_platform_wheel_without_a_binary_for_it_is_refused(machine, target, cause):
+    members = {CORE: target.extension("_core")} if target else {}
     wheel = make_wheel(machine.folder, {"demo/a.py": ""} | members, platform="linux_s390x")
     assert cause in machine.refusal(wheel, "--allow-pure-python-wheel")
 

@@ -6,7 +6,7 @@ import pytest
 
 from repair.machine import BASE, CORE, LIBS, OTHER, TOP
 from support import judges
-from support.compilers import AARCH64, HOST, place
+from support.compilers import AARCH64, HOST, Target, place
 from support.wheels import Wheel
 
 BETTER = HOST.library("libbase.so.1", "int base(void) { return 100; }")
@@ -63,7 +63,7 @@ def test_a_replacement_that_matches_nothing_is_refused(machine):
 @pytest.mark.parametrize(
     ("file", "cause"),
     [
-        (AARCH64.library("libbase.so.1"), "aarch64"),
+        (AARCH64, "aarch64"),
         (HOST.program("tool"), "not a shared library"),
         (__file__, "not an ELF file"),
         ("/nowhere/libbase.so.1", "no file"),
@@ -72,6 +72,7 @@ def test_a_replacement_that_matches_nothing_is_refused(machine):
 )
 @pytest.mark.parametrize("option", ["--replace=libbase=", "--add-lib="])
 def test_a_named_file_must_be_a_library_for_the_target(machine, option, file, cause):
+    file = file.library("libbase.so.1") if isinstance(file, Target) else file
     message = machine.refusal(machine.wheel(machine.has(BASE)), f"{option}{file}", status=2)
     assert str(file) in message
     assert cause in message

@@ -29,6 +29,7 @@ def module_needing(name, **options):
 
 
 @pytest.mark.parametrize("kind", NOT_LIBRARIES)
+@pytest.mark.full
 def test_a_need_or_a_search_path_cannot_bring_in_another_kind_of_file(machine, kind):
     NOT_LIBRARIES[kind](machine.folder / "notes")
     for members in module_needing("./notes"), module_needing("notes", rpath="."):

@@ -6,18 +6,21 @@ import re
 from pathlib import Path
 
 import pytest
-from cyclonedx.schema import SchemaVersion
-from cyclonedx.validation.json import JsonStrictValidator
 
 from repair.machine import BASE, CORE, OTHER, TOP, Result
 from support.compilers import HOST, place
 from support.programs import run
+
+pytestmark = pytest.mark.full
 
 SBOM = "demo-1.0.dist-info/sboms/wheelseal.cdx.json"
 
 
 def read_sbom(result):
     """Which must be valid, and describe only what the wheel has."""
+    from cyclonedx.schema import SchemaVersion
+    from cyclonedx.validation.json import JsonStrictValidator
+
     text = result.wheel[SBOM].decode()
     sbom = json.loads(text)
     schema = SchemaVersion.from_version(sbom["specVersion"])

@@ -32,6 +32,7 @@ def test_members_and_bundled_libraries_are_stripped(machine, target, option, lef
     assert extras(machine.lib / "libbase.so.1") == {".symtab", ".debug_info"}
 
 
+@pytest.mark.full
 def test_a_repaired_wheel_can_be_stripped_later(machine):
     first = machine.repair(wheel_with_debug_info(machine))
     assert extras(first.file(CORE)) == {".symtab", ".debug_info"}
@@ -84,6 +85,7 @@ def test_a_file_that_strip_breaks_stays_unstripped(machine):
 
 
 @pytest.mark.parametrize(("link", "program"), [("bin/strip", "llvm-strip"), ("llvm/x", "strip")])
+@pytest.mark.full
 def test_a_strip_is_known_by_its_real_name(machine, link, program):
     link = machine.folder / link
     link.parent.mkdir()

@@ -96,6 +96,7 @@ def test_the_remaining_machines_get_the_tags_of_auditwheel(machine, arch):
     [("armv7l", 0x05000000), ("armv7l", 0x05000002), ("ppc64", 0), ("loongarch64", 0)],
     ids=["armv7l-mold", "armv7l-go", "ppc64", "loongarch64-mold"],
 )
+@pytest.mark.full
 def test_files_that_name_no_abi_are_repaired(machine, arch, flags):
     assert machine.repair(relabelled_wheel(machine, arch, flags)).bundled == {BASE.name}
 
@@ -105,6 +106,7 @@ def test_files_that_name_no_abi_are_repaired(machine, arch, flags):
     [("armv7l", 0x05000200), ("riscv64", 1), ("ppc64le", 1), ("ppc64", 2)],
     ids=["armv7l-soft-float", "riscv64-soft-float", "ppc64le-v1", "ppc64-v2"],
 )
+@pytest.mark.full
 def test_a_library_of_another_abi_is_passed_over(machine, arch, flags):
     wheel = relabelled_wheel(machine, arch, RELABELLED[arch].flags)
     _, base = RELABELLED[arch].files(flags)

@@ -261,16 +261,16 @@ def test_some_test_expects_each_other_code(rules):
     assert [code for code in others if f'"{code}"' not in tests] == []
 
 
-@pytest.mark.parametrize("rule", CASES)
-def test_the_fault_is_reported_at_the_rules_severity(wheelseal, tmp_path, severities, rule):
+@pytest.mark.parametrize(("rule", "case"), CASES.items(), ids=CASES)
+def test_the_fault_is_reported_at_the_rules_severity(wheelseal, tmp_path, severities, rule, case):
     severity = severities[rule]
-    arguments = CASES[rule](tmp_path, faulty=True)
+    arguments = case(tmp_path, faulty=True)
     report = wheelseal.reports(*arguments, status=int(severity == "error"))[-1]
     assert report.rules() == {rule}
     assert report.findings(rule, severity)
 
 
-@pytest.mark.parametrize("rule", CASES)
-def test_without_the_fault_nothing_is_reported(wheelseal, tmp_path, rule):
-    report = wheelseal.reports(*CASES[rule](tmp_path, faulty=False), "--strict")[-1]
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+def test_without_the_fault_nothing_is_reported(wheelseal, tmp_path, case):
+    report = wheelseal.reports(*case(tmp_path, faulty=False), "--strict")[-1]
     assert [f for f in report.findings() if not f["message"].startswith("not checked")] == []

@@ -9,6 +9,8 @@ from support.compilers import HOST
 from support.hostile import NOT_UTF8, hostile_wheel
 from support.wheels import make_wheel
 
+pytestmark = pytest.mark.full
+
 BOX = "e.getBoundingClientRect().toJSON()"
 
 

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from support.programs import BUILD, FIXTURES, run
 
-CACHE = BUILD / "compiled"
+CACHE = (BUILD / "compiled").resolve()
 
 
 def function_of(path):
