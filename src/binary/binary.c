@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/list.h"
 #include "base/path.h"
+#include "binary/elf/elf.h"
 
 #include <string.h>
 
@@ -116,6 +117,35 @@ bool ws_binary_loads_as_widely(const WsBinary *before, const WsBinary *after)
 {
     guint64 page = MIN(before->largest_page, before->arch ? before->arch->page_size : 4096);
     return page < 4096 || after->largest_page >= page;
+}
+
+/* An import loses its version when its library is dropped. */
+static bool has_same_symbols(const GArray *ours, const GArray *theirs)
+{
+    if (ours->len != theirs->len)
+        return false;
+    WS_EACH_IN_ARRAY (const WsSymbol, a, ours) {
+        const WsSymbol *b = &g_array_index(theirs, WsSymbol, a_index);
+        if (!g_str_equal(a->name, b->name) || a->is_hidden != b->is_hidden)
+            return false;
+        bool is_dropped = (a->file && !b->version) || (b->file && !a->version);
+        if (!is_dropped && g_strcmp0(a->version, b->version) != 0)
+            return false;
+    }
+    return true;
+}
+
+bool ws_binary_resembles(const WsBinary *a, const WsBinary *b)
+{
+    return a->kind == b->kind && a->arch == b->arch &&
+           (a->build_bytes == b->build_bytes || !a->build_bytes || !b->build_bytes) &&
+           has_same_symbols(a->exports, b->exports) && has_same_symbols(a->imports, b->imports);
+}
+
+bool ws_binary_is_same_build(const WsBinary *a, const WsContent *a_bytes, const WsBinary *b,
+                             const WsContent *b_bytes)
+{
+    return ws_binary_resembles(a, b) && ws_elf_is_same_build(a_bytes, b_bytes);
 }
 
 bool ws_binary_is_extension(const WsBinary *binary, const char *path)

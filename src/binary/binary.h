@@ -73,8 +73,9 @@ typedef struct {
     GArray *imports;       /* WsSymbol; a variable that a program copies is in both */
     GArray *exports;       /* WsSymbol */
 
-    GArray *sections;   /* WsSection; empty if it has no table of them */
-    guint64 code_bytes; /* 0 if unknown */
+    GArray *sections;    /* WsSection; empty if it has no table of them */
+    guint64 code_bytes;  /* 0 if unknown */
+    guint64 build_bytes; /* of all loaded code and data; likewise */
     guint64 debug_bytes;
     guint64 mapped_span;          /* from the lowest mapped address to the highest */
     guint64 largest_page;         /* that it can be loaded with; 0 if none */
@@ -86,7 +87,9 @@ typedef struct {
     GArray *gpu_targets;   /* WsGpuTarget */
     GArray *hot_functions; /* WsFunction, by address; NULL unless asked for */
 
-    /* Strings in its read-only data, each once and in the file's order. Empty unless asked for. */
+    /* Strings in its read-only data, each once and in the file's order. Empty unless asked for. A
+     * linker stores a string as the tail of any that ends with it, so the last word of a message
+     * counts, and "/opt/libb.so" or "%s/libb.so" also yields "libb.so". */
     GPtrArray *library_names; /* "libg.so.1", "$ORIGIN/p/x.so", "/opt/a/libb.so"; no format */
     GPtrArray *paths;         /* absolute, or with "../"; lists are split; no source files */
 
@@ -113,6 +116,13 @@ const char *ws_binary_search_path(const WsBinary *binary);
 
 /* Does `after` load with every size of page that `before` does, and that its machine has? */
 bool ws_binary_loads_as_widely(const WsBinary *before, const WsBinary *after);
+
+/* Are they one build, perhaps stripped, or with other dependencies, SONAME and search path? The
+ * first looks at the facts alone. The second also compares the loaded code, data and relocations;
+ * without section headers it wants the same bytes or build id. Unreadable counts as different. */
+bool ws_binary_resembles(const WsBinary *a, const WsBinary *b);
+bool ws_binary_is_same_build(const WsBinary *a, const WsContent *a_bytes, const WsBinary *b,
+                             const WsContent *b_bytes);
 
 /* Would Python import it, under this file name? */
 bool ws_binary_is_extension(const WsBinary *binary, const char *path);

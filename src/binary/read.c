@@ -4,16 +4,15 @@
 #include "base/limits.h"
 #include "base/list.h"
 #include "base/size.h"
-#include "binary/elf/facts.h"
-#include "binary/elf/functions.h"
+#include "binary/elf/elf.h"
 #include "binary/gpu/code.h"
 #include "binary/gpu/vendor.h"
+#include "binary/literals.h"
 
 #include <ar.h>
 #include <string.h>
 
 #define WINDOW_BYTES (256 * WS_KIB)
-#define WINDOW_OVERLAP_BYTES (4 * WS_KIB) /* no string that is sought is longer */
 #define BSD_LONG_NAME "#1/" /* and the length of the name, which comes before the file's bytes */
 
 bool ws_binary_has_magic(const void *bytes, gsize size)
@@ -21,18 +20,27 @@ bool ws_binary_has_magic(const void *bytes, gsize size)
     return size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0;
 }
 
-static bool scan_constants(WsBinary *binary, const WsElfImage *image, GError **error)
+static bool scan_constants(WsBinary *binary, const WsElfImage *image, bool with_paths,
+                           GError **error)
 {
     g_autoptr(GArray) ranges = ws_elf_find_constants(image);
     WS_EACH_IN_ARRAY (const WsExtent, range, ranges) {
         for (guint64 done = 0; done < range->size; done += WINDOW_BYTES) {
-            gsize size = MIN(range->size - done, WINDOW_BYTES + WINDOW_OVERLAP_BYTES);
+            gsize size = MIN(range->size - done, WINDOW_BYTES + WS_LONGEST_LITERAL_BYTES);
             g_autofree char *window =
                 ws_content_dup(image->content, range->offset + done, size, error);
             if (!window)
                 return false;
             ws_vendor_find_strings(&binary->signs, window, size);
+            if (with_paths)
+                ws_binary_add_literals(binary, window, size, done ? WS_LONGEST_LITERAL_BYTES : 0);
         }
+    }
+    for (guint i = 0; i < 2; i++) {
+        GPtrArray *literals = i ? binary->paths : binary->library_names;
+        ws_strings_remove_repeats(literals);
+        WS_EACH (const char, text, literals)
+            binary->weight += strlen(text);
     }
     return true;
 }
@@ -67,7 +75,8 @@ static bool read_code_and_data(WsBinary *binary, const WsElfImage *image,
 {
     binary->library_names = ws_strings_new();
     binary->paths = ws_strings_new();
-    if (!scan_constants(binary, image, error) || !find_vendor_apis(binary, image, error) ||
+    if (!scan_constants(binary, image, query->with_paths, error) ||
+        !find_vendor_apis(binary, image, error) ||
         (query->with_digests && !digest_sections(binary, image->content, error)))
         return false;
     binary->gpu_targets =

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/list.h"
-#include "binary/elf/edit.h"
+#include "binary/elf/elf.h"
 #include "binary/read.h"
 
 WsRelink *ws_relink_new(void)

@@ -58,3 +58,14 @@ def span_notes(path: Path):
     put(data, (first + 32, "<Q"), size)
     put(data, (first + 40, "<Q"), size)
     path.write_bytes(data)
+
+
+def remove_section_headers(path: Path):
+    """As sstrip does, with all that no segment holds."""
+    data = bytearray(path.read_bytes())
+    put(data, SHOFF, 0)
+    put(data, SHNUM, 0)
+    loads = headers_of_type(data, PT_LOAD)
+    path.write_bytes(
+        data[: max(get(data, (at + 8, "<Q")) + get(data, (at + 32, "<Q")) for at in loads)]
+    )

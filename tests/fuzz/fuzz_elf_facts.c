@@ -4,8 +4,7 @@
 
 #include "base/cursor.h"
 #include "base/list.h"
-#include "binary/elf/facts.h"
-#include "binary/elf/functions.h"
+#include "binary/elf/elf.h"
 #include "binary/read.h"
 
 #include <string.h>

@@ -1,7 +1,6 @@
 /* The facts of this program and of its C library, compared with what the loader says of them. */
 #include "base/list.h"
-#include "binary/elf/facts.h"
-#include "binary/elf/functions.h"
+#include "binary/elf/elf.h"
 #include "binary/read.h"
 #include "unit/bytes.h"
 #include "unit/unit.h"

@@ -2,7 +2,6 @@
 
 #include "base/cursor.h"
 #include "base/list.h"
-#include "binary/elf/payload.h"
 
 #define LARGEST_ALIGNMENT 64
 #define MOST_PADDING_BYTES 15
@@ -22,7 +21,7 @@ static void add_block(GArray *blocks, const WsElfImage *image, WsElfBlockKind ki
     WsElfBlock block = {kind, extent.offset, extent.size, .alignment = 8};
     /* A linker may pad a table, and then only its section knows. */
     WS_EACH_IN_ARRAY (const Elf64_Shdr, section, image->sections) {
-        if (!ws_elf_section_is_in_file(section, file_size) || section->sh_offset != block.offset)
+        if (!ws_elf_section_bytes(image, section).size || section->sh_offset != block.offset)
             continue;
         block.size = MAX(block.size, section->sh_size);
         while (block.alignment < MIN(section->sh_addralign, LARGEST_ALIGNMENT))
@@ -113,7 +112,7 @@ static bool has_unknown_bytes(const WsElfImage *image, const GArray *blocks, WsE
 bool ws_elf_range_is_movable(const WsElfImage *image, const GArray *blocks, WsExtent range)
 {
     WS_EACH_IN_ARRAY (const Elf64_Shdr, section, image->sections)
-        if (ws_elf_section_is_in_file(section, ws_content_size(image->content)) &&
+        if (ws_elf_section_bytes(image, section).size &&
             ws_ranges_overlap(range.offset, range.size, section->sh_offset, section->sh_size) &&
             !find_holder(blocks, section->sh_offset, section->sh_size))
             return false;

@@ -1,7 +1,7 @@
-#include "binary/elf/edit.h"
-
+/* Relinks an ELF file, with patches and an appended segment. */
 #include "base/cursor.h"
 #include "base/list.h"
+#include "binary/elf/elf.h"
 #include "binary/elf/grow.h"
 #include "binary/elf/strings.h"
 #include "binary/elf/verify.h"

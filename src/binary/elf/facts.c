@@ -1,33 +1,45 @@
-#include "binary/elf/facts.h"
-
+/* Interprets an ELF image as the facts that every format has. */
+#include "base/cursor.h"
+#include "base/limits.h"
 #include "base/list.h"
 #include "base/path.h"
-#include "binary/elf/notes.h"
-#include "binary/elf/payload.h"
-#include "binary/elf/relocations.h"
-#include "binary/elf/weight.h"
+#include "base/size.h"
+#include "binary/elf/elf.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #define MACHINE_LOONGARCH 258 /* older <elf.h> lacks it */
 
-static const struct {
+typedef struct {
     const char *arch;
-    guint16 machine;
+    guint16 number;
     WsElfFormat format;
+    guint32 copy_relocation;
     bool stack_is_executable; /* for a file without PT_GNU_STACK */
-} machines[] = {
-    {"x86_64", EM_X86_64, {true, false}, true},
-    {"i686", EM_386, {false, false}, true},
-    {"aarch64", EM_AARCH64, {true, false}, false},
-    {"armv7l", EM_ARM, {false, false}, true},
-    {"ppc64le", EM_PPC64, {true, false}, false},
-    {"ppc64", EM_PPC64, {true, true}, false},
-    {"s390x", EM_S390, {true, true}, true},
-    {"riscv64", EM_RISCV, {true, false}, false},
-    {"loongarch64", MACHINE_LOONGARCH, {true, false}, false},
+} Machine;
+
+static const Machine machines[] = {
+    {"x86_64", EM_X86_64, {true, false}, R_X86_64_COPY, true},
+    {"i686", EM_386, {false, false}, R_386_COPY, true},
+    {"aarch64", EM_AARCH64, {true, false}, R_AARCH64_COPY, false},
+    {"armv7l", EM_ARM, {false, false}, R_ARM_COPY, true},
+    {"ppc64le", EM_PPC64, {true, false}, R_PPC64_COPY, false},
+    {"ppc64", EM_PPC64, {true, true}, R_PPC64_COPY, false},
+    {"s390x", EM_S390, {true, true}, R_390_COPY, true},
+    {"riscv64", EM_RISCV, {true, false}, R_RISCV_COPY, false},
+    {"loongarch64", MACHINE_LOONGARCH, {true, false}, R_RISCV_COPY, false},
 };
+
+static const Machine *find_machine(const WsElfImage *image)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(machines); i++)
+        if (machines[i].number == image->header.e_machine &&
+            machines[i].format.is_64 == image->format.is_64 &&
+            machines[i].format.big_endian == image->format.big_endian)
+            return &machines[i];
+    return NULL;
+}
 
 /* Takes `bytes`, and lends them for as long as the binary lives. */
 static char *keep(WsBinary *binary, char *bytes)
@@ -77,18 +89,14 @@ static void read_machine(WsBinary *binary, const WsElfImage *image)
 {
     guint8 system = image->header.e_ident[EI_OSABI];
     const Elf64_Phdr *stack = ws_elf_find_segment(image, PT_GNU_STACK);
+    const Machine *machine = find_machine(image);
     binary->declares_stack = stack != NULL;
-    binary->needs_executable_stack = stack && stack->p_flags & PF_X;
-    if ((system != ELFOSABI_NONE && system != ELFOSABI_GNU) || !has_usual_abi(image, binary->libc))
-        return;
-    for (guint i = 0; i < G_N_ELEMENTS(machines); i++) {
-        if (machines[i].machine == image->header.e_machine &&
-            machines[i].format.is_64 == image->format.is_64 &&
-            machines[i].format.big_endian == image->format.big_endian) {
-            binary->arch = ws_arch_by_name(machines[i].arch);
-            binary->needs_executable_stack |= !stack && machines[i].stack_is_executable;
-        }
-    }
+    binary->needs_executable_stack =
+        stack ? stack->p_flags & PF_X : machine && machine->stack_is_executable;
+    binary->x86_isa_level = ws_elf_read_x86_isa_level(image);
+    if (machine && (system == ELFOSABI_NONE || system == ELFOSABI_GNU) &&
+        has_usual_abi(image, binary->libc))
+        binary->arch = ws_arch_by_name(machine->arch);
 }
 
 static void read_dynamic(WsBinary *binary, const WsElfImage *image, char *strings)
@@ -153,10 +161,24 @@ static GArray *read_versions(WsBinary *binary, const WsElfImage *image, char *st
     return by_index;
 }
 
+/* The variables that a program defines, and that the loader fills in from a library. */
+static bool find_copied_symbols(const WsElfImage *image, GHashTable *indexes, GError **error)
+{
+    g_autoptr(GArray) infos = ws_elf_read_symbol_relocations(image, error);
+    if (!infos)
+        return false;
+    const Machine *machine = find_machine(image);
+    WS_EACH_IN_ARRAY (const guint64, info, infos)
+        if (machine && ELF64_R_TYPE(*info) == machine->copy_relocation &&
+            ELF64_R_SYM(*info) < image->symbols->len)
+            g_hash_table_add(indexes, GUINT_TO_POINTER(ELF64_R_SYM(*info)));
+    return true;
+}
+
 static bool read_symbols(WsBinary *binary, const WsElfImage *image, char *strings, GError **error)
 {
     g_autoptr(GHashTable) copied = g_hash_table_new(NULL, NULL);
-    if (binary->kind == WS_BINARY_PROGRAM && !ws_elf_find_copied_symbols(image, copied, error))
+    if (binary->kind == WS_BINARY_PROGRAM && !find_copied_symbols(image, copied, error))
         return false;
     g_autoptr(GArray) by_index = read_versions(binary, image, strings);
     WS_EACH_IN_ARRAY (const Elf64_Sym, raw, image->symbols) {
@@ -190,13 +212,14 @@ static void read_sections(WsBinary *binary, const WsElfImage *image)
         WsSection section = {names + MIN(raw->sh_name, size), bytes.offset, bytes.size,
                              raw->sh_flags & SHF_ALLOC};
         g_array_append_val(binary->sections, section);
+        binary->build_bytes += ws_elf_section_is_of_build(image, raw) ? raw->sh_size : 0;
         binary->has_symbol_table |= raw->sh_type == SHT_SYMTAB;
         if (g_str_equal(section.name, ".text")) {
             binary->code_bytes += section.size;
             binary->is_debug_file = raw->sh_type == SHT_NOBITS;
         }
-        if (!section.is_mapped &&
-            (strncmp(section.name, ".debug_", 7) == 0 || strncmp(section.name, ".zdebug_", 8) == 0))
+        if (!section.is_mapped && (g_str_has_prefix(section.name, ".debug_") ||
+                                   g_str_has_prefix(section.name, ".zdebug_")))
             binary->debug_bytes += section.size;
     }
 }
@@ -238,47 +261,123 @@ static bool read_interpreter(WsBinary *binary, const WsElfImage *image, GError *
         return true;
     binary->interpreter = keep(
         binary, ws_elf_read_bytes(image->content, segment->p_offset, segment->p_filesz, error));
-    binary->weight += segment->p_filesz;
     return binary->interpreter != NULL;
+}
+
+static guint64 accounted_size(const WsElfImage *image)
+{
+    const Elf64_Ehdr *header = &image->header;
+    guint64 size = ws_content_size(image->content);
+    guint64 end = ws_elf_record_size(image->format, WS_ELF_HEADER);
+    if (image->segments->len > 0)
+        end = MAX(end, header->e_phoff + (guint64)image->segments->len * header->e_phentsize);
+    if (image->sections->len > 0)
+        end = MAX(end, header->e_shoff + (guint64)image->sections->len * header->e_shentsize);
+    WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, image->segments)
+        if (segment->p_filesz > 0 && ws_range_fits(segment->p_offset, segment->p_filesz, size))
+            end = MAX(end, segment->p_offset + segment->p_filesz);
+    WS_EACH_IN_ARRAY (const Elf64_Shdr, section, image->sections) {
+        WsExtent bytes = ws_elf_section_bytes(image, section);
+        end = MAX(end, bytes.offset + bytes.size);
+    }
+    return end;
+}
+
+/* Self-contained programs (Deno, Bun, PyInstaller) append an archive to a runtime and find it from
+ * the end of the file. Trailing zeros are no such thing. */
+static bool detect_payload(WsBinary *binary, const WsElfImage *image, GError **error)
+{
+    static const guint8 zeros[4096];
+    guint8 bytes[sizeof zeros];
+    guint64 size = ws_content_size(image->content);
+    for (guint64 at = accounted_size(image); at < size && !binary->has_payload;
+         at += sizeof bytes) {
+        gsize count = MIN(size - at, sizeof bytes);
+        if (!ws_content_read(image->content, at, bytes, count, error))
+            return false;
+        binary->has_payload = memcmp(bytes, zeros, count) != 0;
+    }
+    return true;
+}
+
+static bool require_short(WsBinary *binary, const char *text, bool is_path, GError **error)
+{
+    guint64 limit = is_path ? WS_MAX_SEARCH_PATH_BYTES : WS_MAX_ELF_NAME_BYTES;
+    guint64 length = text ? strlen(text) : 0;
+    binary->weight += length;
+    if (length > limit)
+        return ws_fail(error, WS_ERROR_LIMIT, "%s has %s, and the limit is %s",
+                       is_path ? "its search path" : "the name of a library or version in it",
+                       ws_size_exact(length).text, ws_size_brief(limit).text);
+    guint entries = 1;
+    for (guint64 i = 0; is_path && i < length; i++)
+        entries += text[i] == ':' || text[i] == '\n';
+    return entries <= WS_MAX_ELF_LIST_ITEMS ||
+           ws_fail(error, WS_ERROR_LIMIT, "its search path has %s entries, and the limit is %s",
+                   ws_count_text(entries).text, ws_count_text(WS_MAX_ELF_LIST_ITEMS).text);
+}
+
+static bool require_short_names(WsBinary *binary, const WsElfImage *image, GError **error)
+{
+    bool ok = require_short(binary, binary->interpreter, false, error);
+    WS_EACH_IN_ARRAY (const Elf64_Dyn, entry, image->dynamic)
+        if (ok && ws_elf_tag_is_string(entry->d_tag))
+            ok = require_short(binary, image->strings + entry->d_un.d_val,
+                               entry->d_tag == DT_RPATH || entry->d_tag == DT_RUNPATH, error);
+    WS_EACH_IN_ARRAY (const WsVersionNeed, need, binary->version_needs)
+        ok = ok && require_short(binary, need->file, false, error) &&
+             require_short(binary, need->version, false, error);
+    WS_EACH (const char, version, binary->versions)
+        ok = ok && require_short(binary, version, false, error);
+    return ok;
+}
+
+/* Names, sections and segments may overlap, so a small file could make each pass over them take
+ * hours. */
+static bool require_little_overlap(WsBinary *binary, const WsElfImage *image, GError **error)
+{
+    guint64 most = WS_MAX_ELF_OVERLAP * ws_content_size(image->content);
+    guint64 names = binary->weight;
+    guint64 sections = 0;
+    guint64 segments = 0;
+    for (guint i = 0; i < 2; i++)
+        WS_EACH_IN_ARRAY (const WsSymbol, symbol, (i ? binary->imports : binary->exports))
+            if (names <= most)
+                names += strlen(symbol->name) + (symbol->version ? strlen(symbol->version) : 0) +
+                         (symbol->file ? strlen(symbol->file) : 0);
+    WS_EACH_IN_ARRAY (const Elf64_Shdr, section, image->sections) {
+        names += names <= most ? strlen(ws_elf_section_name(image, section)) : 0;
+        sections += ws_elf_section_bytes(image, section).size;
+    }
+    WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, image->segments)
+        segments += segment->p_type == PT_LOAD ? segment->p_filesz : 0;
+    binary->weight = MAX(names, image->tables[WS_ELF_STRINGS].size + image->section_names_size) +
+                     sizeof(WsSymbol) * (binary->imports->len + binary->exports->len +
+                                         binary->version_needs->len + image->dynamic->len) +
+                     sizeof(WsSection) * image->sections->len;
+    const char *what = names > most ? "names" : sections > most ? "sections" : "segments";
+    return MAX(names, MAX(sections, segments)) <= most ||
+           ws_fail(error, WS_ERROR_LIMIT,
+                   "its %s overlap, and add up to more than %d times its size, which is the limit",
+                   what, WS_MAX_ELF_OVERLAP);
 }
 
 WsBinary *ws_elf_describe(const WsElfImage *image, GError **error)
 {
     g_autoptr(WsBinary) binary = ws_binary_new();
-    guint64 strings_size = image->tables[WS_ELF_STRINGS].size;
-    char *strings = keep(binary, g_memdup2(image->strings, strings_size + 1));
+    char *strings = keep(binary, g_memdup2(image->strings, image->tables[WS_ELF_STRINGS].size + 1));
     binary->is_dynamic = strings != NULL;
-    binary->weight = strings_size + image->section_names_size;
-    if (!read_interpreter(binary, image, error) ||
-        !ws_elf_read_x86_isa_level(image, &binary->x86_isa_level, error) ||
-        !ws_elf_detect_payload(image, &binary->has_payload, error))
+    if (!read_interpreter(binary, image, error) || !detect_payload(binary, image, error))
         return NULL;
     read_dynamic(binary, image, strings);
+    if (!read_symbols(binary, image, strings, error) ||
+        !require_short_names(binary, image, error) || !require_little_overlap(binary, image, error))
+        return NULL;
     read_sections(binary, image);
     read_segments(binary, image);
-    if (!read_symbols(binary, image, strings, error) || !ws_elf_weigh(binary, image, error))
-        return NULL;
     binary->libc = find_libc(binary);
     if (binary->libc != WS_LIBC_MUSL)
         read_filters(binary, image, strings);
     read_machine(binary, image);
     return g_steal_pointer(&binary);
-}
-
-GArray *ws_elf_find_constants(const WsElfImage *image)
-{
-    GArray *ranges = ws_array_new(sizeof(WsExtent), NULL);
-    WS_EACH_IN_ARRAY (const Elf64_Shdr, section, image->sections) {
-        const char *name = ws_elf_section_name(image, section);
-        WsExtent bytes = ws_elf_section_bytes(image, section);
-        if (g_str_has_prefix(name, ".rodata") || g_str_equal(name, ".lrodata"))
-            g_array_append_val(ranges, bytes);
-    }
-    WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, image->segments) {
-        WsExtent bytes = {segment->p_offset, segment->p_filesz};
-        if (image->section_names_size == 0 && segment->p_type == PT_LOAD &&
-            !(segment->p_flags & PF_W))
-            g_array_append_val(ranges, bytes);
-    }
-    return ranges;
 }

@@ -48,7 +48,14 @@ typedef struct {
     GArray *version_definitions; /* WsElfVersion */
 } WsElfImage;
 
+/* headers.c, which hands over to tables.c. */
 WsElfImage *ws_elf_image_read(WsContent *content, GError **error);
+bool ws_elf_read_tables(WsElfImage *image, GError **error);
+
+/* Replaces one of the image's arrays with records from its file. */
+bool ws_elf_image_load(const WsElfImage *image, GArray **records, WsElfRecord record,
+                       guint64 offset, guint64 count, GError **error);
+
 void ws_elf_image_free(WsElfImage *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsElfImage, ws_elf_image_free)
 
@@ -69,5 +76,26 @@ const char *ws_elf_section_name(const WsElfImage *image, const Elf64_Shdr *secti
 /* Is it for the loader or for tools, as opposed to code and data? */
 bool ws_elf_section_is_metadata(const WsElfImage *image, const Elf64_Shdr *section);
 
+/* Is it loaded, and the same wherever a build is installed? Build ids are left out, too. */
+bool ws_elf_section_is_of_build(const WsElfImage *image, const Elf64_Shdr *section);
+
 bool ws_elf_tag_is_dependency(gint64 tag);
 bool ws_elf_tag_is_string(gint64 tag);
+
+/* Every offset (guint64) into the dynamic strings. */
+GArray *ws_elf_string_references(const WsElfImage *image);
+
+/* A .symtab may be huge, so it is visited in batches of Elf64_Sym, each with its file offset. */
+typedef bool WsElfSymbolVisitor(GArray *symbols, guint64 offset, void *data, GError **error);
+bool ws_elf_visit_symbols(const WsElfImage *image, const WsContent *content, guint32 section_type,
+                          WsElfSymbolVisitor *visit, void *data, GError **error);
+
+/* tables.c: the r_info (guint64, in the 64-bit form) of each dynamic relocation with a symbol. */
+GArray *ws_elf_read_symbol_relocations(const WsElfImage *image, GError **error);
+
+/* notes.c. A note that is malformed or cannot be read counts as absent, and as not standard. */
+GBytes *ws_elf_read_build_id(const WsElfImage *image);
+guint ws_elf_read_x86_isa_level(const WsElfImage *image);
+
+/* Does the segment hold only notes that toolchains write, as opposed to a program's own data? */
+bool ws_elf_notes_are_standard(const WsElfImage *image, const Elf64_Phdr *segment);

@@ -2,11 +2,9 @@
 
 #include "base/cursor.h"
 #include "base/list.h"
-#include "binary/elf/payload.h"
-
-#define SYMBOLS_PER_READ 8192
 
 typedef struct {
+    WsElfDraft *draft;
     const Elf64_Shdr *before;
     const Elf64_Shdr *after;
     guint count;
@@ -47,8 +45,7 @@ static void follow_with_sections(WsElfImage *image, const GArray *moves)
     WS_EACH_IN_ARRAY (Elf64_Shdr, section, image->sections) {
         WsExtent part = {section->sh_offset, section->sh_size};
         guint64 address = 0;
-        if (!ws_elf_section_is_in_file(section, ws_content_size(image->content)) ||
-            !follow(moves, &part, &address))
+        if (!ws_elf_section_bytes(image, section).size || !follow(moves, &part, &address))
             continue;
         section->sh_offset = part.offset;
         section->sh_size = part.size;
@@ -81,46 +78,25 @@ static const Elf64_Shdr *home_of(const Elf64_Sym *symbol, const Sections *sectio
 }
 
 /* _DYNAMIC, __abi_tag and section symbols name places in what moved. */
-static bool follow_with_symbol(Elf64_Sym *symbol, const Sections *sections)
+static bool follow_with_symbols(GArray *symbols, guint64 offset, void *data, GError **error)
 {
-    const Elf64_Shdr *home = home_of(symbol, sections);
-    guint64 shift = home ? sections->after[home - sections->before].sh_addr - home->sh_addr : 0;
-    symbol->st_value += shift;
-    return shift != 0;
-}
-
-static bool follow_with_symbols(WsElfDraft *draft, guint32 section_type, const Sections *sections,
-                                GError **error)
-{
-    const WsElfImage *image = draft->image;
-    const Elf64_Shdr *table = ws_elf_find_section(image, section_type);
-    if (!table || !ws_elf_section_is_in_file(table, draft->size))
-        return true;
-    g_autoptr(WsContent) content = ws_elf_draft_content(draft);
-    guint64 each = ws_elf_record_size(image->format, WS_ELF_SYMBOL);
-    guint64 count = table->sh_size / each;
-    for (guint64 done = 0; done < count; done += SYMBOLS_PER_READ) {
-        guint64 offset = table->sh_offset + done * each;
-        g_autoptr(GArray) symbols =
-            ws_elf_read_records(content, image->format, WS_ELF_SYMBOL, offset,
-                                MIN(count - done, SYMBOLS_PER_READ), error);
-        if (!symbols)
-            return false;
-        bool changed = false;
-        WS_EACH_IN_ARRAY (Elf64_Sym, symbol, symbols)
-            changed |= follow_with_symbol(symbol, sections);
-        if (changed && !ws_elf_draft_write_records(draft, offset, WS_ELF_SYMBOL, symbols->data,
-                                                   symbols->len, error))
-            return false;
+    const Sections *sections = data;
+    bool changed = false;
+    WS_EACH_IN_ARRAY (Elf64_Sym, symbol, symbols) {
+        const Elf64_Shdr *home = home_of(symbol, sections);
+        guint64 shift = home ? sections->after[home - sections->before].sh_addr - home->sh_addr : 0;
+        symbol->st_value += shift;
+        changed |= shift != 0;
     }
-    return true;
+    return !changed || ws_elf_draft_write_records(sections->draft, offset, WS_ELF_SYMBOL,
+                                                  symbols->data, symbols->len, error);
 }
 
 bool ws_elf_follow_moves(WsElfDraft *draft, const GArray *moves, GError **error)
 {
     WsElfImage *image = draft->image;
     g_autoptr(GArray) before = g_array_copy(image->sections);
-    Sections sections = {(const Elf64_Shdr *)before->data,
+    Sections sections = {draft, (const Elf64_Shdr *)before->data,
                          (const Elf64_Shdr *)image->sections->data, before->len};
     WS_EACH_IN_ARRAY (const Elf64_Shdr, section, before)
         if (section->sh_type == SHT_DYNAMIC)
@@ -128,6 +104,8 @@ bool ws_elf_follow_moves(WsElfDraft *draft, const GArray *moves, GError **error)
     follow_with_segments(image, moves);
     follow_with_sections(image, moves);
     follow_with_tags(image, moves);
-    return follow_with_symbols(draft, SHT_DYNSYM, &sections, error) &&
-           follow_with_symbols(draft, SHT_SYMTAB, &sections, error);
+    g_autoptr(WsContent) content = ws_elf_draft_content(draft);
+    return ws_elf_visit_symbols(image, content, SHT_DYNSYM, follow_with_symbols, &sections,
+                                error) &&
+           ws_elf_visit_symbols(image, content, SHT_SYMTAB, follow_with_symbols, &sections, error);
 }

@@ -1,10 +1,9 @@
-#include "binary/elf/tables.h"
-
+/* The second half of reading an image: the tables that the dynamic section points at. */
 #include "base/cursor.h"
 #include "base/limits.h"
 #include "base/list.h"
 #include "base/size.h"
-#include "binary/elf/relocations.h"
+#include "binary/elf/image.h"
 
 #define VERDEF_BYTES 20
 #define VERDAUX_BYTES 8
@@ -130,13 +129,45 @@ static bool read_into(WsElfImage *image, WsElfTable which, WsElfRecord record, g
     if (count > WS_MAX_ELF_SYMBOLS)
         return ws_fail(error, WS_ERROR_LIMIT, "it has more than %s symbols, which is the limit",
                        ws_count_text(WS_MAX_ELF_SYMBOLS).text);
-    GArray *read =
-        ws_elf_read_records(image->content, image->format, record, table->offset, count, error);
-    if (read) {
-        g_array_unref(*records);
-        *records = read;
+    return ws_elf_image_load(image, records, record, table->offset, count, error);
+}
+
+static bool read_relocations(const WsElfImage *image, gint64 address_tag, gint64 size_tag,
+                             bool has_addends, GArray *infos, GError **error)
+{
+    const Elf64_Dyn *address = ws_elf_find_tag(image, address_tag);
+    const Elf64_Dyn *size = ws_elf_find_tag(image, size_tag);
+    if (!address || !size)
+        return true;
+    WsExtent table = ws_elf_map_address(image, address->d_un.d_ptr);
+    table.size = MIN(table.size, size->d_un.d_val);
+    g_autofree guint8 *bytes = ws_elf_read_bytes(image->content, table.offset, table.size, error);
+    if (!bytes)
+        return false;
+    WsCursor cursor = {.bytes = bytes, .size = table.size, .big_endian = image->format.big_endian};
+    guint width = image->format.is_64 ? 8 : 4;
+    while (ws_cursor_left(&cursor) > 0) {
+        ws_cursor_take(&cursor, width); /* the place */
+        guint64 info = ws_cursor_uint(&cursor, width);
+        ws_cursor_take(&cursor, has_addends ? width : 0);
+        if (!image->format.is_64)
+            info = ELF64_R_INFO(ELF32_R_SYM(info), ELF32_R_TYPE(info));
+        if (ELF64_R_SYM(info) != STN_UNDEF)
+            g_array_append_val(infos, info);
     }
-    return read != NULL;
+    return true;
+}
+
+GArray *ws_elf_read_symbol_relocations(const WsElfImage *image, GError **error)
+{
+    g_autoptr(GArray) infos = ws_array_new(sizeof(guint64), NULL);
+    const Elf64_Dyn *plt_kind = ws_elf_find_tag(image, DT_PLTREL);
+    bool plt_has_addends = plt_kind && plt_kind->d_un.d_val == DT_RELA;
+    if (!read_relocations(image, DT_REL, DT_RELSZ, false, infos, error) ||
+        !read_relocations(image, DT_RELA, DT_RELASZ, true, infos, error) ||
+        !read_relocations(image, DT_JMPREL, DT_PLTRELSZ, plt_has_addends, infos, error))
+        return NULL;
+    return g_steal_pointer(&infos);
 }
 
 static bool read_symbols(WsElfImage *image, GError **error)
@@ -146,10 +177,15 @@ static bool read_symbols(WsElfImage *image, GError **error)
         return false;
     guint64 each = ws_elf_record_size(image->format, WS_ELF_SYMBOL);
     const Elf64_Shdr *section = ws_elf_find_section(image, SHT_DYNSYM);
-    if (section && section->sh_offset == image->tables[WS_ELF_SYMBOLS].offset)
+    if (section && section->sh_offset == image->tables[WS_ELF_SYMBOLS].offset) {
         count = MAX(count, section->sh_size / each);
-    else if (count == 0 && !ws_elf_count_relocated_symbols(image, &count, error))
-        return false; /* it exports nothing, and so hashes nothing */
+    } else if (count == 0) { /* it exports nothing, and so hashes nothing */
+        g_autoptr(GArray) infos = ws_elf_read_symbol_relocations(image, error);
+        if (!infos)
+            return false;
+        WS_EACH_IN_ARRAY (const guint64, info, infos)
+            count = MAX(count, ELF64_R_SYM(*info) + 1);
+    }
     return read_into(image, WS_ELF_SYMBOLS, WS_ELF_SYMBOL, count, &image->symbols, error) &&
            read_into(image, WS_ELF_SYMBOL_VERSIONS, WS_ELF_HALF, image->symbols->len,
                      &image->symbol_versions, error);
@@ -221,25 +257,16 @@ static bool read_version_definitions(WsElfImage *image, GError **error)
 
 static bool check_strings(const WsElfImage *image, GError **error)
 {
-    guint64 highest = 0;
+    g_autoptr(GArray) offsets = ws_elf_string_references(image);
+    WS_EACH_IN_ARRAY (const guint64, offset, offsets)
+        if (*offset >= image->tables[WS_ELF_STRINGS].size)
+            return ws_fail(error, WS_ERROR_CORRUPT, "a name in it lies outside its string table");
     guint named = 0;
-    WS_EACH_IN_ARRAY (const Elf64_Dyn, entry, image->dynamic) {
-        if (ws_elf_tag_is_string(entry->d_tag)) {
-            highest = MAX(highest, entry->d_un.d_val);
-            named++;
-        }
-    }
-    WS_EACH_IN_ARRAY (const Elf64_Sym, symbol, image->symbols)
-        highest = MAX(highest, symbol->st_name);
-    WS_EACH_IN_ARRAY (const WsElfVersion, version, image->version_needs)
-        highest = MAX(highest, MAX(version->name, version->file));
-    WS_EACH_IN_ARRAY (const WsElfVersion, version, image->version_definitions)
-        highest = MAX(highest, version->name);
-    if (named > WS_MAX_ELF_LIST_ITEMS)
-        return ws_fail(error, WS_ERROR_LIMIT, "it needs more than %d libraries, which is the limit",
-                       WS_MAX_ELF_LIST_ITEMS);
-    return highest < image->tables[WS_ELF_STRINGS].size ||
-           ws_fail(error, WS_ERROR_CORRUPT, "a name in it lies outside its string table");
+    WS_EACH_IN_ARRAY (const Elf64_Dyn, entry, image->dynamic)
+        named += ws_elf_tag_is_string(entry->d_tag);
+    return named <= WS_MAX_ELF_LIST_ITEMS ||
+           ws_fail(error, WS_ERROR_LIMIT, "it needs more than %d libraries, which is the limit",
+                   WS_MAX_ELF_LIST_ITEMS);
 }
 
 bool ws_elf_read_tables(WsElfImage *image, GError **error)
