@@ -1,14 +1,17 @@
 #include "archive/deflate.h"
 
-#include "archive/glue.h"
-#include "archive/noise.h"
-#include "archive/walk.h"
+#include "archive/blocks.h"
+#include "archive/padding.h"
 #include "base/list.h"
 
 #include <libdeflate.h>
 #include <string.h>
 
 #define HIGHEST_HASTY_LEVEL 6 /* whoever asks for more wants every byte */
+#define SAMPLE_BYTES (256 * WS_KIB)
+#define COUNTING_STRIDE 7
+#define PROBE_BYTES (48 * WS_KIB) /* more than deflate's window */
+#define PROBE_SPACING WS_MIB
 
 typedef struct libdeflate_compressor Compressor;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compressor, libdeflate_free_compressor)
@@ -21,30 +24,53 @@ typedef struct {
     GPtrArray *chunks; /* WsContent */
 } Range;
 
-/* The fast decoder gets near the end, and the exact one takes over from there. */
-static bool find_final_block(WsContent *packed, const WsContent *plain, WsWalk *walk,
-                             GError **error)
+/* Code, text and padding give themselves away by a byte that is twice as common as it should be. */
+static bool is_even(const guint8 *bytes, gsize size)
 {
-    g_autoptr(GArray) marks = ws_array_new(sizeof(WsMark), NULL);
-    g_autoptr(WsInflater) inflater =
-        ws_inflater_new(packed, WS_ZIP_DEFLATED, ws_content_size(plain), marks);
-    g_autofree guint8 *piece = g_malloc(WS_INFLATE_PIECE_BYTES);
-    for (gsize length = 0; !ws_inflater_is_done(inflater);)
-        if (!ws_inflater_read(inflater, piece, &length, error))
+    if (size < SAMPLE_BYTES)
+        return false;
+    guint32 counts[256] = {0};
+    for (gsize i = 0; i < SAMPLE_BYTES; i += COUNTING_STRIDE)
+        counts[bytes[i]]++;
+    for (guint value = 0; value < 256; value++)
+        if (counts[value] > 2 * SAMPLE_BYTES / COUNTING_STRIDE / 256)
             return false;
-    return ws_deflate_walk(packed, g_array_index(marks, WsMark, marks->len - 1), plain,
-                           ws_content_size(plain), walk, error);
+    return true;
 }
 
-/* libdeflate always ends its stream. This undoes that, in bytes that have room for the glue. */
-static gsize reopen_stream(guint8 *bytes, const WsWalk *walk)
+/* Even bytes can still repeat, as those of a table do. Does a sample shrink by 1%? */
+static bool has_repeats(const guint8 *bytes, gsize size)
 {
-    bytes[walk->last_block_bit / 8] &= (guint8) ~(1U << walk->last_block_bit % 8);
-    gsize whole_bytes = walk->end_bit / 8;
-    guint used_bits = walk->end_bit % 8;
-    WsGlue glue = ws_glue_to_byte(used_bits ? bytes[whole_bytes] : 0, used_bits);
-    memcpy(bytes + whole_bytes, glue.bytes, ws_glue_size(&glue));
-    return whole_bytes + ws_glue_size(&glue);
+    g_autoptr(Compressor) compressor = libdeflate_alloc_compressor(1);
+    g_autofree guint8 *output = g_malloc(PROBE_BYTES);
+    bool shrinks = !compressor;
+    for (gsize offset = 0; offset < size && !shrinks; offset += PROBE_SPACING)
+        shrinks = libdeflate_deflate_compress(compressor, bytes + offset, PROBE_BYTES, output,
+                                              PROBE_BYTES * 99 / 100) > 0;
+    return shrinks;
+}
+
+/* The length of the run that `bytes` start with, all of it worth compressing or none. Half of a
+ * CUDA library is compressed already, and libdeflate takes as long to gain nothing as much. */
+static gsize measure_run(const guint8 *bytes, gsize size, bool *is_incompressible)
+{
+    bool starts_even = is_even(bytes, size);
+    gsize end = MIN(size, SAMPLE_BYTES);
+    while (end < size && is_even(bytes + end, size - end) == starts_even)
+        end = MIN(size, end + SAMPLE_BYTES);
+    *is_incompressible = starts_even && !has_repeats(bytes, end);
+    return end;
+}
+
+/* libdeflate always ends its stream. This undoes that, in bytes that have room for the padding. */
+static gsize reopen_stream(guint8 *bytes, const WsBlock *final)
+{
+    bytes[final->start.bit / 8] &= (guint8) ~(1U << final->start.bit % 8);
+    gsize whole_bytes = final->end.bit / 8;
+    guint used_bits = final->end.bit % 8;
+    WsPadding padding = ws_padding_to_byte(used_bits ? bytes[whole_bytes] : 0, used_bits);
+    memcpy(bytes + whole_bytes, padding.bytes, ws_padding_size(&padding));
+    return whole_bytes + ws_padding_size(&padding);
 }
 
 static bool append_compressed(const Range *range, WsContent *plain, const guint8 *input, int level,
@@ -55,15 +81,16 @@ static bool append_compressed(const Range *range, WsContent *plain, const guint8
         g_error("libdeflate cannot start");
     gsize size = ws_content_size(plain);
     gsize capacity = libdeflate_deflate_compress_bound(compressor, size);
-    guint8 *output = g_malloc(capacity + sizeof(WsGlue));
+    guint8 *output = g_malloc(capacity + sizeof(WsPadding));
     gsize packed_size = libdeflate_deflate_compress(compressor, input, size, output, capacity);
     g_autoptr(WsContent) packed = ws_content_take(output, packed_size);
 
     if (!is_last) {
-        WsWalk walk;
-        if (!find_final_block(packed, plain, &walk, error))
+        WsBlock final;
+        if (!ws_deflate_seek(&(WsDeflateStream){packed, plain}, (WsAccessPoint){0, 0}, size, &final,
+                             error))
             return false;
-        packed_size = reopen_stream(output, &walk);
+        packed_size = reopen_stream(output, &final);
     }
     g_autoptr(WsContent) stored = ws_spool_store(range->setup->spool, output, packed_size, error);
     if (stored)
@@ -85,15 +112,16 @@ static bool compress_chunk(guint index, void *data, GError **error)
     int level = range->setup->level;
     gsize done = 0;
     do {
-        WsStretch stretch = level > HIGHEST_HASTY_LEVEL
-                                ? (WsStretch){size}
-                                : ws_first_stretch(input + done, size - done);
-        g_autoptr(WsContent) plain = ws_content_slice(chunk, done, stretch.size);
-        bool is_last = start + done + stretch.size == ws_content_size(range->plain);
-        if (!append_compressed(range, plain, input + done, stretch.is_noise ? 0 : level, is_last,
+        bool is_incompressible = false;
+        gsize run = level > HIGHEST_HASTY_LEVEL
+                        ? size
+                        : measure_run(input + done, size - done, &is_incompressible);
+        g_autoptr(WsContent) plain = ws_content_slice(chunk, done, run);
+        bool is_last = start + done + run == ws_content_size(range->plain);
+        if (!append_compressed(range, plain, input + done, is_incompressible ? 0 : level, is_last,
                                range->chunks->pdata[index], error))
             return false;
-        done += stretch.size;
+        done += run;
     } while (done < size);
     ws_work_advance(&range->setup->work, size);
     return true;

@@ -1,13 +1,9 @@
-/* ISA-L inflates twice as fast as zlib but does not report block boundaries. It does stop at the
- * end of a final block, though, and its state is a public structure. So to get a mark, the block in
- * progress is declared final; when ISA-L stops, the position is noted and it is restarted there
- * with the last 32 KiB as its dictionary. A wrong position would fail the member's CRC. */
 #include "archive/inflate.h"
 
 #include "archive/records.h"
+#include "base/tempfile.h"
 
 #include <isa-l/igzip_lib.h>
-#include <string.h>
 
 #define INPUT_BYTES (128 * WS_KIB)
 
@@ -18,30 +14,26 @@ struct WsInflater {
     guint64 fetched;  /* of the packed bytes */
     guint64 produced; /* of the plain bytes */
     bool done;
-    GArray *marks;
-    bool stop_is_ours;
-    guint8 *input;
-    guint8 window[WS_DEFLATE_WINDOW_BYTES]; /* the end of the previous piece */
+    GArray *checkpoints;
     struct inflate_state state;
+    guint8 input[];
 };
 
-WsInflater *ws_inflater_new(WsContent *packed, guint16 method, guint64 size, GArray *marks)
+WsInflater *ws_inflater_new(WsContent *packed, guint16 method, guint64 size, GArray *checkpoints)
 {
     /* Not zeroed as a whole: that would cost more than inflating most members does. */
-    WsInflater *inflater = g_new(WsInflater, 1);
-    memset(inflater, 0, offsetof(WsInflater, window));
+    WsInflater *inflater = g_malloc(sizeof *inflater + MIN(ws_content_size(packed), INPUT_BYTES));
     inflater->packed = ws_content_ref(packed);
     inflater->method = method;
     inflater->size = size;
-    inflater->marks = marks;
-    inflater->input = g_malloc(MIN(ws_content_size(packed), INPUT_BYTES));
+    inflater->fetched = inflater->produced = 0;
+    inflater->done = false;
+    inflater->checkpoints = checkpoints;
     isal_inflate_init(&inflater->state);
-    if (marks && method == WS_ZIP_DEFLATED)
-        g_array_append_vals(marks, &(WsMark){0, 0}, 1);
     return inflater;
 }
 
-WsInflater *ws_inflater_for_entry(const WsZip *zip, const WsZipEntry *entry, GArray *marks,
+WsInflater *ws_inflater_for_entry(const WsZip *zip, const WsZipEntry *entry, GArray *checkpoints,
                                   GError **error)
 {
     if (entry->is_misplaced) {
@@ -55,25 +47,28 @@ WsInflater *ws_inflater_for_entry(const WsZip *zip, const WsZipEntry *entry, GAr
     } else {
         g_autoptr(WsContent) packed =
             ws_content_slice(zip->content, entry->data_offset, entry->packed_size);
-        return ws_inflater_new(packed, entry->method, entry->size, marks);
+        return ws_inflater_new(packed, entry->method, entry->size, checkpoints);
     }
     return NULL;
 }
 
 void ws_inflater_free(WsInflater *inflater)
 {
-    if (!inflater)
-        return;
-    ws_content_unref(inflater->packed);
-    g_free(inflater->input);
+    if (inflater)
+        ws_content_unref(inflater->packed);
     g_free(inflater);
 }
 
+/* ISA-L reads ahead, so the last byte is given alone: a stream that ends without it has excess. */
 static bool refill(WsInflater *inflater, GError **error)
 {
-    gsize count = MIN(ws_content_size(inflater->packed) - inflater->fetched, INPUT_BYTES);
-    if (inflater->state.avail_in > 0 || count == 0)
-        return true;
+    guint64 left = ws_content_size(inflater->packed) - inflater->fetched;
+    if (left == 0)
+        return ws_fail(error, WS_ERROR_CORRUPT, "its compressed data is cut short");
+    if (inflater->checkpoints)
+        g_array_append_vals(inflater->checkpoints,
+                            &(WsCheckpoint){inflater->fetched, inflater->produced}, 1);
+    gsize count = CLAMP(left - 1, 1, INPUT_BYTES);
     inflater->state.next_in = inflater->input;
     inflater->state.avail_in = (guint32)count;
     inflater->fetched += count;
@@ -81,101 +76,37 @@ static bool refill(WsInflater *inflater, GError **error)
                            error);
 }
 
-static guint64 bits_consumed(const WsInflater *inflater)
-{
-    return (inflater->fetched - inflater->state.avail_in) * 8 -
-           (guint64)inflater->state.read_in_length;
-}
-
-static void stop_after_this_block(WsInflater *inflater)
-{
-    struct inflate_state *state = &inflater->state;
-    if (!state->bfinal &&
-        (state->block_state == ISAL_BLOCK_CODED || state->block_state == ISAL_BLOCK_TYPE0)) {
-        state->bfinal = 1;
-        inflater->stop_is_ours = true;
-    }
-}
-
-/* `piece` holds the `filled` bytes that have been inflated since the window was saved. */
-static void mark_and_restart(WsInflater *inflater, const guint8 *piece, gsize filled)
-{
-    WsMark mark = {bits_consumed(inflater), inflater->produced + filled};
-    g_array_append_val(inflater->marks, mark);
-
-    guint8 history[WS_DEFLATE_WINDOW_BYTES];
-    gsize recent = MIN(filled, sizeof history);
-    memcpy(history, inflater->window + recent, sizeof history - recent);
-    memcpy(history + sizeof history - recent, piece + filled - recent, recent);
-
-    struct inflate_state *state = &inflater->state;
-    guint64 pending_bits = state->read_in;
-    gint32 pending_count = state->read_in_length;
-    isal_inflate_reset(state);
-    isal_inflate_set_dict(state, history, sizeof history);
-    state->read_in = pending_bits;
-    state->read_in_length = pending_count;
-    inflater->stop_is_ours = false;
-}
-
 /* Inflates until `piece` is full or the stream ends. */
-static bool inflate_into(WsInflater *inflater, guint8 *piece, gsize capacity, gsize *filled,
-                         GError **error)
+static bool inflate_into(WsInflater *inflater, guint8 *piece, gsize capacity, GError **error)
 {
     struct inflate_state *state = &inflater->state;
-    for (*filled = 0; *filled < capacity && state->block_state != ISAL_BLOCK_FINISH;) {
-        if (!refill(inflater, error))
-            return false;
-        guint32 input_before = state->avail_in;
-        state->next_out = piece + *filled;
-        state->avail_out = (guint32)(capacity - *filled);
+    state->next_out = piece;
+    state->avail_out = (guint32)capacity;
+    while (state->avail_out > 0 && state->block_state != ISAL_BLOCK_FINISH) {
+        guint32 input = state->avail_in;
+        guint32 room = state->avail_out;
         if (isal_inflate(state) != ISAL_DECOMP_OK)
             return ws_fail(error, WS_ERROR_CORRUPT, "its compressed data is damaged");
-        gsize gained = capacity - *filled - state->avail_out;
-        *filled += gained;
-        if (state->block_state == ISAL_BLOCK_FINISH && inflater->stop_is_ours)
-            mark_and_restart(inflater, piece, *filled);
-        else if (state->block_state != ISAL_BLOCK_FINISH && !gained && !input_before)
-            return ws_fail(error, WS_ERROR_CORRUPT, "its compressed data is cut short");
+        inflater->produced += room - state->avail_out;
+        bool is_drained = input == 0 && room == state->avail_out;
+        if (is_drained && state->block_state != ISAL_BLOCK_FINISH && !refill(inflater, error))
+            return false;
     }
-    return true;
-}
-
-static void save_window(WsInflater *inflater, const guint8 *piece, gsize length)
-{
-    gsize recent = MIN(length, sizeof inflater->window);
-    memmove(inflater->window, inflater->window + recent, sizeof inflater->window - recent);
-    memcpy(inflater->window + sizeof inflater->window - recent, piece + length - recent, recent);
-}
-
-static bool check_end(WsInflater *inflater, GError **error)
-{
-    guint8 excess = 0;
-    gsize filled = 0;
-    if (!inflate_into(inflater, &excess, 1, &filled, error))
-        return false;
-    if (filled)
-        return ws_fail(error, WS_ERROR_CORRUPT, "it inflates beyond its declared size");
-    if ((bits_consumed(inflater) + 7) / 8 != ws_content_size(inflater->packed))
-        return ws_fail(error, WS_ERROR_CORRUPT, "there are bytes after its compressed data");
     return true;
 }
 
 static bool read_deflated(WsInflater *inflater, guint8 *piece, gsize length, GError **error)
 {
-    gsize filled = 0;
-    if (!inflate_into(inflater, piece, length, &filled, error))
+    guint64 goal = inflater->produced + length;
+    guint8 excess = 0;
+    if (!inflate_into(inflater, piece, length, error) ||
+        (inflater->done && !inflate_into(inflater, &excess, 1, error)))
         return false;
-    if (filled < length)
-        return ws_fail(error, WS_ERROR_CORRUPT, "it inflates to less than its declared size");
-    inflater->produced += length;
-    if (inflater->marks && inflater->produced >= WS_INFLATE_PIECE_BYTES)
-        save_window(inflater, piece, length);
-    if (inflater->produced == inflater->size)
-        return check_end(inflater, error);
-    if (inflater->marks)
-        stop_after_this_block(inflater);
-    return true;
+    if (inflater->produced != goal)
+        return ws_fail(error, WS_ERROR_CORRUPT, "it inflates %s its declared size",
+                       inflater->produced < goal ? "to less than" : "beyond");
+    return !inflater->done || inflater->fetched == ws_content_size(inflater->packed) ||
+           ws_fail(error, WS_ERROR_CORRUPT, "there are bytes after its compressed data");
 }
 
 static bool read_stored(WsInflater *inflater, guint8 *piece, gsize length, GError **error)
@@ -197,4 +128,22 @@ bool ws_inflater_read(WsInflater *inflater, guint8 *piece, gsize *length, GError
 bool ws_inflater_is_done(const WsInflater *inflater)
 {
     return inflater->done;
+}
+
+WsContent *ws_inflate_whole(WsContent *packed, guint64 size, const char *temp_dir, GError **error)
+{
+    g_autoptr(WsInflater) inflater = ws_inflater_new(packed, WS_ZIP_DEFLATED, size, NULL);
+    bool in_memory = size <= WS_LARGEST_CONTENT_IN_MEMORY;
+    int fd = in_memory ? -1 : ws_tempfile_open(temp_dir, error);
+    if (!in_memory && fd < 0)
+        return NULL;
+    guint8 *bytes = g_malloc(in_memory ? size + 1 : WS_INFLATE_PIECE_BYTES);
+    g_autofree guint8 *piece = in_memory ? NULL : bytes;
+    g_autoptr(WsContent) plain =
+        in_memory ? ws_content_take(bytes, size) : ws_content_take_fd(fd, size);
+    for (gsize done = 0, length = 0; !ws_inflater_is_done(inflater); done += length)
+        if (!ws_inflater_read(inflater, in_memory ? bytes + done : piece, &length, error) ||
+            (!in_memory && !ws_tempfile_write(fd, done, piece, length, temp_dir, error)))
+            return NULL;
+    return g_steal_pointer(&plain);
 }

@@ -1,4 +1,4 @@
-/* Reads a member's bytes out of an archive, and notes where its deflate stream can be cut.
+/* Reads a member's bytes out of an archive.
  *
  * It accepts one thing that zlib, and so pip, rejects: a block whose Huffman code leaves some bit
  * patterns unassigned, provided that none of those occurs. Such a member fails to install; it never
@@ -14,20 +14,20 @@
 /* The size of each piece that an inflater yields, but for the last. */
 #define WS_INFLATE_PIECE_BYTES (256 * WS_KIB)
 
-/* The start of a deflate block. */
+/* The first `packed` bytes of a stream inflate to `offset` bytes, or to a very few more. */
 typedef struct {
-    guint64 bit;    /* in the compressed stream */
-    guint64 offset; /* in the plain bytes */
-} WsMark;
+    guint64 packed;
+    guint64 offset;
+} WsCheckpoint;
 
 typedef struct WsInflater WsInflater;
 
-/* Reads `packed`, which must inflate to exactly `size` bytes. If `marks` (WsMark) is given, it
- * receives the start of the first block and of about one block in each piece. */
-WsInflater *ws_inflater_new(WsContent *packed, guint16 method, guint64 size, GArray *marks);
+/* Reads `packed`, which must inflate to exactly `size` bytes. `checkpoints` (WsCheckpoint), which
+ * may be NULL, receives one for each 128 KiB of `packed`. */
+WsInflater *ws_inflater_new(WsContent *packed, guint16 method, guint64 size, GArray *checkpoints);
 
 /* Fails for an entry that is encrypted or compressed by another method. */
-WsInflater *ws_inflater_for_entry(const WsZip *zip, const WsZipEntry *entry, GArray *marks,
+WsInflater *ws_inflater_for_entry(const WsZip *zip, const WsZipEntry *entry, GArray *checkpoints,
                                   GError **error);
 
 void ws_inflater_free(WsInflater *inflater);
@@ -39,3 +39,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsInflater, ws_inflater_free)
 bool ws_inflater_read(WsInflater *inflater, guint8 *piece, gsize *length, GError **error);
 
 bool ws_inflater_is_done(const WsInflater *inflater);
+
+/* A whole member, for the rare work that needs its bytes again. A large one is kept in a file. */
+WsContent *ws_inflate_whole(WsContent *packed, guint64 size, const char *temp_dir, GError **error);

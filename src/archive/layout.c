@@ -5,7 +5,6 @@
 
 #include <string.h>
 
-#define LOCAL_SIGNATURE 0x04034b50
 #define DESCRIPTOR_SIGNATURE 0x08074b50
 #define LOCAL_HEADER_BYTES 30
 #define LONGEST_DESCRIPTOR_BYTES 24
@@ -33,7 +32,7 @@ static bool parse_local_header(const guint8 *bytes, LocalHeader *header)
     header->size = ws_cursor_u32(&cursor);
     header->name_length = ws_cursor_u16(&cursor);
     header->extras_length = ws_cursor_u16(&cursor);
-    return signature == LOCAL_SIGNATURE;
+    return signature == WS_ZIP_LOCAL_SIGNATURE;
 }
 
 static bool same_name(const char *name, const guint8 *stored, gsize length)

@@ -2,10 +2,7 @@
 
 #include "base/list.h"
 
-enum {
-    ZIP64_FIELD = 0x0001,
-    UNICODE_PATH_FIELD = 0x7075,
-};
+#define UNICODE_PATH_FIELD 0x7075
 
 WsZipExtras ws_zip_parse_extras(const guint8 *bytes, gsize size)
 {
@@ -15,7 +12,7 @@ WsZipExtras ws_zip_parse_extras(const guint8 *bytes, gsize size)
         guint16 id = ws_cursor_u16(&cursor);
         guint16 length = ws_cursor_u16(&cursor);
         const guint8 *data = ws_cursor_take(&cursor, length);
-        if (data && id == ZIP64_FIELD) {
+        if (data && id == WS_ZIP64_FIELD) {
             extras.has_repeat |= extras.has_zip64;
             extras.has_zip64 = true;
             extras.zip64 = ws_cursor(data, length);

@@ -1,9 +1,17 @@
-/* What the readers of the central directory and of the local headers share. */
+/* The records of a ZIP archive: what its readers and its writer share. */
 #pragma once
 
 #include "archive/zip.h"
 #include "base/cursor.h"
 
+#define WS_ZIP_LOCAL_SIGNATURE 0x04034b50
+#define WS_ZIP_CENTRAL_SIGNATURE 0x02014b50
+#define WS_ZIP_END_SIGNATURE "PK\5\6"
+#define WS_ZIP_END64_SIGNATURE 0x06064b50
+#define WS_ZIP_LOCATOR_SIGNATURE 0x07064b50
+#define WS_ZIP_END64_BYTES 56
+#define WS_ZIP_HOST_UNIX 3
+#define WS_ZIP64_FIELD 0x0001
 #define WS_ZIP64_MARK 0xffffffffU
 
 enum {

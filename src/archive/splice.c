@@ -1,115 +1,113 @@
-/* The marks cut the old stream into stretches of whole blocks. A stretch can be copied if neither
- * its own bytes nor the 32 KiB before them, to which it may refer, have changed. */
+/* A block of the old stream can be copied if neither its own bytes nor the 32 KiB before them, to
+ * which it may refer, have changed. */
 #include "archive/splice.h"
 
-#include "archive/glue.h"
-#include "archive/walk.h"
-#include "base/cursor.h"
+#include "archive/padding.h"
 #include "base/list.h"
 
 typedef struct {
-    const WsSpliceSource *source;
-    const WsContent *plain;
-    WsContent *stream;
-    GArray *seams; /* Seam */
-} Splicer;
+    guint64 start;
+    guint64 end;
+} Range;
 
-/* A recompressed range, with a known block start before it from which to read it back. */
-typedef struct {
-    WsMark approach;
-    guint64 end_offset;
-} Seam;
-
-/* One past the last mark stands the end of the old stream. */
-static WsMark mark_at(const WsSpliceSource *source, guint index)
+static int compare_ranges(const void *a, const void *b)
 {
-    if (index < source->marks->len)
-        return g_array_index(source->marks, WsMark, index);
-    return (WsMark){ws_content_size(source->packed) * 8, source->size};
+    return WS_COMPARE(((const Range *)a)->start, ((const Range *)b)->start);
 }
 
-static bool can_copy(const Splicer *splicer, guint stretch)
+/* The runs of blocks (WsBlock) that must be compressed again, in order. A run that reaches the end
+ * of either version goes on to the end of the new one. */
+static GArray *find_stale_runs(const WsDeflateStream *old, const GArray *patches, guint64 size,
+                               GError **error)
 {
-    const WsSpliceSource *source = splicer->source;
-    guint64 start = mark_at(source, stretch).offset;
-    guint64 end = mark_at(source, stretch + 1).offset;
-    guint64 new_size = ws_content_size(splicer->plain);
-    /* The last stretch holds the final block, and no other can end the stream. */
-    if (end >= MIN(new_size, source->size) && new_size != source->size)
-        return false;
-    start -= MIN(start, WS_DEFLATE_WINDOW_BYTES);
-    WS_EACH_IN_ARRAY (const WsPatch, patch, source->patches)
-        if (ws_ranges_overlap(start, end - start, patch->offset, g_bytes_get_size(patch->bytes)))
-            return false;
-    return true;
+    guint64 common = MIN(ws_content_size(old->plain), size);
+    g_autoptr(GArray) ranges = ws_array_new(sizeof(Range), NULL);
+    WS_EACH_IN_ARRAY (const WsPatch, patch, patches) {
+        guint64 end = patch->offset + g_bytes_get_size(patch->bytes) + WS_DEFLATE_WINDOW_BYTES;
+        if (patch->offset < common)
+            g_array_append_vals(ranges, &(Range){patch->offset, end}, 1);
+    }
+    if (size != ws_content_size(old->plain)) /* the final block changes */
+        g_array_append_vals(ranges, &(Range){MAX(common, 1) - 1, common}, 1);
+    g_array_sort(ranges, compare_ranges);
+
+    g_autoptr(GArray) runs = ws_array_new(sizeof(WsBlock), NULL);
+    WsBlock *run = NULL;
+    WS_EACH_IN_ARRAY (const Range, range, ranges) {
+        WsBlock block = {{0, 0}, run ? run->end : (WsAccessPoint){0, 0}};
+        if (range->start >= block.end.offset) {
+            if (!ws_deflate_seek(old, block.end, range->start, &block, error))
+                return NULL;
+            if (!run || block.start.offset > run->end.offset)
+                g_array_append_val(runs, block);
+            run = &g_array_index(runs, WsBlock, runs->len - 1);
+        }
+        if (block.end.offset < range->end && range->end < common &&
+            !ws_deflate_seek(old, block.end, range->end - 1, &block, error))
+            return NULL;
+        run->end = block.end;
+        if (MAX(range->end, block.end.offset) >= common) {
+            run->end.offset = size;
+            break;
+        }
+    }
+    return g_steal_pointer(&runs);
 }
 
-static void append_glue(WsContent *stream, WsGlue glue)
+static void append_padding(WsContent *stream, WsPadding padding)
 {
-    gsize size = ws_glue_size(&glue);
-    g_autoptr(WsContent) bytes = ws_content_take(g_memdup2(glue.bytes, size), size);
+    gsize size = ws_padding_size(&padding);
+    g_autoptr(WsContent) bytes = ws_content_take(g_memdup2(padding.bytes, size), size);
     ws_content_append(stream, bytes, 0, size);
 }
 
-/* Copies stretches [first, last), and says where the last of them now starts. */
-static bool copy_run(Splicer *splicer, guint first, guint last, WsMark *approach, GError **error)
+/* Copies the blocks in [start_bit, end_bit). Then *end_bit is where they end in `stream`. */
+static bool copy_blocks(WsContent *packed, guint64 start_bit, guint64 *end_bit, WsContent *stream,
+                        GError **error)
 {
-    WsContent *packed = splicer->source->packed;
-    guint64 start_bit = mark_at(splicer->source, first).bit;
-    guint64 end_bit = mark_at(splicer->source, last).bit;
+    guint64 first = start_bit / 8;
+    guint64 last = *end_bit / 8;
+    guint used_bits = *end_bit % 8;
     guint8 first_byte = 0;
     guint8 last_byte = 0;
-    if (!ws_content_read(packed, start_bit / 8, &first_byte, 1, error) ||
-        !ws_content_read(packed, end_bit / 8, &last_byte, end_bit % 8 != 0, error))
+    if (start_bit == *end_bit)
+        return true;
+    if (!ws_content_read(packed, first, &first_byte, 1, error) ||
+        !ws_content_read(packed, last, &last_byte, used_bits != 0, error))
         return false;
-
-    append_glue(splicer->stream, ws_glue_from_byte(first_byte, start_bit % 8));
-    *approach = mark_at(splicer->source, last - 1);
-    approach->bit = approach->bit - start_bit / 8 * 8 + (ws_content_size(splicer->stream) - 1) * 8;
-    ws_content_append(splicer->stream, packed, start_bit / 8 + 1, end_bit / 8 - start_bit / 8 - 1);
-    append_glue(splicer->stream, ws_glue_to_byte(last_byte, end_bit % 8));
+    append_padding(stream, ws_padding_from_byte(first_byte, start_bit % 8));
+    ws_content_append(stream, packed, first + 1, last - first - 1);
+    *end_bit = ws_content_size(stream) * 8 + used_bits;
+    append_padding(stream, ws_padding_to_byte(last_byte, used_bits));
     return true;
 }
 
-static bool assemble(Splicer *splicer, const WsDeflateSetup *setup, GError **error)
-{
-    const WsSpliceSource *source = splicer->source;
-    guint count = source->marks->len;
-    guint64 size = ws_content_size(splicer->plain);
-    WsMark approach = {0, 0};
-    for (guint first = 0, last = 0; first < count; first = last) {
-        bool copying = can_copy(splicer, first);
-        while (last < count && can_copy(splicer, last) == copying)
-            last++;
-        guint64 start = mark_at(source, first).offset;
-        guint64 end = last < count ? mark_at(source, last).offset : size;
-        if (copying) {
-            if (!copy_run(splicer, first, last, &approach, error))
-                return false;
-            ws_work_advance(&setup->work, end - start);
-            continue;
-        }
-        if (!ws_deflate_range(splicer->plain, start, end, setup, splicer->stream, error))
-            return false;
-        Seam seam = {approach, MIN(end + 2 * WS_DEFLATE_WINDOW_BYTES, size)};
-        g_array_append_val(splicer->seams, seam);
-        if (end == size)
-            break;
-    }
-    return true;
-}
-
-WsContent *ws_splice(const WsSpliceSource *source, const WsContent *plain,
+WsContent *ws_splice(const WsDeflateStream *old, const GArray *patches, const WsContent *plain,
                      const WsDeflateSetup *setup, GError **error)
 {
-    g_autoptr(WsContent) stream = ws_content_new_chain();
-    g_autoptr(GArray) seams = ws_array_new(sizeof(Seam), NULL);
-    Splicer splicer = {source, plain, stream, seams};
-    if (!assemble(&splicer, setup, error))
+    guint64 size = ws_content_size(plain);
+    g_autoptr(GArray) runs = find_stale_runs(old, patches, size, error);
+    if (!runs)
         return NULL;
-    WS_EACH_IN_ARRAY (const Seam, seam, seams) {
-        WsWalk walk;
-        if (!ws_deflate_walk(stream, seam->approach, plain, seam->end_offset, &walk, error))
+    g_autoptr(WsContent) stream = ws_content_new_chain();
+    WsAccessPoint done = {0, 0};
+    WS_EACH_IN_ARRAY (WsBlock, run, runs) {
+        if (!copy_blocks(old->packed, done.bit, &run->start.bit, stream, error) ||
+            !ws_deflate_range(plain, run->start.offset, run->end.offset, setup, stream, error))
+            return NULL;
+        ws_work_advance(&setup->work, run->start.offset - done.offset);
+        done = run->end;
+    }
+    guint64 end_bit = ws_content_size(old->packed) * 8;
+    if ((runs->len == 0 || done.offset < size) &&
+        !copy_blocks(old->packed, done.bit, &end_bit, stream, error))
+        return NULL;
+    ws_work_advance(&setup->work, size - done.offset);
+
+    WS_EACH_IN_ARRAY (const WsBlock, run, runs) {
+        WsBlock block;
+        guint64 beyond = MIN(run->end.offset + 2 * WS_DEFLATE_WINDOW_BYTES, size);
+        if (!ws_deflate_walk(&(WsDeflateStream){stream, plain}, run->start, beyond, &block, error))
             return NULL;
     }
     return g_steal_pointer(&stream);

@@ -9,8 +9,8 @@
 #include "base/work.h"
 
 typedef struct {
-    const char *name;        /* UTF-8 */
-    const WsContent *source; /* holds the packed bytes at `offset` */
+    const char *name;  /* UTF-8 */
+    WsContent *source; /* holds the packed bytes at `offset` */
     guint64 offset;
     guint64 packed_size;
     guint64 size;
@@ -20,6 +20,13 @@ typedef struct {
     bool is_executable;
 } WsZipItem;
 
-/* `sha256`, which may be NULL, receives the archive's. */
+/* The archive's bytes, which refer to those of the items. */
+WsContent *ws_zip_assemble(const GArray *items);
+
+/* Has libzip, a reader that shares no code with ours, check that the file holds `count` members
+ * whose headers agree. */
+bool ws_zip_verify(int fd, guint count, GError **error);
+
+/* Assembles, writes and verifies. `sha256`, which may be NULL, receives the archive's. */
 bool ws_zip_write(WsOutput *output, const GArray *items, const WsWork *work, WsSha256 *sha256,
                   GError **error);

@@ -8,15 +8,12 @@
 #include "base/size.h"
 
 #include <string.h>
+#include <time.h>
 
-#define CENTRAL_SIGNATURE 0x02014b50
-#define END_SIGNATURE "PK\5\6"
-#define END64_SIGNATURE 0x06064b50
-#define LOCATOR_SIGNATURE 0x07064b50
 #define END_BYTES 22
-#define END64_BYTES 56
 #define LOCATOR_BYTES 20
-#define HOST_UNIX 3
+#define FIRST_SECOND G_GINT64_CONSTANT(315532800) /* 1980-01-01 00:00:00 */
+#define LAST_SECOND G_GINT64_CONSTANT(4354819198) /* 2107-12-31 23:59:58 */
 
 typedef struct {
     guint64 position; /* of the end records, and so of the directory's end */
@@ -25,6 +22,29 @@ typedef struct {
     guint64 directory_size;
     guint64 directory_offset;
 } EndRecord;
+
+WsDosTime ws_dos_time_from_unix(gint64 seconds)
+{
+    time_t clamped = CLAMP(seconds, FIRST_SECOND, LAST_SECOND);
+    struct tm utc;
+    gmtime_r(&clamped, &utc);
+    return (WsDosTime)(utc.tm_year - 80) << 25 | (WsDosTime)(utc.tm_mon + 1) << 21 |
+           (WsDosTime)utc.tm_mday << 16 | (WsDosTime)utc.tm_hour << 11 |
+           (WsDosTime)utc.tm_min << 5 | (WsDosTime)utc.tm_sec / 2;
+}
+
+WsDosTime ws_dos_time_normalize(WsDosTime time)
+{
+    struct tm utc = {
+        .tm_year = (int)(time >> 25) + 80,
+        .tm_mon = (int)(time >> 21 & 15) - 1,
+        .tm_mday = (int)(time >> 16 & 31),
+        .tm_hour = (int)(time >> 11 & 31),
+        .tm_min = (int)(time >> 5 & 63),
+        .tm_sec = (int)(time & 31) * 2,
+    };
+    return ws_dos_time_from_unix(timegm(&utc));
+}
 
 static bool fail_without_directory(const WsZip *zip, GError **error)
 {
@@ -59,7 +79,8 @@ static bool read_end(WsZip *zip, EndRecord *end, GError **error)
     if (!tail)
         return false;
     guint64 from_end = END_BYTES;
-    while (from_end <= tail_size && memcmp(tail + tail_size - from_end, END_SIGNATURE, 4) != 0)
+    while (from_end <= tail_size &&
+           memcmp(tail + tail_size - from_end, WS_ZIP_END_SIGNATURE, 4) != 0)
         from_end++;
     if (from_end > tail_size)
         return fail_without_directory(zip, error);
@@ -78,17 +99,18 @@ static bool read_end(WsZip *zip, EndRecord *end, GError **error)
 /* Overrides `end` if the archive has Zip64 end records (4.3.14, 4.3.15). */
 static bool read_end64(WsZip *zip, EndRecord *end, GError **error)
 {
-    guint8 bytes[END64_BYTES + LOCATOR_BYTES];
+    guint8 bytes[WS_ZIP_END64_BYTES + LOCATOR_BYTES];
     if (end->position < sizeof bytes)
         return true;
     if (!ws_content_read(zip->content, end->position - sizeof bytes, bytes, sizeof bytes, error))
         return false;
-    WsCursor locator = ws_cursor(bytes + END64_BYTES, LOCATOR_BYTES);
-    if (ws_cursor_u32(&locator) != LOCATOR_SIGNATURE)
+    WsCursor locator = ws_cursor(bytes + WS_ZIP_END64_BYTES, LOCATOR_BYTES);
+    if (ws_cursor_u32(&locator) != WS_ZIP_LOCATOR_SIGNATURE)
         return true;
 
-    WsCursor cursor = ws_cursor(bytes, END64_BYTES);
-    if (ws_cursor_u32(&cursor) != END64_SIGNATURE || ws_cursor_u64(&cursor) != END64_BYTES - 12)
+    WsCursor cursor = ws_cursor(bytes, WS_ZIP_END64_BYTES);
+    if (ws_cursor_u32(&cursor) != WS_ZIP_END64_SIGNATURE ||
+        ws_cursor_u64(&cursor) != WS_ZIP_END64_BYTES - 12)
         return ws_fail(error, WS_ERROR_CORRUPT,
                        "its Zip64 end record is damaged or has extensible data, which installers "
                        "reject; build the wheel again");
@@ -115,7 +137,7 @@ static void check_name(WsZip *zip, WsZipEntry *entry, gsize length, guint host, 
         ws_zip_add_flaw(zip, WS_ZIP_DEFECTIVE, entry,
                         "the name is UTF-8 but is not marked so, and pip would garble it");
 
-    if (host != HOST_UNIX && strchr(entry->name, '\\')) {
+    if (host != WS_ZIP_HOST_UNIX && strchr(entry->name, '\\')) {
         g_strdelimit(entry->name, "\\", '/');
         ws_zip_add_flaw(zip, WS_ZIP_DEFECTIVE, entry,
                         "the name has backslashes for slashes, which only Windows follows");
@@ -154,7 +176,7 @@ static bool read_entry(WsZip *zip, WsCursor *cursor, GError **error)
     const char *name = (const char *)ws_cursor_take(cursor, name_length);
     const guint8 *extra_bytes = ws_cursor_take(cursor, extras_length);
     ws_cursor_take(cursor, comment_length);
-    if (cursor->overrun || signature != CENTRAL_SIGNATURE)
+    if (cursor->overrun || signature != WS_ZIP_CENTRAL_SIGNATURE)
         return ws_fail(
             error, WS_ERROR_CORRUPT,
             "its central directory is damaged at entry %u; copy or build the wheel again",

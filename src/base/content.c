@@ -237,7 +237,14 @@ static bool read_path(const WsContent *content, guint64 offset, guint8 *buffer, 
 static bool read_chain(const WsContent *content, guint64 offset, guint8 *buffer, gsize length,
                        GError **error)
 {
-    WS_EACH_IN_ARRAY (const Link, link, content->links) {
+    /* An archive is a chain of two links for each member. */
+    const Link *links = (const Link *)content->links->data;
+    guint first = 0;
+    for (guint stride = content->links->len; stride > 0; stride /= 2)
+        while (first + stride < content->links->len && links[first + stride].start <= offset)
+            first += stride;
+    for (guint i = first; i < content->links->len && links[i].start < offset + length; i++) {
+        const Link *link = &links[i];
         guint64 from = MAX(offset, link->start);
         guint64 to = MIN(offset + length, link->start + link->length);
         if (from < to && !ws_content_read(link->source, link->offset + (from - link->start),

@@ -11,7 +11,7 @@
 #define WS_GIB (1024 * WS_MIB)
 
 #define WS_MAX_MEMBERS 1000000
-#define WS_MAX_COLLIDING_NAMES 256 /* see archive/frame.c */
+#define WS_MAX_COLLIDING_NAMES 256 /* see archive/writer.c */
 #define WS_MAX_NAME_BYTES 4096
 #define WS_MAX_DIRECTORY_BYTES (256 * WS_MIB)   /* the ZIP central directory, and RECORD */
 #define WS_MAX_METADATA_BYTES (16 * WS_MIB)     /* each other text file that is parsed */

@@ -24,7 +24,7 @@ static void clear(WsMember *member)
 {
     g_free(member->name);
     ws_content_unref(member->content);
-    g_clear_pointer(&member->marks, g_array_unref);
+    g_clear_pointer(&member->checkpoints, g_array_unref);
     g_free(member->pack_key);
     ws_binary_unref(member->binary);
     g_free(member->damage);
@@ -43,7 +43,7 @@ void ws_member_edit(WsMember *member, WsContent *patched, WsBinary *binary)
     g_autoptr(WsContent) old_content = member->content;
     g_autoptr(WsBinary) old_binary = member->binary;
     if (member->is_changed) /* the patches are no longer against the entry */
-        g_clear_pointer(&member->marks, g_array_unref);
+        g_clear_pointer(&member->checkpoints, g_array_unref);
     member->content = ws_content_ref(patched);
     member->binary = ws_binary_ref(binary);
     member->size = ws_content_size(patched);
@@ -58,7 +58,7 @@ void ws_member_replace(WsMember *member, WsContent *content, WsBinary *binary)
     member->entry = NULL;
     member->is_symlink = false;
     member->archived = (WsStaticLibrary){0};
-    g_clear_pointer(&member->marks, g_array_unref);
+    g_clear_pointer(&member->checkpoints, g_array_unref);
     g_clear_pointer(&member->damage, g_free);
     g_clear_pointer(&member->elf_fault, g_free);
 }
@@ -69,7 +69,7 @@ void ws_member_become_copy(WsMember *link, const WsMember *target)
     copy.name = g_steal_pointer(&link->name);
     copy.time = link->time;
     copy.content = target->content ? ws_content_ref(target->content) : NULL;
-    copy.marks = target->marks ? g_array_ref(target->marks) : NULL;
+    copy.checkpoints = target->checkpoints ? g_array_ref(target->checkpoints) : NULL;
     copy.pack_key = g_strdup(target->pack_key);
     copy.binary = ws_binary_ref(target->binary);
     copy.damage = g_strdup(target->damage);

@@ -17,7 +17,7 @@ typedef struct {
      * scan also leaves a content to binaries that may be edited. */
     const WsZipEntry *entry;
     WsContent *content;
-    GArray *marks; /* WsMark, in the entry's deflate stream */
+    GArray *checkpoints; /* WsCheckpoint, in the entry's deflate stream */
     bool is_changed;
     char *pack_key; /* members of any wheel that have the same key have the same bytes; or NULL */
 

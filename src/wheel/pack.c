@@ -65,7 +65,7 @@ static WsContent *entry_bytes(const Packer *packer, const WsMember *member)
 
 static bool can_splice(const Packer *packer, const WsMember *member)
 {
-    return member->marks && member->is_changed && packer->options->level == WS_LEVEL_UNSET;
+    return member->checkpoints && member->is_changed && packer->options->level == WS_LEVEL_UNSET;
 }
 
 static WsContent *deflate_member(const Packer *packer, const WsMember *member, WsContent *plain,
@@ -75,9 +75,9 @@ static WsContent *deflate_member(const Packer *packer, const WsMember *member, W
     const GArray *patches = NULL;
     if (can_splice(packer, member) && ws_content_get_patches(plain, &base, &patches)) {
         g_autoptr(WsContent) old = entry_bytes(packer, member);
-        WsSpliceSource source = {old, member->entry->size, member->marks, patches};
+        WsDeflateStream source = {old, base, member->checkpoints};
         /* Compressing it whole mends a failed splice, and meets any other failure again. */
-        g_autoptr(WsContent) spliced = ws_splice(&source, plain, setup, NULL);
+        g_autoptr(WsContent) spliced = ws_splice(&source, patches, plain, setup, NULL);
         if (spliced && ws_content_size(spliced) < member->size)
             return g_steal_pointer(&spliced);
     }

@@ -4,7 +4,7 @@
 #include "base/limits.h"
 #include "base/list.h"
 #include "base/path.h"
-#include "base/relay.h"
+#include "base/ring.h"
 #include "base/size.h"
 #include "binary/read.h"
 #include "wheel/scheme.h"
@@ -12,8 +12,8 @@
 
 #include <string.h>
 
-#define RELAY_SLOTS 8
-#define SMALLEST_RELAYED_BYTES (8 * WS_MIB)
+#define RING_SLOTS 8
+#define SMALLEST_SHARED_BYTES (8 * WS_MIB)
 
 typedef struct {
     WsWheel *wheel;
@@ -24,8 +24,8 @@ typedef struct {
     _Atomic guint64 facts_bytes;
 
     /* When one member outweighs a thread's share, task 0 inflates it and task 1 sums it. */
-    WsRelay *relay;
-    WsSink relayed_sink;
+    WsRing *ring;
+    WsSink shared_sink;
 } Scan;
 
 static void consume(const guint8 *piece, gsize length, void *sink)
@@ -33,32 +33,32 @@ static void consume(const guint8 *piece, gsize length, void *sink)
     ws_sink_write(sink, piece, length);
 }
 
-static bool produce_from_content(const Scan *scan, const WsMember *member, WsRelay *relay,
+static bool produce_from_content(const Scan *scan, const WsMember *member, WsRing *ring,
                                  GError **error)
 {
     for (guint64 done = 0; done < member->size; done += WS_INFLATE_PIECE_BYTES) {
         gsize length = MIN(member->size - done, WS_INFLATE_PIECE_BYTES);
-        if (!ws_content_read(member->content, done, ws_relay_slot(relay), length, error))
+        if (!ws_content_read(member->content, done, ws_ring_slot(ring), length, error))
             return false;
-        ws_relay_push(relay, length);
+        ws_ring_push(ring, length);
         ws_work_advance(scan->work, length);
     }
     return true;
 }
 
-static bool produce_from_entry(const Scan *scan, WsMember *member, WsRelay *relay, GError **error)
+static bool produce_from_entry(const Scan *scan, WsMember *member, WsRing *ring, GError **error)
 {
     if (scan->options->keep_binaries && member->size > WS_INFLATE_PIECE_BYTES &&
         member->entry->method == WS_ZIP_DEFLATED)
-        member->marks = ws_array_new(sizeof(WsMark), NULL);
+        member->checkpoints = ws_array_new(sizeof(WsCheckpoint), NULL);
     g_autoptr(WsInflater) inflater =
-        ws_inflater_for_entry(scan->wheel->zip, member->entry, member->marks, error);
+        ws_inflater_for_entry(scan->wheel->zip, member->entry, member->checkpoints, error);
     if (!inflater)
         return false;
     for (gsize length = 0; !ws_inflater_is_done(inflater);) {
-        if (!ws_inflater_read(inflater, ws_relay_slot(relay), &length, error))
+        if (!ws_inflater_read(inflater, ws_ring_slot(ring), &length, error))
             return false;
-        ws_relay_push(relay, length);
+        ws_ring_push(ring, length);
         ws_work_advance(scan->work, length);
     }
     return true;
@@ -105,12 +105,12 @@ static bool examine(Scan *scan, WsMember *member, WsSink *sink, GError **error)
     return member->content != NULL;
 }
 
-static bool scan_member(Scan *scan, WsMember *member, WsRelay *relay, WsSink *sink, GError **error)
+static bool scan_member(Scan *scan, WsMember *member, WsRing *ring, WsSink *sink, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    bool ok = member->content ? produce_from_content(scan, member, relay, &failure)
-                              : produce_from_entry(scan, member, relay, &failure);
-    ws_relay_close(relay);
+    bool ok = member->content ? produce_from_content(scan, member, ring, &failure)
+                              : produce_from_entry(scan, member, ring, &failure);
+    ws_ring_close(ring);
     ok = ok && ws_sink_finish(sink, &member->sums, &failure);
     if (ok && !member->content && member->sums.crc != member->entry->crc)
         ok = ws_fail(&failure, WS_ERROR_CORRUPT, "its CRC does not match its bytes");
@@ -132,17 +132,17 @@ static WsSink start_sink(const Scan *scan, const WsMember *member)
 static bool run_task(guint index, void *data, GError **error)
 {
     Scan *scan = data;
-    if (scan->relay && index == 0)
-        return scan_member(scan, scan->members->pdata[0], scan->relay, &scan->relayed_sink, error);
-    if (scan->relay && index == 1) {
-        ws_relay_help(scan->relay);
+    if (scan->ring && index == 0)
+        return scan_member(scan, scan->members->pdata[0], scan->ring, &scan->shared_sink, error);
+    if (scan->ring && index == 1) {
+        ws_ring_help(scan->ring);
         return true;
     }
-    WsMember *member = scan->members->pdata[scan->relay ? index - 1 : index];
+    WsMember *member = scan->members->pdata[scan->ring ? index - 1 : index];
     g_auto(WsSink) sink = start_sink(scan, member);
-    g_autoptr(WsRelay) relay =
-        ws_relay_new(MIN(member->size, WS_INFLATE_PIECE_BYTES), 1, consume, &sink);
-    return scan_member(scan, member, relay, &sink, error);
+    g_autoptr(WsRing) ring =
+        ws_ring_new(MIN(member->size, WS_INFLATE_PIECE_BYTES), 1, consume, &sink);
+    return scan_member(scan, member, ring, &sink, error);
 }
 
 bool ws_wheel_scan(WsWheel *wheel, const WsScanOptions *options, const WsWork *work, GError **error)
@@ -159,14 +159,14 @@ bool ws_wheel_scan(WsWheel *wheel, const WsScanOptions *options, const WsWork *w
     g_autoptr(WsSpool) spool = ws_spool_new(work->temp_dir);
     Scan scan = {wheel, options, work, spool, members};
     const WsMember *largest = members->len ? members->pdata[0] : NULL;
-    if (largest && largest->size > MAX(total / work->jobs, SMALLEST_RELAYED_BYTES)) {
-        scan.relayed_sink = start_sink(&scan, largest);
-        scan.relay = ws_relay_new(WS_INFLATE_PIECE_BYTES, RELAY_SLOTS, consume, &scan.relayed_sink);
+    if (largest && largest->size > MAX(total / work->jobs, SMALLEST_SHARED_BYTES)) {
+        scan.shared_sink = start_sink(&scan, largest);
+        scan.ring = ws_ring_new(WS_INFLATE_PIECE_BYTES, RING_SLOTS, consume, &scan.shared_sink);
     }
     ws_work_begin(work, "reading", total);
-    bool ok = ws_work_run(work->jobs, members->len + (scan.relay != NULL), run_task, &scan, error);
-    ws_relay_free(scan.relay);
-    ws_sink_clear(&scan.relayed_sink);
+    bool ok = ws_work_run(work->jobs, members->len + (scan.ring != NULL), run_task, &scan, error);
+    ws_ring_free(scan.ring);
+    ws_sink_clear(&scan.shared_sink);
     return ok;
 }
 

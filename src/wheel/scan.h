@@ -6,7 +6,7 @@
 
 typedef struct {
     bool examine_binaries;
-    bool keep_binaries; /* leave their contents and marks, so that they can be edited */
+    bool keep_binaries; /* leave their contents and checkpoints, so that they can be edited */
     WsBinaryQuery query;
 } WsScanOptions;
 

@@ -92,7 +92,7 @@ static bool read_back(WsWheel *wheel, const WsOutput *output, GError **error)
         member->entry = &g_array_index(zip->entries, WsZipEntry, member_index);
         member->is_changed = false;
         g_clear_pointer(&member->content, ws_content_unref);
-        g_clear_pointer(&member->marks, g_array_unref);
+        g_clear_pointer(&member->checkpoints, g_array_unref);
     }
     ws_zip_free(wheel->zip);
     wheel->zip = g_steal_pointer(&zip);

@@ -1,7 +1,6 @@
 #include "wheel/wheel.h"
 
 #include "archive/inflate.h"
-#include "archive/unpack.h"
 #include "base/hash.h"
 #include "base/list.h"
 #include "base/path.h"

@@ -24,7 +24,7 @@ INFO = "demo-1.0.dist-info"
 
 
 def sample(rng):
-    """Text, noise and padding, so that a compressor uses every type of block."""
+    """Text, random bytes and padding, so that a compressor uses every type of block."""
     data = bytearray()
     while len(data) < SAMPLE_BYTES:
         start = rng.randrange(len(TEXT))
@@ -74,10 +74,10 @@ def by_zipfile(path, members):
             archive.writestr(name, data)
 
 
-def marks(path):
-    """The bits and the offsets of each member's marks."""
+def access_points(path):
+    """The bits and the offsets of some of each member's blocks."""
     bits, offsets = defaultdict(list), defaultdict(list)
-    for line in run(tool("rezip"), "marks", path).stdout.splitlines():
+    for line in run(tool("rezip"), "points", path).stdout.splitlines():
         bit, offset, name = line.split()
         bits[name].append(int(bit))
         offsets[name].append(int(offset))
@@ -85,18 +85,18 @@ def marks(path):
 
 
 def samples_for_every_bit(rng, scratch):
-    """Eight, whose third marks each fall on another bit when `by_zipfile` compresses them."""
+    """Eight, whose third access points each fall on another bit when `by_zipfile` compresses them."""
     found = {}
     while len(found) < 8:
         data = sample(rng)
         by_zipfile(scratch, {"data": data})
-        bits, _ = marks(scratch)
+        bits, _ = access_points(scratch)
         found[bits["data"][2] % 8] = data
     return list(found.values())
 
 
 def edit(data, offsets, rng, kind):
-    """Leaves out of reach the stretch from the third of the marks' `offsets` to the fourth."""
+    """Leaves out of reach the stretch from the third of `offsets` to the fourth."""
     data = bytearray(data)
     for offset in (
         (0,),
@@ -138,7 +138,7 @@ def splice(compress, samples, rng, folder):
     old, wheel = folder / "old.zip", folder / "demo-1.0-py3-none-any.whl"
     members = {f"demo/lib{index}.so": data for index, data in enumerate(samples)}
     compress(old, members)
-    bits, offsets = marks(old)
+    bits, offsets = access_points(old)
     for turn, name in enumerate(rng.sample(list(members), len(members))):
         members[name] = edit(members[name], offsets[name], rng, turn % 6)
     run(tool("rezip"), "splice", old, store(folder / "new.zip", sealed(members)), wheel)

@@ -1,5 +1,5 @@
 /* The input is an edit and then a deflate stream. The inflater must agree with zlib about the
- * stream, and a splice at any choice of its blocks must yield the edited bytes. */
+ * stream, and a splice must yield the edited bytes. */
 #include "target.h"
 
 #include "archive/splice.h"
@@ -11,11 +11,9 @@
 #include <string.h>
 
 #define MOST_PLAIN_BYTES (3 * WS_INFLATE_PIECE_BYTES)
-#define MOST_MARKS 64
 #define PATCH_COUNT 3
 
 typedef struct {
-    guint32 chosen_blocks; /* a mask, used round and round */
     gint16 growth;
     struct {
         guint32 offset;
@@ -26,7 +24,6 @@ typedef struct {
 static Edit read_edit(WsCursor *cursor)
 {
     Edit edit;
-    edit.chosen_blocks = ws_cursor_u32(cursor);
     edit.growth = (gint16)ws_cursor_u16(cursor);
     for (guint i = 0; i < PATCH_COUNT; i++) {
         edit.patches[i].offset = (guint32)ws_cursor_uint(cursor, 3);
@@ -43,22 +40,11 @@ static bool is_about_huffman_code(const char *complaint)
 
 static void compare_with_zlib(const GByteArray *packed, const ZlibReading *reading)
 {
-    g_autoptr(GArray) marks = ws_array_new(sizeof(WsMark), NULL);
-    g_autoptr(GByteArray) plain = inflate_whole(packed, reading->plain->len, marks, NULL);
+    g_autoptr(GByteArray) plain = inflate_whole(packed, reading->plain->len, NULL, NULL);
     if (!reading->complaint)
-        g_assert_true(plain && bytes_equal(plain, reading->plain) &&
-                      zlib_confirms_marks(reading, marks));
+        g_assert_true(plain && bytes_equal(plain, reading->plain));
     else if (plain && !is_about_huffman_code(reading->complaint))
         g_error("only zlib rejects the stream: %s", reading->complaint);
-}
-
-static GArray *choose_marks(const GArray *blocks, guint32 mask)
-{
-    GArray *marks = ws_array_new(sizeof(WsMark), NULL);
-    WS_EACH_IN_ARRAY (const WsMark, block, blocks)
-        if (block_index == 0 || (mask >> block_index % 32 & 1 && marks->len < MOST_MARKS))
-            g_array_append_vals(marks, block, 1);
-    return marks;
 }
 
 static void check_splice(const GByteArray *packed, const ZlibReading *old, const Edit *edit)
@@ -73,12 +59,13 @@ static void check_splice(const GByteArray *packed, const ZlibReading *old, const
     g_autoptr(WsContent) base = content_of(old->plain->data, old->plain->len);
     g_autoptr(WsContent) plain = ws_content_patch(base, patches, size);
     g_autoptr(WsContent) stream = content_of(packed->data, packed->len);
-    g_autoptr(GArray) marks = choose_marks(old->blocks, edit->chosen_blocks);
+    g_autoptr(GArray) checkpoints = ws_array_new(sizeof(WsCheckpoint), NULL);
+    g_byte_array_unref(inflate_whole(packed, old->plain->len, checkpoints, NULL));
     g_autoptr(WsSpool) spool = ws_spool_new(g_get_tmp_dir());
 
     GError *error = NULL;
     g_autoptr(WsContent) spliced =
-        ws_splice(&(WsSpliceSource){stream, old->plain->len, marks, patches}, plain,
+        ws_splice(&(WsDeflateStream){stream, base, checkpoints}, patches, plain,
                   &(WsDeflateSetup){.level = 1, .spool = spool, .work = {.jobs = 1}}, &error);
     g_assert_no_error(error);
     g_autoptr(GByteArray) result = bytes_of(spliced);

@@ -56,7 +56,7 @@ def splice_seeds():
         (9, zlib.Z_DEFAULT_STRATEGY, 90, 100),
     ):
         packer = zlib.compressobj(level, wbits=-15, strategy=strategy)
-        seed = struct.pack("<Ih", 0xFFFFFFFF, growth)
+        seed = struct.pack("<h", growth)
         for offset, size in ((10, 4), (150_000, 200), (0, 0)):
             seed += struct.pack("<I", size << 24 | offset)
         for index in range(12):

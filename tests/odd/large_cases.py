@@ -14,7 +14,7 @@ from support.wheels import Wheel, make_wheel
 
 EDGE = 0xFFFFFFFF
 LARGE, LAST = "demo/a", "demo/b"
-LOCAL_HEADER_BYTES = 30 + len(LARGE) + 20  # so near the edge, it has a Zip64 field
+LOCAL_HEADER_BYTES = 30 + len(LARGE)
 TAIL = b"the end"
 FILES_IN_DIST_INFO = 3
 PURE = {"python": "py3", "abi": "none", "platform": "any"}

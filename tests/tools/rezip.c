@@ -1,11 +1,12 @@
 /* Drives the archive layer from end to end.
  *
- *   rezip marks ZIP            prints "BIT OFFSET NAME" for each mark of each member
+ *   rezip points ZIP           prints "BIT OFFSET NAME" for the first block in each 256 KiB
  *   rezip splice OLD NEW OUT   writes NEW's members to OUT: spliced from the deflated member of the
  *                              same name in OLD if there is one, and otherwise compressed afresh
  */
 #include "archive/splice.h"
 #include "archive/writer.h"
+#include "base/cursor.h"
 #include "base/list.h"
 #include "unit/bytes.h"
 #include "unit/streams.h"
@@ -35,21 +36,29 @@ static WsZip *open_zip(const char *path)
     return checked(ws_zip_read(content, &error));
 }
 
-static GByteArray *read_member(const WsZip *zip, const WsZipEntry *entry, GArray *marks)
+static GByteArray *read_member(const WsZip *zip, const WsZipEntry *entry, GArray *checkpoints)
 {
-    g_autoptr(WsInflater) inflater = checked(ws_inflater_for_entry(zip, entry, marks, &error));
+    g_autoptr(WsInflater) inflater =
+        checked(ws_inflater_for_entry(zip, entry, checkpoints, &error));
     return checked(drain_inflater(inflater, &error));
 }
 
-static void print_marks(const char *path)
+static void print_points(const char *path)
 {
     g_autoptr(WsZip) zip = open_zip(path);
     WS_EACH_IN_ARRAY (const WsZipEntry, entry, zip->entries) {
-        g_autoptr(GArray) marks = ws_array_new(sizeof(WsMark), NULL);
-        g_byte_array_unref(read_member(zip, entry, marks));
-        WS_EACH_IN_ARRAY (const WsMark, mark, marks)
-            printf("%" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %s\n", mark->bit, mark->offset,
+        g_autoptr(WsContent) slice =
+            ws_content_slice(zip->content, entry->data_offset, entry->packed_size);
+        g_autoptr(GByteArray) packed = bytes_of(slice);
+        g_auto(ZlibReading) reading = zlib_inflate(packed, entry->size);
+        guint64 next = 0;
+        WS_EACH_IN_ARRAY (const WsAccessPoint, point, reading.blocks) {
+            if (point->offset < next)
+                continue;
+            printf("%" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %s\n", point->bit, point->offset,
                    entry->name);
+            next = ws_round_up(point->offset + 1, WS_INFLATE_PIECE_BYTES);
+        }
     }
 }
 
@@ -69,15 +78,15 @@ static GArray *find_patches(const GByteArray *old, const GByteArray *new)
 static WsContent *splice_member(const WsZip *zip, const WsZipEntry *entry, const GByteArray *new,
                                 const WsDeflateSetup *setup)
 {
-    g_autoptr(GArray) marks = ws_array_new(sizeof(WsMark), NULL);
-    g_autoptr(GByteArray) old = read_member(zip, entry, marks);
+    g_autoptr(GArray) checkpoints = ws_array_new(sizeof(WsCheckpoint), NULL);
+    g_autoptr(GByteArray) old = read_member(zip, entry, checkpoints);
     g_autoptr(GArray) patches = find_patches(old, new);
     g_autoptr(WsContent) base = content_of(old->data, old->len);
     g_autoptr(WsContent) plain = ws_content_patch(base, patches, new->len);
     g_autoptr(WsContent) packed =
         ws_content_slice(zip->content, entry->data_offset, entry->packed_size);
     return checked(
-        ws_splice(&(WsSpliceSource){packed, entry->size, marks, patches}, plain, setup, &error));
+        ws_splice(&(WsDeflateStream){packed, base, checkpoints}, patches, plain, setup, &error));
 }
 
 static WsContent *pack(const WsZip *old, const char *name, const GByteArray *bytes,
@@ -121,12 +130,12 @@ static void splice_archive(const char *old_path, const char *new_path, const cha
 
 int main(int argc, char **argv)
 {
-    if (argc == 3 && g_str_equal(argv[1], "marks")) {
-        print_marks(argv[2]);
+    if (argc == 3 && g_str_equal(argv[1], "points")) {
+        print_points(argv[2]);
     } else if (argc == 5 && g_str_equal(argv[1], "splice")) {
         splice_archive(argv[2], argv[3], argv[4]);
     } else {
-        fputs("usage: rezip marks ZIP | rezip splice OLD NEW OUT\n", stderr);
+        fputs("usage: rezip points ZIP | rezip splice OLD NEW OUT\n", stderr);
         return 2;
     }
     return 0;

@@ -47,13 +47,14 @@ GByteArray *zlib_deflate(const GByteArray *plain, ZlibRecipe recipe)
 
 ZlibReading zlib_inflate(const GByteArray *packed, gsize most_bytes)
 {
-    ZlibReading reading = {g_byte_array_new(), ws_array_new(sizeof(WsMark), NULL)};
-    g_array_append_vals(reading.blocks, &(WsMark){0, 0}, 1);
+    ZlibReading reading = {g_byte_array_new(), ws_array_new(sizeof(WsAccessPoint), NULL)};
+    g_array_append_vals(reading.blocks, &(WsAccessPoint){0, 0}, 1);
     z_stream zlib = {.next_in = packed->data, .avail_in = packed->len};
     g_assert_true(inflateInit2(&zlib, -MAX_WBITS) == Z_OK);
     for (int status = Z_OK; status != Z_STREAM_END && !reading.complaint;) {
         status = step(inflate, &zlib, Z_BLOCK, reading.plain);
-        WsMark here = {zlib.total_in * 8 - (guint)(zlib.data_type & UNUSED_BITS), zlib.total_out};
+        WsAccessPoint here = {zlib.total_in * 8 - (guint)(zlib.data_type & UNUSED_BITS),
+                              zlib.total_out};
         if (zlib.msg)
             reading.complaint = zlib.msg;
         else if (zlib.total_out > most_bytes)
@@ -75,18 +76,6 @@ void zlib_reading_clear(ZlibReading *reading)
     g_array_unref(reading->blocks);
 }
 
-bool zlib_confirms_marks(const ZlibReading *reading, const GArray *marks)
-{
-    guint confirmed = 0;
-    WS_EACH_IN_ARRAY (const WsMark, block, reading->blocks) {
-        if (confirmed == marks->len)
-            break;
-        WsMark mark = g_array_index(marks, WsMark, confirmed);
-        confirmed += mark.bit == block->bit && mark.offset == block->offset;
-    }
-    return confirmed == marks->len;
-}
-
 GByteArray *drain_inflater(WsInflater *inflater, GError **error)
 {
     g_autoptr(GByteArray) plain = g_byte_array_new();
@@ -99,9 +88,10 @@ GByteArray *drain_inflater(WsInflater *inflater, GError **error)
     return g_steal_pointer(&plain);
 }
 
-GByteArray *inflate_whole(const GByteArray *packed, guint64 size, GArray *marks, GError **error)
+GByteArray *inflate_whole(const GByteArray *packed, guint64 size, GArray *checkpoints,
+                          GError **error)
 {
     g_autoptr(WsContent) content = content_of(packed->data, packed->len);
-    g_autoptr(WsInflater) inflater = ws_inflater_new(content, WS_ZIP_DEFLATED, size, marks);
+    g_autoptr(WsInflater) inflater = ws_inflater_new(content, WS_ZIP_DEFLATED, size, checkpoints);
     return drain_inflater(inflater, error);
 }

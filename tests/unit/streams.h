@@ -1,7 +1,7 @@
 /* Whole deflate streams in memory, as zlib sees them and as wheelseal does. */
 #pragma once
 
-#include "archive/inflate.h"
+#include "archive/blocks.h"
 
 typedef struct {
     int level;
@@ -15,7 +15,7 @@ GByteArray *zlib_deflate(const GByteArray *plain, ZlibRecipe recipe);
 
 typedef struct {
     GByteArray *plain;
-    GArray *blocks;        /* WsMark, for every block */
+    GArray *blocks;        /* WsAccessPoint, for every block */
     const char *complaint; /* NULL if the bytes are exactly one stream */
 } ZlibReading;
 
@@ -24,11 +24,9 @@ ZlibReading zlib_inflate(const GByteArray *packed, gsize most_bytes);
 void zlib_reading_clear(ZlibReading *reading);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ZlibReading, zlib_reading_clear)
 
-/* Is each of `marks` the start of a block, and are they in order? */
-bool zlib_confirms_marks(const ZlibReading *reading, const GArray *marks);
-
 /* All that `inflater` yields, or NULL. */
 GByteArray *drain_inflater(WsInflater *inflater, GError **error);
 
-/* The same for a bare stream; `marks` may be NULL. */
-GByteArray *inflate_whole(const GByteArray *packed, guint64 size, GArray *marks, GError **error);
+/* The same for a bare stream; `checkpoints` may be NULL. */
+GByteArray *inflate_whole(const GByteArray *packed, guint64 size, GArray *checkpoints,
+                          GError **error);

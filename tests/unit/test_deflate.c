@@ -1,5 +1,4 @@
 #include "archive/deflate.h"
-#include "archive/noise.h"
 #include "unit/bytes.h"
 #include "unit/streams.h"
 #include "unit/unit.h"
@@ -53,7 +52,7 @@ TEST(ranges_join_at_every_level)
     }
 }
 
-TEST(chunks_of_noise_and_of_zeros_join)
+TEST(chunks_of_random_bytes_and_of_zeros_join)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
     g_autoptr(GByteArray) plain = g_byte_array_new_take(g_malloc0(2 * CHUNK + 1), 2 * CHUNK + 1);
@@ -64,7 +63,7 @@ TEST(chunks_of_noise_and_of_zeros_join)
     assert_in_range(packed->len, CHUNK, CHUNK + CHUNK / 100);
 }
 
-TEST(skipping_noise_costs_no_compression)
+TEST(skipping_incompressible_runs_costs_no_compression)
 {
     enum {
         SIZE = 1 << 20,
@@ -72,22 +71,21 @@ TEST(skipping_noise_costs_no_compression)
         HOLE = 30000
     };
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
-    g_autoptr(GByteArray) noise = g_byte_array_set_size(g_byte_array_new(), SIZE);
+    g_autoptr(GByteArray) dense = g_byte_array_set_size(g_byte_array_new(), SIZE);
     for (gsize offset = 0; offset < SIZE; offset += 4)
-        bytes_set(noise, offset, g_rand_int(random), 4);
-    assert_true(ws_first_stretch(noise->data, SIZE).is_noise);
+        bytes_set(dense, offset, g_rand_int(random), 4);
 
     g_autoptr(GByteArray) repeated = g_byte_array_new();
     while (repeated->len < SIZE)
-        g_byte_array_append(repeated, noise->data, PERIOD);
+        g_byte_array_append(repeated, dense->data, PERIOD);
     g_autoptr(GByteArray) packed_repeats = compress(repeated, 0, 6, 1);
     assert_inflates_to(packed_repeats, repeated);
     assert_in_range(packed_repeats->len, PERIOD, SIZE / 10);
 
-    memset(noise->data + SIZE / 3, 0, HOLE);
-    g_autoptr(GByteArray) packed_noise = compress(noise, 0, 6, 1);
-    assert_inflates_to(packed_noise, noise);
-    assert_in_range(packed_noise->len, SIZE - HOLE, SIZE - HOLE * 9 / 10);
+    memset(dense->data + SIZE / 3, 0, HOLE);
+    g_autoptr(GByteArray) packed_dense = compress(dense, 0, 6, 1);
+    assert_inflates_to(packed_dense, dense);
+    assert_in_range(packed_dense->len, SIZE - HOLE, SIZE - HOLE * 9 / 10);
 }
 
 TEST(a_failure_to_spool_is_reported)
@@ -105,8 +103,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_stream_does_not_depend_on_the_jobs),
         cmocka_unit_test(ranges_join_at_every_level),
-        cmocka_unit_test(chunks_of_noise_and_of_zeros_join),
-        cmocka_unit_test(skipping_noise_costs_no_compression),
+        cmocka_unit_test(chunks_of_random_bytes_and_of_zeros_join),
+        cmocka_unit_test(skipping_incompressible_runs_costs_no_compression),
         test_in_folder(a_failure_to_spool_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-#include "archive/unpack.h"
+#include "archive/blocks.h"
 #include "base/list.h"
 #include "base/tempfile.h"
 #include "unit/bytes.h"
@@ -9,6 +9,7 @@
 #include <zlib.h>
 
 #define PIECE WS_INFLATE_PIECE_BYTES
+#define SEEKS 40
 
 static const ZlibRecipe usual = {6, Z_DEFAULT_STRATEGY, 8};
 
@@ -18,50 +19,82 @@ static GByteArray *sample(gsize size)
     return bytes_sample(random, size);
 }
 
-/* Returns how many marks there were. */
-static guint check_stream(const GByteArray *plain, const GByteArray *packed)
+static void assert_same_point(WsAccessPoint found, WsAccessPoint known)
 {
-    g_autoptr(GArray) marks = ws_array_new(sizeof(WsMark), NULL);
-    g_autoptr(GByteArray) inflated = inflate_whole(packed, plain->len, marks, NULL);
-    g_auto(ZlibReading) reading = zlib_inflate(packed, plain->len);
-    assert_true(inflated && bytes_equal(inflated, plain));
-    assert_true(zlib_confirms_marks(&reading, marks));
-    return marks->len;
+    assert_int_equal(found.bit, known.bit);
+    assert_int_equal(found.offset, known.offset);
 }
 
-static guint check_marks(const GByteArray *plain, ZlibRecipe recipe)
+/* Seeks places all over the stream, and holds each result to what zlib saw from the start. Returns
+ * how many of those seeks had no need of the stream's first block. */
+static guint check_stream(const GByteArray *plain, const GByteArray *packed)
+{
+    g_autoptr(GArray) checkpoints = ws_array_new(sizeof(WsCheckpoint), NULL);
+    g_autoptr(GByteArray) inflated = inflate_whole(packed, plain->len, checkpoints, NULL);
+    assert_true(inflated && bytes_equal(inflated, plain));
+    g_auto(ZlibReading) reading = zlib_inflate(packed, plain->len);
+    const WsAccessPoint *known = (WsAccessPoint *)reading.blocks->data;
+    g_autoptr(WsContent) bytes = content_of(plain->data, plain->len);
+    g_autoptr(WsContent) whole = content_of(packed->data, packed->len);
+    g_autoptr(GArray) damage = ws_patches_new();
+    ws_patches_add(damage, 0, "\7", 1);
+    g_autoptr(WsContent) headless = ws_content_patch(whole, damage, packed->len);
+    guint skipped = 0;
+    for (guint64 turn = 1, at = 0; turn <= SEEKS; turn++) {
+        guint64 offset = plain->len * turn / SEEKS;
+        while (at + 1 < reading.blocks->len && known[at + 1].offset <= offset)
+            at++;
+        WsDeflateStream stream = {headless, bytes, checkpoints};
+        WsBlock block;
+        bool skips = ws_deflate_seek(&stream, known[0], offset, &block, NULL);
+        stream.packed = whole;
+        assert_true(skips || ws_deflate_seek(&stream, known[0], offset, &block, NULL));
+        assert_same_point(block.start, known[at]);
+        if (at + 1 < reading.blocks->len)
+            assert_same_point(block.end, known[at + 1]);
+        skipped += skips;
+    }
+    return skipped;
+}
+
+static guint check_seeks(const GByteArray *plain, ZlibRecipe recipe)
 {
     g_autoptr(GByteArray) packed = zlib_deflate(plain, recipe);
     return check_stream(plain, packed);
 }
 
-TEST(there_is_a_mark_in_about_every_piece)
+TEST(a_seek_skips_most_of_a_stream)
 {
     g_autoptr(GByteArray) plain = sample(16 * PIECE);
-    assert_in_range(check_marks(plain, (ZlibRecipe){0, Z_DEFAULT_STRATEGY, 8}), 12, 16);
-    assert_in_range(check_marks(plain, (ZlibRecipe){1, Z_FIXED, 8}), 12, 16);
-    assert_in_range(check_marks(plain, usual), 12, 16);
+    assert_in_range(check_seeks(plain, (ZlibRecipe){0, Z_DEFAULT_STRATEGY, 8}), 30, SEEKS);
+    assert_in_range(check_seeks(plain, (ZlibRecipe){6, Z_HUFFMAN_ONLY, 8}), 30, SEEKS);
+    assert_in_range(check_seeks(plain, (ZlibRecipe){1, Z_DEFAULT_STRATEGY, 8, 999}), 30, SEEKS);
+    assert_in_range(check_seeks(plain, usual), 30, SEEKS);
+    check_seeks(plain, (ZlibRecipe){1, Z_FIXED, 8});
 }
 
-TEST(marks_are_right_where_blocks_and_pieces_end_together)
+TEST(a_stream_within_stored_blocks_does_not_mislead_a_seek)
 {
-    for (gsize size = 2 * PIECE - 1; size <= 2 * PIECE + 1; size++) {
-        g_autoptr(GByteArray) plain = sample(size);
-        for (gsize every = PIECE / 2 - 1; every <= PIECE / 2 + 1; every++)
-            for (int level = 0; level <= 1; level++)
-                assert_in_range(
-                    check_marks(plain, (ZlibRecipe){level, Z_DEFAULT_STRATEGY, 8, every}), 1, 3);
+    g_autoptr(GByteArray) inner = sample(8 * PIECE);
+    for (int level = 0; level <= 1; level++) {
+        g_autoptr(GByteArray) plain =
+            zlib_deflate(inner, (ZlibRecipe){level, Z_DEFAULT_STRATEGY, 8, 3000});
+        check_seeks(plain, (ZlibRecipe){0, Z_DEFAULT_STRATEGY, 8});
     }
 }
 
-TEST(a_block_may_span_many_pieces)
+TEST(bytes_that_repeat_do_not_mislead_a_seek)
 {
-    g_autoptr(GByteArray) zeros = g_byte_array_new_take(g_malloc0(20 * WS_MIB), 20 * WS_MIB);
-    assert_in_range(check_marks(zeros, usual), 2, 8);
+    g_autoptr(GByteArray) plain = sample(16 * PIECE);
+    for (guint period = 1; period <= 3; period++) {
+        for (guint i = 0; i < plain->len; i++)
+            plain->data[i] = (guint8)(i % period);
+        check_seeks(plain, (ZlibRecipe){6, Z_HUFFMAN_ONLY, 8});
+    }
 }
 
 /* ISA-L knows the block header of its own compressor, and takes a short cut there. */
-TEST(marks_are_right_in_a_stream_from_isal)
+TEST(seeks_are_right_in_a_stream_from_isal)
 {
     g_autoptr(GByteArray) plain = sample(8 * PIECE);
     g_autofree struct isal_zstream *isal = g_new(struct isal_zstream, 1);
@@ -77,16 +110,16 @@ TEST(marks_are_right_in_a_stream_from_isal)
         assert_int_equal(isal_deflate(isal), COMP_OK);
     }
     g_byte_array_set_size(packed, isal->total_out);
-    assert_in_range(check_stream(plain, packed), 6, 8);
+    assert_in_range(check_stream(plain, packed), 20, SEEKS);
 }
 
 static void assert_refused(const GByteArray *packed, guint64 size, const char *why)
 {
-    g_autoptr(GArray) marks = ws_array_new(sizeof(WsMark), NULL);
+    g_autoptr(GArray) checkpoints = ws_array_new(sizeof(WsCheckpoint), NULL);
     GError *error = NULL;
     assert_null(inflate_whole(packed, size, NULL, &error));
     assert_failure(&error, WS_ERROR_CORRUPT, why);
-    assert_null(inflate_whole(packed, size, marks, &error));
+    assert_null(inflate_whole(packed, size, checkpoints, &error));
     assert_failure(&error, WS_ERROR_CORRUPT, why);
 }
 
@@ -109,12 +142,26 @@ TEST(a_stream_must_have_exactly_its_declared_sizes)
     }
 }
 
+/* ISA-L reads ahead, by an amount that depends on how the stream ends. */
+TEST(one_byte_of_excess_is_always_noticed)
+{
+    for (gsize size = 0; size < 600; size++) {
+        g_autoptr(GByteArray) plain = sample(size * 7);
+        ZlibRecipe recipe = {(int)(size % 3), (int)(size % 5), 8};
+        g_autoptr(GByteArray) packed = zlib_deflate(plain, recipe);
+        g_autoptr(GByteArray) inflated = inflate_whole(packed, plain->len, NULL, NULL);
+        assert_true(inflated && bytes_equal(inflated, plain));
+        bytes_put(packed, size, 1);
+        assert_refused(packed, plain->len, "bytes after");
+    }
+}
+
 TEST(a_stream_needs_a_final_block)
 {
     g_autoptr(GByteArray) plain = sample(2 * PIECE + 100);
     g_autoptr(GByteArray) packed = zlib_deflate(plain, usual);
     g_auto(ZlibReading) reading = zlib_inflate(packed, plain->len);
-    guint64 bit = g_array_index(reading.blocks, WsMark, reading.blocks->len - 1).bit;
+    guint64 bit = g_array_index(reading.blocks, WsAccessPoint, reading.blocks->len - 1).bit;
     packed->data[bit / 8] ^= (guint8)(1 << bit % 8);
     assert_refused(packed, plain->len, "cut short");
 }
@@ -187,11 +234,12 @@ TEST(only_a_large_member_is_unpacked_to_disk)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(there_is_a_mark_in_about_every_piece),
-        cmocka_unit_test(marks_are_right_where_blocks_and_pieces_end_together),
-        cmocka_unit_test(a_block_may_span_many_pieces),
-        cmocka_unit_test(marks_are_right_in_a_stream_from_isal),
+        cmocka_unit_test(a_seek_skips_most_of_a_stream),
+        cmocka_unit_test(a_stream_within_stored_blocks_does_not_mislead_a_seek),
+        cmocka_unit_test(bytes_that_repeat_do_not_mislead_a_seek),
+        cmocka_unit_test(seeks_are_right_in_a_stream_from_isal),
         cmocka_unit_test(a_stream_must_have_exactly_its_declared_sizes),
+        cmocka_unit_test(one_byte_of_excess_is_always_noticed),
         cmocka_unit_test(a_stream_needs_a_final_block),
         cmocka_unit_test(what_zlib_calls_invalid_is_damaged),
         cmocka_unit_test(a_stored_member_has_one_size),

@@ -11,9 +11,9 @@
 #define SAMPLE_BYTES 1200000
 #define SHARED_BYTES 1000
 
-/* Patches a member just after its second mark, which is off by `bits`. Says whether the result
- * starts as the old stream did. */
-static bool is_spliced_with_mark_off_by(guint bits)
+/* Patches a member, whose old bytes may belie its stream. Says whether the result starts as the old
+ * stream did. */
+static bool is_spliced(bool has_wrong_base)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1951);
     g_autoptr(GByteArray) plain = bytes_sample(random, SAMPLE_BYTES);
@@ -24,16 +24,14 @@ static bool is_spliced_with_mark_off_by(guint bits)
     g_autoptr(WsWheel) wheel = ws_wheel_new();
     WsMember *member = ws_member_from_entry(&entry);
     ws_wheel_append(wheel, member);
+    plain->data[SAMPLE_BYTES / 2 - 1] ^= has_wrong_base;
     member->content = content_of(plain->data, plain->len);
-    member->marks = ws_array_new(sizeof(WsMark), NULL);
-    g_byte_array_unref(inflate_whole(old, plain->len, member->marks, NULL));
-    assert_true(member->marks->len >= 3);
+    member->checkpoints = ws_array_new(sizeof(WsCheckpoint), NULL);
+    g_byte_array_unref(inflate_whole(old, plain->len, member->checkpoints, NULL));
 
-    WsMark *mark = &g_array_index(member->marks, WsMark, 1);
-    mark->bit += bits;
     g_autoptr(GArray) patches = ws_patches_new();
-    plain->data[mark->offset] ^= 1;
-    ws_patches_add(patches, mark->offset, plain->data + mark->offset, 1);
+    plain->data[SAMPLE_BYTES / 2] ^= 1;
+    ws_patches_add(patches, SAMPLE_BYTES / 2, plain->data + SAMPLE_BYTES / 2, 1);
     g_autoptr(WsContent) patched = ws_content_patch(member->content, patches, plain->len);
     ws_member_edit(member, patched, NULL);
 
@@ -51,12 +49,12 @@ static bool is_spliced_with_mark_off_by(guint bits)
 
 TEST(an_edited_member_is_spliced)
 {
-    assert_true(is_spliced_with_mark_off_by(0));
+    assert_true(is_spliced(false));
 }
 
 TEST(one_that_cannot_be_spliced_is_compressed_afresh)
 {
-    assert_false(is_spliced_with_mark_off_by(8));
+    assert_false(is_spliced(true));
 }
 
 int main(void)

@@ -19,7 +19,8 @@
 typedef struct {
     GByteArray *packed;
     WsContent *plain;
-    GArray *marks;
+    GArray *blocks;
+    GArray *checkpoints;
 } Original;
 
 typedef struct {
@@ -47,16 +48,17 @@ static int end_trial(void **state)
     return 0;
 }
 
-static WsMark mark_at(const Original *old, guint index)
+static WsAccessPoint point_at(const Original *old, guint index)
 {
-    return index < old->marks->len ? g_array_index(old->marks, WsMark, index)
-                                   : (WsMark){old->packed->len * 8, ws_content_size(old->plain)};
+    return index < old->blocks->len
+               ? g_array_index(old->blocks, WsAccessPoint, index)
+               : (WsAccessPoint){old->packed->len * 8, ws_content_size(old->plain)};
 }
 
-/* Mostly where an error of one would show: at a mark, or a window's length before it. */
+/* Mostly where an error of one would show: at a block, or a window's length before it. */
 static guint64 choose_offset(GRand *random, const Original *old)
 {
-    gint64 offset = (gint64)mark_at(old, random_below(random, old->marks->len + 1)).offset;
+    gint64 offset = (gint64)point_at(old, random_below(random, old->blocks->len + 1)).offset;
     if (g_rand_boolean(random))
         offset -= (gint64)WINDOW;
     offset += g_rand_int_range(random, -2, 2);
@@ -92,8 +94,8 @@ static WsContent *choose_edit(GRand *random, const Original *old, GArray *patche
 
 static bool is_out_of_reach(const Original *old, guint stretch, const GArray *patches, guint64 size)
 {
-    guint64 start = mark_at(old, stretch).offset;
-    guint64 end = mark_at(old, stretch + 1).offset;
+    guint64 start = point_at(old, stretch).offset;
+    guint64 end = point_at(old, stretch + 1).offset;
     WS_EACH_IN_ARRAY (const WsPatch, patch, patches)
         if (patch->offset < end && patch->offset + g_bytes_get_size(patch->bytes) + WINDOW > start)
             return false;
@@ -112,11 +114,11 @@ static guint64 check_copies(Trial *trial, const Original *old, const GArray *pat
 {
     guint64 copied = 0;
     const guint8 *rest = result->data;
-    for (guint first = 0, last = 0; first < old->marks->len; first = ++last) {
-        while (last < old->marks->len && is_out_of_reach(old, last, patches, size))
+    for (guint first = 0, last = 0; first < old->blocks->len; first = ++last) {
+        while (last < old->blocks->len && is_out_of_reach(old, last, patches, size))
             last++;
-        WsMark start = mark_at(old, first);
-        WsMark end = mark_at(old, last);
+        WsAccessPoint start = point_at(old, first);
+        WsAccessPoint end = point_at(old, last);
         if (start.offset == end.offset)
             continue;
         gsize length = end.bit / 8 - start.bit / 8 - 1;
@@ -126,7 +128,7 @@ static guint64 check_copies(Trial *trial, const Original *old, const GArray *pat
         copied += length;
         guint type = bit_at(old->packed, start.bit + 1) + 2 * bit_at(old->packed, start.bit + 2);
         trial->entries[type][start.bit % 8] += start.offset > 0;
-        trial->exits[end.bit % 8] += last < old->marks->len;
+        trial->exits[end.bit % 8] += last < old->blocks->len;
     }
     return copied;
 }
@@ -156,8 +158,8 @@ static void try_edit(Trial *trial, const Original *old, bool against_fresh_strea
     g_autoptr(WsContent) plain = choose_edit(trial->random, old, patches);
     g_autoptr(GByteArray) expected = bytes_of(plain);
     g_autoptr(WsContent) packed = content_of(old->packed->data, old->packed->len);
-    WsSpliceSource source = {packed, ws_content_size(old->plain), old->marks, patches};
-    g_autoptr(WsContent) spliced = ws_splice(&source, plain, &trial->setup, NULL);
+    WsDeflateStream source = {packed, old->plain, old->checkpoints};
+    g_autoptr(WsContent) spliced = ws_splice(&source, patches, plain, &trial->setup, NULL);
     assert_non_null(spliced);
     check_reading(spliced, expected);
 
@@ -174,18 +176,18 @@ static void try_edit(Trial *trial, const Original *old, bool against_fresh_strea
     }
 }
 
-/* Edits a stream as the inflater marks it, and as one would that marked every block. */
+/* Edits a stream with the help of checkpoints and without. */
 static void try_stream(Trial *trial, const GByteArray *plain, GByteArray *packed)
 {
-    g_autoptr(GArray) marks = ws_array_new(sizeof(WsMark), NULL);
-    g_autoptr(GByteArray) inflated = inflate_whole(packed, plain->len, marks, NULL);
+    g_autoptr(GArray) checkpoints = ws_array_new(sizeof(WsCheckpoint), NULL);
+    g_autoptr(GByteArray) inflated = inflate_whole(packed, plain->len, checkpoints, NULL);
     g_auto(ZlibReading) reading = zlib_inflate(packed, plain->len);
     assert_true(inflated && bytes_equal(inflated, plain));
-    assert_true(zlib_confirms_marks(&reading, marks));
 
     g_autoptr(WsContent) content = content_of(plain->data, plain->len);
     for (guint i = 0; i < EDITS_PER_STREAM; i++)
-        try_edit(trial, &(Original){packed, content, i % 2 ? reading.blocks : marks}, i == 0);
+        try_edit(trial, &(Original){packed, content, reading.blocks, i % 2 ? NULL : checkpoints},
+                 i == 0);
 }
 
 static void assert_mostly_copied(const Trial *trial)
@@ -227,7 +229,7 @@ static void every_type_of_block_is_joined_at_every_bit(void **state)
     for (guint round = 0; rarest_seam(trial) < 3; round++) {
         assert_in_range(round, 0, 2000);
         g_autoptr(GByteArray) plain = bytes_sample(trial->random, 4 * WINDOW);
-        /* zlib gives short blocks fixed codes, and stores noise. */
+        /* zlib gives short blocks fixed codes, and stores random bytes. */
         ZlibRecipe recipe = {1, Z_DEFAULT_STRATEGY, 8, 50 + random_below(trial->random, 800)};
         g_autoptr(GByteArray) packed = zlib_deflate(plain, recipe);
         g_auto(ZlibReading) reading = zlib_inflate(packed, plain->len);
@@ -260,15 +262,15 @@ static void a_splice_can_be_spliced_again(void **state)
     g_autoptr(GByteArray) plain = bytes_sample(trial->random, SAMPLE_BYTES);
     g_autoptr(GByteArray) packed = zlib_deflate(plain, (ZlibRecipe){6, Z_DEFAULT_STRATEGY, 6});
     for (guint round = 0; round < 4; round++) {
-        g_auto(ZlibReading) reading = zlib_inflate(packed, plain->len);
         g_autoptr(GArray) patches = ws_patches_new();
         guint offset = random_below(trial->random, plain->len);
+        g_autoptr(WsContent) base = content_of(plain->data, plain->len);
         plain->data[offset] ^= 1;
         ws_patches_add(patches, offset, plain->data + offset, 1);
         g_autoptr(WsContent) stream = content_of(packed->data, packed->len);
         g_autoptr(WsContent) edited = content_of(plain->data, plain->len);
-        WsSpliceSource source = {stream, plain->len, reading.blocks, patches};
-        g_autoptr(WsContent) spliced = ws_splice(&source, edited, &trial->setup, NULL);
+        WsDeflateStream source = {stream, base};
+        g_autoptr(WsContent) spliced = ws_splice(&source, patches, edited, &trial->setup, NULL);
         assert_non_null(spliced);
         g_byte_array_unref(packed);
         packed = bytes_of(spliced);
@@ -303,40 +305,32 @@ static void a_patch_reaches_a_whole_window_ahead(void **state)
 
     g_autoptr(GArray) patches = ws_patches_new();
     ws_patches_add(patches, 0, "x", 1);
+    g_autoptr(WsContent) base = content_of(reading.plain->data, reading.plain->len);
     reading.plain->data[0] = 'x';
     g_autoptr(WsContent) stream = content_of(packed->data, packed->len);
     g_autoptr(WsContent) edited = content_of(reading.plain->data, reading.plain->len);
-    WsSpliceSource source = {stream, reading.plain->len, reading.blocks, patches};
-    g_autoptr(WsContent) spliced = ws_splice(&source, edited, &trial->setup, NULL);
+    WsDeflateStream source = {stream, base};
+    g_autoptr(WsContent) spliced = ws_splice(&source, patches, edited, &trial->setup, NULL);
     assert_non_null(spliced);
     check_reading(spliced, reading.plain);
 }
 
-static void a_wrong_mark_is_caught_at_the_seam(void **state)
+static void a_change_that_no_patch_declares_is_caught_at_the_seam(void **state)
 {
     Trial *trial = *state;
     g_autoptr(GByteArray) plain = bytes_sample(trial->random, SAMPLE_BYTES);
-    g_autoptr(GByteArray) packed = zlib_deflate(plain, (ZlibRecipe){6, Z_DEFAULT_STRATEGY, 8});
-    g_autoptr(GArray) marks = ws_array_new(sizeof(WsMark), NULL);
-    g_byte_array_unref(inflate_whole(packed, plain->len, marks, NULL));
-    assert_true(marks->len >= 3);
-    g_autoptr(GArray) patches = ws_patches_new();
-    ws_patches_add(patches, g_array_index(marks, WsMark, 1).offset + 10, "x", 1);
+    g_autoptr(GByteArray) packed =
+        zlib_deflate(plain, (ZlibRecipe){6, Z_DEFAULT_STRATEGY, 8, 1000});
     g_autoptr(WsContent) base = content_of(plain->data, plain->len);
-    g_autoptr(WsContent) edited = ws_content_patch(base, patches, plain->len);
     g_autoptr(WsContent) stream = content_of(packed->data, packed->len);
-    WsSpliceSource source = {stream, plain->len, marks, patches};
-
-    /* By eight, since a bit or two can vanish in the padding of a stored block. */
-    for (guint fault = 0; fault < 4; fault++) {
-        WsMark *mark = &g_array_index(marks, WsMark, 1 + fault / 2);
-        guint64 *field = fault % 2 ? &mark->bit : &mark->offset;
-        GError *error = NULL;
-        *field += 8;
-        assert_null(ws_splice(&source, edited, &trial->setup, &error));
-        assert_failure(&error, WS_ERROR_CORRUPT, "deflate stream");
-        *field -= 8;
-    }
+    g_autoptr(GArray) patches = ws_patches_new();
+    ws_patches_add(patches, 0, plain->data, 1);
+    plain->data[2 * WINDOW] ^= 1;
+    g_autoptr(WsContent) edited = content_of(plain->data, plain->len);
+    GError *error = NULL;
+    assert_null(
+        ws_splice(&(WsDeflateStream){stream, base}, patches, edited, &trial->setup, &error));
+    assert_failure(&error, WS_ERROR_CORRUPT, "deflate stream");
 }
 
 #define trial_test(name) cmocka_unit_test_setup_teardown(name, start_trial, end_trial)
@@ -350,7 +344,7 @@ int main(void)
         trial_test(a_splice_can_be_spliced_again),
         trial_test(tiny_streams_splice),
         trial_test(a_patch_reaches_a_whole_window_ahead),
-        trial_test(a_wrong_mark_is_caught_at_the_seam),
+        trial_test(a_change_that_no_patch_declares_is_caught_at_the_seam),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

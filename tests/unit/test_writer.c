@@ -1,4 +1,4 @@
-#include "archive/frame.h"
+#include "archive/writer.h"
 #include "base/list.h"
 #include "unit/bytes.h"
 #include "unit/streams.h"
@@ -7,6 +7,8 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #define SOME_TIME 0x58216000
@@ -80,30 +82,42 @@ TEST(sizes_on_both_sides_of_zip64)
         g_autoptr(GArray) items = items_of(members, G_N_ELEMENTS(members));
         g_autoptr(WsZip) zip = write_and_read(items);
         g_autofree guint8 *header = ws_content_dup(zip->content, 0, 30, NULL);
-        assert_int_equal(header[28], 20);
-        assert_memory_equal(header + 18, "\xff\xff\xff\xff\xff\xff\xff\xff", 8);
+        assert_int_equal(header[28], size < G_MAXUINT32 ? 0 : 20);
+        if (size >= G_MAXUINT32)
+            assert_memory_equal(header + 18, "\xff\xff\xff\xff\xff\xff\xff\xff", 8);
     }
 }
 
-/* Framing reads no data, so a packed size can be claimed too. */
-TEST(a_stored_member_on_both_sides_of_zip64)
+/* The large member is a hole in the file. */
+static void check_member_of(guint64 size)
 {
-    for (guint64 size = G_MAXUINT32 - 1; size <= G_MAXUINT32 + G_GUINT64_CONSTANT(1); size++) {
-        WsZipItem item = {"huge", NULL, 0, size, size, 1, SOME_TIME, WS_ZIP_STORED};
-        g_autoptr(GArray) items = items_of(&item, 1);
-        g_auto(WsZipFrame) frame = {0};
-        assert_true(ws_zip_frame_make(&frame, items, NULL));
-        g_autoptr(GByteArray) ending = g_byte_array_new();
-        bytes_put(ending, G_MAXUINT64, 8);
-        bytes_put(ending, strlen("huge"), 2);
-        bytes_put(ending, 20, 2);
-        bytes_put_text(ending, "huge");
-        bytes_put(ending, 1, 2);
-        bytes_put(ending, 16, 2);
-        bytes_put(ending, size, 8);
-        bytes_put(ending, size, 8);
-        assert_memory_equal(frame.bytes->str + 18, ending->data, ending->len);
-    }
+    g_autoptr(WsContent) nothing = content_of("", 0);
+    g_autoptr(GArray) no_patches = ws_patches_new();
+    g_autoptr(WsContent) zeros = ws_content_patch(nothing, no_patches, size);
+    const WsZipItem members[] = {{"a", zeros, 0, size, size, 1, SOME_TIME},
+                                 {"b", nothing, .time = SOME_TIME}};
+    g_autoptr(GArray) items = items_of(members, G_N_ELEMENTS(members));
+    g_autoptr(WsContent) archive = ws_zip_assemble(items);
+    g_autoptr(WsZip) zip = ws_zip_read(archive, NULL);
+    assert_int_equal(zip->flaws->len, 0);
+    const WsZipEntry *entries = (WsZipEntry *)zip->entries->data;
+    assert_int_equal(entries[0].size, size);
+    assert_int_equal(entries[1].header_offset, size + (size < G_MAXUINT32 ? 31 : 51));
+
+    g_autoptr(WsOutput) output = ws_output_new("a.whl", NULL);
+    guint8 bytes[1000];
+    const guint64 offsets[] = {0, ws_content_size(archive) - sizeof bytes};
+    for (gsize i = 0; i < G_N_ELEMENTS(offsets); i++)
+        assert_true(ws_content_read(archive, offsets[i], bytes, sizeof bytes, NULL) &&
+                    ws_write_at(ws_output_fd(output), offsets[i], bytes, sizeof bytes));
+    assert_true(ws_zip_verify(ws_output_fd(output), items->len, NULL));
+}
+
+/* These take the directory's offset, the second member's, and the size over the edge. */
+TEST(sizes_and_offsets_on_both_sides_of_zip64)
+{
+    for (guint64 size = G_MAXUINT32 - 64; size <= G_MAXUINT32 + G_GUINT64_CONSTANT(1); size++)
+        check_member_of(size);
 }
 
 TEST(member_data_that_looks_like_a_header_is_left_alone)
@@ -138,6 +152,36 @@ static bool try_to_write(const WsZipItem *members, guint count, GError **error)
     g_autoptr(GArray) items = items_of(members, count);
     g_autoptr(WsOutput) output = ws_output_new("a.whl", NULL);
     return ws_zip_write(output, items, &(WsWork){.jobs = 1}, NULL, error);
+}
+
+TEST(libzip_notices_headers_that_disagree)
+{
+    g_autoptr(WsContent) source = content_of("", 0);
+    g_autoptr(GArray) items = items_of(&(WsZipItem){"a", source, .time = SOME_TIME}, 1);
+    g_autoptr(WsOutput) output = ws_output_new("a.whl", NULL);
+    GError *error = NULL;
+    assert_true(ws_zip_write(output, items, &(WsWork){.jobs = 1}, NULL, NULL));
+    assert_false(ws_zip_verify(ws_output_fd(output), 2, NULL));
+    assert_true(ws_write_at(ws_output_fd(output), 30, "b", 1));
+    assert_false(ws_zip_verify(ws_output_fd(output), 1, &error));
+    assert_failure(&error, WS_ERROR_SYSTEM, "inconsistent");
+}
+
+TEST(any_time_passes_in_any_zone)
+{
+    /* As UTC: 02:30 on the nights in 2024 that skip it and repeat it, and winter and summer. */
+    static const gint64 times[] = {1711852200, 1729996200, 1704067200, 1719792000};
+    g_setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", true);
+    tzset();
+    g_autoptr(WsContent) source = content_of("", 0);
+    for (guint i = 0; i < 64; i++) {
+        const WsZipItem members[] = {
+            {"a", source, .time = ws_dos_time_from_unix(times[i % 4])},
+            {"b", source, .time = ws_dos_time_from_unix(times[i / 4 % 4])},
+            {"c", source, .time = ws_dos_time_from_unix(times[i / 16])},
+        };
+        assert_true(try_to_write(members, G_N_ELEMENTS(members), NULL));
+    }
 }
 
 TEST(a_bad_member_is_reported)
@@ -176,9 +220,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         test_in_folder(packed_bytes_are_written_as_they_are),
         test_in_folder(sizes_on_both_sides_of_zip64),
-        cmocka_unit_test(a_stored_member_on_both_sides_of_zip64),
+        test_in_folder(sizes_and_offsets_on_both_sides_of_zip64),
         test_in_folder(member_data_that_looks_like_a_header_is_left_alone),
         test_in_folder(counts_on_both_sides_of_zip64),
+        test_in_folder(libzip_notices_headers_that_disagree),
+        test_in_folder(any_time_passes_in_any_zone),
         test_in_folder(a_bad_member_is_reported),
         test_in_folder(a_write_that_fails_anywhere_is_reported),
     };

@@ -1,4 +1,4 @@
-#include "base/relay.h"
+#include "base/ring.h"
 #include "unit/bytes.h"
 #include "unit/unit.h"
 
@@ -13,32 +13,32 @@ static void collect(const guint8 *piece, gsize length, void *bytes)
     g_byte_array_append(bytes, piece, (guint)length);
 }
 
-static void *help(void *relay)
+static void *help(void *ring)
 {
-    ws_relay_help(relay);
+    ws_ring_help(ring);
     return NULL;
 }
 
 /* A helper that would join at piece PIECES or later comes only after the end. */
-static void check_relay(guint slot_count, guint helper_joins_at)
+static void check_ring(guint slot_count, guint helper_joins_at)
 {
     g_autoptr(GByteArray) sent = g_byte_array_new();
     g_autoptr(GByteArray) received = g_byte_array_new();
-    g_autoptr(WsRelay) relay = ws_relay_new(PIECE_BYTES, slot_count, collect, received);
+    g_autoptr(WsRing) ring = ws_ring_new(PIECE_BYTES, slot_count, collect, received);
     pthread_t helper = {0};
     for (guint i = 0; i < PIECES; i++) {
         if (i == helper_joins_at)
-            assert_int_equal(pthread_create(&helper, NULL, help, relay), 0);
+            assert_int_equal(pthread_create(&helper, NULL, help, ring), 0);
         guint length = i % (PIECE_BYTES + 1);
-        g_byte_array_append(sent, memset(ws_relay_slot(relay), (int)i, length), length);
-        ws_relay_push(relay, length);
+        g_byte_array_append(sent, memset(ws_ring_slot(ring), (int)i, length), length);
+        ws_ring_push(ring, length);
     }
-    ws_relay_close(relay);
+    ws_ring_close(ring);
     assert_true(bytes_equal(received, sent));
     if (helper_joins_at < PIECES)
         pthread_join(helper, NULL);
     else
-        ws_relay_help(relay);
+        ws_ring_help(ring);
     assert_true(bytes_equal(received, sent));
 }
 
@@ -46,7 +46,7 @@ TEST(pieces_arrive_in_order_whenever_help_comes)
 {
     for (guint slot_count = 1; slot_count <= 4; slot_count++)
         for (guint joins_at = 0; joins_at <= PIECES; joins_at += PIECES / 4)
-            check_relay(slot_count, joins_at);
+            check_ring(slot_count, joins_at);
 }
 
 int main(void)

@@ -1,4 +1,5 @@
-/* Empty deflate blocks (RFC 1951), which join streams that were compressed apart. */
+/* Padding blocks: empty deflate blocks (RFC 1951), which join streams that were compressed apart.
+ */
 #pragma once
 
 #include <glib.h>
@@ -6,18 +7,18 @@
 typedef struct {
     guint8 bytes[24];
     guint bit_count;
-} WsGlue;
+} WsPadding;
 
-static inline gsize ws_glue_size(const WsGlue *glue)
+static inline gsize ws_padding_size(const WsPadding *padding)
 {
-    return (glue->bit_count + 7) / 8;
+    return (padding->bit_count + 7) / 8;
 }
 
 /* For a run of blocks that ends `used_bits` (0 to 7) into `last_byte`: what replaces that byte so
  * that the stream stands at the start of a block and of a byte. */
-WsGlue ws_glue_to_byte(guint8 last_byte, guint used_bits);
+WsPadding ws_padding_to_byte(guint8 last_byte, guint used_bits);
 
 /* For a run of blocks that starts `skipped_bits` (0 to 7) into `first_byte`: what replaces that
  * byte after a byte boundary. The run must keep its bit position, because stored blocks in it are
  * padded to a byte. */
-WsGlue ws_glue_from_byte(guint8 first_byte, guint skipped_bits);
+WsPadding ws_padding_from_byte(guint8 first_byte, guint skipped_bits);
