@@ -1,5 +1,4 @@
-#include "archive/layout.h"
-
+/* Walks an archive's body from its first byte, as PyPI and streaming installers do. */
 #include "archive/records.h"
 #include "base/list.h"
 

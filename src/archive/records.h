@@ -38,3 +38,6 @@ void ws_zip_widen(WsZipExtras *extras, guint64 *field);
 /* `description` must be a literal. `entry` is NULL for the archive as a whole. */
 void ws_zip_add_flaw(WsZip *zip, WsZipFlawLevel level, const WsZipEntry *entry,
                      const char *description);
+
+/* Sets each entry's data offset, and records where the body contradicts the central directory. */
+bool ws_zip_check_layout(WsZip *zip, guint64 directory_offset, GError **error);

@@ -1,6 +1,5 @@
 #include "archive/zip.h"
 
-#include "archive/layout.h"
 #include "archive/records.h"
 #include "base/hash.h"
 #include "base/limits.h"

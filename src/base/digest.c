@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 
+#include <libdeflate.h>
 #include <openssl/evp.h>
 #include <string.h>
 
@@ -47,8 +48,9 @@ void ws_hasher_update(WsHasher *hasher, const void *bytes, gsize size)
     require(EVP_DigestUpdate((EVP_MD_CTX *)hasher, bytes, size));
 }
 
-bool ws_hasher_update_from(WsHasher *hasher, const WsContent *content, guint64 offset,
-                           guint64 length, GError **error)
+/* `crc` may be NULL. */
+static bool sum_range(WsHasher *hasher, guint32 *crc, const WsContent *content, guint64 offset,
+                      guint64 length, GError **error)
 {
     g_autofree guint8 *buffer = g_malloc(MIN(length, READ_BYTES));
     for (guint64 done = 0; done < length; done += READ_BYTES) {
@@ -56,8 +58,16 @@ bool ws_hasher_update_from(WsHasher *hasher, const WsContent *content, guint64 o
         if (!ws_content_read(content, offset + done, buffer, count, error))
             return false;
         ws_hasher_update(hasher, buffer, count);
+        if (crc)
+            *crc = libdeflate_crc32(*crc, buffer, count);
     }
     return true;
+}
+
+bool ws_hasher_update_from(WsHasher *hasher, const WsContent *content, guint64 offset,
+                           guint64 length, GError **error)
+{
+    return sum_range(hasher, NULL, content, offset, length, error);
 }
 
 gsize ws_hasher_finish(WsHasher *hasher, guint8 *digest)
@@ -67,13 +77,19 @@ gsize ws_hasher_finish(WsHasher *hasher, guint8 *digest)
     return size;
 }
 
+bool ws_checksums_of_content(const WsContent *content, WsChecksums *sums, GError **error)
+{
+    g_autoptr(WsHasher) hasher = ws_hasher_new("sha256");
+    sums->crc = 0;
+    return sum_range(hasher, &sums->crc, content, 0, ws_content_size(content), error) &&
+           ws_hasher_finish(hasher, sums->sha256.bytes);
+}
+
 bool ws_sha256_of_content(const WsContent *content, WsSha256 *digest, GError **error)
 {
     g_autoptr(WsHasher) hasher = ws_hasher_new("sha256");
-    if (!ws_hasher_update_from(hasher, content, 0, ws_content_size(content), error))
-        return false;
-    ws_hasher_finish(hasher, digest->bytes);
-    return true;
+    return sum_range(hasher, NULL, content, 0, ws_content_size(content), error) &&
+           ws_hasher_finish(hasher, digest->bytes);
 }
 
 bool ws_sha256_equal(const WsSha256 *a, const WsSha256 *b)

@@ -9,6 +9,12 @@ typedef struct {
     guint8 bytes[32];
 } WsSha256;
 
+/* The two sums that a wheel keeps of each member: the ZIP's CRC and RECORD's SHA-256. */
+typedef struct {
+    guint32 crc;
+    WsSha256 sha256;
+} WsChecksums;
+
 typedef struct WsHasher WsHasher;
 
 /* `algorithm` is spelled as in Python's hashlib. Returns NULL if it is not one that a wheel may use
@@ -24,6 +30,7 @@ bool ws_hasher_update_from(WsHasher *hasher, const WsContent *content, guint64 o
 /* Returns the digest's length. */
 gsize ws_hasher_finish(WsHasher *hasher, guint8 *digest);
 
+bool ws_checksums_of_content(const WsContent *content, WsChecksums *sums, GError **error);
 bool ws_sha256_of_content(const WsContent *content, WsSha256 *digest, GError **error);
 bool ws_sha256_equal(const WsSha256 *a, const WsSha256 *b);
 

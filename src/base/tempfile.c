@@ -2,14 +2,12 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <string.h>
 #include <unistd.h>
 
 struct WsSpool {
     pthread_mutex_t lock;
-    char *directory;
-    int fd;
-    WsContent *file; /* owns fd; NULL until something is stored */
-    guint64 end;
+    WsScratch file; /* has no content until something is stored */
 };
 
 int ws_tempfile_open(const char *directory, GError **error)
@@ -26,49 +24,52 @@ int ws_tempfile_open(const char *directory, GError **error)
     return fd;
 }
 
-bool ws_tempfile_write(int fd, guint64 offset, const void *bytes, gsize size, const char *directory,
-                       GError **error)
+WsScratch ws_scratch_new(guint64 size, const char *directory, GError **error)
 {
-    return ws_write_at(fd, offset, bytes, size) ||
-           ws_fail_errno(error, "cannot write a temporary file in %s (TMPDIR)", directory);
+    WsScratch scratch = {.directory = directory};
+    if (size <= WS_LARGEST_CONTENT_IN_MEMORY) {
+        scratch.bytes = g_malloc(size + 1);
+        scratch.content = ws_content_take(scratch.bytes, size);
+    } else {
+        scratch.fd = ws_tempfile_open(directory, error);
+        scratch.content = scratch.fd < 0 ? NULL : ws_content_take_fd(scratch.fd, size);
+    }
+    return scratch;
+}
+
+bool ws_scratch_append(WsScratch *scratch, const void *bytes, gsize size, GError **error)
+{
+    if (scratch->bytes)
+        memcpy(scratch->bytes + scratch->filled, bytes, size);
+    else if (!ws_write_at(scratch->fd, scratch->filled, bytes, size))
+        return ws_fail_errno(error, "cannot write a temporary file in %s (TMPDIR)",
+                             scratch->directory);
+    scratch->filled += size;
+    return true;
 }
 
 WsSpool *ws_spool_new(const char *directory)
 {
-    WsSpool *spool = g_new0(WsSpool, 1);
-    pthread_mutex_init(&spool->lock, NULL);
-    spool->directory = g_strdup(directory);
-    return spool;
+    return g_memdup2(&(WsSpool){PTHREAD_MUTEX_INITIALIZER, {.directory = directory}},
+                     sizeof(WsSpool));
 }
 
 void ws_spool_free(WsSpool *spool)
 {
-    if (!spool)
-        return;
-    pthread_mutex_destroy(&spool->lock);
-    g_free(spool->directory);
-    ws_content_unref(spool->file);
+    if (spool)
+        ws_content_unref(spool->file.content);
     g_free(spool);
-}
-
-static WsContent *append(WsSpool *spool, const void *bytes, gsize size, GError **error)
-{
-    if (!spool->file) {
-        spool->fd = ws_tempfile_open(spool->directory, error);
-        if (spool->fd < 0)
-            return NULL;
-        spool->file = ws_content_take_fd(spool->fd, G_MAXINT64);
-    }
-    if (!ws_tempfile_write(spool->fd, spool->end, bytes, size, spool->directory, error))
-        return NULL;
-    spool->end += size;
-    return ws_content_slice(spool->file, spool->end - size, size);
 }
 
 WsContent *ws_spool_store(WsSpool *spool, const void *bytes, gsize size, GError **error)
 {
+    WsScratch *file = &spool->file;
+    WsContent *stored = NULL;
     pthread_mutex_lock(&spool->lock);
-    WsContent *stored = append(spool, bytes, size, error);
+    if (!file->content)
+        *file = ws_scratch_new(G_MAXINT64, file->directory, error);
+    if (file->content && ws_scratch_append(file, bytes, size, error))
+        stored = ws_content_slice(file->content, file->filled - size, size);
     pthread_mutex_unlock(&spool->lock);
     return stored;
 }

@@ -6,13 +6,22 @@
 /* Returns a descriptor for reading and writing, or -1. */
 int ws_tempfile_open(const char *directory, GError **error);
 
-/* `directory` is only for the message. */
-bool ws_tempfile_write(int fd, guint64 offset, const void *bytes, gsize size, const char *directory,
-                       GError **error);
+/* A content that is being filled: in memory if it is small, and else in such a file. */
+typedef struct {
+    WsContent *content; /* for the caller to release; NULL after a failure */
+    const char *directory;
+    guint8 *bytes;
+    int fd;
+    guint64 filled;
+} WsScratch;
+
+WsScratch ws_scratch_new(guint64 size, const char *directory, GError **error);
+bool ws_scratch_append(WsScratch *scratch, const void *bytes, gsize size, GError **error);
 
 /* Somewhere to put any number of byte strings without holding them in memory. Thread-safe. */
 typedef struct WsSpool WsSpool;
 
+/* Borrows `directory`. */
 WsSpool *ws_spool_new(const char *directory);
 void ws_spool_free(WsSpool *spool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsSpool, ws_spool_free)

@@ -43,3 +43,10 @@ bool ws_work_fit_memory(WsWork *work, guint64 member_count, GError **error);
 /* `stage` must be a literal. */
 void ws_work_begin(const WsWork *work, const char *stage, guint64 total_bytes);
 void ws_work_advance(const WsWork *work, guint64 bytes);
+
+/* The CPUs that the process may run on, or its cgroup's quota if that is less. */
+guint ws_usable_cpus(void);
+
+/* The quota alone, in whole CPUs, or G_MAXUINT. `membership` is the text of /proc/self/cgroup, and
+ * `mount` is where the groups are. */
+guint ws_cgroup_cpus(const char *membership, const char *mount);

@@ -1,6 +1,5 @@
 #include "command/session.h"
 
-#include "base/cpus.h"
 #include "command/symbol_list.h"
 #include "wheel/open.h"
 

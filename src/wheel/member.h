@@ -1,8 +1,8 @@
 /* One file of a wheel. */
 #pragma once
 
-#include "archive/checksum.h"
 #include "archive/zip.h"
+#include "base/digest.h"
 #include "binary/read.h"
 
 typedef struct {

@@ -6,14 +6,30 @@
 #include "base/path.h"
 #include "base/ring.h"
 #include "base/size.h"
+#include "base/tempfile.h"
 #include "binary/read.h"
 #include "wheel/scheme.h"
-#include "wheel/sink.h"
 
-#include <string.h>
+#include <libdeflate.h>
 
 #define RING_SLOTS 8
 #define SMALLEST_SHARED_BYTES (8 * WS_MIB)
+
+/* Takes a member's bytes as they are inflated: sums them and, if they are a binary or a static
+ * library, keeps a copy that can be read at any offset. */
+typedef struct {
+    const WsMember *member;
+    const char *temp_dir; /* NULL if no copy is wanted */
+    guint64 written;
+    bool is_binary; /* known after the first piece; so for the next */
+    bool is_static_library;
+    guint32 crc;
+    WsHasher *sha256;
+    WsRecordRow *row;
+    WsHasher *row_hasher; /* if the row has another algorithm */
+    WsScratch copy;
+    GError *failure;
+} Sink;
 
 typedef struct {
     WsWheel *wheel;
@@ -25,12 +41,65 @@ typedef struct {
 
     /* When one member outweighs a thread's share, task 0 inflates it and task 1 sums it. */
     WsRing *ring;
-    WsSink shared_sink;
+    Sink shared_sink;
 } Scan;
 
-static void consume(const guint8 *piece, gsize length, void *sink)
+static Sink start_sink(const Scan *scan, const WsMember *member)
 {
-    ws_sink_write(sink, piece, length);
+    Sink sink = {member, .sha256 = ws_hasher_new("sha256")};
+    if (scan->options->examine_binaries && !member->content)
+        sink.temp_dir = scan->work->temp_dir;
+    /* Members of one name share a row, which only one thread may write to. */
+    sink.row = ws_record_find(scan->wheel->record, member->name);
+    if (sink.row && ws_wheel_find(scan->wheel, sink.row->path) == member &&
+        !g_str_equal(sink.row->algorithm, "sha256"))
+        sink.row_hasher = ws_hasher_new(sink.row->algorithm);
+    return sink;
+}
+
+static void clear_sink(Sink *sink)
+{
+    ws_hasher_free(sink->sha256);
+    ws_hasher_free(sink->row_hasher);
+    ws_content_unref(sink->copy.content);
+    g_clear_error(&sink->failure);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sink, clear_sink)
+
+static void consume(const guint8 *piece, gsize length, void *data)
+{
+    Sink *sink = data;
+    if (sink->written == 0) {
+        sink->is_binary = ws_binary_has_magic(piece, length);
+        sink->is_static_library = ws_static_library_has_magic(piece, length);
+        if (sink->temp_dir && (sink->is_binary || sink->is_static_library))
+            sink->copy = ws_scratch_new(sink->member->size, sink->temp_dir, &sink->failure);
+    }
+    sink->crc = libdeflate_crc32(sink->crc, piece, length);
+    ws_hasher_update(sink->sha256, piece, length);
+    if (sink->row_hasher)
+        ws_hasher_update(sink->row_hasher, piece, length);
+    if (sink->copy.content && !sink->failure)
+        ws_scratch_append(&sink->copy, piece, length, &sink->failure);
+    sink->written += length;
+}
+
+static bool finish_sums(Sink *sink, WsChecksums *sums, GError **error)
+{
+    if (sink->failure) {
+        g_propagate_error(error, g_steal_pointer(&sink->failure));
+        return false;
+    }
+    sums->crc = sink->crc;
+    ws_hasher_finish(sink->sha256, sums->sha256.bytes);
+    if (sink->row_hasher) {
+        guint8 digest[WS_MAX_DIGEST_BYTES];
+        gsize size = ws_hasher_finish(sink->row_hasher, digest);
+        g_bytes_unref(sink->row->computed);
+        sink->row->computed = g_bytes_new(digest, size);
+    }
+    return true;
 }
 
 static bool produce_from_content(const Scan *scan, const WsMember *member, WsRing *ring,
@@ -84,14 +153,14 @@ static bool afford_facts(Scan *scan, const WsBinary *binary, GError **error)
                    ws_size_brief(WS_MAX_ELF_FACTS_BYTES).text);
 }
 
-static bool examine(Scan *scan, WsMember *member, WsSink *sink, GError **error)
+static bool examine(Scan *scan, WsMember *member, Sink *sink, GError **error)
 {
-    g_autoptr(WsContent) copy = ws_sink_take_copy(sink);
+    WsContent *copy = sink->copy.content;
     WsContent *bytes = copy ? copy : member->content;
     if (sink->is_static_library)
         return ws_static_library_read(bytes, &member->archived, error) ||
                ws_fail_within(error, member->name);
-    if (!sink->is_elf)
+    if (!sink->is_binary)
         return true;
     g_autoptr(GError) failure = NULL;
     member->binary = ws_binary_read(bytes, &scan->options->query, &failure);
@@ -105,28 +174,19 @@ static bool examine(Scan *scan, WsMember *member, WsSink *sink, GError **error)
     return member->content != NULL;
 }
 
-static bool scan_member(Scan *scan, WsMember *member, WsRing *ring, WsSink *sink, GError **error)
+static bool scan_member(Scan *scan, WsMember *member, WsRing *ring, Sink *sink, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     bool ok = member->content ? produce_from_content(scan, member, ring, &failure)
                               : produce_from_entry(scan, member, ring, &failure);
     ws_ring_close(ring);
-    ok = ok && ws_sink_finish(sink, &member->sums, &failure);
+    ok = ok && finish_sums(sink, &member->sums, &failure);
     if (ok && !member->content && member->sums.crc != member->entry->crc)
         ok = ws_fail(&failure, WS_ERROR_CORRUPT, "its CRC does not match its bytes");
     if (!ok)
         return blame_member(member, failure, &member->damage, error);
     member->has_sums = true;
     return !scan->options->examine_binaries || examine(scan, member, sink, error);
-}
-
-static WsSink start_sink(const Scan *scan, const WsMember *member)
-{
-    /* Members of one name share a row, which only one thread may write to. */
-    WsRecordRow *row = ws_record_find(scan->wheel->record, member->name);
-    bool owns_row = row && ws_wheel_find(scan->wheel, row->path) == member;
-    return ws_sink_start(member->size, scan->options->examine_binaries && !member->content,
-                         owns_row ? row : NULL, scan->work->temp_dir);
 }
 
 static bool run_task(guint index, void *data, GError **error)
@@ -139,7 +199,7 @@ static bool run_task(guint index, void *data, GError **error)
         return true;
     }
     WsMember *member = scan->members->pdata[scan->ring ? index - 1 : index];
-    g_auto(WsSink) sink = start_sink(scan, member);
+    g_auto(Sink) sink = start_sink(scan, member);
     g_autoptr(WsRing) ring =
         ws_ring_new(MIN(member->size, WS_INFLATE_PIECE_BYTES), 1, consume, &sink);
     return scan_member(scan, member, ring, &sink, error);
@@ -166,7 +226,7 @@ bool ws_wheel_scan(WsWheel *wheel, const WsScanOptions *options, const WsWork *w
     ws_work_begin(work, "reading", total);
     bool ok = ws_work_run(work->jobs, members->len + (scan.ring != NULL), run_task, &scan, error);
     ws_ring_free(scan.ring);
-    ws_sink_clear(&scan.shared_sink);
+    clear_sink(&scan.shared_sink);
     return ok;
 }
 

@@ -63,10 +63,9 @@ WsMember *ws_wheel_put(WsWheel *wheel, const char *name, WsContent *content, WsB
 
 bool ws_wheel_put_text(WsWheel *wheel, const char *name, GString *text)
 {
-    g_auto(WsChecksummer) summer = ws_checksummer_start();
-    ws_checksummer_update(&summer, text->str, text->len);
-    WsChecksums sums = ws_checksummer_finish(&summer);
     g_autoptr(WsContent) content = ws_content_take_string(text);
+    WsChecksums sums;
+    ws_checksums_of_content(content, &sums, NULL); /* memory is always readable */
     WsMember *member = ws_wheel_find(wheel, name);
     if (member && member->has_sums && ws_sha256_equal(&member->sums.sha256, &sums.sha256))
         return false;

@@ -67,7 +67,8 @@ static bool copy_range(const WsContent *content, guint64 offset, guint64 end, in
     for (end = MIN(end, ws_content_size(content)); offset < end; offset += STEP_BYTES) {
         gsize count = MIN(end - offset, STEP_BYTES);
         g_autofree guint8 *bytes = ws_content_dup(content, offset, count, error);
-        if (!bytes || !ws_tempfile_write(fd, offset, bytes, count, "the output's folder", error))
+        if (!bytes ||
+            !(ws_write_at(fd, offset, bytes, count) || ws_fail_errno(error, "cannot write")))
             return false;
     }
     return true;

@@ -1,4 +1,4 @@
-#include "base/cpus.h"
+#include "base/work.h"
 #include "unit/unit.h"
 
 #include <sched.h>

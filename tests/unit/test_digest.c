@@ -1,4 +1,4 @@
-#include "archive/checksum.h"
+#include "base/digest.h"
 #include "unit/bytes.h"
 #include "unit/unit.h"
 
