@@ -82,10 +82,10 @@ static bool gather_facts(WsAudit *audit, GError **error)
 {
     const WsCheckOptions *options = audit->in.options;
     audit->platform = ws_wheel_platform(audit->in.wheel);
-    audit->floors =
-        ws_wheel_floors(audit->in.wheel, audit->platform, !options->disable_isa_ext_check);
+    audit->minimums =
+        ws_wheel_minimums(audit->in.wheel, audit->platform, !options->disable_isa_ext_check);
     if (audit->platform.arch && audit->platform.level == WS_LEVEL_NONE)
-        audit->platform = ws_platform_earned(audit->platform, audit->floors);
+        audit->platform = ws_platform_best(audit->platform, audit->minimums);
     bool models_loader = audit->in.occasion <= WS_OCCASION_REPAIR;
     audit->tree = ws_tree_new(audit->in.wheel, audit->in.companions,
                               models_loader ? audit->platform : (WsPlatform){0});
@@ -117,7 +117,7 @@ void ws_audit_free(WsAudit *audit)
 {
     if (!audit)
         return;
-    g_array_unref(audit->floors);
+    g_array_unref(audit->minimums);
     g_clear_pointer(&audit->maps, g_ptr_array_unref);
     ws_tree_free(audit->tree);
     g_ptr_array_unref(audit->findings);

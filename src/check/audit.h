@@ -4,8 +4,8 @@
 #include "base/list.h"
 #include "check/options.h"
 #include "check/rule.h"
-#include "platform/floor.h"
 #include "platform/loader/load.h"
+#include "platform/minimum.h"
 #include "platform/target.h"
 
 typedef enum {
@@ -32,7 +32,7 @@ typedef struct {
 struct WsAudit {
     WsAuditInput in;
     WsPlatform platform; /* for linux_*, the best that it earns; no `arch` if it is not for Linux */
-    GArray *floors;      /* WsFloor */
+    GArray *minimums;    /* WsMinimum */
     WsTree *tree;
     GPtrArray *maps;     /* WsLinkMap */
     GPtrArray *findings; /* WsFinding, most severe first */

@@ -1,4 +1,5 @@
 /* Rules about one binary at a time. */
+#include "base/path.h"
 #include "base/size.h"
 #include "check/audit.h"
 #include "platform/loader/paths.h"
@@ -111,6 +112,43 @@ const WsRule ws_rule_exec_stack = {
     "link with -Wl,-z,noexecstack, or use `wheelseal repair --clear-execstack`",
     check_stacks,
     WS_RULE_INHERITED,
+};
+
+static void check_interpreter(WsAudit *audit, const WsMember *member)
+{
+    const WsBinary *binary = member->binary;
+    if (binary->kind != WS_BINARY_PROGRAM || !binary->interpreter)
+        return;
+    bool is_musl = binary->libc == WS_LIBC_MUSL;
+    g_autofree char *standard =
+        is_musl ? g_strdup_printf("/lib/ld-musl-%s.so.1", binary->arch->musl_name)
+                : g_strdup(binary->arch->glibc_interpreter);
+    /* A helper for Android or NetBSD has that system's loader, and is data here. */
+    bool is_for_linux = is_musl || ws_strings_contain(binary->needed, "libc.so.6") ||
+                        g_str_equal(ws_path_base(binary->interpreter), ws_path_base(standard));
+    if (is_for_linux && !g_str_equal(binary->interpreter, standard))
+        ws_report(audit, member->name, "the program's interpreter is %s, and %s systems have %s",
+                  binary->interpreter, ws_libc_name(binary->libc), standard);
+}
+
+static void check_interpreters(WsAudit *audit)
+{
+    WS_EACH_NATIVE (member, audit)
+        check_interpreter(audit, member);
+}
+
+const WsRule ws_rule_interpreter_foreign = {
+    "interpreter-foreign",
+    WS_SEVERITY_ERROR,
+    "A program's interpreter is not the platform's loader",
+    "The kernel starts a program with the loader at the path in its PT_INTERP, and does not "
+    "search. "
+    "The toolchains of Nix, Homebrew, Spack and Yocto write a path of the build machine there, so "
+    "elsewhere the program fails with \"No such file or directory\". A library's interpreter is "
+    "not used when it is loaded, so libraries are exempt.",
+    "build in a manylinux or musllinux image, or link with -Wl,--dynamic-linker and the standard "
+    "path",
+    check_interpreters,
 };
 
 static int compare_debug_bytes(const void *a, const void *b)

@@ -9,8 +9,8 @@
     RULE(name_mismatch) RULE(metadata_format) RULE(tag_mismatch) RULE(tag_floor) \
     RULE(lib_missing) RULE(lib_unverified) RULE(lib_unused) RULE(lib_duplicate) \
     RULE(lib_forbidden) RULE(symbol_forbidden) RULE(symbol_missing) \
-    RULE(rpath_unsafe) RULE(page_size) RULE(exec_stack) RULE(openmp_conflict) \
-    RULE(cuda_static) RULE(link_required) RULE(cuda_arch) \
+    RULE(rpath_unsafe) RULE(page_size) RULE(exec_stack) RULE(interpreter_foreign) \
+    RULE(openmp_conflict) RULE(cuda_static) RULE(link_required) RULE(cuda_arch) \
     RULE(size_wheel) RULE(size_unpacked) RULE(size_library) RULE(size_growth) RULE(size_reach) \
     RULE(debug_info) RULE(stray_file) RULE(text_order) \
     RULE(pypi_upload) RULE(release_mismatch) \

@@ -149,33 +149,26 @@ const WsRule ws_rule_tag_mismatch = {
     WS_RULE_ON_RESEAL,
 };
 
-static void check_floor(WsAudit *audit)
+static void check_minimum(WsAudit *audit)
 {
-    WsPlatform promised = ws_wheel_platform(audit->in.wheel);
-    WS_EACH_IN_ARRAY (const WsFloor, floor, audit->floors) {
-        if (floor->level <= promised.level)
+    WsPlatform tagged = ws_wheel_platform(audit->in.wheel);
+    WS_EACH_IN_ARRAY (const WsMinimum, minimum, audit->minimums) {
+        if (minimum->level <= tagged.level)
             break;
-        g_autofree char *tag = ws_platform_format(promised);
-        g_autofree char *first = ws_platform_format(
-            ws_platform_round_up((WsPlatform){promised.arch, promised.libc, floor->level}));
-        WsSeverity severity = floor->is_weak ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR;
-        if (floor->level == WS_LEVEL_NONE)
-            ws_report_as(audit, severity, floor->member->name,
-                         "it %s, which neither %s nor any later tag promises", floor->reason, tag);
-        else
-            ws_report_as(audit, severity, floor->member->name,
-                         "it %s, which takes %s, and the tag is %s", floor->reason, first, tag);
+        g_autofree char *message = ws_minimum_describe(minimum, tagged);
+        ws_report_as(audit, minimum->is_weak ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
+                     minimum->member->name, "%s", message);
     }
 }
 
 const WsRule ws_rule_tag_floor = {
     "tag-floor",
     WS_SEVERITY_ERROR,
-    "A binary needs a newer system than the tag promises",
+    "A binary needs a newer system than the tag allows",
     "A symbol version of glibc, libstdc++, libgcc or zlib, a system library or an x86-64 level is "
     "newer than the oldest tag allows. The wheel installs on those older systems and then fails to "
     "import. A version that is marked weak is a warning, since the loader does without it.",
-    "build in an older manylinux image, or use the tag that `wheelseal show` says the wheel earns",
-    check_floor,
+    "build in an older manylinux image, or use the best tag that `wheelseal show` names",
+    check_minimum,
     WS_RULE_ON_RETAG,
 };

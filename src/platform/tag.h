@@ -4,7 +4,7 @@
 #include "binary/arch.h"
 
 /* A level is the last number of a tag: 17 in manylinux_2_17 and 2 in musllinux_1_2. */
-#define WS_LEVEL_NONE G_MAXUINT /* linux_x86_64 promises nothing, and no tag is this new */
+#define WS_LEVEL_NONE G_MAXUINT /* linux_x86_64 has no policy, and no tag is this new */
 
 typedef struct {
     const WsArch *arch;

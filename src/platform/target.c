@@ -1,6 +1,7 @@
 #include "platform/target.h"
 
 #include "base/list.h"
+#include "base/path.h"
 
 bool ws_platform_runs(WsPlatform platform, const WsBinary *binary)
 {
@@ -30,6 +31,9 @@ WsPlatform ws_wheel_guess_platform(const WsWheel *wheel, const WsArch *arch)
             continue;
         const WsBinary *binary = member->binary;
         WsPlatform own = {arch ? arch : binary->arch, binary->libc, WS_LEVEL_NONE};
+        /* Only "musl" in a module's suffix tells, since Python long said "gnu" on musl too. */
+        if (!own.libc && ws_glob_matches("*.*-linux-musl*.so", ws_path_base(member->name)))
+            own.libc = WS_LIBC_MUSL;
         if (!ws_platform_runs(own, member->binary))
             continue;
         guint weight = own.libc == WS_LIBC_GLIBC ? 3 : own.libc == WS_LIBC_MUSL ? 2 : 1;

@@ -12,7 +12,7 @@ bool ws_wheel_is_for_any_platform(const WsWheel *wheel);
 /* Are its binaries worth examining? */
 bool ws_wheel_may_run_on_linux(const WsWheel *wheel);
 
-/* From its tags: the oldest level that they promise, and for linux_*, the C library that its
+/* From its tags: the oldest level among them, and for linux_*, the C library that its
  * binaries use. `arch` is NULL if it has no Linux tag. */
 WsPlatform ws_wheel_platform(const WsWheel *wheel);
 

@@ -32,26 +32,26 @@ static void write_size(WsPen *pen, const json_t *facts)
 
 static void write_tag(WsPen *pen, const json_t *facts)
 {
-    const char *earned = ws_json_get_text(facts, "earned_tag");
+    const char *best = ws_json_get_text(facts, "earned_tag");
     g_autofree char *claimed = ws_json_join(json_object_get(facts, "platform_tags"), ", ");
     write_label(pen, "Tag", true);
-    if (earned) {
+    if (best) {
         ws_pen_write(pen, WS_INK_PLAIN, "earns ");
-        ws_pen_write(pen, WS_INK_BOLD, "%s", earned);
+        ws_pen_write(pen, WS_INK_BOLD, "%s", best);
         ws_pen_write(pen, WS_INK_PLAIN, "%s; ",
                      ws_needs_are_missing(json_object_get(facts, "binaries"))
                          ? " once nothing is missing"
                          : "");
     }
     ws_pen_line(pen, WS_INK_PLAIN, "claims %s", claimed);
-    WS_EACH_IN_JSON (floor, json_object_get(facts, "floors")) {
-        if (floor_index > 0 && !pen->style.verbose)
+    WS_EACH_IN_JSON (minimum, json_object_get(facts, "floors")) {
+        if (minimum_index > 0 && !pen->style.verbose)
             break;
         ws_pen_tab(pen, VALUE_COLUMN);
-        ws_pen_write(pen, WS_INK_PLAIN, "%s %s", ws_json_get_text(floor, "member"),
-                     ws_json_get_text(floor, "reason"));
+        ws_pen_write(pen, WS_INK_PLAIN, "%s %s", ws_json_get_text(minimum, "member"),
+                     ws_json_get_text(minimum, "reason"));
         if (pen->style.verbose)
-            ws_pen_write(pen, WS_INK_FAINT, " (%s)", ws_json_get_text(floor, "tag"));
+            ws_pen_write(pen, WS_INK_FAINT, " (%s)", ws_json_get_text(minimum, "tag"));
         ws_pen_end_line(pen);
     }
 }

@@ -14,8 +14,8 @@ from rules.specimens import (
     ordered_library,
     wheel_of,
 )
-from support.compilers import AARCH64, HOST, MUSL
-from support.judges import load, try_load
+from support.compilers import AARCH64, HOST, I686, MUSL, S390X
+from support.judges import load, readelf, try_load
 from support.programs import run
 
 MUSLLINUX = f"musllinux_1_2_{HOST.arch}"
@@ -167,3 +167,39 @@ def test_text_order(wheelseal, tmp_path, build, names, severity):
     path = wheel_of(tmp_path, {"demo/libhot.so": ordered_library(**build)})
     report = wheelseal.check(path, *hot_list(tmp_path, names), status=int(severity == "error"))
     assert [finding["severity"] for finding in report.findings()] == [severity] * bool(severity)
+
+
+def interpreter_findings(wheelseal, folder, binary, target=HOST):
+    family = "musllinux_1_2" if target.is_musl else "manylinux_2_34"
+    path = wheel_of(folder, {"demo/tool": binary}, platform=f"{family}_{target.arch}")
+    findings = wheelseal.reports("check", path, status=None)[-1].findings()
+    return [finding["message"] for finding in findings if finding["rule"] == "interpreter-foreign"]
+
+
+@pytest.mark.parametrize("target", [HOST, MUSL, AARCH64, I686, S390X])
+def test_only_the_compilers_own_interpreter_is_standard(wheelseal, tmp_path, target):
+    usual = target.program("tool")
+    standard = re.search(r"interpreter: (.*)\]", readelf("--segments", usual))[1]
+    assert interpreter_findings(wheelseal, tmp_path, usual, target) == []
+    moved = target.program("tool", flags=[f"-Wl,--dynamic-linker=/nix/store/abc{standard}"])
+    (message,) = interpreter_findings(wheelseal, tmp_path, moved, target)
+    assert f"/nix/store/abc{standard}" in message
+    assert message.endswith(f" {standard}")
+
+
+def test_files_whose_interpreter_does_not_matter(wheelseal, tmp_path):
+    runnable = 'const char loader[] __attribute__((section(".interp"))) = "/opt/ld.so";'
+    android = ["-nostdlib", "-Wl,--dynamic-linker=/system/bin/linker64"]
+    for binary in (
+        HOST.library("libcap.so.2", runnable + 'int f(void) { return __builtin_puts("a"); }'),
+        HOST.program("tool", flags=["-static"]),
+        HOST.program("tool", "void _start(void) {}", flags=android),
+    ):
+        assert interpreter_findings(wheelseal, tmp_path, binary) == []
+
+
+def test_repair_refuses_a_foreign_interpreter(wheelseal, tmp_path):
+    program = HOST.program("tool", flags=["-Wl,--dynamic-linker=/opt/ld.so"])
+    path = wheel_of(tmp_path, {"demo/tool": program}, platform=HOST.platform)
+    assert wheelseal.reports("repair", path, status=1)[-1].findings("interpreter-foreign", "error")
+    assert not list(tmp_path.glob("wheelhouse/*"))

@@ -155,6 +155,13 @@ def exec_stack(folder, faulty):
 
 
 @case
+def interpreter_foreign(folder, faulty):
+    flags = ["-Wl,--dynamic-linker=/opt/brew/lib/ld.so"] if faulty else []
+    program = HOST.program("tool", flags=flags)
+    return "check", wheel_of(folder, {"demo/tool": program}, platform=f"manylinux_2_34_{HOST.arch}")
+
+
+@case
 def openmp_conflict(folder, faulty):
     runtimes = [HOST.library("libgomp.so.1", GNU_OPENMP)]
     runtimes += [HOST.library("libomp.so", LLVM_OPENMP)] if faulty else []

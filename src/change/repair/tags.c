@@ -1,6 +1,6 @@
 #include "change/repair/tags.h"
 
-#include "platform/floor.h"
+#include "platform/minimum.h"
 #include "platform/target.h"
 
 #define CURRENT_MUSL 2
@@ -43,38 +43,35 @@ bool ws_repair_choose_platform(WsRepair *repair, GError **error)
     return ws_label_refusal(error, &ws_rule_tag_mismatch);
 }
 
-static bool refuse_floor(WsPlatform wanted, const WsFloor *floor, GError **error)
+static bool refuse_minimum(WsPlatform wanted, const WsMinimum *minimum, GError **error)
 {
-    if (floor->level == WS_LEVEL_NONE)
-        return ws_refuse(
-            error, &ws_rule_tag_floor, "%s %s, which no tag promises; build it without that%s",
-            floor->member->name, floor->reason,
-            floor->member->binary->x86_isa_level ? ", or say --disable-isa-ext-check" : "");
-    g_autofree char *tag = ws_platform_format(wanted);
-    g_autofree char *first = ws_platform_format(
-        ws_platform_round_up((WsPlatform){wanted.arch, wanted.libc, floor->level}));
-    return ws_refuse(
-        error, &ws_rule_tag_floor,
-        "%s %s, which is too new for %s; build in an older image, or ask for --plat %s",
-        floor->member->name, floor->reason, tag, first);
+    g_autofree char *message = ws_minimum_describe(minimum, wanted);
+    const char *remedy = minimum->level != WS_LEVEL_NONE
+                             ? "build in an older image, or give --plat the newer tag"
+                         : minimum->member->binary->x86_isa_level
+                             ? "build for the baseline, or use --disable-isa-ext-check"
+                             : "build without that dependency";
+    return ws_refuse(error, &ws_rule_tag_floor, "%s: %s; %s", minimum->member->name, message,
+                     remedy);
 }
 
-static bool is_still_true(const char *tag, WsPlatform platform, guint floor)
+static bool is_still_true(const char *tag, WsPlatform platform, guint minimum)
 {
     WsPlatform old;
     return ws_platform_parse(tag, &old) && old.level != WS_LEVEL_NONE &&
-           (old.libc != platform.libc || old.level >= floor);
+           (old.libc != platform.libc || old.level >= minimum);
 }
 
 bool ws_repair_retag(const WsRepair *repair, GError **error)
 {
     const WsRepairOptions *options = repair->options;
     WsPlatform wanted = repair->platform;
-    g_autoptr(GArray) floors =
-        ws_wheel_floors(repair->wheel, wanted, !repair->rules->disable_isa_ext_check);
-    const WsFloor *floor = floors->len ? &g_array_index(floors, WsFloor, 0) : &(WsFloor){0};
-    if (floor->level > wanted.level || floor->level == WS_LEVEL_NONE)
-        return refuse_floor(wanted, floor, error);
+    g_autoptr(GArray) minimums =
+        ws_wheel_minimums(repair->wheel, wanted, !repair->rules->disable_isa_ext_check);
+    const WsMinimum *minimum =
+        minimums->len ? &g_array_index(minimums, WsMinimum, 0) : &(WsMinimum){0};
+    if (minimum->level > wanted.level || minimum->level == WS_LEVEL_NONE)
+        return refuse_minimum(wanted, minimum, error);
     WsWheelName *name = ws_wheel_name_copy(repair->wheel->name);
     ws_plan_add(repair->steps, WS_OP_RENAME, NULL, NULL, "%s", "")->name = name;
     if (options->no_update_tags)
@@ -84,15 +81,15 @@ bool ws_repair_retag(const WsRepair *repair, GError **error)
     g_autoptr(GPtrArray) old_tags = *tags;
     *tags = ws_strings_new();
     WS_EACH (const char, tag, old_tags)
-        if (is_still_true(tag, wanted, floor->level))
+        if (is_still_true(tag, wanted, minimum->level))
             ws_strings_add_once(*tags, tag);
-    WsPlatform earned = ws_platform_earned(wanted, floors);
+    WsPlatform best = ws_platform_best(wanted, minimums);
     bool has_level = wanted.level != WS_LEVEL_NONE;
     if (has_level)
         ws_platform_add_tags(wanted, *tags);
-    if (wanted.libc == WS_LIBC_GLIBC && earned.level < wanted.level &&
+    if (wanted.libc == WS_LIBC_GLIBC && best.level < wanted.level &&
         !(has_level && options->only_plat))
-        ws_platform_add_tags(earned, *tags);
+        ws_platform_add_tags(best, *tags);
     ws_strings_sort(*tags);
     g_autofree char *before = ws_strings_join(old_tags, ".");
     g_autofree char *after = ws_strings_join(*tags, ".");

@@ -1,7 +1,7 @@
 #include "report/diff/diff.h"
 
 #include "base/list.h"
-#include "platform/floor.h"
+#include "platform/minimum.h"
 #include "platform/target.h"
 #include "report/diff/binary.h"
 #include "report/diff/match.h"
@@ -39,7 +39,7 @@ typedef struct {
     GPtrArray *tags;
     GPtrArray *requirements;
     GPtrArray *binaries; /* WsBinary: those for its platform */
-    char *earned_tag;    /* NULL if it has no such binary */
+    char *best_tag;      /* NULL if it has no such binary */
 } Outline;
 
 static Outline outline(const WsWheel *wheel)
@@ -51,8 +51,8 @@ static Outline outline(const WsWheel *wheel)
         if (ws_platform_runs(platform, member->binary))
             g_ptr_array_add(whole.binaries, member->binary);
     if (whole.binaries->len > 0) {
-        g_autoptr(GArray) floors = ws_wheel_floors(wheel, platform, true);
-        whole.earned_tag = ws_platform_format(ws_platform_earned(platform, floors));
+        g_autoptr(GArray) minimums = ws_wheel_minimums(wheel, platform, true);
+        whole.best_tag = ws_platform_format(ws_platform_best(platform, minimums));
     }
     return whole;
 }
@@ -62,7 +62,7 @@ static void clear_outline(Outline *whole)
     g_ptr_array_unref(whole->tags);
     g_ptr_array_unref(whole->requirements);
     g_ptr_array_unref(whole->binaries);
-    g_free(whole->earned_tag);
+    g_free(whole->best_tag);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outline, clear_outline)
@@ -74,7 +74,7 @@ static void compare_outlines(json_t *facts, const WsWheel *before, const WsWheel
     ws_diff_value(facts, "project", before->name->project, after->name->project);
     ws_diff_value(facts, "version", before->name->version, after->name->version);
     ws_diff_set(facts, "tags", was.tags, is.tags);
-    ws_diff_value(facts, "earned_tag", was.earned_tag, is.earned_tag);
+    ws_diff_value(facts, "earned_tag", was.best_tag, is.best_tag);
     ws_diff_symbol_versions(facts, was.binaries, is.binaries);
     ws_diff_value(facts, "requires_python", ws_headers_get(before->metadata, "Requires-Python"),
                   ws_headers_get(after->metadata, "Requires-Python"));

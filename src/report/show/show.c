@@ -4,18 +4,19 @@
 #include "report/show/binaries.h"
 #include "report/show/runtimes.h"
 
-static json_t *describe_floors(const WsAudit *audit)
+static json_t *describe_minimums(const WsAudit *audit)
 {
-    json_t *floors = json_array();
-    WS_EACH_IN_ARRAY (const WsFloor, floor, audit->floors) {
+    json_t *minimums = json_array();
+    WS_EACH_IN_ARRAY (const WsMinimum, minimum, audit->minimums) {
         WsPlatform platform = audit->platform;
-        platform.level = floor->level;
+        platform.level = minimum->level;
         json_array_append_new(
-            floors, json_pack("{so so so}", "member", ws_json_text(floor->member->name), "tag",
-                              ws_json_take_text(ws_platform_format(ws_platform_round_up(platform))),
-                              "reason", ws_json_text(floor->reason)));
+            minimums,
+            json_pack("{so so so}", "member", ws_json_text(minimum->member->name), "tag",
+                      ws_json_take_text(ws_platform_format(ws_platform_round_up(platform))),
+                      "reason", ws_json_text(minimum->reason)));
     }
-    return floors;
+    return minimums;
 }
 
 static json_t *describe_members(const WsWheel *wheel)
@@ -50,10 +51,10 @@ json_t *ws_show_facts(const WsAudit *audit)
     json_object_set_new(facts, "requirements", ws_json_texts(requirements));
     json_object_set_new(facts, "platform_tags", ws_json_texts(wheel->name->tags[WS_TAG_PLATFORM]));
     if (json_array_size(binaries) > 0) {
-        WsPlatform earned = ws_platform_earned(audit->platform, audit->floors);
-        json_object_set_new(facts, "earned_tag", ws_json_take_text(ws_platform_format(earned)));
+        WsPlatform best = ws_platform_best(audit->platform, audit->minimums);
+        json_object_set_new(facts, "earned_tag", ws_json_take_text(ws_platform_format(best)));
     }
-    json_object_set_new(facts, "floors", describe_floors(audit));
+    json_object_set_new(facts, "floors", describe_minimums(audit));
     json_object_set_new(facts, "cuda_linkage", ws_show_cuda_linkage(audit));
     json_object_set_new(facts, "openmp", ws_show_openmp(audit));
     json_object_set_new(facts, "blas", ws_show_blas(audit));
