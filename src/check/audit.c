@@ -7,8 +7,6 @@
 WsFinding *ws_report_as(WsAudit *audit, WsSeverity severity, const char *member, const char *format,
                         ...)
 {
-    if (audit->in.occasion == WS_OCCASION_REPAIR && (audit->rule->flags & WS_RULE_INHERITED))
-        severity = MIN(severity, WS_SEVERITY_WARNING);
     va_list arguments;
     va_start(arguments, format);
     WsFinding *finding =
@@ -70,12 +68,9 @@ static void sift_findings(WsAudit *audit)
 
 static bool applies(const WsRule *rule, const WsAuditInput *input)
 {
-    if (input->is_dry_run && (rule->flags & WS_RULE_OF_ARCHIVE))
-        return false;
-    if (input->occasion == WS_OCCASION_RESEAL)
+    if (input->mode == WS_AUDIT_RESEAL)
         return rule->flags & WS_RULE_ON_RESEAL;
-    return input->occasion != WS_OCCASION_RETAG ||
-           (rule->flags & (WS_RULE_ON_RESEAL | WS_RULE_ON_RETAG));
+    return input->mode != WS_AUDIT_RETAG || (rule->flags & (WS_RULE_ON_RESEAL | WS_RULE_ON_RETAG));
 }
 
 static bool gather_facts(WsAudit *audit, GError **error)
@@ -86,7 +81,7 @@ static bool gather_facts(WsAudit *audit, GError **error)
         ws_wheel_minimums(audit->in.wheel, audit->platform, !options->disable_isa_ext_check);
     if (audit->platform.arch && audit->platform.level == WS_LEVEL_NONE)
         audit->platform = ws_platform_best(audit->platform, audit->minimums);
-    bool models_loader = audit->in.occasion <= WS_OCCASION_REPAIR;
+    bool models_loader = audit->in.mode <= WS_AUDIT_REPAIR;
     audit->tree = ws_tree_new(audit->in.wheel, audit->in.companions,
                               models_loader ? audit->platform : (WsPlatform){0});
     audit->maps =
@@ -107,8 +102,8 @@ WsAudit *ws_audit_run(const WsAuditInput *input, GError **error)
             (*rule)->run(audit);
     }
     WS_EACH (const WsFinding, finding, input->planned)
-        ws_findings_add(audit->findings, finding->rule, finding->member,
-                        g_strdup(finding->message));
+        ws_findings_add(audit->findings, finding->rule, finding->member, g_strdup(finding->message))
+            ->severity = finding->severity;
     sift_findings(audit);
     return g_steal_pointer(&audit);
 }

@@ -9,17 +9,16 @@
 #include "platform/target.h"
 
 typedef enum {
-    WS_OCCASION_CHECK,
-    WS_OCCASION_REPAIR,
-    WS_OCCASION_RESEAL,
-    WS_OCCASION_RETAG,
-} WsOccasion;
+    WS_AUDIT_CHECK,
+    WS_AUDIT_REPAIR,
+    WS_AUDIT_RESEAL,
+    WS_AUDIT_RETAG,
+} WsAuditMode;
 
 typedef struct {
     const WsWheel *wheel;
     const WsCheckOptions *options;
-    WsOccasion occasion;
-    bool is_dry_run;
+    WsAuditMode mode;
     const GPtrArray *excluded;        /* LIB patterns; stands in for options->exclude */
     const GPtrArray *companions;      /* WsWheel */
     const GPtrArray *added_libraries; /* the files of --add-lib */

@@ -74,10 +74,9 @@ const WsRule ws_rule_page_size = {
     "Each LOAD segment must be aligned to the page, and its offset and address must agree modulo "
     "the page. Many aarch64 and ppc64le systems have pages of 64 KiB, where a file made for 4 KiB "
     "fails to load. Old releases of patchelf cause this, and so does stripping a file that it has "
-    "edited. `repair` only warns.",
+    "edited.",
     "link with -Wl,-z,max-page-size=65536, and strip before any tool edits the file",
     check_alignment,
-    WS_RULE_INHERITED,
 };
 
 /* A program, and what it loads as it starts, may still ask for such a stack. */
@@ -108,10 +107,9 @@ const WsRule ws_rule_exec_stack = {
     "A library needs an executable stack",
     "Since glibc 2.41, dlopen refuses such a library, so the import fails. The usual cause is an "
     "assembly file without a .note.GNU-stack section, and the library then has no real need of it. "
-    "Programs, and libraries that only they load, are exempt. `repair` only warns.",
+    "Programs, and libraries that only they load, are exempt.",
     "link with -Wl,-z,noexecstack, or use `wheelseal repair --clear-execstack`",
     check_stacks,
-    WS_RULE_INHERITED,
 };
 
 static void check_interpreter(WsAudit *audit, const WsMember *member)

@@ -87,11 +87,12 @@ static const struct {
 
 static void find_strays(WsAudit *audit)
 {
+    bool sees_all = audit->in.mode <= WS_AUDIT_REPAIR;
     for (guint i = 0; i < G_N_ELEMENTS(strays); i++) {
         g_autofree char *pattern = g_strdup_printf("(^|/)(%s)(/|$)", strays[i].pattern);
         g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
         WS_EACH (const WsMember, member, audit->in.wheel->members)
-            if (g_regex_match(regex, member->name, 0, NULL))
+            if ((sees_all || member->is_placed) && g_regex_match(regex, member->name, 0, NULL))
                 ws_report(audit, member->name, "it is %s", strays[i].what);
     }
 }
@@ -102,7 +103,8 @@ const WsRule ws_rule_stray_file = {
     "A file was probably packed by mistake",
     "Bytecode, the folders of version control, and what editors, patch and file managers leave "
     "behind come from building in a working tree. They can give away what was not meant to be "
-    "published.",
+    "published. `reseal` looks only at the files that it packs itself.",
     "build from a clean checkout, or leave it out with `wheelseal reseal --remove`",
     find_strays,
+    WS_RULE_ON_RESEAL,
 };

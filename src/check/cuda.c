@@ -58,11 +58,9 @@ const WsRule ws_rule_cuda_static = {
     "A static copy adds hundreds of megabytes, can lose the library's fastest kernels, and is not "
     "shared with other packages. It is known by two independent signs, such as internal messages "
     "and defined functions, so hiding and stripping its symbols makes no difference. NVIDIA's own "
-    "libraries and lazy-loading stubs are not copies. One sign alone gives a note, and `repair` "
-    "only warns.",
+    "libraries and lazy-loading stubs are not copies. One sign alone gives a note.",
     "link the shared library (for PyTorch, USE_STATIC_CUDNN=0 and ATEN_STATIC_CUDA=0)",
     find_static_copies,
-    WS_RULE_INHERITED,
 };
 
 static bool names_vendor(const char *glob, WsVendor vendor)

@@ -30,7 +30,7 @@ static bool is_module(const WsAudit *audit, const WsMember *member)
 {
     if (member->binary && member->binary->kind == WS_BINARY_LIBRARY)
         return ws_binary_is_extension(member->binary, member->name);
-    bool was_examined = audit->platform.arch && audit->in.occasion != WS_OCCASION_RESEAL &&
+    bool was_examined = audit->platform.arch && audit->in.mode != WS_AUDIT_RESEAL &&
                         !member->damage && !member->elf_fault;
     return was_examined && g_str_has_suffix(member->name, ".so") &&
            ws_text_matches("\\.(abi3t?|(cpython-|pypy)\\d[^.]*)\\.so", suffix_of(member));
@@ -113,7 +113,7 @@ static bool check_interpreter(WsAudit *audit, const Interpreter *interpreter)
     /* Such a wheel names no Python, and its code may well choose among builds or do without. */
     bool is_lenient = g_str_equal(interpreter->abi, "none") &&
                       !ws_tag_cpython_minor(interpreter->python) &&
-                      audit->in.occasion != WS_OCCASION_RETAG;
+                      audit->in.mode != WS_AUDIT_RETAG;
     g_autoptr(GArray) misfits = find_misfits(audit, fits_interpreter, interpreter);
     WS_EACH_IN_ARRAY (const WsMisfit, misfit, misfits)
         ws_report_as(audit,

@@ -46,7 +46,7 @@ static void check_texts(WsAudit *audit)
     g_autofree char *metadata = g_strconcat(wheel->dist_info, "/METADATA", NULL);
     g_autofree char *wheel_file = g_strconcat(wheel->dist_info, "/WHEEL", NULL);
     /* Where pypi-upload runs, it says the same and more. */
-    bool is_left_to_pypi = audit->in.options->pypi && audit->in.occasion <= WS_OCCASION_REPAIR;
+    bool is_left_to_pypi = audit->in.options->pypi && audit->in.mode <= WS_AUDIT_REPAIR;
     if (wheel->metadata && !is_left_to_pypi)
         check_metadata(audit, metadata, wheel->metadata);
     if (ws_headers_is_padded(wheel->metadata, "Name"))

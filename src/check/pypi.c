@@ -56,8 +56,6 @@ static void check_file_name(WsAudit *audit)
 static void check_compression(WsAudit *audit)
 {
     const WsWheel *wheel = audit->in.wheel;
-    if (audit->in.is_dry_run || !wheel->zip)
-        return;
     guint64 unpacked = ws_wheel_unpacked_size(wheel);
     guint64 packed = ws_content_size(wheel->zip->content);
     if (unpacked > RATIO_FROM_BYTES && unpacked > packed * HIGHEST_RATIO)

@@ -63,7 +63,7 @@ const WsRule ws_rule_record_stale = {
     "reaches users and then stops installers that do.",
     "run `wheelseal reseal` on the wheel, after the last step that changes it",
     find_stale,
-    WS_RULE_ON_RESEAL | WS_RULE_OF_ARCHIVE,
+    WS_RULE_ON_RESEAL,
 };
 
 static bool is_strong(const char *algorithm)
@@ -127,5 +127,5 @@ const WsRule ws_rule_record_format = {
     "folder and a byte-order mark are warnings.",
     "run `wheelseal reseal` on the wheel",
     check_format,
-    WS_RULE_ON_RESEAL | WS_RULE_OF_ARCHIVE,
+    WS_RULE_ON_RESEAL,
 };

@@ -11,12 +11,10 @@ typedef enum {
 } WsSeverity;
 
 typedef enum {
-    WS_RULE_ON_RESEAL = 1 << 0,  /* `reseal` runs it too */
-    WS_RULE_ON_RETAG = 1 << 1,   /* so does one that changes the tags */
-    WS_RULE_OF_ARCHIVE = 1 << 2, /* needs a written wheel, which a dry run lacks */
-    WS_RULE_INHERITED = 1 << 3,  /* the fault came with the input, so `repair` only warns */
-    WS_RULE_CAVEAT = 1 << 4,     /* `--ignore repair-caveat` waives it too */
-    WS_RULE_REFUSAL = 1 << 5,    /* only ever given to ws_refuse(), so nothing waives it */
+    WS_RULE_ON_RESEAL = 1 << 0, /* `reseal` runs it too */
+    WS_RULE_ON_RETAG = 1 << 1,  /* so does one that changes the tags */
+    WS_RULE_CAVEAT = 1 << 2,    /* `--ignore repair-caveat` waives it too */
+    WS_RULE_REFUSAL = 1 << 3,   /* only ever given to ws_refuse(), so nothing waives it */
 } WsRuleFlags;
 
 typedef struct WsAudit WsAudit;

@@ -45,7 +45,6 @@ const WsRule ws_rule_size_wheel = {
     "target take.",
     "cut what the finding lists; `wheelseal show` tells where all the bytes go",
     check_wheel,
-    WS_RULE_OF_ARCHIVE,
 };
 
 static void check_unpacked(WsAudit *audit)
@@ -116,7 +115,6 @@ const WsRule ws_rule_size_growth = {
     "names.",
     "`wheelseal diff` tells what changed; raise --max-growth if it was meant",
     check_growth,
-    WS_RULE_OF_ARCHIVE,
 };
 
 static void check_reach(WsAudit *audit)

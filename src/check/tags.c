@@ -91,7 +91,7 @@ static bool check_platform_tag(WsAudit *audit, const char *tag)
                      g_str_has_prefix(tag, "manylinux") ? WS_SEVERITY_ERROR : WS_SEVERITY_WARNING,
                      NULL, "%s names no known machine, such as x86_64 or aarch64", tag);
     }
-    if (!platform.arch && audit->in.occasion == WS_OCCASION_CHECK && !g_str_equal(tag, "any"))
+    if (!platform.arch && audit->in.mode == WS_AUDIT_CHECK && !g_str_equal(tag, "any"))
         return true;
     const WsMember *stranger = NULL;
     bool has_native = false;
@@ -102,7 +102,7 @@ static bool check_platform_tag(WsAudit *audit, const char *tag)
     }
     WsMisfit module = ws_find_stranded_extension(audit, platform);
     /* A pure wheel may carry an accelerator that it can do without. */
-    bool is_lenient = !platform.arch && audit->in.occasion == WS_OCCASION_CHECK;
+    bool is_lenient = !platform.arch && audit->in.mode == WS_AUDIT_CHECK;
     if (module.member || (stranger && !has_native && !is_lenient)) {
         report_stranger(audit,
                         is_lenient || module.has_namesake ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,

@@ -26,5 +26,5 @@ const WsRule ws_rule_zip_structure = {
     "`wheelseal reseal` mends what is only irregular; a damaged or ambiguous wheel must be built "
     "again",
     check_structure,
-    WS_RULE_ON_RESEAL | WS_RULE_OF_ARCHIVE,
+    WS_RULE_ON_RESEAL,
 };

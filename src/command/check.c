@@ -10,7 +10,7 @@ static bool examine(WsJob *job, bool keeps_facts, GError **error)
         !ws_job_scan(job, wheel,
                      (WsScanOptions){.examine_binaries = ws_wheel_may_run_on_linux(wheel)}, error))
         return false;
-    g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, WS_OCCASION_CHECK, error);
+    g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, WS_AUDIT_CHECK, error);
     if (!audit)
         return false;
     job->result->has_unexamined_binaries = !audit->platform.arch;

@@ -53,10 +53,9 @@ static bool require_free(const WsJob *job, const char *path, GError **error)
         return ws_fail(error, WS_ERROR_USAGE,
                        "a folder cannot be replaced by a wheel; use -w instead of --in-place");
     if (is_same_file(path, input))
-        return job->settings->in_place ||
-               ws_fail(
-                   error, WS_ERROR_USAGE,
-                   "the result would replace it; choose another folder with -w, or say --in-place");
+        return job->settings->in_place || ws_fail(error, WS_ERROR_USAGE,
+                                                  "the result would replace the input; choose "
+                                                  "another folder with -w, or say --in-place");
     g_autofree char *real = realpath(path, NULL);
     const char *owner = real ? g_hash_table_lookup(job->session->claims, real) : NULL;
     return !owner || is_same_file(owner, input) ||
@@ -64,6 +63,15 @@ static bool require_free(const WsJob *job, const char *path, GError **error)
                    "the result would replace %s, which %s %s; use another folder for it", path,
                    is_same_file(owner, path) ? "is an input" : "was just made from",
                    is_same_file(owner, path) ? "too" : owner);
+}
+
+/* Then nothing is lost by replacing it, as when a run that was killed is repeated. */
+static bool has_digest(const char *path, const WsSha256 *sha256)
+{
+    g_autoptr(WsContent) content = ws_content_open(path, NULL);
+    WsSha256 present;
+    return content && ws_sha256_of_content(content, &present, NULL) &&
+           ws_sha256_equal(&present, sha256);
 }
 
 static bool copy_mode(const char *from, const WsOutput *output, GError **error)
@@ -76,14 +84,14 @@ static bool copy_mode(const char *from, const WsOutput *output, GError **error)
 }
 
 /* `original` is the input if the output takes its place, and else NULL. */
-static bool publish(WsJob *job, WsOutput *output, const WsContent *original, const WsSha256 *sha256,
-                    GError **error)
+static bool publish(WsJob *job, WsOutput *output, const WsContent *original, bool may_replace,
+                    const WsSha256 *sha256, GError **error)
 {
     WsResult *result = job->result;
     const char *path = ws_output_path(output);
     bool replaces_input = is_same_file(path, result->path);
     if ((original && !copy_mode(result->path, output, error)) ||
-        !ws_output_publish(output, original, true, error))
+        !ws_output_publish(output, original, may_replace, error))
         return false;
     result->output = g_strdup(path);
     result->sha256 = ws_sha256_hex(sha256);
@@ -122,7 +130,7 @@ static bool write_copy(WsJob *job, WsWheel *wheel, WsOutput *output, WsSha256 *s
                             error);
 }
 
-static bool write_and_judge(WsJob *job, WsWheel *wheel, Write *write_wheel, WsOccasion occasion,
+static bool write_and_judge(WsJob *job, WsWheel *wheel, Write *write_wheel, WsAuditMode mode,
                             GError **error)
 {
     g_autofree char *path = output_path(job, wheel);
@@ -130,28 +138,34 @@ static bool write_and_judge(WsJob *job, WsWheel *wheel, Write *write_wheel, WsOc
         return false;
     g_autoptr(WsContent) original =
         job->settings->in_place ? ws_content_ref(wheel->zip->content) : NULL;
-    g_autoptr(WsOutput) output = NULL;
+    bool is_dry = job->settings->dry_run;
+    g_autoptr(WsOutput) output =
+        is_dry ? ws_output_new_scratch(job->work.temp_dir, error) : ws_output_new(path, error);
     WsSha256 sha256;
-    if (!job->settings->dry_run) {
-        output = ws_output_new(path, error);
-        if (!output || !write_wheel(job, wheel, output, &sha256, error))
-            return false;
-    }
-    g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, occasion, error);
+    if (!output || !write_wheel(job, wheel, output, &sha256, error))
+        return false;
+    bool may_replace =
+        !original || is_same_file(path, job->result->path) || has_digest(path, &sha256);
+    if (!may_replace && g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
+        return ws_fail(error, WS_ERROR_USAGE,
+                       "the result would replace %s, which is another wheel; remove that, or use "
+                       "-w instead of --in-place",
+                       path);
+    g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, mode, error);
     if (!audit || ws_result_count(job->result, WS_SEVERITY_ERROR) > 0)
         return audit != NULL;
-    if (output)
-        return publish(job, output, original, &sha256, error);
+    if (!is_dry)
+        return publish(job, output, original, may_replace, &sha256, error);
     job->result->planned_output = g_steal_pointer(&path);
     return true;
 }
 
-bool ws_job_publish(WsJob *job, WsWheel *wheel, WsOccasion occasion, GError **error)
+bool ws_job_publish(WsJob *job, WsWheel *wheel, WsAuditMode mode, GError **error)
 {
-    return write_and_judge(job, wheel, write_sealed, occasion, error);
+    return write_and_judge(job, wheel, write_sealed, mode, error);
 }
 
 bool ws_job_publish_copy(WsJob *job, WsWheel *wheel, GError **error)
 {
-    return write_and_judge(job, wheel, write_copy, WS_OCCASION_REPAIR, error);
+    return write_and_judge(job, wheel, write_copy, WS_AUDIT_REPAIR, error);
 }

@@ -13,8 +13,8 @@ bool ws_job_edit_files(WsJob *job, WsWheel *wheel, bool is_repair, GError **erro
 bool ws_job_tidy(WsJob *job, WsWheel *wheel, GError **error);
 
 /* Seals the wheel, runs the rules on what was written, and gives it its name unless one of them
- * reports an error. A dry run does only the second. */
-bool ws_job_publish(WsJob *job, WsWheel *wheel, WsOccasion occasion, GError **error);
+ * reports an error. A dry run seals it into a temporary file, and gives it no name. */
+bool ws_job_publish(WsJob *job, WsWheel *wheel, WsAuditMode mode, GError **error);
 
 /* Publishes the input's own bytes instead. */
 bool ws_job_publish_copy(WsJob *job, WsWheel *wheel, GError **error);

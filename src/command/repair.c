@@ -35,7 +35,7 @@ static bool repair_and_publish(WsJob *job, WsWheel *wheel, GError **error)
     repair.companions = ws_job_companions(job, wheel, error);
     repair.root = repair.companions ? open_root(job, error) : NULL;
     return repair.root && ws_repair(&repair, error) &&
-           ws_job_publish(job, wheel, WS_OCCASION_REPAIR, error);
+           ws_job_publish(job, wheel, WS_AUDIT_REPAIR, error);
 }
 
 bool ws_command_repair(WsJob *job, GError **error)
@@ -49,6 +49,6 @@ bool ws_command_repair(WsJob *job, GError **error)
         return ws_job_publish_copy(job, wheel, error);
     if (!ws_job_tidy(job, wheel, error))
         return false;
-    return is_copied(job, wheel) ? ws_job_publish(job, wheel, WS_OCCASION_REPAIR, error)
+    return is_copied(job, wheel) ? ws_job_publish(job, wheel, WS_AUDIT_REPAIR, error)
                                  : repair_and_publish(job, wheel, error);
 }

@@ -25,5 +25,5 @@ bool ws_command_reseal(WsJob *job, GError **error)
            ws_job_tidy(job, wheel, error) &&
            ws_plan_identity(wheel, &settings->name, job->result->plan, error) &&
            ws_job_execute(job, wheel, NULL, error) &&
-           ws_job_publish(job, wheel, retags ? WS_OCCASION_RETAG : WS_OCCASION_RESEAL, error);
+           ws_job_publish(job, wheel, retags ? WS_AUDIT_RETAG : WS_AUDIT_RESEAL, error);
 }

@@ -115,7 +115,7 @@ const GPtrArray *ws_job_companions(WsJob *job, const WsWheel *wheel, GError **er
     return job->companions;
 }
 
-WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsOccasion occasion, GError **error)
+WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsAuditMode mode, GError **error)
 {
     const WsSettings *settings = job->settings;
     if (settings->baseline && !job->baseline)
@@ -130,8 +130,7 @@ WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsOccasion occasion, GEr
         .options = &settings->check,
         .excluded = job->excluded,
         .added_libraries = settings->repair.add_lib,
-        .occasion = occasion,
-        .is_dry_run = settings->dry_run && occasion != WS_OCCASION_CHECK,
+        .mode = mode,
         .companions = companions,
         .baseline = job->baseline,
         .hot_symbols = job->hot_symbols,

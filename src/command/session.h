@@ -48,4 +48,4 @@ bool ws_job_scan(WsJob *job, WsWheel *wheel, WsScanOptions options, GError **err
 const GPtrArray *ws_job_companions(WsJob *job, const WsWheel *wheel, GError **error);
 
 /* Runs the rules, and gives their findings to the result. */
-WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsOccasion occasion, GError **error);
+WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsAuditMode mode, GError **error);

@@ -210,7 +210,7 @@ def test_an_executable_stack_is_reported_or_on_request_cleared(machine):
     base = machine.has(HOST.library("libbase.so.1", flags=["-Wl,-z,execstack"]))
     module = HOST.extension("_core", needs=[base], flags=["-Wl,-z,execstack"])
     wheel = machine.wheel(members={CORE: module})
-    assert len(machine.repair(wheel, waive=["exec-stack"]).report.findings("exec-stack")) == 2
+    assert machine.refusal(wheel).count("'exec-stack'") == 2
     result = machine.repair(wheel, "--clear-execstack")
     for name in CORE, "libbase.so.1":
         assert "RWE" not in judges.readelf("--segments", result.file(name))

@@ -201,10 +201,10 @@ def test_alpine_bundles_all_but_its_c_library_and_zlib(machine, plat):
     assert result.bundled == {"libgcc_s.so.1"}
 
 
-def test_pages_that_are_too_small_came_with_the_input_and_are_a_warning(machine):
+def test_pages_that_are_too_small_are_an_error(machine):
     base = machine.has(AARCH64.library("libbase.so.1", flags=["-Wl,-z,max-page-size=4096"]))
-    result = machine.repair(machine.wheel(base, target=AARCH64), waive=["page-size"])
-    assert "page-size" in result.warnings
+    assert "page-size" in machine.refusal(machine.wheel(base, target=AARCH64))
+    result = machine.repair(machine.wheel(base, target=AARCH64), "--ignore", "page-size")
     assert result.value(target=AARCH64) == 2
 
 

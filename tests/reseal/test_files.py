@@ -142,3 +142,12 @@ def test_a_wheel_is_not_packed_into_itself(wheelseal, pure, where):
     (path.parent / "note").write_text("a note")
     report = wheelseal.reseal(path, where, "--add=dist=demo/data")
     assert Wheel(report.output).matching("demo/data/*") == ["demo/data/note"]
+
+
+def test_stray_files_that_it_packs_are_reported(wheelseal, pure, tmp_path):
+    path = pure({"demo/built.pyc": ""})
+    assert wheelseal.reseal(path, "--strict")["findings"] == []
+    (tmp_path / "data/.git").mkdir(parents=True)
+    (tmp_path / "data/.git/config").write_text("")
+    report = wheelseal.reseal(path, "--strict", "--add=data=demo/data", status=1)
+    assert report.finding("stray-file")["member"] == "demo/data/.git/config"

@@ -132,3 +132,18 @@ def test_a_broken_binary_cannot_be_retagged(wheelseal, needs_glibc_2_25):
     name = "demo/_core.abi3.so"
     path = tamper(needs_glibc_2_25, {name: Wheel(needs_glibc_2_25)[name][:200]})
     assert name in wheelseal.reseal(path, "--platform-tag", NEW, status=2)["error"]
+
+
+@pytest.mark.parametrize("dry", [[], ["--dry-run"]])
+def test_in_place_spares_another_wheel(wheelseal, pure, dry):
+    cpu, cuda = pure({"demo/a.py": "cpu"}), pure({"demo/a.py": "cuda"}, version="1.0+cu12")
+    report = wheelseal.reseal(cuda, "--in-place", "--local-version=", *dry, status=2)
+    assert cpu.name in report["error"]
+    assert (Wheel(cpu)["demo/a.py"], Wheel(cuda)["demo/a.py"]) == (b"cpu", b"cuda")
+
+
+def test_in_place_replaces_its_own_earlier_result(wheelseal, pure):
+    path = pure()
+    earlier = wheelseal.reseal(path, "-w", path.parent, "--build=1").output
+    assert wheelseal.reseal(path, "--in-place", "--build=1").output == earlier
+    assert list(path.parent.iterdir()) == [earlier]

@@ -92,11 +92,12 @@ def test_programs_and_musl_may_have_an_executable_stack(wheelseal, tmp_path):
     assert [report.findings() for report in wheelseal.reports("check", glibc, musl)] == [[], []]
 
 
-def test_repair_only_warns_of_what_came_with_the_input(wheelseal, tmp_path):
+def test_repair_writes_nothing_that_check_would_fail(wheelseal, tmp_path):
     flags = ["-Wl,-z,execstack,-z,max-page-size=4096"]
     path = module_wheel(tmp_path, AARCH64.extension("_core", flags=flags), platform="linux_aarch64")
-    repaired = wheelseal.repair(path)
-    assert repaired.rules("warning") == {"exec-stack", "page-size"}
+    refused = wheelseal.repair(path, status=1)
+    assert (refused.rules("error"), refused.output) == ({"exec-stack", "page-size"}, None)
+    repaired = wheelseal.repair(path, "--ignore=exec-stack", "--ignore=page-size")
     assert wheelseal.check(repaired.output, status=1).rules("error") == {"exec-stack", "page-size"}
 
 

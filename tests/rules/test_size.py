@@ -70,11 +70,12 @@ def test_growth_pairs_members_across_versions_and_hashes(wheelseal, tmp_path):
     assert grown == ["demo/model adds 5,000 bytes (4.9 KiB)"]
 
 
-def test_a_dry_run_judges_only_what_it_knows(wheelseal, tmp_path):
+def test_a_dry_run_has_the_findings_of_the_real_one(wheelseal, tmp_path):
     path = wheel_of(tmp_path, {MODULE: linked()}, platform=HOST.platform)
     limits = "--max-size", "1", "--max-unpacked-size", "1", "--max-lib-size", "1"
     report = wheelseal.repair(path, "--dry-run", "--pypi", *limits, status=1)
-    assert report.rules("error") == {"size-unpacked", "size-library"}
+    assert report.rules("error") == {"size-wheel", "size-unpacked", "size-library"}
+    assert report["findings"] == wheelseal.repair(path, "--pypi", *limits, status=1)["findings"]
 
 
 def test_a_baseline_in_a_folder_whose_name_looks_like_a_pattern(wheelseal, tmp_path):
