@@ -73,6 +73,10 @@ void ws_plan_set_field(WsPlan *plan, const char *member, const char *field, cons
 void ws_plan_report(WsPlan *plan, const WsRule *rule, const char *member, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
+/* Takes `message`. */
+void ws_plan_report_as(WsPlan *plan, const WsRule *rule, WsSeverity severity, const char *member,
+                       char *message);
+
 /* Has any operation changed the wheel so far? */
 bool ws_plan_has_effect(const WsPlan *plan);
 

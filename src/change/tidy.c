@@ -5,7 +5,6 @@
 #include "base/list.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "wheel/spelling.h"
 
 #define MOST_LINKS_IN_A_ROW 40 /* as Linux allows */
 #define MOST_NAMES_SHOWN 3

@@ -6,7 +6,8 @@ const WsRule ws_rule_option_unused = {
     WS_SEVERITY_WARNING,
     "An option, a pattern or a variable has no effect",
     "A pattern matches nothing, an option needs another that was not given, or a WHEELSEAL_ "
-    "variable names no option. What was asked for has not happened.",
+    "variable names no option. What was asked for has not happened. It is only a note "
+    "where the setting may be meant for another wheel, as in a recipe or a run on several wheels.",
     "correct the option, or leave it out",
     .flags = WS_RULE_CAVEAT,
 };

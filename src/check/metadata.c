@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "check/entry_points.h"
 #include "wheel/requirement.h"
-#include "wheel/spelling.h"
 
 /* uv forgives the slips that old releases are full of, such as ">=3.6.*". */
 static bool uv_reads_specifiers(const char *text)

@@ -103,6 +103,7 @@ static WsStatus run_command(Console *console, const WsArguments *arguments, GErr
         .recipe = arguments->config ? ws_recipe_read(arguments->config, environ, error)
                                     : ws_recipe_find(environ, error),
         .environment = ws_layer_from_environment(environ),
+        .stray_variables = ws_environment_find_strays(environ),
         .flags = g_ptr_array_ref(arguments->flags),
     };
     g_autoptr(WsSettings) settings =

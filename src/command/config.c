@@ -10,6 +10,7 @@ void ws_config_clear(WsConfig *config)
 {
     g_clear_pointer(&config->recipe, ws_recipe_free);
     g_clear_pointer(&config->environment, g_ptr_array_unref);
+    g_clear_pointer(&config->stray_variables, g_ptr_array_unref);
     g_clear_pointer(&config->flags, g_ptr_array_unref);
 }
 

@@ -7,8 +7,9 @@
 /* Each beats the one before it. All but the flags may be NULL. */
 typedef struct {
     WsRecipe *recipe;
-    GPtrArray *environment; /* a layer */
-    GPtrArray *flags;       /* a layer */
+    GPtrArray *environment;     /* a layer */
+    GPtrArray *flags;           /* a layer */
+    GPtrArray *stray_variables; /* from ws_environment_find_strays() */
 } WsConfig;
 
 void ws_config_clear(WsConfig *config);

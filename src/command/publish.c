@@ -5,6 +5,7 @@
 #include "change/execute.h"
 #include "change/files.h"
 #include "change/tidy.h"
+#include "command/unused.h"
 #include "wheel/seal.h"
 
 #include <errno.h>
@@ -134,7 +135,7 @@ static bool write_and_judge(WsJob *job, WsWheel *wheel, Write *write_wheel, WsAu
                             GError **error)
 {
     g_autofree char *path = output_path(job, wheel);
-    if (!require_free(job, path, error))
+    if (!require_free(job, path, error) || !ws_job_report_unused(job, wheel, error))
         return false;
     g_autoptr(WsContent) original =
         job->settings->in_place ? ws_content_ref(wheel->zip->content) : NULL;
@@ -167,5 +168,6 @@ bool ws_job_publish(WsJob *job, WsWheel *wheel, WsAuditMode mode, GError **error
 
 bool ws_job_publish_copy(WsJob *job, WsWheel *wheel, GError **error)
 {
+    ws_job_report_unused_by_copy(job);
     return write_and_judge(job, wheel, write_copy, WS_AUDIT_REPAIR, error);
 }

@@ -1,6 +1,7 @@
 #include "change/identity.h"
 #include "command/jobs.h"
 #include "command/publish.h"
+#include "command/unused.h"
 #include "wheel/open.h"
 
 static WsWheel *open_input(const char *path, const WsSettings *settings, GError **error)
@@ -19,6 +20,7 @@ bool ws_command_reseal(WsJob *job, GError **error)
     if (!ws_job_edit_files(job, wheel, false, error))
         return false;
 
+    ws_job_report_unused_tags(job, wheel->name);
     /* Only new tags make a new promise about the binaries. */
     bool retags = ws_identity_changes_tags(wheel, &settings->name);
     return ws_job_scan(job, wheel, (WsScanOptions){.examine_binaries = retags}, error) &&

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "command/jobs.h"
 #include "command/patterns.h"
+#include "command/unused.h"
 
 GPtrArray *ws_results_new(void)
 {
@@ -113,11 +114,17 @@ GPtrArray *ws_run(WsCommand command, const WsConfig *config, const GPtrArray *op
     /* A mistake in the last wheel's settings is found before the first wheel is written. */
     g_autoptr(GPtrArray) settings =
         g_ptr_array_new_with_free_func((GDestroyNotify)ws_settings_free);
-    WS_EACH (const WsResult, result, results) {
+    WS_EACH (WsResult, result, results) {
         WsSettings *own = ws_config_for_wheel(config, command, result->path, error);
         if (!own)
             return NULL;
         g_ptr_array_add(settings, own);
+        if (config->stray_variables &&
+            !ws_report_stray_variables(config->stray_variables, own, result->plan, error))
+            return NULL;
+        WS_EACH (const WsAssignment, assignment, own->assignments)
+            if (assignment->source == WS_SOURCE_RECIPE && !result->recipe)
+                result->recipe = g_strdup(ws_recipe_path(config->recipe));
     }
 
     g_autoptr(WsSession) session = ws_session_new(inputs, observer->progress);

@@ -1,9 +1,12 @@
 #include "command/session.h"
 
-#include "command/symbol_list.h"
+#include "base/text.h"
 #include "wheel/open.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#define SECTION_PREFIX ".text."
 
 static GHashTable *new_table(GDestroyNotify free_value)
 {
@@ -15,6 +18,7 @@ WsSession *ws_session_new(const GPtrArray *inputs, WsProgress *progress)
     WsSession *session = g_new(WsSession, 1);
     *session = (WsSession){
         .progress = progress,
+        .wheel_count = inputs->len,
         .packs = ws_pack_cache_new(),
         .releases = ws_releases_new(),
         .roots = new_table((GDestroyNotify)ws_root_free),
@@ -63,10 +67,42 @@ void ws_job_clear(WsJob *job)
     g_clear_pointer(&job->baseline, ws_wheel_free);
 }
 
+static bool read_names(const char *path, GHashTable *names, GError **error)
+{
+    g_autoptr(WsContent) content = ws_content_open(path, error);
+    g_autofree char *text =
+        content ? ws_content_dup(content, 0, ws_content_size(content), error) : NULL;
+    if (!text)
+        return false;
+    if (!g_utf8_validate_len(text, ws_content_size(content), NULL))
+        return ws_fail(error, WS_ERROR_USAGE, "it is not UTF-8 text; save it as that");
+    g_autoptr(GPtrArray) lines = ws_strings_split(ws_text_skip_bom(text), "\r\n");
+    WS_EACH (char, line, lines) {
+        line[strcspn(line, "#")] = '\0';
+        if (*g_strstrip(line))
+            g_hash_table_add(names, g_strdup(line + (g_str_has_prefix(line, SECTION_PREFIX)
+                                                         ? strlen(SECTION_PREFIX)
+                                                         : 0)));
+    }
+    return g_hash_table_size(names) > 0 ||
+           ws_fail(error, WS_ERROR_USAGE, "it names no function; list one on each line");
+}
+
+/* The set of the names in the file of --hot-symbols. A line may be a section's name, as in a linker
+ * script. */
+static GHashTable *read_hot_symbols(const char *path, GError **error)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (read_names(path, names, error))
+        return g_steal_pointer(&names);
+    g_prefix_error(error, "--hot-symbols %s: ", path);
+    return NULL;
+}
+
 bool ws_job_scan(WsJob *job, WsWheel *wheel, WsScanOptions options, GError **error)
 {
     if (job->settings->hot_symbols && !job->hot_symbols) {
-        job->hot_symbols = ws_symbol_list_read(job->settings->hot_symbols, error);
+        job->hot_symbols = read_hot_symbols(job->settings->hot_symbols, error);
         if (!job->hot_symbols)
             return false;
     }

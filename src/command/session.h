@@ -11,6 +11,7 @@
 
 typedef struct {
     WsProgress *progress;
+    guint wheel_count;
     WsPackCache *packs;
     GHashTable *releases;
     GHashTable *roots;      /* --sysroot, or "", to WsRoot */

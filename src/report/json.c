@@ -31,6 +31,7 @@ static json_t *describe_result(WsCommand command, const WsResult *result)
     json_t *wheel = json_object();
     json_object_set_new(wheel, "path", ws_json_text(result->path));
     json_object_set_new(wheel, "old_path", ws_json_text(result->old_path));
+    json_object_set_new(wheel, "recipe", ws_json_text(result->recipe));
     json_object_set_new(wheel, "status", json_integer(ws_result_status(result)));
     json_object_set_new(wheel, "error",
                         ws_json_text(result->error ? result->error->message : NULL));

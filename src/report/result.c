@@ -16,6 +16,7 @@ void ws_result_free(WsResult *result)
 {
     g_free(result->path);
     g_free(result->old_path);
+    g_free(result->recipe);
     g_free(result->output);
     g_free(result->sha256);
     g_free(result->planned_output);

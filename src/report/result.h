@@ -26,6 +26,7 @@ typedef enum {
 typedef struct {
     char *path;
     char *old_path; /* for `diff`, where `path` is the new wheel; else NULL */
+    char *recipe;   /* the file that gave some of the settings; or NULL */
     char *output;   /* NULL unless a wheel was written; so for the next */
     char *sha256;
     char *planned_output; /* in a dry run; else NULL */

@@ -101,6 +101,8 @@ static void write_opening(WsPen *pen, const WsResult *result)
         return;
     }
     ws_pen_line(pen, WS_INK_BOLD, "%s", result->path);
+    if (result->recipe)
+        ws_pen_line(pen, WS_INK_FAINT, "  with the settings of %s", result->recipe);
     g_autoptr(GPtrArray) actions = ws_plan_actions(result->plan);
     write_actions(pen, actions);
     if (result->facts)

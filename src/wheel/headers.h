@@ -37,6 +37,12 @@ bool ws_headers_require_short_values(const WsHeaders *headers, GError **error);
 void ws_headers_set_all(WsHeaders *headers, const char *key, const GPtrArray *values);
 void ws_headers_set(WsHeaders *headers, const char *key, const char *value);
 
+/* Has the first field of this key spaces after its value? `headers` may be NULL. */
+bool ws_headers_is_padded(const WsHeaders *headers, const char *key);
+
+/* Writes each field of this key as "Key: value" on one line. Says whether that changed any. */
+bool ws_headers_respell(WsHeaders *headers, const char *key);
+
 /* Takes in the fields that follow a blank line, where appending to a file leaves them unread. */
 void ws_headers_close_gaps(WsHeaders *headers);
 

@@ -51,3 +51,8 @@ def test_a_folder_on_the_command_line_protects_the_input(wheelseal, wheel, tmp_p
     output = wheelseal.reseal(wheel, "-w", "out", env={"WHEELSEAL_IN_PLACE": "1"}).output
     assert output.parent == tmp_path / "out"
     assert wheel.read_bytes() == before
+
+
+@pytest.mark.parametrize("env", [{"MAX_JOBS": "0"}, {"MAX_JOBS": "auto"}, {"TMPDIR": "/no/folder"}])
+def test_common_variables_are_taken_as_other_tools_take_them(wheelseal, wheel, env):
+    assert wheelseal.reseal(wheel, "--dry-run", "--strict", env=env)["findings"] == []

@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "command/recipe/table.h"
 #include "command/recipe/toml.h"
-#include "command/settings/options.h"
+#include "command/settings/layer.h"
 
 #include <string.h>
 
@@ -12,20 +12,23 @@
 #define SHARED_FILE "pyproject.toml"
 
 struct WsRecipe {
+    char *path;
     GPtrArray *tables; /* WsRecipeTable */
 };
 
 static WsRecipe *new_recipe(void)
 {
-    WsRecipe *recipe = g_new(WsRecipe, 1);
+    WsRecipe *recipe = g_new0(WsRecipe, 1);
     recipe->tables = g_ptr_array_new_with_free_func((GDestroyNotify)ws_recipe_table_free);
     return recipe;
 }
 
 void ws_recipe_free(WsRecipe *recipe)
 {
-    if (recipe)
-        g_ptr_array_unref(recipe->tables);
+    if (!recipe)
+        return;
+    g_free(recipe->path);
+    g_ptr_array_unref(recipe->tables);
     g_free(recipe);
 }
 
@@ -89,6 +92,10 @@ static WsRecipe *interpret(const char *path, const GString *text, char **environ
     WsRecipeFile file = {path, environment};
     if (table && !ws_recipe_table_read(&file, table, recipe->tables, error))
         return NULL;
+    recipe->path = g_strdup(path);
+    WS_EACH (const WsRecipeTable, each, recipe->tables)
+        WS_EACH (WsAssignment, assignment, each->layer)
+            assignment->source = WS_SOURCE_RECIPE;
     return g_steal_pointer(&recipe);
 }
 
@@ -116,6 +123,11 @@ WsRecipe *ws_recipe_find(char **environment, GError **error)
     if (!strstr(text->str, "wheelseal") && strlen(text->str) == text->len)
         return new_recipe();
     return interpret(SHARED_FILE, text, environment, error);
+}
+
+const char *ws_recipe_path(const WsRecipe *recipe)
+{
+    return recipe->path;
 }
 
 void ws_recipe_add_layers(const WsRecipe *recipe, const char *wheel_name, GPtrArray *layers)

@@ -15,6 +15,9 @@ WsRecipe *ws_recipe_find(char **environment, GError **error);
 void ws_recipe_free(WsRecipe *recipe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsRecipe, ws_recipe_free)
 
+/* NULL if there is no file. */
+const char *ws_recipe_path(const WsRecipe *recipe);
+
 /* Lends the main table as a layer (settings/layer.h), then each override that selects the wheel.
  * `wheel_name` may be NULL. */
 void ws_recipe_add_layers(const WsRecipe *recipe, const char *wheel_name, GPtrArray *layers);

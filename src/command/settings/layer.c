@@ -1,6 +1,9 @@
 #include "command/settings/layer.h"
 
 #include "base/list.h"
+#include "base/text.h"
+
+#include <string.h>
 
 static void free_assignment(void *pointer)
 {
@@ -49,9 +52,9 @@ bool ws_layer_add(GPtrArray *layer, const WsOption *option, const char *value, c
     return true;
 }
 
-static void read_variable(GPtrArray *layer, const WsOption *option, char **environment,
-                          const char *name)
+static void read_variable(GPtrArray *layer, const WsOption *option, char **environment)
 {
+    g_autofree char *name = ws_option_variable(option);
     const char *value = g_environ_getenv(environment, name);
     if (!value || !*value)
         return;
@@ -65,6 +68,17 @@ static void read_variable(GPtrArray *layer, const WsOption *option, char **envir
         ws_layer_defer(layer, option, *word, name);
 }
 
+/* As other tools take them: MAX_JOBS=0 asks for the default, and so does a TMPDIR that is gone. */
+static void read_common_variable(GPtrArray *layer, const WsOption *option, char **environment)
+{
+    const char *value = g_environ_getenv(environment, option->variable);
+    if (!value || !*value ||
+        (g_str_equal(option->name, "jobs") && ws_text_matches("0+|-1|auto", value)) ||
+        (g_str_equal(option->name, "temp-dir") && !g_file_test(value, G_FILE_TEST_IS_DIR)))
+        return;
+    ws_layer_defer(layer, option, value, option->variable)->source = WS_SOURCE_COMMON_VARIABLE;
+}
+
 GPtrArray *ws_layer_from_environment(char **environment)
 {
     GPtrArray *layer = ws_layer_new();
@@ -72,11 +86,26 @@ GPtrArray *ws_layer_from_environment(char **environment)
         if (option->is_flag_only)
             continue;
         if (option->variable)
-            read_variable(layer, option, environment, option->variable);
-        g_autofree char *own = ws_option_variable(option);
-        read_variable(layer, option, environment, own);
+            read_common_variable(layer, option, environment);
+        read_variable(layer, option, environment);
     }
     return layer;
+}
+
+GPtrArray *ws_environment_find_strays(char **environment)
+{
+    g_autoptr(GPtrArray) known = ws_strings_new();
+    for (const WsOption *option = ws_options; option->name; option++)
+        if (!option->is_flag_only)
+            g_ptr_array_add(known, ws_option_variable(option));
+    GPtrArray *strays = ws_strings_new();
+    for (char **entry = environment; *entry; entry++) {
+        g_autofree char *name = g_strndup(*entry, strcspn(*entry, "="));
+        if (ws_glob_matches(WS_VARIABLE_PREFIX "*=?*", *entry) && !ws_strings_contain(known, name))
+            ws_strings_add_once(strays, name);
+    }
+    ws_strings_sort(strays);
+    return strays;
 }
 
 static bool is_superseded(const GPtrArray *assignments, guint index)
@@ -113,8 +142,13 @@ WsSettings *ws_layers_resolve(const GPtrArray *layers, WsCommand command, WsScop
                 g_ptr_array_add(assignments, assignment);
 
     g_autoptr(WsSettings) settings = ws_settings_new();
-    WS_EACH (const WsAssignment, assignment, assignments)
-        if (!is_superseded(assignments, assignment_index) && !apply(assignment, settings, error))
+    WS_EACH (WsAssignment, assignment, assignments) {
+        if (is_superseded(assignments, assignment_index))
+            continue;
+        if (!apply(assignment, settings, error))
             return NULL;
+        if (assignment->value)
+            g_ptr_array_add(settings->assignments, assignment);
+    }
     return g_steal_pointer(&settings);
 }

@@ -5,11 +5,18 @@
 #include "command/settings/options.h"
 #include "command/settings/settings.h"
 
+typedef enum {
+    WS_SOURCE_TYPED,           /* a flag, or WHEELSEAL_<NAME> */
+    WS_SOURCE_RECIPE,          /* which serves many wheels and commands */
+    WS_SOURCE_COMMON_VARIABLE, /* which may be meant for another program */
+} WsSource;
+
 typedef struct {
     const WsOption *option;
     char *value;   /* NULL restores the default */
     char *origin;  /* for messages: "--jobs", "MAX_JOBS" or "wheelseal.toml:3: jobs" */
     GError *fault; /* why there is no value, which matters only if it is used; or NULL */
+    WsSource source;
 } WsAssignment;
 
 GPtrArray *ws_layer_new(void);
@@ -24,6 +31,9 @@ bool ws_layer_add(GPtrArray *layer, const WsOption *option, const char *value, c
 
 /* WHEELSEAL_<NAME>, and before it the option's other variable. An empty variable is not set. */
 GPtrArray *ws_layer_from_environment(char **environment);
+
+/* The WHEELSEAL_ variables that set no option, as a string list. */
+GPtrArray *ws_environment_find_strays(char **environment);
 
 typedef enum {
     WS_SCOPE_RUN, /* only the options that no override can set */

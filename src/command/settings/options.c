@@ -181,7 +181,7 @@ const char *ws_option_suggest(const char *typed, guint commands)
 char *ws_option_variable(const WsOption *option)
 {
     g_autofree char *capitals = g_ascii_strup(option->name, -1);
-    return g_strconcat("WHEELSEAL_", g_strdelimit(capitals, "-", '_'), NULL);
+    return g_strconcat(WS_VARIABLE_PREFIX, g_strdelimit(capitals, "-", '_'), NULL);
 }
 
 GPtrArray *ws_option_choices(const WsOption *option)

@@ -50,6 +50,8 @@ const WsOption *ws_option_find(const char *name);
 /* The nearest name among the options of these commands, or NULL. */
 const char *ws_option_suggest(const char *typed, guint commands);
 
+#define WS_VARIABLE_PREFIX "WHEELSEAL_"
+
 /* "WHEELSEAL_WHEEL_DIR". */
 char *ws_option_variable(const WsOption *option);
 

@@ -35,6 +35,8 @@ typedef struct {
     char *config;
     bool help;
     bool version;
+
+    GPtrArray *assignments; /* WsAssignment, lent by the layers: those that gave these values */
 } WsSettings;
 
 /* With the defaults. */

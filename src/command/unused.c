@@ -1,0 +1,198 @@
+#include "command/unused.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "command/patterns.h"
+#include "command/settings/layer.h"
+#include "platform/library.h"
+#include "wheel/requirement.h"
+#include "wheel/version.h"
+
+#include <string.h>
+
+static char *squash(const char *name)
+{
+    g_autoptr(GPtrArray) words = ws_strings_split(name, "-_");
+    return ws_strings_join(words, "");
+}
+
+bool ws_report_stray_variables(const GPtrArray *names, const WsSettings *settings, WsPlan *plan,
+                               GError **error)
+{
+    WS_EACH (const char, name, names) {
+        g_autofree char *typed = g_ascii_strdown(name + strlen(WS_VARIABLE_PREFIX), -1);
+        const char *nearest = ws_option_suggest(g_strdelimit(typed, "_", '-'), WS_EVERY_COMMAND);
+        const WsOption *option = nearest ? ws_option_find(nearest) : NULL;
+        if (!option || option->is_flag_only) {
+            /* Scripts keep the version to install in WHEELSEAL_VERSION. */
+            ws_plan_report_as(plan, &ws_rule_option_unused,
+                              g_str_equal(typed, "version") ? WS_SEVERITY_NOTE
+                                                            : WS_SEVERITY_WARNING,
+                              NULL, g_strdup_printf("the variable %s sets no option", name));
+            continue;
+        }
+        g_autofree char *meant = ws_option_variable(option);
+        g_autofree char *letters = squash(typed);
+        g_autofree char *meant_letters = squash(nearest);
+        if (settings->in_place || g_str_equal(letters, meant_letters))
+            return ws_fail(error, WS_ERROR_USAGE,
+                           "the variable %s sets no option; did you mean %s?", name, meant);
+        ws_plan_report(plan, &ws_rule_option_unused, NULL,
+                       "the variable %s sets no option; did you mean %s?", name, meant);
+    }
+    return true;
+}
+
+static bool is_option(const WsAssignment *assignment, const char *pattern)
+{
+    return ws_text_matches(pattern, assignment->option->name);
+}
+
+/* A recipe serves many runs, so what one of them leaves unused is only a note. */
+static void report(const WsJob *job, const WsAssignment *assignment, bool is_mistake,
+                   const char *reason)
+{
+    bool is_flag = assignment->option->kind == WS_OPTION_FLAG;
+    bool is_on = true;
+    if (is_flag)
+        ws_setting_parse_flag(assignment->value, &is_on, NULL);
+    if (!is_on || assignment->source == WS_SOURCE_COMMON_VARIABLE)
+        return;
+    bool warns = is_mistake && assignment->source == WS_SOURCE_TYPED;
+    ws_plan_report_as(job->result->plan, &ws_rule_option_unused,
+                      warns ? WS_SEVERITY_WARNING : WS_SEVERITY_NOTE, NULL,
+                      g_strdup_printf("%s%s%s has no effect, since %s", assignment->origin,
+                                      is_flag ? "" : " ", is_flag ? "" : assignment->value,
+                                      reason));
+}
+
+/* Of several wheels, another may need what this one does not. */
+static bool is_only_wheel(const WsJob *job)
+{
+    return job->session->wheel_count == 1;
+}
+
+/* Why the other options leave this one nothing to do; or NULL. */
+static const char *find_overruled(const WsAssignment *assignment, const WsRepairOptions *options)
+{
+    if (is_option(assignment, "strip-program") && !options->strip && !options->strip_debug)
+        return "neither --strip nor --strip-debug is given";
+    if (is_option(assignment, "strip-debug") && options->strip)
+        return "--strip removes all symbols";
+    if (is_option(assignment, "only-plat") && g_str_equal(options->plat, "auto"))
+        return "--plat names no tag";
+    if (is_option(assignment, "only-plat") && options->no_update_tags)
+        return "--no-update-tags keeps the tags";
+    if (is_option(assignment, "ld-library-path") && (options->ldpaths || options->sysroot))
+        return "--ldpaths or --sysroot is given";
+    return NULL;
+}
+
+static bool has_preloaded(const GPtrArray *wheels, char *pattern)
+{
+    g_autoptr(GPtrArray) patterns = g_ptr_array_new();
+    g_ptr_array_add(patterns, pattern);
+    WS_EACH (const WsWheel, wheel, wheels)
+        WS_EACH (const WsMember, member, wheel->members)
+            if (member->binary && member->binary->kind == WS_BINARY_LIBRARY &&
+                (ws_glob_matches(pattern, member->name) ||
+                 ws_library_match(patterns, ws_path_base(member->name), member->binary)))
+                return true;
+    return false;
+}
+
+/* Adds the projects that a wheel requires, and the libraries that it needs, to a set. */
+static void add_needs(GHashTable *needs, const WsWheel *wheel)
+{
+    g_autoptr(GPtrArray) values = ws_headers_get_all(wheel->metadata, "Requires-Dist");
+    WS_EACH (const char, value, values) {
+        g_autoptr(WsRequirement) requirement = ws_requirement_parse(value);
+        if (requirement)
+            g_hash_table_add(needs, g_strdup(requirement->project));
+    }
+    WS_EACH (const WsMember, member, wheel->members)
+        for (guint i = 0; member->binary && i < member->binary->needed->len; i++)
+            g_hash_table_add(needs, g_strdup(member->binary->needed->pdata[i]));
+}
+
+static bool is_needed(const WsWheel *companion, const GPtrArray *wheels)
+{
+    g_autoptr(GHashTable) needs = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    WS_EACH (const WsWheel, wheel, wheels)
+        if (wheel != companion)
+            add_needs(needs, wheel);
+    WS_EACH (const WsMember, member, companion->members)
+        if (member->binary &&
+            (g_hash_table_contains(needs, ws_path_base(member->name)) ||
+             (member->binary->soname && g_hash_table_contains(needs, member->binary->soname))))
+            return true;
+    g_autofree char *project = ws_project_normalize(companion->name->project);
+    return g_hash_table_contains(needs, project);
+}
+
+/* One wheel that is needed justifies a pattern. */
+static bool names_needed_wheel(const WsJob *job, const char *pattern, const GPtrArray *wheels)
+{
+    g_autoptr(GPtrArray) paths = ws_strings_new();
+    ws_pattern_expand(pattern, paths, NULL);
+    WS_EACH (const char, path, paths) {
+        const WsWheel *companion = g_hash_table_lookup(job->session->companions, path);
+        if (companion && is_needed(companion, wheels))
+            return true;
+    }
+    return false;
+}
+
+bool ws_job_report_unused(WsJob *job, const WsWheel *wheel, GError **error)
+{
+    const GPtrArray *companions = ws_job_companions(job, wheel, error);
+    if (!companions)
+        return false;
+    g_autoptr(GPtrArray) wheels = g_ptr_array_copy((GPtrArray *)companions, NULL, NULL);
+    g_ptr_array_add(wheels, (WsWheel *)wheel);
+    /* One command line often serves the wheels of every system, and only Linux's are examined. */
+    bool is_mistake = is_only_wheel(job) && ws_wheel_platform(wheel).arch;
+    WS_EACH (const WsAssignment, assignment, job->settings->assignments) {
+        const char *overruled = find_overruled(assignment, &job->settings->repair);
+        if (overruled)
+            report(job, assignment, true, overruled);
+        else if (is_option(assignment, "preload") && !has_preloaded(wheels, assignment->value))
+            report(job, assignment, is_mistake, "the pattern matches no library");
+        else if (is_option(assignment, "with") &&
+                 !names_needed_wheel(job, assignment->value, wheels))
+            report(job, assignment, is_mistake,
+                   "nothing requires that project or needs its libraries");
+    }
+    return true;
+}
+
+void ws_job_report_unused_by_copy(WsJob *job)
+{
+    WS_EACH (const WsAssignment, assignment, job->settings->assignments) {
+        /* These ask for a change to this wheel; the rest say how to treat binaries, if it has any.
+         */
+        bool is_order = is_option(
+            assignment, "zip-compression-level|source-date-epoch|add-lib|replace|drop|rpath");
+        if (is_order || assignment->option->commands == WS_REPAIR)
+            report(job, assignment, is_order && is_only_wheel(job),
+                   "a pure wheel is copied as it is");
+    }
+}
+
+void ws_job_report_unused_tags(WsJob *job, const WsWheelName *name)
+{
+    static const char *const options[] = {"python-tag", "abi-tag", "platform-tag"};
+    WS_EACH (const WsAssignment, assignment, job->settings->assignments) {
+        for (WsTagKind kind = 0; kind < WS_TAG_KINDS; kind++) {
+            if (!is_option(assignment, options[kind]) || *assignment->value != '-')
+                continue;
+            g_autoptr(GPtrArray) tags = ws_strings_split(assignment->value + 1, ".");
+            bool removes = false;
+            WS_EACH (const char, tag, tags)
+                removes |= ws_strings_contain(name->tags[kind], tag);
+            if (!removes)
+                report(job, assignment, is_only_wheel(job), "the wheel has no such tag");
+        }
+    }
+}
