@@ -39,9 +39,12 @@ const char *ws_json_get_text(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
-guint64 ws_json_get_count(const json_t *object, const char *key)
+json_t *ws_json_require(const json_t *object, const char *key)
 {
-    return (guint64)json_integer_value(json_object_get(object, key));
+    json_t *field = json_object_get(object, key);
+    if (!field)
+        g_error("a JSON object of our own lacks \"%s\"", key);
+    return field;
 }
 
 char *ws_json_join(const json_t *texts, const char *separator)

@@ -17,9 +17,11 @@ json_t *ws_json_texts(const GPtrArray *strings);
 
 json_t *ws_json_count(guint64 count);
 
-/* A field that is absent gives NULL, or 0. */
+/* A field that is absent gives NULL. */
 const char *ws_json_get_text(const json_t *object, const char *key);
-guint64 ws_json_get_count(const json_t *object, const char *key);
+
+/* Lends a field that we wrote ourselves, so that its absence is a bug. */
+json_t *ws_json_require(const json_t *object, const char *key);
 
 /* Of an array of strings. */
 char *ws_json_join(const json_t *texts, const char *separator);

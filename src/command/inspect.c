@@ -2,8 +2,7 @@
  */
 #include "command/jobs.h"
 #include "command/unused.h"
-#include "report/diff/diff.h"
-#include "report/show/show.h"
+#include "report/facts.h"
 #include "wheel/open.h"
 
 static bool examine(WsJob *job, bool keeps_facts, GError **error)

@@ -23,13 +23,13 @@ static void clear_run(void *run)
     g_ptr_array_unref(((Run *)run)->groups);
 }
 
-static GArray *find_runs(const WsPen *pen, const WsResult *result)
+static GArray *find_runs(const WsPrinter *printer, const WsResult *result)
 {
     GArray *runs = ws_array_new(sizeof(Run), clear_run);
     g_autoptr(GHashTable) groups = g_hash_table_new(ws_hash_text, g_str_equal);
     Run *run = NULL;
     WS_EACH (WsFinding, finding, result->findings) {
-        if (pen->style.quiet && finding->severity != WS_SEVERITY_ERROR)
+        if (printer->style.quiet && finding->severity != WS_SEVERITY_ERROR)
             continue;
         if (!run || run->first->rule != finding->rule ||
             run->first->severity != finding->severity) {
@@ -39,7 +39,7 @@ static GArray *find_runs(const WsPen *pen, const WsResult *result)
                          g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
             g_hash_table_remove_all(groups);
         }
-        bool may_group = finding->member && !pen->style.verbose;
+        bool may_group = finding->member && !printer->style.verbose;
         GPtrArray *group = may_group ? g_hash_table_lookup(groups, finding->message) : NULL;
         if (!group) {
             group = g_ptr_array_new();
@@ -53,124 +53,125 @@ static GArray *find_runs(const WsPen *pen, const WsResult *result)
     return runs;
 }
 
-static void write_label(WsPen *pen, const WsFinding *finding)
+static void write_label(WsPrinter *printer, const WsFinding *finding)
 {
-    ws_pen_write(pen, ws_severity_ink(finding->severity), "%s[%s]",
-                 ws_severity_name(finding->severity), finding->rule->id);
-    ws_pen_write(pen, WS_INK_PLAIN, ": ");
+    ws_print(printer, ws_severity_color(finding->severity), "%s[%s]",
+             ws_severity_name(finding->severity), finding->rule->id);
+    ws_print(printer, WS_COLOR_PLAIN, ": ");
 }
 
-static void write_fact(WsPen *pen, const WsFinding *finding)
+static void write_fact(WsPrinter *printer, const WsFinding *finding)
 {
     if (finding->member) {
-        ws_pen_write(pen, WS_INK_BOLD, "%s", finding->member);
-        ws_pen_write(pen, WS_INK_PLAIN, ": ");
+        ws_print(printer, WS_COLOR_BOLD, "%s", finding->member);
+        ws_print(printer, WS_COLOR_PLAIN, ": ");
     }
-    ws_pen_write(pen, WS_INK_PLAIN, "%s", finding->message);
+    ws_print(printer, WS_COLOR_PLAIN, "%s", finding->message);
 }
 
-static void write_group(WsPen *pen, const GPtrArray *group)
+static void write_group(WsPrinter *printer, const GPtrArray *group)
 {
     const WsFinding *first = group->pdata[0];
-    write_fact(pen, first);
-    ws_pen_end_line(pen);
-    guint shown = ws_pen_limit(pen, first->details->len, MOST_DETAILS);
+    write_fact(printer, first);
+    ws_print_end_line(printer);
+    guint shown = ws_printer_limit(printer, first->details->len, MOST_DETAILS);
     for (guint i = 0; i < shown; i++) {
-        ws_pen_tab(pen, INDENT);
-        ws_pen_line(pen, WS_INK_PLAIN, "%s", (const char *)first->details->pdata[i]);
+        ws_print_tab(printer, INDENT);
+        ws_print_line(printer, WS_COLOR_PLAIN, "%s", (const char *)first->details->pdata[i]);
     }
-    ws_pen_rest(pen, INDENT, first->details->len, shown);
+    ws_print_rest(printer, INDENT, first->details->len, shown);
 
-    shown = ws_pen_limit(pen, group->len - 1, MOST_REPEATS);
+    shown = ws_printer_limit(printer, group->len - 1, MOST_REPEATS);
     for (guint i = 1; i <= shown; i++) {
-        ws_pen_tab(pen, INDENT);
-        ws_pen_write(pen, WS_INK_FAINT, "likewise ");
-        ws_pen_line(pen, WS_INK_PLAIN, "%s", ((const WsFinding *)group->pdata[i])->member);
+        ws_print_tab(printer, INDENT);
+        ws_print(printer, WS_COLOR_FAINT, "likewise ");
+        ws_print_line(printer, WS_COLOR_PLAIN, "%s", ((const WsFinding *)group->pdata[i])->member);
     }
-    ws_pen_rest(pen, INDENT, group->len - 1, shown);
+    ws_print_rest(printer, INDENT, group->len - 1, shown);
 }
 
 /* What follows the `shown` groups of a run. */
-static void write_ending(WsPen *pen, const Run *run, guint shown)
+static void write_ending(WsPrinter *printer, const Run *run, guint shown)
 {
     guint left_out = 0;
     WS_EACH (const GPtrArray, group, run->groups)
         left_out += group_index < shown ? 0 : group->len;
     if (left_out > 0) {
-        ws_pen_tab(pen, INDENT);
-        ws_pen_line(pen, WS_INK_FAINT, "and %s more of this rule (-v lists all)",
-                    ws_count_text(left_out).text);
+        ws_print_tab(printer, INDENT);
+        ws_print_line(printer, WS_COLOR_FAINT, "and %s more of this rule (-v lists all)",
+                      ws_count_text(left_out).text);
     }
-    ws_pen_tab(pen, INDENT);
-    ws_pen_write(pen, WS_INK_GREEN, "remedy: ");
-    ws_pen_wrap(pen, run->first->rule->remedy);
+    ws_print_tab(printer, INDENT);
+    ws_print(printer, WS_COLOR_GREEN, "remedy: ");
+    ws_print_wrap(printer, run->first->rule->remedy);
 }
 
-void ws_write_findings(WsPen *pen, const WsResult *result)
+void ws_write_findings(WsPrinter *printer, const WsResult *result)
 {
-    g_autoptr(GArray) runs = find_runs(pen, result);
+    g_autoptr(GArray) runs = find_runs(printer, result);
     WS_EACH_IN_ARRAY (const Run, run, runs) {
-        guint shown = ws_pen_limit(pen, run->groups->len, MOST_GROUPS);
+        guint shown = ws_printer_limit(printer, run->groups->len, MOST_GROUPS);
         for (guint i = 0; i < shown; i++) {
-            write_label(pen, run->first);
-            write_group(pen, run->groups->pdata[i]);
+            write_label(printer, run->first);
+            write_group(printer, run->groups->pdata[i]);
         }
-        write_ending(pen, run, shown);
+        write_ending(printer, run, shown);
     }
 }
 
-void ws_write_findings_briefly(WsPen *pen, const WsResult *result)
+void ws_write_findings_briefly(WsPrinter *printer, const WsResult *result)
 {
-    g_autoptr(GArray) runs = find_runs(pen, result);
+    g_autoptr(GArray) runs = find_runs(printer, result);
     WS_EACH_IN_ARRAY (const Run, run, runs) {
-        write_label(pen, run->first);
-        write_fact(pen, run->first);
+        write_label(printer, run->first);
+        write_fact(printer, run->first);
         if (run->count > 1)
-            ws_pen_write(pen, WS_INK_FAINT, " (and %s more)", ws_count_text(run->count - 1).text);
-        ws_pen_end_line(pen);
+            ws_print(printer, WS_COLOR_FAINT, " (and %s more)", ws_count_text(run->count - 1).text);
+        ws_print_end_line(printer);
     }
 }
 
-/* Has a pen without colour write into a string of its own. */
-static WsPen start_draft(const WsPen *pen, GString *draft)
+/* Has a printer without colour write into a string of its own. */
+static WsPrinter start_draft(const WsPrinter *printer, GString *draft)
 {
-    WsPen drafting = ws_pen_start(draft, &pen->style);
+    WsPrinter drafting = ws_printer_start(draft, &printer->style);
     drafting.style.has_color = false;
     return drafting;
 }
 
 /* Turns the lines of a draft into one. No `file` is given, as a member is not in the repository. */
-static void annotate(WsPen *pen, WsSeverity severity, const char *title, GString *draft)
+static void annotate(WsPrinter *printer, WsSeverity severity, const char *title, GString *draft)
 {
     static const char *const commands[] = {"notice", "warning", "error"};
     g_string_truncate(draft, draft->len - 1);
     g_string_replace(draft, "%", "%25", 0);
     g_string_replace(draft, "\n", "%0A", 0);
-    g_string_append_printf(pen->out, "::%s title=%s::%s\n", commands[severity], title, draft->str);
-    *pen = ws_pen_start(pen->out, &pen->style);
+    g_string_append_printf(printer->out, "::%s title=%s::%s\n", commands[severity], title,
+                           draft->str);
+    *printer = ws_printer_start(printer->out, &printer->style);
 }
 
-void ws_annotate_findings(WsPen *pen, const WsResult *result)
+void ws_annotate_findings(WsPrinter *printer, const WsResult *result)
 {
-    g_autoptr(GArray) runs = find_runs(pen, result);
+    g_autoptr(GArray) runs = find_runs(printer, result);
     /* One for each run, since GitHub shows only ten of a severity. */
     WS_EACH_IN_ARRAY (const Run, run, runs) {
         g_autoptr(GString) draft = g_string_new(NULL);
-        WsPen drafting = start_draft(pen, draft);
-        ws_pen_write(&drafting, WS_INK_PLAIN, "%s: ", ws_path_base(result->path));
-        guint shown = ws_pen_limit(pen, run->groups->len, MOST_GROUPS);
+        WsPrinter drafting = start_draft(printer, draft);
+        ws_print(&drafting, WS_COLOR_PLAIN, "%s: ", ws_path_base(result->path));
+        guint shown = ws_printer_limit(printer, run->groups->len, MOST_GROUPS);
         for (guint i = 0; i < shown; i++)
             write_group(&drafting, run->groups->pdata[i]);
         write_ending(&drafting, run, shown);
-        annotate(pen, run->first->severity, run->first->rule->id, draft);
+        annotate(printer, run->first->severity, run->first->rule->id, draft);
     }
 }
 
-void ws_annotate_error(WsPen *pen, const WsResult *result)
+void ws_annotate_error(WsPrinter *printer, const WsResult *result)
 {
     g_autoptr(GString) draft = g_string_new(NULL);
-    WsPen drafting = start_draft(pen, draft);
-    ws_pen_line(&drafting, WS_INK_PLAIN, "%s: %s", result->path, result->error->message);
+    WsPrinter drafting = start_draft(printer, draft);
+    ws_print_line(&drafting, WS_COLOR_PLAIN, "%s: %s", result->path, result->error->message);
     const WsRule *refusal = ws_rule_of_refusal(result->error);
-    annotate(pen, WS_SEVERITY_ERROR, refusal ? refusal->id : "wheelseal", draft);
+    annotate(printer, WS_SEVERITY_ERROR, refusal ? refusal->id : "wheelseal", draft);
 }

@@ -3,9 +3,8 @@
 #include "base/list.h"
 #include "base/size.h"
 #include "base/text.h"
-#include "report/diff.h"
+#include "report/facts.h"
 #include "report/findings.h"
-#include "report/show.h"
 
 #include <string.h>
 
@@ -20,22 +19,22 @@ static guint count_kind(const GPtrArray *actions, const char *kind)
     return count;
 }
 
-static void write_action(WsPen *pen, const WsOperation *action, guint member_column,
+static void write_action(WsPrinter *printer, const WsOperation *action, guint member_column,
                          guint rest_column)
 {
-    ws_pen_write(pen, WS_INK_CYAN, "  %s", action->verb);
-    ws_pen_tab(pen, member_column);
+    ws_print(printer, WS_COLOR_CYAN, "  %s", action->verb);
+    ws_print_tab(printer, member_column);
     if (ws_action_member(action)) {
-        ws_pen_write(pen, WS_INK_PLAIN, "%s", ws_action_member(action));
-        ws_pen_tab(pen, rest_column);
+        ws_print(printer, WS_COLOR_PLAIN, "%s", ws_action_member(action));
+        ws_print_tab(printer, rest_column);
     }
     if (action->source)
-        ws_pen_write(pen, WS_INK_PLAIN, "from %s%s", action->source, *action->reason ? ", " : "");
-    ws_pen_line(pen, WS_INK_PLAIN, "%s", action->reason);
+        ws_print(printer, WS_COLOR_PLAIN, "from %s%s", action->source, *action->reason ? ", " : "");
+    ws_print_line(printer, WS_COLOR_PLAIN, "%s", action->reason);
 }
 
 /* Kind by kind, in the order in which each first occurs. */
-static void write_actions(WsPen *pen, const GPtrArray *actions)
+static void write_actions(WsPrinter *printer, const GPtrArray *actions)
 {
     g_autoptr(GPtrArray) kinds = ws_strings_new();
     guint kind_width = 0;
@@ -49,19 +48,19 @@ static void write_actions(WsPen *pen, const GPtrArray *actions)
     guint member_column = 2 + kind_width + 2;
     WS_EACH (const char, kind, kinds) {
         guint count = count_kind(actions, kind);
-        guint shown = ws_pen_limit(pen, count, MOST_ACTIONS);
+        guint shown = ws_printer_limit(printer, count, MOST_ACTIONS);
         guint seen = 0;
         WS_EACH (const WsOperation, action, actions)
             if (g_str_equal(action->verb, kind) && seen++ < shown)
-                write_action(pen, action, member_column, member_column + member_width + 2);
-        ws_pen_rest(pen, member_column, count, shown);
+                write_action(printer, action, member_column, member_column + member_width + 2);
+        ws_print_rest(printer, member_column, count, shown);
     }
 }
 
-static void write_verdict(WsPen *pen, const WsResult *result)
+static void write_verdict(WsPrinter *printer, const WsResult *result)
 {
     bool has_passed = ws_result_status(result) == WS_STATUS_PASSED;
-    ws_pen_write(pen, has_passed ? WS_INK_GREEN : WS_INK_RED, has_passed ? "passed" : "failed");
+    ws_print(printer, has_passed ? WS_COLOR_GREEN : WS_COLOR_RED, has_passed ? "passed" : "failed");
     g_autoptr(GPtrArray) counts = ws_strings_new();
     for (guint severity = WS_SEVERITY_ERROR + 1; severity-- > 0;) {
         guint count = ws_result_count(result, severity);
@@ -74,88 +73,90 @@ static void write_verdict(WsPen *pen, const WsResult *result)
     if (result->waived > 0)
         ws_strings_add(counts, "%s waived", ws_count_text(result->waived).text);
     g_autofree char *summary = ws_strings_join(counts, ", ");
-    bool is_withheld = !has_passed && (pen->style.command & (WS_REPAIR | WS_RESEAL));
-    ws_pen_line(pen, WS_INK_PLAIN, ": %s%s", summary, is_withheld ? "; nothing was written" : "");
+    bool is_withheld = !has_passed && (printer->style.command & (WS_REPAIR | WS_RESEAL));
+    ws_print_line(printer, WS_COLOR_PLAIN, ": %s%s", summary,
+                  is_withheld ? "; nothing was written" : "");
 }
 
-static void write_output(WsPen *pen, const WsResult *result)
+static void write_output(WsPrinter *printer, const WsResult *result)
 {
-    if (result->output && pen->style.quiet) {
-        ws_pen_line(pen, WS_INK_PLAIN, "%s", result->output);
+    if (result->output && printer->style.quiet) {
+        ws_print_line(printer, WS_COLOR_PLAIN, "%s", result->output);
     } else if (result->output) {
-        ws_pen_write(pen, WS_INK_PLAIN, "wrote  ");
-        ws_pen_line(pen, WS_INK_BOLD, "%s", result->output);
-        ws_pen_line(pen, WS_INK_PLAIN, "sha256 %s", result->sha256);
+        ws_print(printer, WS_COLOR_PLAIN, "wrote  ");
+        ws_print_line(printer, WS_COLOR_BOLD, "%s", result->output);
+        ws_print_line(printer, WS_COLOR_PLAIN, "sha256 %s", result->sha256);
     } else if (result->planned_output && ws_result_status(result) == WS_STATUS_PASSED) {
-        ws_pen_write(pen, WS_INK_PLAIN, "would write ");
-        ws_pen_line(pen, WS_INK_BOLD, "%s", result->planned_output);
+        ws_print(printer, WS_COLOR_PLAIN, "would write ");
+        ws_print_line(printer, WS_COLOR_BOLD, "%s", result->planned_output);
     }
 }
 
-static void write_opening(WsPen *pen, const WsResult *result)
+static void write_opening(WsPrinter *printer, const WsResult *result)
 {
     if (result->old_path) {
-        ws_pen_line(pen, WS_INK_BOLD, "--- %s", result->old_path);
-        ws_pen_line(pen, WS_INK_BOLD, "+++ %s", result->path);
-        ws_write_diff(pen, result->facts);
+        ws_print_line(printer, WS_COLOR_BOLD, "--- %s", result->old_path);
+        ws_print_line(printer, WS_COLOR_BOLD, "+++ %s", result->path);
+        ws_write_diff(printer, result->facts);
         return;
     }
-    ws_pen_line(pen, WS_INK_BOLD, "%s", result->path);
+    ws_print_line(printer, WS_COLOR_BOLD, "%s", result->path);
     if (result->recipe)
-        ws_pen_line(pen, WS_INK_FAINT, "  with the settings of %s", result->recipe);
+        ws_print_line(printer, WS_COLOR_FAINT, "  with the settings of %s", result->recipe);
     g_autoptr(GPtrArray) actions = ws_plan_actions(result->plan);
-    write_actions(pen, actions);
+    write_actions(printer, actions);
     if (result->facts)
-        ws_write_show(pen, result->facts);
+        ws_write_show(printer, result->facts);
     if (result->facts && result->findings->len > 0)
-        ws_pen_heading(pen, "Findings, which `wheelseal check` explains");
+        ws_print_heading(printer, "Findings, which `wheelseal check` explains");
 }
 
-void ws_write_result(WsPen *pen, const WsResult *result)
+void ws_write_result(WsPrinter *printer, const WsResult *result)
 {
-    bool annotates = g_str_equal(pen->style.format, "github");
-    bool is_full = !pen->style.quiet;
+    bool annotates = g_str_equal(printer->style.format, "github");
+    bool is_full = !printer->style.quiet;
     if (result->error && annotates)
-        ws_annotate_error(pen, result);
+        ws_annotate_error(printer, result);
     if (result->error && result->findings->len == 0 && !result->facts)
         return;
 
     if (is_full)
-        write_opening(pen, result);
+        write_opening(printer, result);
     else if (!annotates && ws_result_count(result, WS_SEVERITY_ERROR) > 0)
-        ws_pen_line(pen, WS_INK_BOLD, "%s", result->path);
+        ws_print_line(printer, WS_COLOR_BOLD, "%s", result->path);
     if (annotates)
-        ws_annotate_findings(pen, result);
-    else if (result->facts && !pen->style.verbose)
-        ws_write_findings_briefly(pen, result);
+        ws_annotate_findings(printer, result);
+    else if (result->facts && !printer->style.verbose)
+        ws_write_findings_briefly(printer, result);
     else
-        ws_write_findings(pen, result);
+        ws_write_findings(printer, result);
     if (is_full && result->has_unexamined_binaries)
-        ws_pen_line(pen, WS_INK_FAINT, "no Linux platform tag: its binaries were not examined");
+        ws_print_line(printer, WS_COLOR_FAINT,
+                      "no Linux platform tag: its binaries were not examined");
     bool is_judged = !result->error || ws_result_count(result, WS_SEVERITY_ERROR) > 0;
     if (is_full && is_judged && !result->facts)
-        write_verdict(pen, result);
-    write_output(pen, result);
+        write_verdict(printer, result);
+    write_output(printer, result);
 }
 
-void ws_write_totals(WsPen *pen, const GPtrArray *results)
+void ws_write_totals(WsPrinter *printer, const GPtrArray *results)
 {
     static const char *const names[] = {"passed", "failed", "could not be processed"};
-    static const WsInk inks[] = {WS_INK_GREEN, WS_INK_RED, WS_INK_RED};
-    if (results->len < 2 || pen->style.quiet || pen->style.command == WS_SHOW)
+    static const WsColor colors[] = {WS_COLOR_GREEN, WS_COLOR_RED, WS_COLOR_RED};
+    if (results->len < 2 || printer->style.quiet || printer->style.command == WS_SHOW)
         return;
     guint counts[G_N_ELEMENTS(names)] = {0};
     WS_EACH (const WsResult, result, results)
         counts[ws_result_status(result)]++;
-    ws_pen_end_line(pen);
-    ws_pen_write(pen, WS_INK_BOLD, "%u wheels", results->len);
+    ws_print_end_line(printer);
+    ws_print(printer, WS_COLOR_BOLD, "%u wheels", results->len);
     const char *separator = ": ";
     for (guint status = 0; status < G_N_ELEMENTS(names); status++) {
         if (counts[status] == 0)
             continue;
-        ws_pen_write(pen, WS_INK_PLAIN, "%s", separator);
-        ws_pen_write(pen, inks[status], "%u %s", counts[status], names[status]);
+        ws_print(printer, WS_COLOR_PLAIN, "%s", separator);
+        ws_print(printer, colors[status], "%u %s", counts[status], names[status]);
         separator = ", ";
     }
-    ws_pen_end_line(pen);
+    ws_print_end_line(printer);
 }

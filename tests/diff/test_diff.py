@@ -158,7 +158,7 @@ def test_a_difference_outside_every_section_is_called_so(wheelseal, pair):
     library = HOST.library("libdemo.so").read_bytes()
     wheels = pair({LIBRARY: library}, {LIBRARY: library + b"signature"})
     assert changes(wheelseal.diff(*wheels, status=1))[LIBRARY]["sections"] == []
-    assert "only outside its sections" in text_of(wheelseal, *wheels)
+    assert "differs only outside the sections" in text_of(wheelseal, *wheels)
 
 
 def test_requirements(wheelseal, pair):

@@ -125,7 +125,7 @@ def test_a_library_hangs_below_the_extension_module_and_not_a_program(wheelseal,
 def test_the_text_answers_each_question(wheelseal, rich_wheel):
     text = re.sub(" +", " ", wheelseal("show", rich_wheel).stdout)
     for expected in (
-        f"earns manylinux_2_26_{HOST.arch} once nothing is missing",
+        f"best manylinux_2_26_{HOST.arch} once no dependency is missing",
         f"{ENGINE} needs getentropy@GLIBC_2.25",
         f"cuDNN dynamic in {ENGINE}: needs libcudnn.so.9",
         "OpenMP GNU, in demo/lib/libgomp.so.1",
@@ -161,7 +161,7 @@ def test_a_pure_wheel_has_sizes_and_no_earned_tag(wheelseal, tmp_path):
     path = make_wheel(tmp_path, {"demo/a.py": ""}, python="py3", abi="none", platform="any")
     facts = wheelseal.show(path)["facts"]
     assert (facts["binaries"], facts.get("earned_tag")) == ([], None)
-    assert "claims any\n\nLargest files" in wheelseal("show", path).stdout
+    assert "tagged any\n\nLargest files" in wheelseal("show", path).stdout
 
 
 def test_a_broken_library_is_an_error_but_the_rest_is_shown(wheelseal, tmp_path):

@@ -5,7 +5,7 @@ const LINKAGES = {
   static: ["error", "static in"],
   both: ["error", "static and dynamic in"],
   dlopen: ["good", "through dlopen in"],
-  unknown: ["warning", "cannot tell in"],
+  unknown: ["warning", "linkage unknown in"],
   itself: ["", "shipped as"],
 };
 
@@ -28,8 +28,8 @@ function addTagCard(facts) {
   const lacks = facts.binaries.some((binary) =>
     binary.needs.some((need) => need.source === "missing"),
   );
-  const label = lacks ? "Earns, once nothing is missing" : "Earns";
-  addCard(label, facts.earned_tag, [`Claims ${claimed}`]);
+  const label = lacks ? "Best tag, once no dependency is missing" : "Best tag";
+  addCard(label, facts.earned_tag, [`Tagged ${claimed}`]);
 }
 
 function addHeadroomCard(binaries) {
@@ -60,7 +60,7 @@ function addRuntimeRows(label, items, describe) {
 }
 
 function showRuntimes(facts) {
-  addRuntimeRows("Tag held by", facts.floors.slice(0, 1), ({ member, reason }) => [
+  addRuntimeRows("Tag limited by", facts.floors.slice(0, 1), ({ member, reason }) => [
     named(member),
     ` ${reason}`,
   ]);

@@ -1,0 +1,35 @@
+/* The "facts" object of docs/json.md, which `show` and `diff` make and every format is drawn from.
+ */
+#pragma once
+
+#include "base/json.h"
+#include "check/audit.h"
+#include "report/printer.h"
+
+json_t *ws_show_facts(const WsAudit *audit);
+void ws_write_show(WsPrinter *printer, const json_t *facts);
+
+/* Both must be scanned with digests, and undamaged. */
+json_t *ws_diff_facts(const WsWheel *before, const WsWheel *after);
+void ws_write_diff(WsPrinter *printer, const json_t *facts);
+
+/* Do their members differ in name, bytes or mode? */
+bool ws_diff_facts_differ(const json_t *facts);
+
+/* The keys that are read back. A misspelt one does not compile, and a required one that is absent
+ * fails an assertion. One that may be absent is written through WS_KEY() too. */
+typedef struct {
+    char added, binaries, blas, change, cuda_linkage, dlopen, earned_tag, evidence, floors,
+        gpu_targets, headroom, how, kind, library, linkage, loaded_by, mapped_span, member, members,
+        mode, name, needed, needs, new, new_size, old, old_name, old_size, openmp, platform_tags,
+        project, reason, removed, requirements, requires_python, rpath, runpath, sections, size,
+        soname, source, symbol_versions, tag, tags, unchanged, unpacked_size, version;
+} WsFactKeys;
+
+#define WS_KEY(key) (&#key[0 * offsetof(WsFactKeys, key)])
+
+#define ws_fact(object, key) ws_json_require((object), WS_KEY(key))
+#define ws_fact_text(object, key) json_string_value(ws_fact(object, key))
+#define ws_fact_count(object, key) ((guint64)json_integer_value(ws_fact(object, key)))
+#define ws_fact_or_null(object, key) json_object_get((object), WS_KEY(key))
+#define ws_fact_text_or_null(object, key) json_string_value(ws_fact_or_null(object, key))

@@ -1,0 +1,111 @@
+#include "report/printer.h"
+
+#include "base/size.h"
+#include "base/text.h"
+
+#include <string.h>
+
+#define PROSE_COLUMNS 100
+
+WsPrinter ws_printer_start(GString *out, const WsReportStyle *style)
+{
+    return (WsPrinter){out, *style, out->len};
+}
+
+void ws_print(WsPrinter *printer, WsColor color, const char *format, ...)
+{
+    static const char *const codes[] = {"", "1", "2", "1;31", "1;33", "32", "36"};
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *text = ws_text_printable(raw);
+    if (printer->style.has_color && color != WS_COLOR_PLAIN && *text)
+        g_string_append_printf(printer->out, "\033[%sm%s\033[0m", codes[color], text);
+    else
+        g_string_append(printer->out, text);
+    printer->column += (guint)g_utf8_strlen(text, -1);
+}
+
+/* GitHub's runner obeys "::name::" at the start of a line and "##[name]" anywhere, and Azure's
+ * obeys "##vso[name]". The "::" within a C++ name is left alone. */
+static bool starts_command(const char *line, const char *place)
+{
+    if (place[0] == ':' && place[1] == ':')
+        return place == line || !(g_ascii_isalnum(place[-1]) || strchr("_>)", place[-1]));
+    return strncmp(place, "##[", 3) == 0 || g_ascii_strncasecmp(place, "##vso[", 6) == 0;
+}
+
+/* Only a whole line can be judged, since two harmless pieces may meet to make a command. */
+void ws_print_end_line(WsPrinter *printer)
+{
+    g_autofree char *line = g_strchomp(g_strdup(printer->out->str + printer->line_start));
+    g_string_truncate(printer->out, printer->line_start);
+    for (const char *place = line; *place; place++) {
+        if (starts_command(line, place))
+            g_string_append_printf(printer->out, "\\x%02x", (guint8)*place);
+        else
+            g_string_append_c(printer->out, *place);
+    }
+    g_string_append_c(printer->out, '\n');
+    printer->line_start = printer->out->len;
+    printer->column = 0;
+}
+
+void ws_print_heading(WsPrinter *printer, const char *title)
+{
+    ws_print_end_line(printer);
+    ws_print_line(printer, WS_COLOR_BOLD, "%s", title);
+}
+
+void ws_print_tab(WsPrinter *printer, guint column)
+{
+    guint width = column > printer->column ? column - printer->column : printer->column > 0;
+    ws_print(printer, WS_COLOR_PLAIN, "%*s", (int)width, "");
+}
+
+/* A line may break at a space that follows `ending`. */
+static void wrap(WsPrinter *printer, const char *text, const char *ending)
+{
+    guint margin = printer->column;
+    g_autofree char *separator = g_strconcat(ending, " ", NULL);
+    g_auto(GStrv) pieces = g_strsplit(text, separator, -1);
+    for (char **piece = pieces; *piece; piece++) {
+        if (piece != pieces && printer->column + strlen(*piece) + strlen(separator) > PROSE_COLUMNS)
+            ws_print_end_line(printer);
+        if (piece != pieces)
+            ws_print_tab(printer, margin);
+        ws_print(printer, WS_COLOR_PLAIN, "%s%s", *piece, piece[1] ? ending : "");
+    }
+    ws_print_end_line(printer);
+}
+
+void ws_print_wrap(WsPrinter *printer, const char *text)
+{
+    wrap(printer, text, "");
+}
+
+void ws_print_wrap_list(WsPrinter *printer, const char *text)
+{
+    wrap(printer, text, ",");
+}
+
+guint ws_printer_limit(const WsPrinter *printer, gsize count, guint most)
+{
+    return printer->style.verbose || count <= most + 1 ? (guint)count : most;
+}
+
+void ws_print_rest(WsPrinter *printer, guint column, gsize count, gsize shown)
+{
+    if (count <= shown)
+        return;
+    ws_print_tab(printer, column);
+    ws_print_line(printer, WS_COLOR_FAINT, "and %s more (-v lists all)",
+                  ws_count_text(count - shown).text);
+}
+
+WsColor ws_severity_color(WsSeverity severity)
+{
+    static const WsColor colors[] = {WS_COLOR_CYAN, WS_COLOR_YELLOW, WS_COLOR_RED};
+    return colors[severity];
+}

@@ -1,0 +1,298 @@
+/* What `wheelseal show` tells of a wheel. */
+#include "base/hash.h"
+#include "binary/gpu/code.h"
+#include "binary/gpu/vendor.h"
+#include "platform/library.h"
+#include "report/facts.h"
+
+#include <string.h>
+
+static json_t *describe_gpu_targets(const GArray *targets)
+{
+    json_t *array = json_array();
+    WS_EACH_IN_ARRAY (const WsGpuTarget, target, targets)
+        json_array_append_new(array, json_pack("{so so so}", "name", ws_json_text(target->name),
+                                               "size", ws_json_count(target->bytes), "count",
+                                               ws_json_count(target->count)));
+    return array;
+}
+
+static json_t *describe_sections(const WsBinary *facts)
+{
+    json_t *sections = json_array();
+    WS_EACH_IN_ARRAY (const WsSection, section, facts->sections)
+        if (section->size > 0)
+            json_array_append_new(sections,
+                                  json_pack("{so so}", "name", ws_json_text(section->name), "size",
+                                            ws_json_count(section->size)));
+    return sections;
+}
+
+static const char *name_source(const WsTree *tree, const WsDependency *dependency)
+{
+    switch (dependency->kind) {
+    case WS_DEPENDENCY_FOUND:
+        return dependency->target->wheel == tree->wheel ? "wheel" : "companion";
+    case WS_DEPENDENCY_SYSTEM:
+        return "system";
+    case WS_DEPENDENCY_EXCLUDED:
+        return "excluded";
+    case WS_DEPENDENCY_PROVIDED:
+        return "requirement";
+    case WS_DEPENDENCY_DRIVER:
+        return "driver";
+    default:
+        return "missing";
+    }
+}
+
+static json_t *describe_how(const WsDependency *dependency)
+{
+    /* A project is spelled as on PyPI. */
+    return dependency->kind == WS_DEPENDENCY_PROVIDED
+               ? ws_json_take_text(g_strdelimit(g_strdup(dependency->how), "_", '-'))
+               : ws_json_text(dependency->how);
+}
+
+static json_t *describe_dependencies(const WsTree *tree, const WsMapEntry *entry)
+{
+    json_t *items = json_array();
+    WS_EACH_IN_ARRAY (const WsDependency, dependency, entry->dependencies) {
+        json_t *item = json_pack("{so sb ss}", "name", ws_json_text(dependency->name), "dlopen",
+                                 dependency->is_dlopen, "source", name_source(tree, dependency));
+        if (dependency->target)
+            json_object_set_new(item, WS_KEY(member),
+                                ws_json_text(ws_object_label(dependency->target)));
+        json_object_set_new(item, WS_KEY(how), describe_how(dependency));
+        if (dependency->kind == WS_DEPENDENCY_MISSING)
+            json_object_set_new(item, "tried", ws_json_texts(dependency->tried));
+        json_array_append_new(items, item);
+    }
+    return items;
+}
+
+static void describe_loading(json_t *binary, const WsTree *tree, const WsMapEntry *entry)
+{
+    json_object_set_new(binary, WS_KEY(needs), describe_dependencies(tree, entry));
+    if (!entry->parent || entry->parent->object->wheel != tree->wheel)
+        return;
+    json_object_set_new(binary, WS_KEY(loaded_by),
+                        ws_json_text(entry->parent->object->member_name));
+    WS_EACH_IN_ARRAY (const WsDependency, dependency, entry->parent->dependencies)
+        if (dependency->target == entry->object && !ws_fact_or_null(binary, how))
+            json_object_set_new(binary, WS_KEY(how), ws_json_text(dependency->how));
+}
+
+static json_t *describe_binary(const char *name, const WsBinary *facts)
+{
+    guint64 span = MIN(facts->mapped_span, G_MAXINT64);
+    const char *kind = ws_binary_is_extension(facts, name) ? "extension"
+                       : facts->kind == WS_BINARY_PROGRAM  ? "program"
+                                                           : "library";
+    json_t *binary = json_pack("{so ss}", "member", ws_json_text(name), "kind", kind);
+    json_object_set_new(binary, WS_KEY(soname), ws_json_text(facts->soname));
+    json_object_set_new(binary, WS_KEY(rpath), ws_json_text(facts->rpath));
+    json_object_set_new(binary, WS_KEY(runpath), ws_json_text(facts->runpath));
+    json_object_set_new(binary, "mapped_span", ws_json_count(span));
+    json_object_set_new(binary, "headroom",
+                        json_integer((json_int_t)WS_REACH_BYTES - (json_int_t)span));
+    json_object_set_new(binary, WS_KEY(needs), json_array());
+    json_object_set_new(binary, WS_KEY(sections), describe_sections(facts));
+    json_object_set_new(binary, WS_KEY(gpu_targets), describe_gpu_targets(facts->gpu_targets));
+    return binary;
+}
+
+static void add_link_map(json_t *binaries, GHashTable *described, const WsTree *tree,
+                         const WsLinkMap *map)
+{
+    WS_EACH (const WsMapEntry, entry, map->entries) {
+        const WsObject *object = entry->object;
+        if (object->wheel != tree->wheel || !g_hash_table_add(described, object->member_name))
+            continue;
+        json_t *binary = describe_binary(object->member_name, object->binary);
+        describe_loading(binary, tree, entry);
+        json_array_append_new(binaries, binary);
+    }
+}
+
+/* In the order in which the loader meets them, starting from the extension modules. */
+static json_t *describe_binaries(const WsAudit *audit)
+{
+    json_t *binaries = json_array();
+    g_autoptr(GHashTable) described = g_hash_table_new(ws_hash_text, g_str_equal);
+    WS_EACH (const WsLinkMap, map, audit->maps)
+        if (map->entry_point->is_extension)
+            add_link_map(binaries, described, audit->tree, map);
+    WS_EACH (const WsLinkMap, map, audit->maps)
+        add_link_map(binaries, described, audit->tree, map);
+    WS_EACH_NATIVE (member, audit)
+        if (g_hash_table_add(described, member->name))
+            json_array_append_new(binaries, describe_binary(member->name, member->binary));
+    return binaries;
+}
+
+typedef struct {
+    const char *name;
+    const char *libraries; /* a LIB pattern */
+    const char *symbol;    /* part of a name that only it exports */
+} Runtime;
+
+/* Builds put prefixes and suffixes on the names, as in scipy_openblas_get_config64_. */
+static const Runtime blases[] = {
+    {"OpenBLAS", "lib*openblas*", "openblas_get_config"},
+    {"MKL", "libmkl_*", "mkl_blas_dgemm"},
+    {"BLIS", "libblis*", "bli_dgemm"},
+    {"ArmPL", "libarmpl*", "armplversion"},
+    {"NVPL", "libnvpl_blas*", "nvpl_blas_get_version"},
+    {"FlexiBLAS", "libflexiblas*", "flexiblas_get_version"},
+    {"generic", "libblas", "cblas_dgemm"},
+    {NULL},
+};
+
+static const Runtime openmps[] = {
+    {"GNU", "libgomp"},
+    {"LLVM", "libomp"},
+    {"Intel", "libiomp5"},
+    {NULL},
+};
+
+static const char *exported_blas(WsBinary *binary)
+{
+    for (const Runtime *blas = blases; blas->name; blas++)
+        WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->exports)
+            if (strstr(symbol->name, blas->symbol))
+                return blas->name;
+    return NULL;
+}
+
+static void add_runtime(json_t *found, const char *name, const char *key, const char *place)
+{
+    json_array_append_new(found, json_pack("{ss so}", "name", name, key, ws_json_text(place)));
+}
+
+/* Those that come from outside the wheel can only be told by their names. */
+static void add_external(json_t *found, const WsAudit *audit, const Runtime *runtimes)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(ws_hash_text, g_str_equal);
+    WS_EACH (const WsLinkMap, map, audit->maps)
+        WS_EACH (const WsMapEntry, entry, map->entries)
+            WS_EACH_IN_ARRAY (const WsDependency, dependency, entry->dependencies) {
+                bool is_own = dependency->target && dependency->target->wheel == audit->in.wheel;
+                if (is_own || !g_hash_table_add(seen, dependency->name))
+                    continue;
+                for (const Runtime *runtime = runtimes; runtime->name; runtime++)
+                    if (ws_library_matches(runtime->libraries, dependency->name))
+                        add_runtime(found, runtime->name, "needed", dependency->name);
+            }
+}
+
+static json_t *find_runtimes(const WsAudit *audit, const Runtime *runtimes,
+                             const char *(*identify)(WsBinary *binary))
+{
+    json_t *found = json_array();
+    WS_EACH_NATIVE (member, audit) {
+        const char *name = identify(member->binary);
+        if (name)
+            add_runtime(found, name, "member", member->name);
+    }
+    add_external(found, audit, runtimes);
+    return found;
+}
+
+static void add_linkage(json_t *found, WsVendor vendor, const WsMember *member)
+{
+    const WsBinary *binary = member->binary;
+    g_autoptr(GPtrArray) evidence = ws_strings_new();
+    WsLinkage linkage = ws_vendor_linkage(vendor, binary, evidence);
+    g_autofree char *own_names = g_strconcat(ws_vendor_library(vendor), "*", NULL);
+    if (linkage == WS_LINKAGE_NONE)
+        return;
+    bool is_itself = binary->soname && ws_library_matches(own_names, binary->soname);
+    json_array_append_new(found, json_pack("{ss so ss so}", "library", ws_vendor_name(vendor),
+                                           "member", ws_json_text(member->name), "linkage",
+                                           is_itself ? "itself" : ws_linkage_name(linkage),
+                                           "evidence", ws_json_texts(evidence)));
+}
+
+static int rank_concern(const json_t *use)
+{
+    const char *linkage = ws_fact_text(use, linkage);
+    if (g_str_equal(linkage, "static") || g_str_equal(linkage, "both"))
+        return 0;
+    return g_str_equal(linkage, "unknown") ? 1 : 2;
+}
+
+static int compare_concerns(const void *a, const void *b)
+{
+    return rank_concern(*(const json_t *const *)a) - rank_concern(*(const json_t *const *)b);
+}
+
+/* A static copy comes first, so that no cut list hides it. */
+static json_t *describe_cuda_linkage(const WsAudit *audit)
+{
+    json_auto_t *found = json_array();
+    for (WsVendor vendor = 0; vendor < WS_VENDOR_COUNT; vendor++)
+        WS_EACH_NATIVE (member, audit)
+            add_linkage(found, vendor, member);
+    return ws_json_sorted(found, compare_concerns);
+}
+
+static json_t *describe_minimum_tags(const WsAudit *audit)
+{
+    json_t *minimums = json_array();
+    WS_EACH_IN_ARRAY (const WsMinimum, minimum, audit->minimums) {
+        WsPlatform platform = audit->platform;
+        platform.level = minimum->level;
+        json_array_append_new(
+            minimums,
+            json_pack("{so so so}", "member", ws_json_text(minimum->member->name), "tag",
+                      ws_json_take_text(ws_platform_format(ws_platform_round_up(platform))),
+                      "reason", ws_json_text(minimum->reason)));
+    }
+    return minimums;
+}
+
+static json_t *describe_members(const WsWheel *wheel)
+{
+    json_t *members = json_array();
+    g_autoptr(GPtrArray) by_size = ws_wheel_members_by_size(wheel, false);
+    WS_EACH (const WsMember, member, by_size)
+        json_array_append_new(members, json_pack("{so so so}", "name", ws_json_text(member->name),
+                                                 "size", ws_json_count(member->size), "packed_size",
+                                                 ws_json_count(ws_member_packed_size(member))));
+    return members;
+}
+
+static json_t *describe_gpu_totals(const WsAudit *audit)
+{
+    g_autoptr(GArray) totals = ws_gpu_targets_new();
+    WS_EACH_NATIVE (member, audit)
+        ws_gpu_targets_add(totals, member->binary->gpu_targets);
+    return describe_gpu_targets(totals);
+}
+
+json_t *ws_show_facts(const WsAudit *audit)
+{
+    const WsWheel *wheel = audit->in.wheel;
+    g_autoptr(GPtrArray) requirements = ws_headers_get_all(wheel->metadata, "Requires-Dist");
+    json_t *binaries = describe_binaries(audit);
+    json_t *facts = json_object();
+    json_object_set_new(facts, WS_KEY(project), ws_json_text(wheel->name->project));
+    json_object_set_new(facts, WS_KEY(version), ws_json_text(wheel->name->version));
+    json_object_set_new(facts, "size", ws_json_count(ws_content_size(wheel->zip->content)));
+    json_object_set_new(facts, "unpacked_size", ws_json_count(ws_wheel_unpacked_size(wheel)));
+    json_object_set_new(facts, WS_KEY(requirements), ws_json_texts(requirements));
+    json_object_set_new(facts, "platform_tags", ws_json_texts(wheel->name->tags[WS_TAG_PLATFORM]));
+    if (json_array_size(binaries) > 0) {
+        WsPlatform best = ws_platform_best(audit->platform, audit->minimums);
+        json_object_set_new(facts, WS_KEY(earned_tag), ws_json_take_text(ws_platform_format(best)));
+    }
+    json_object_set_new(facts, "floors", describe_minimum_tags(audit));
+    json_object_set_new(facts, "cuda_linkage", describe_cuda_linkage(audit));
+    json_object_set_new(facts, "openmp", find_runtimes(audit, openmps, ws_library_openmp_runtime));
+    json_object_set_new(facts, "blas", find_runtimes(audit, blases, exported_blas));
+    json_object_set_new(facts, WS_KEY(gpu_targets), describe_gpu_totals(audit));
+    json_object_set_new(facts, "binaries", binaries);
+    json_object_set_new(facts, "members", describe_members(wheel));
+    return facts;
+}
