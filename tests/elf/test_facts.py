@@ -96,6 +96,7 @@ def test_paths(text, paths):
     assert facts(holding(text))["paths"] == paths
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
 def test_a_string_that_is_stored_as_the_tail_of_another(linker):
     strings = "libp.so", "cannot open libp.so", "/etc/p.conf", "cannot read /etc/p.conf"
@@ -123,6 +124,7 @@ def test_their_number_and_length_are_bounded():
     assert facts(holding(f"/opt/{'x' * 5000}"))["paths"] == []
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("has_sections", [True, False])
 @pytest.mark.parametrize("linker", LINKERS)
 def test_the_loaders_own_strings_are_left_out(tmp_path, linker, has_sections):

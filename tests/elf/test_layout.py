@@ -119,15 +119,48 @@ def test_spare_dynamic_entries_are_used_first(shop, linker):
     assert judges.segments(edited, "LOAD")[-1].flags == "R  "
 
 
-def test_the_old_dynamic_section_stays_for_code_that_walks_it(shop):
-    original = shop.link("pie", linker="lld", source="walks_dynamic.c")
+@pytest.mark.parametrize("kind", ["library", "pie"])
+def test_the_old_dynamic_section_serves_code_that_walks_it(shop, kind):
+    original = shop.link(kind, "-Wl,--build-id=none", linker="lld", source="walks_dynamic.c")
     edited = shop.grow(original)
     (old,), (new,) = (judges.segments(path, "DYNAMIC") for path in (original, edited))
     assert judges.symbol_value(edited, "_DYNAMIC") == new.address != old.address
-    place = slice(old.offset, old.offset + old.size)
-    assert edited.read_bytes()[place] == original.read_bytes()[place]
+    if kind == "library":
+        assert judges.sections(edited)[".dynsym"] != judges.sections(original)[".dynsym"]
     shop.assert_sound(original, edited, strips=False)  # GNU strip zeroes what no section covers
     shop.assert_runs(shop.rewritten(edited, "llvm-strip"))
+
+
+@pytest.mark.parametrize("has_sections", [True, False])
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("linker", LINKERS)
+def test_a_note_of_the_programs_own_keeps_its_place_and_header(shop, linker, kind, has_sections):
+    original = shop.link(kind, linker=linker, source="reads_note.c")
+    if not has_sections:
+        surgery.remove_section_headers(original)
+    edited, _ = shop.try_edit(original, *shop.growth(), status=0)
+    shop.assert_runs(edited)
+    again, _ = shop.try_edit(edited, *shop.growth(5000), status=0)
+    shop.assert_runs(again)
+
+
+def test_a_build_id_that_has_a_symbol_stays(shop, tmp_path):
+    script = tmp_path / "named.ld"
+    script.write_text("PROVIDE_HIDDEN(build_id = ADDR(.note.gnu.build-id));")
+    original = shop.link("library", script, "-Wl,-u,build_id")
+    edited = shop.grow(original, caveat="build id")
+    assert contents(edited, ".note.gnu.build-id") == contents(original, ".note.gnu.build-id")
+    shop.assert_sound(original, edited)
+
+
+def test_an_interpreter_that_has_a_symbol_stays(shop, tmp_path):
+    source = tmp_path / "runnable.c"
+    source.write_text('const char loader[] __attribute__((section(".interp"))) = "/lib/ld.so";')
+    original = shop.link("library", shop.compiled(source), linker="lld")
+    edited, _ = shop.try_edit(original, *shop.growth(), status=0)
+    assert judges.sections(original)[".interp"].offset < 1024
+    assert contents(edited, ".interp") == contents(original, ".interp")
+    shop.assert_runs(edited)
 
 
 def test_a_symbol_that_only_borrows_a_moved_section_keeps_its_value(shop):

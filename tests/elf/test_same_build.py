@@ -9,6 +9,8 @@ from elf.workshop import LINKERS, OLD_NEED, PATCHELF
 from support.compilers import HOST, I686, S390X
 from support.programs import run, tool
 
+pytestmark = pytest.mark.full
+
 ONE_ID = "-Wl,--build-id=0x0123456789abcdef"
 TABLE = """
     static int a(void) { return 1; }

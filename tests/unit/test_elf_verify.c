@@ -1,6 +1,6 @@
 /* The editor's check of its own result, shown results that are wrong in one way each. */
 #include "base/list.h"
-#include "binary/elf/verify.h"
+#include "binary/elf/draft.h"
 #include "binary/read.h"
 #include "binary/relink.h"
 #include "unit/unit.h"

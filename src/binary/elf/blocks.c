@@ -3,6 +3,8 @@
 #include "base/cursor.h"
 #include "base/list.h"
 
+#include <string.h>
+
 #define LARGEST_ALIGNMENT 64
 #define MOST_PADDING_BYTES 15
 
@@ -13,12 +15,13 @@ bool ws_elf_segment_is_block(const Elf64_Phdr *segment)
             segment->p_type == PT_GNU_PROPERTY || segment->p_type == PT_DYNAMIC);
 }
 
-static void add_block(GArray *blocks, const WsElfImage *image, WsElfBlockKind kind, WsExtent extent)
+static void add_block(GArray *blocks, const WsElfImage *image, WsElfBlockKind kind, WsExtent extent,
+                      bool is_pinned)
 {
     guint64 file_size = ws_content_size(image->content);
     if (extent.size == 0 || !ws_range_fits(extent.offset, extent.size, file_size))
         return;
-    WsElfBlock block = {kind, extent.offset, extent.size, .alignment = 8};
+    WsElfBlock block = {kind, extent.offset, extent.size, .alignment = 8, .is_pinned = is_pinned};
     /* A linker may pad a table, and then only its section knows. */
     WS_EACH_IN_ARRAY (const Elf64_Shdr, section, image->sections) {
         if (!ws_elf_section_bytes(image, section).size || section->sh_offset != block.offset)
@@ -50,7 +53,63 @@ static bool merge_overlaps(GArray *blocks, GError **error)
             return ws_fail(error, WS_ERROR_REFUSED, "its loader tables overlap one another");
         previous->size = MAX(previous->size, block->offset + block->size - previous->offset);
         previous->alignment = MAX(previous->alignment, block->alignment);
+        previous->is_pinned |= block->is_pinned;
         g_array_remove_index(blocks, i);
+    }
+    return true;
+}
+
+/* Without the compiler's start files, mold defines it in whichever section is first. */
+static bool is_dso_handle(const WsElfImage *image, const Elf64_Sym *symbol)
+{
+    guint strings = MIN(ws_elf_find_section(image, SHT_SYMTAB)->sh_link, image->sections->len - 1);
+    guint64 offset =
+        g_array_index(image->sections, Elf64_Shdr, strings).sh_offset + symbol->st_name;
+    char name[sizeof "__dso_handle"];
+    return ws_content_read(image->content, offset, name, sizeof name, NULL) &&
+           memcmp(name, "__dso_handle", sizeof name) == 0;
+}
+
+typedef struct {
+    const WsElfImage *image;
+    bool *is_read; /* for each section */
+} Readers;
+
+/* No linker puts a symbol into .interp or the build id unasked, so code reads one that has any. */
+static bool find_readers(GArray *symbols, guint64 offset G_GNUC_UNUSED, void *data,
+                         GError **error G_GNUC_UNUSED)
+{
+    const Readers *readers = data;
+    const WsElfImage *image = readers->image;
+    WS_EACH_IN_ARRAY (const Elf64_Sym, symbol, symbols) {
+        guint index = symbol->st_shndx;
+        if (index >= MIN(image->sections->len, SHN_LORESERVE) ||
+            ELF64_ST_TYPE(symbol->st_info) == STT_SECTION)
+            continue;
+        const Elf64_Shdr *home = &g_array_index(image->sections, Elf64_Shdr, index);
+        const char *name = ws_elf_section_name(image, home);
+        if ((g_str_equal(name, ".interp") || g_str_equal(name, ".note.gnu.build-id")) &&
+            symbol->st_value - home->sh_addr < home->sh_size && !is_dso_handle(image, symbol))
+            readers->is_read[index] = true;
+    }
+    return true;
+}
+
+/* A header may also describe bytes of an ordinary section. One without a name is a retired table.
+ */
+static bool pin_blocks(GArray *blocks, const WsElfImage *image, GError **error)
+{
+    g_autofree bool *is_read = g_new0(bool, image->sections->len);
+    if (!ws_elf_visit_symbols(image, image->content, SHT_SYMTAB, find_readers,
+                              &(Readers){image, is_read}, error))
+        return false;
+    WS_EACH_IN_ARRAY (const Elf64_Shdr, section, image->sections) {
+        WsExtent bytes = ws_elf_section_bytes(image, section);
+        if (is_read[section_index] ||
+            (section->sh_name && !ws_elf_section_is_metadata(image, section)))
+            WS_EACH_IN_ARRAY (WsElfBlock, block, blocks)
+                block->is_pinned |=
+                    ws_ranges_overlap(bytes.offset, bytes.size, block->offset, block->size);
     }
     return true;
 }
@@ -61,16 +120,20 @@ GArray *ws_elf_find_blocks(const WsElfImage *image, GError **error)
     for (guint table = 0; table < WS_ELF_TABLE_COUNT; table++)
         add_block(blocks, image,
                   table == WS_ELF_STRINGS ? WS_ELF_BLOCK_STRINGS : WS_ELF_BLOCK_PLAIN,
-                  image->tables[table]);
+                  image->tables[table], false);
     WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, image->segments)
         if (ws_elf_segment_is_block(segment))
             add_block(blocks, image,
                       segment->p_type == PT_DYNAMIC ? WS_ELF_BLOCK_DYNAMIC : WS_ELF_BLOCK_PLAIN,
-                      (WsExtent){segment->p_offset, segment->p_filesz});
+                      (WsExtent){segment->p_offset, segment->p_filesz},
+                      segment->p_type == PT_NOTE && !ws_elf_notes_are_standard(image, segment));
     add_block(blocks, image, WS_ELF_BLOCK_SECTION_TABLE,
               (WsExtent){image->header.e_shoff,
-                         (guint64)image->sections->len * image->header.e_shentsize});
-    return merge_overlaps(blocks, error) ? g_steal_pointer(&blocks) : NULL;
+                         (guint64)image->sections->len * image->header.e_shentsize},
+              false);
+    if (!merge_overlaps(blocks, error) || !pin_blocks(blocks, image, error))
+        return NULL;
+    return g_steal_pointer(&blocks);
 }
 
 /* The block that holds the whole range, or NULL. */
@@ -111,6 +174,10 @@ static bool has_unknown_bytes(const WsElfImage *image, const GArray *blocks, WsE
 
 bool ws_elf_range_is_movable(const WsElfImage *image, const GArray *blocks, WsExtent range)
 {
+    WS_EACH_IN_ARRAY (const WsElfBlock, block, blocks)
+        if (block->is_pinned &&
+            ws_ranges_overlap(range.offset, range.size, block->offset, block->size))
+            return false;
     WS_EACH_IN_ARRAY (const Elf64_Shdr, section, image->sections)
         if (ws_elf_section_bytes(image, section).size &&
             ws_ranges_overlap(range.offset, range.size, section->sh_offset, section->sh_size) &&

@@ -1,11 +1,8 @@
 /* Relinks an ELF file, with patches and an appended segment. */
 #include "base/cursor.h"
 #include "base/list.h"
+#include "binary/elf/draft.h"
 #include "binary/elf/elf.h"
-#include "binary/elf/grow.h"
-#include "binary/elf/strings.h"
-#include "binary/elf/verify.h"
-#include "binary/elf/versions.h"
 
 #define MOST_SEGMENTS 1024 /* Linux runs nothing with more than 64 KiB of program headers */
 

@@ -1,10 +1,8 @@
-#include "binary/elf/grow.h"
-
+/* Appends a LOAD segment for the tables that no longer fit where they are. */
 #include "base/cursor.h"
 #include "base/limits.h"
 #include "base/list.h"
-#include "binary/elf/moves.h"
-#include "binary/elf/slots.h"
+#include "binary/elf/blocks.h"
 
 #include <string.h>
 
@@ -36,8 +34,9 @@ static bool start_segment(Growth *growth, bool holds_headers, GError **error)
     guint64 offset = ws_round_up(growth->draft->size, 8);
     guint64 address = ws_round_up(highest, alignment) + offset % alignment;
 
-    /* qemu and kernels before 5.18 look for a program's headers at its base plus e_phoff. */
-    if (holds_headers && ws_elf_find_segment(image, PT_INTERP)) {
+    /* qemu, kernels before 5.18 and code that starts from __ehdr_start look for the headers at the
+     * base plus e_phoff. */
+    if (holds_headers) {
         const Elf64_Phdr *first = ws_elf_find_segment(image, PT_LOAD);
         guint64 bias = first->p_vaddr - first->p_offset;
         offset = MAX(offset, ws_round_up(highest, alignment) - bias);
@@ -148,6 +147,16 @@ static bool write_segment(Growth *growth, const WsContent *before, GError **erro
     return true;
 }
 
+/* Code reaches the old place through _DYNAMIC, and must not be led to where a table used to be. The
+ * entries that no longer fit are those that the edit appended. */
+static bool update_old_dynamic(WsElfDraft *draft, const Elf64_Phdr *old, GError **error)
+{
+    guint capacity =
+        (guint)(old->p_filesz / ws_elf_record_size(draft->image->format, WS_ELF_DYNAMIC));
+    return ws_elf_draft_write_records(draft, old->p_offset, WS_ELF_DYNAMIC,
+                                      draft->image->dynamic->data, capacity - 1, error);
+}
+
 bool ws_elf_grow(WsElfDraft *draft, bool move_dynamic, guint extra_headers, GError **error)
 {
     WsElfImage *image = draft->image;
@@ -160,6 +169,8 @@ bool ws_elf_grow(WsElfDraft *draft, bool move_dynamic, guint extra_headers, GErr
 
     ws_elf_block_of_kind(blocks, WS_ELF_BLOCK_DYNAMIC)->moves = move_dynamic;
     bool headers_move = !ws_elf_find_slots(draft, blocks, 1 + extra_headers);
+    Elf64_Phdr dynamic = *ws_elf_find_segment(image, PT_DYNAMIC);
+    bool leaves_dynamic = move_dynamic && ws_elf_map_address(image, dynamic.p_vaddr).size > 0;
     if (!start_segment(&growth, headers_move, error))
         return false;
     place_blocks(&growth);
@@ -167,5 +178,6 @@ bool ws_elf_grow(WsElfDraft *draft, bool move_dynamic, guint extra_headers, GErr
         place_program_headers(&growth, image->segments->len + 1 + extra_headers);
     place_section_headers(&growth);
     ws_elf_add_load(image, &growth.segment);
-    return write_segment(&growth, before, error) && ws_elf_follow_moves(draft, moves, error);
+    return write_segment(&growth, before, error) && ws_elf_follow_moves(draft, moves, error) &&
+           (!leaves_dynamic || update_old_dynamic(draft, &dynamic, error));
 }

@@ -1,7 +1,9 @@
-#include "binary/elf/slots.h"
-
+/* Finds room in the program header table for new entries. Where that table ends up decides whether
+ * a file still runs under qemu and old kernels and survives strip, so it stays put if at all it
+ * can. */
 #include "base/cursor.h"
 #include "base/list.h"
+#include "binary/elf/blocks.h"
 
 #define SMALLEST_PAGE_BYTES 4096
 
@@ -117,8 +119,9 @@ static bool grow_in_place(WsElfDraft *draft, GArray *blocks, guint extra)
     return true;
 }
 
-/* A note that PT_GNU_PROPERTY also describes is no loss. Failing that the last notes go, since
- * properties, which the loader heeds, come first. */
+/* A note that PT_GNU_PROPERTY also describes is no loss. Failing that the last standard notes go,
+ * since properties, which the loader heeds, come first. A program may look for its own by their
+ * header. */
 static bool take_note_slot(WsElfDraft *draft)
 {
     WsElfImage *image = draft->image;
@@ -130,12 +133,14 @@ static bool take_note_slot(WsElfDraft *draft)
         if (property && note->p_offset == property->p_offset &&
             note->p_filesz == property->p_filesz)
             return remove_segment(image, note);
-        last = note;
+        if (ws_elf_notes_are_standard(image, note))
+            last = note;
     }
     if (!remove_segment(image, last))
         return false;
-    draft->warning = "code follows its program headers directly, so the header of its notes was "
-                     "given up; a core dump will not show its build id";
+    draft->warning =
+        "code or data follows its program headers directly, so the header of its notes was "
+        "given up; a core dump will not show its build id";
     return true;
 }
 

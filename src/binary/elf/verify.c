@@ -1,7 +1,7 @@
-#include "binary/elf/verify.h"
-
+/* The editor's last step: an independent reading of its result. */
 #include "base/cursor.h"
 #include "base/list.h"
+#include "binary/elf/draft.h"
 
 /* Ascending, congruent, and each on pages of its own. */
 static bool loads_are_orderly(const WsElfImage *image)

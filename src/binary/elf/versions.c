@@ -1,7 +1,6 @@
-#include "binary/elf/versions.h"
-
+/* Version needs name their library a second time, and glibc aborts if that name is not loaded. */
 #include "base/list.h"
-#include "binary/elf/strings.h"
+#include "binary/elf/draft.h"
 
 #include <string.h>
 
