@@ -1,6 +1,7 @@
 """Oversized input is refused within a cap on memory and on processor time."""
 
 import itertools
+import re
 import string
 import struct
 import zlib
@@ -133,7 +134,7 @@ def test_dependency_depth(tmp_path):
         members[f"demo/{name.decode()}"] = link.replace(names[0], needed).replace(
             b"libaaa.so", name
         )
-    assert "256" in capped("check", make_wheel(tmp_path, members), status=2)
+    assert re.search(r"\b256\b", capped("check", make_wheel(tmp_path, members), status=2))
 
 
 def check(folder, members, status, **options):
