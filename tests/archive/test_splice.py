@@ -85,7 +85,7 @@ def access_points(path):
 
 
 def samples_for_every_bit(rng, scratch):
-    """Eight, whose third access points each fall on another bit when `by_zipfile` compresses them."""
+    """Eight, whose third access points each fall on another bit under `by_zipfile`."""
     found = {}
     while len(found) < 8:
         data = sample(rng)

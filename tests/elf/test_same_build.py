@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from elf import surgery
-from elf.workshop import LINKERS, OLD_NEED, PATCHELF
+from elf.workshop import LINKERS, OLD_NEED
 from support.compilers import HOST, I686, S390X
-from support.programs import run, tool
+from support.programs import run, tool, venv_program
 
 pytestmark = pytest.mark.full
 
@@ -27,6 +27,7 @@ def verdict(a, b):
 
 @pytest.mark.parametrize("kind", ["library", "pie", "fixed"])
 @pytest.mark.parametrize("linker", LINKERS)
+@pytest.mark.full
 def test_strip_and_edits_keep_the_build(shop, linker, kind):
     original = shop.link(kind, "-Wl,-rpath,/build/lib,--build-id=none", linker=linker)
     for changed in (
@@ -45,7 +46,7 @@ def test_strip_and_edits_keep_the_build(shop, linker, kind):
 def test_so_does_patchelf(shop, linker, kind):
     original = shop.link(kind, "-Wl,--build-id=none", linker=linker)
     rename = "--replace-needed", OLD_NEED, "libanswer-0123abcd.so.1"
-    patched = shop.rewritten(original, PATCHELF, *rename, "--set-rpath", "/" * 5000)
+    patched = shop.rewritten(original, venv_program("patchelf"), *rename, "--set-rpath", "/" * 5000)
     assert verdict(original, patched) == "same"
     assert verdict(original, shop.grow(patched, 9000)) == "same"
 

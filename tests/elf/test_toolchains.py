@@ -3,10 +3,10 @@
 import pytest
 
 from elf import judges
-from elf.workshop import FIXTURES, KINDS, LINKERS, OLD_NEED, PATCHELF, Workshop
+from elf.workshop import FIXTURES, KINDS, LINKERS, OLD_NEED, Workshop
 from support.compilers import AARCH64, I686, MUSL, POWERPC, S390X
 from support.judges import readelf
-from support.programs import run
+from support.programs import run, venv_program
 
 pytestmark = pytest.mark.full
 
@@ -82,16 +82,18 @@ def test_a_base_other_than_zero(shop, linker, option, kind):
 def test_files_that_patchelf_has_edited(shop, linker, kind):
     patched = shop.link(kind, linker=linker)
     for change in ("--set-rpath", "/x" * 100), ("--add-needed", "libm.so.6"):
-        patched = shop.rewritten(patched, PATCHELF, *change)
+        patched = shop.rewritten(patched, venv_program("patchelf"), *change)
     edited = shop.grow(patched, 1000)
     shop.assert_sound(patched, edited, strips=kind != "fixed")  # patchelf grew that one downwards
-    shop.assert_runs(shop.rewritten(edited, PATCHELF, "--set-rpath", shop.search_path(2000)))
+    shop.assert_runs(
+        shop.rewritten(edited, venv_program("patchelf"), "--set-rpath", shop.search_path(2000))
+    )
 
 
 def test_the_segments_that_patchelf_piled_up_become_one(shop):
     original = patched = shop.link("library")
     for length in 100, 5000, 10000:
-        patched = shop.rewritten(patched, PATCHELF, "--set-rpath", "/" * length)
+        patched = shop.rewritten(patched, venv_program("patchelf"), "--set-rpath", "/" * length)
     loads = len(judges.segments(original, "LOAD"))
     assert len(judges.segments(patched, "LOAD")) > loads + 1
     edited = shop.grow(patched, 11000)

@@ -9,7 +9,7 @@ import shutil
 from pathlib import Path
 
 from elf import judges
-from support.programs import ROOT, run, tool, venv_program
+from support.programs import ROOT, run, tool
 
 FIXTURES = ROOT / "fixtures/elf"
 OLD_NEED = "libanswer.so.1"
@@ -17,7 +17,6 @@ NEW_NEED = "libanswer-0123abcd.so.1"
 NEW_SONAME = "libsubject-0123abcd.so"
 KINDS = {"library": ["-shared"], "pie": ["-pie"], "fixed": ["-no-pie"]}
 LINKERS = ["bfd", "gold", "lld", "mold"]
-PATCHELF = venv_program("patchelf")
 
 
 class Workshop:

@@ -87,6 +87,7 @@ def test_two_data_folders_are_not_merged(wheelseal, pure, other):
     ],
     ids=" ".join,
 )
+@pytest.mark.full
 def test_tags_are_as_wheel_sets_them(wheelseal, pure, options):
     path = pure(python="py3.py38", build="1")
     output = wheelseal.reseal(path, *options).output

@@ -48,4 +48,5 @@ def tool(name):
 
 def venv_program(name):
     """A program from tests/requirements.txt, even if its environment is not activated."""
+    assert sys.modules.get(name, "absent") is not None, f"{name} is hidden from core tests"
     return Path(sys.executable).with_name(name)

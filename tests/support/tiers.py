@@ -1,9 +1,9 @@
 """A plug-in for pytest that divides the tests into the core tier and the rest.
 
-A test is in the core tier unless it has the mark `full`, takes a cross or musl Target as a
-parameter, or has one of FULL_NAMES in its own or its helpers' code. Whichever tier is run, files
-are collected and core tests are run with only CORE_TOOLS on PATH, and without the packages that
-tests/requirements.txt adds. So a test that needs more fails until it is marked.
+A test is in the core tier unless it has the mark `full`, has one of FULL_NAMES in its own or its
+helpers' code, or has a cross or musl Target or one of FULL_WORDS among its parameters. Whichever
+tier is run, files are collected and core tests are run with only CORE_TOOLS on PATH, and without
+the packages that tests/requirements.txt adds. So a test that needs more fails until it is marked.
 """
 
 import inspect
@@ -21,6 +21,7 @@ from support.programs import ROOT
 
 FULL_NAMES = {"AARCH64", "I686", "MUSL", "POWERPC", "S390X", "Container"}
 FULL_NAMES |= {"auditwheel", "repair_as_auditwheel_does", "venv_program"}
+FULL_WORDS = re.compile(r"\b(gold|lld|llvm|mold|uv)\b")
 
 # What the build's packages bring, and what every Debian system has.
 CORE_TOOLS = "ar as cc cmake g++ gcc ld ld.bfd ninja nm objcopy objdump pkg-config readelf strip"
@@ -38,6 +39,7 @@ def only_core_tools(folder):
         patch.setenv("PATH", folder)
         for package in full_packages():
             patch.setitem(sys.modules, package, None)
+        patch.setenv("PYTHONPATH", folder)
         yield
 
 
@@ -54,9 +56,12 @@ def names_in(functions, module):
 
 def is_full(item):
     values = item.callspec.params.values() if hasattr(item, "callspec") else []
-    has_other_target = any(isinstance(value, Target) and value != HOST for value in values)
-    has_name = not FULL_NAMES.isdisjoint(names_in([item.function, *values], item.module))
-    return has_other_target or has_name or item.get_closest_marker("full") is not None
+    return bool(
+        item.get_closest_marker("full")
+        or FULL_NAMES & names_in([item.function, *values], item.module)
+        or any(isinstance(value, Target) and value != HOST for value in values)
+        or any(isinstance(value, str | list) and FULL_WORDS.search(str(value)) for value in values)
+    )
 
 
 class Tiers:
@@ -66,6 +71,8 @@ class Tiers:
         config.add_cleanup(lambda: shutil.rmtree(self.tools))
         for tool in CORE_TOOLS.split():
             Path(self.tools, tool).symlink_to(shutil.which(tool))
+        for package in full_packages():
+            Path(self.tools, f"{package}.py").write_text(f"raise ImportError({HINT!r})")
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self):
