@@ -345,7 +345,6 @@ static bool apply_all(const Stage *stage, GError **error)
                                      ws_path_below(operation->member, stage->wheel->dist_info));
     }
     flush_removals(stage);
-    ws_wheel_sort(stage->wheel); /* the SBOM lists them in this order */
     return !needs_parsing || ws_wheel_parse_info(stage->wheel, error);
 }
 

@@ -147,6 +147,21 @@ static GString *format(const WsWheel *wheel, json_t *components)
     return g_string_append_c(g_string_new(text), '\n');
 }
 
+static json_t *list_present(const WsSbom *sbom, const WsWheel *wheel)
+{
+    g_autoptr(GPtrArray) names = ws_strings_new();
+    const char *key = NULL;
+    const json_t *component = NULL;
+    json_object_foreach (sbom->components, key, component)
+        if (ws_wheel_find(wheel, key))
+            g_ptr_array_add(names, g_strdup(key));
+    ws_strings_sort(names);
+    json_t *components = json_array();
+    WS_EACH (const char, name, names)
+        json_array_append(components, find_component(sbom, name));
+    return components;
+}
+
 bool ws_sbom_plan(const WsWheel *wheel, const GPtrArray *operations, const WsRoot *root,
                   WsPlan *plan, GError **error)
 {
@@ -167,10 +182,7 @@ bool ws_sbom_plan(const WsWheel *wheel, const GPtrArray *operations, const WsRoo
         if (!is_given)
             follow(sbom, operation, packages);
 
-    json_auto_t *components = json_array();
-    WS_EACH (const WsMember, member, wheel->members)
-        if (ws_sbom_lists(sbom, member->name))
-            json_array_append(components, find_component(sbom, member->name));
+    json_auto_t *components = list_present(sbom, wheel);
     if (json_array_size(components) == json_object_size(before) &&
         json_equal(before, sbom->components))
         return true;

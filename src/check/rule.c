@@ -37,7 +37,8 @@ WsFinding *ws_findings_add(GPtrArray *findings, const WsRule *rule, const char *
                            char *message)
 {
     WsFinding *finding = g_new(WsFinding, 1);
-    *finding = (WsFinding){rule, rule->severity, g_strdup(member), message, ws_strings_new()};
+    *finding = (WsFinding){rule, rule->severity, g_strdup(member), .details = ws_strings_new()};
+    finding->message = message;
     g_ptr_array_add(findings, finding);
     return finding;
 }

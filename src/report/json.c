@@ -43,7 +43,7 @@ static json_t *describe_result(WsCommand command, const WsResult *result)
     json_t *findings = json_array();
     const WsRule *refusal = ws_rule_of_refusal(result->error);
     g_autoptr(GPtrArray) refusals = ws_findings_new();
-    if (refusal)
+    if (result->error && refusal)
         ws_findings_add(refusals, refusal, NULL, g_strdup(result->error->message))->severity =
             WS_SEVERITY_ERROR;
     WS_EACH (const WsFinding, finding, refusals)

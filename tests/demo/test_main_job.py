@@ -158,5 +158,5 @@ def test_a_static_cublas_is_refused(wheelseal, wheel, job, tmp_path):
     edited = tamper(Path(shutil.copy(wheel, tmp_path)), {f"{LIB}/libkernels.so": static})
     report = wheelseal.repair(edited, *job, status=1)
     assert report.finding("cuda-static")["member"] == f"{LIB}/libkernels.so"
-    assert report.rules("error") == {"link-required"}
+    assert report.rules("error") == {"cuda-static", "link-required"}
     assert report.output is None

@@ -58,7 +58,8 @@ def test_the_temporary_disk_fills_while_strip_runs(tmp_path, strip):
 
 
 def test_the_temporary_folder_is_absent(wheelseal, large):
-    assert "absent (TMPDIR)" in wheelseal.check(large, env={"TMPDIR": "absent"}, status=2)["error"]
+    assert "absent (TMPDIR)" in wheelseal.check(large, "--temp-dir=absent", status=2)["error"]
+    assert wheelseal.check(large, env={"TMPDIR": "absent"})["status"] == 0
 
 
 def test_files_may_not_grow(each_scene):
