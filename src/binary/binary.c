@@ -17,6 +17,8 @@ WsBinary *ws_binary_new(void)
     binary->imports = ws_array_new(sizeof(WsSymbol), NULL);
     binary->exports = ws_array_new(sizeof(WsSymbol), NULL);
     binary->sections = ws_array_new(sizeof(WsSection), NULL);
+    binary->library_names = ws_strings_new();
+    binary->paths = ws_strings_new();
     binary->storage = ws_strings_new();
     return binary;
 }
@@ -39,8 +41,8 @@ static void clear_binary(void *pointer)
     g_ptr_array_unref(binary->storage);
     g_clear_pointer(&binary->gpu_targets, g_array_unref);
     g_clear_pointer(&binary->hot_functions, g_array_unref);
-    g_clear_pointer(&binary->library_names, g_ptr_array_unref);
-    g_clear_pointer(&binary->paths, g_ptr_array_unref);
+    g_ptr_array_unref(binary->library_names);
+    g_ptr_array_unref(binary->paths);
     g_clear_pointer(&binary->export_names, g_hash_table_unref);
     g_clear_pointer(&binary->versioned_exports, g_hash_table_unref);
 }

@@ -1,8 +1,8 @@
-#include "binary/literals.h"
-
+/* Picks the names of libraries and the paths out of a binary's string literals. */
 #include "base/list.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "binary/read.h"
 
 #include <string.h>
 

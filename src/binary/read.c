@@ -7,7 +7,6 @@
 #include "binary/elf/elf.h"
 #include "binary/gpu/code.h"
 #include "binary/gpu/vendor.h"
-#include "binary/literals.h"
 
 #include <ar.h>
 #include <string.h>
@@ -20,6 +19,7 @@ bool ws_binary_has_magic(const void *bytes, gsize size)
     return size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0;
 }
 
+/* The windows overlap, so that each string lies whole in one of them. */
 static bool scan_constants(WsBinary *binary, const WsElfImage *image, bool with_paths,
                            GError **error)
 {
@@ -73,8 +73,6 @@ static bool digest_sections(WsBinary *binary, const WsContent *content, GError *
 static bool read_code_and_data(WsBinary *binary, const WsElfImage *image,
                                const WsBinaryQuery *query, GError **error)
 {
-    binary->library_names = ws_strings_new();
-    binary->paths = ws_strings_new();
     if (!scan_constants(binary, image, query->with_paths, error) ||
         !find_vendor_apis(binary, image, error) ||
         (query->with_digests && !digest_sections(binary, image->content, error)))
@@ -106,6 +104,8 @@ WsBinary *ws_binary_read_changed(const WsBinary *before, WsContent *content, GEr
         after->signs = before->signs;
         after->gpu_targets = g_array_ref(before->gpu_targets);
         after->hot_functions = before->hot_functions ? g_array_ref(before->hot_functions) : NULL;
+        g_ptr_array_unref(after->library_names);
+        g_ptr_array_unref(after->paths);
         after->library_names = g_ptr_array_ref(before->library_names);
         after->paths = g_ptr_array_ref(before->paths);
     }

@@ -16,12 +16,13 @@ typedef struct {
 } WsStaticLibrary;
 
 #define WS_BINARY_MAGIC_BYTES 4
+#define WS_LONGEST_LITERAL_BYTES 4096
 
 /* Each looks at the first bytes of a file. */
 bool ws_binary_has_magic(const void *bytes, gsize size);
 bool ws_static_library_has_magic(const void *bytes, gsize size);
 
-/* Without a query, only the headers and the loader's tables are read. */
+/* Without a query, only the headers and the loader's tables are read, and gpu_targets is NULL. */
 WsBinary *ws_binary_read(WsContent *content, const WsBinaryQuery *query, GError **error);
 
 /* For a file with the code and data of `before`, which are not read again. */
@@ -32,3 +33,7 @@ WsBinary *ws_binary_read_stripped(const WsBinary *before, WsContent *stripped);
 
 /* What cannot be parsed counts for nothing. */
 bool ws_static_library_read(WsContent *content, WsStaticLibrary *library, GError **error);
+
+/* literals.c: adds to library_names and paths the strings that end at or after `first_end` among
+ * these bytes, which have a NUL after them. Repeats are left to the caller. */
+void ws_binary_add_literals(WsBinary *binary, const char *bytes, gsize size, gsize first_end);

@@ -2,7 +2,6 @@
 #include "base/size.h"
 #include "binary/gpu/code.h"
 #include "binary/gpu/vendor.h"
-#include "binary/gpu/wanted.h"
 #include "check/audit.h"
 #include "platform/library.h"
 

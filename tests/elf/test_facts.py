@@ -7,9 +7,10 @@ import pytest
 
 from elf import surgery
 from elf.workshop import LINKERS
-from support.compilers import HOST, MUSL, S390X
+from support.compilers import HOST, MUSL, S390X, place
 from support.judges import readelf
 from support.programs import run, tool
+from support.wheels import make_wheel
 
 FILTERS = ["-Wl,--filter=libreal.so.1", "-Wl,--auxiliary=libfast.so.1"]
 
@@ -37,6 +38,17 @@ def test_a_filter_is_needed_and_an_auxiliary_is_optional():
 def test_musl_ignores_both():
     found = facts(MUSL.library("liba.so", flags=[*FILTERS, "-Wl,--no-as-needed"]))
     assert (found["needed"], found["optional"]) == (["libc.so"], [])
+
+
+def test_a_repair_bundles_the_library_behind_a_filter(wheelseal, tmp_path):
+    real = HOST.library("libreal.so.1", "int a(void) { return 7; }")
+    stub = HOST.library("liba.so", "int a(void) { return 0; }", flags=FILTERS[:1])
+    wheel = make_wheel(tmp_path, {"demo/tool": HOST.program("tool", needs=[stub])})
+    wheelseal("repair", wheel, env={"LD_LIBRARY_PATH": place(tmp_path / "libs", real, stub)})
+    (repaired,) = tmp_path.glob("wheelhouse/*.whl")
+    shutil.unpack_archive(repaired, tmp_path / "site", "zip")
+    (tmp_path / "site/demo/tool").chmod(0o755)
+    assert run(tmp_path / "site/demo/tool").stdout == "8\n"
 
 
 def test_both_are_renamed_or_dropped(tmp_path):

@@ -57,6 +57,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         image ? ws_binary_read(content, &(WsBinaryQuery){.with_paths = true}, &error) : NULL;
     g_assert_true(!binary != !error);
     if (binary) {
+        g_assert_true(ws_binary_is_same_build(binary, content, binary, content));
         check_symbols(binary);
         check_layout(binary, size);
         check_functions(image, binary);

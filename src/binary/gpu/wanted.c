@@ -1,4 +1,4 @@
-#include "binary/gpu/wanted.h"
+#include "binary/gpu/code.h"
 
 #include "base/list.h"
 #include "base/text.h"

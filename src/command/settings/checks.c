@@ -1,7 +1,7 @@
 #include "command/settings/checks.h"
 
 #include "base/text.h"
-#include "binary/gpu/wanted.h"
+#include "binary/gpu/code.h"
 #include "platform/tag.h"
 #include "wheel/name.h"
 #include "wheel/version.h"
