@@ -5,14 +5,16 @@
 
 #include "base/list.h"
 
+#include <pthread.h>
 #include <string.h>
 #include <zlib.h>
 
 #define STEP_BYTES WS_DEFLATE_WINDOW_BYTES
 #define SEARCH_BYTES (128 * WS_KIB) /* how much further back each guess starts */
 #define MOST_GUESSES 8
-#define LEAST_PROOF_BYTES (64 * WS_KIB) /* more than a stored block, whose data may hold anything \
-                                         */
+#define LEAST_PROOF_BYTES                                                          \
+    (64 * WS_KIB)        /* more than a stored block, whose data may hold anything \
+                          */
 #define MOST_LAG_BYTES 4 /* ISA-L decodes up to three symbols at once, and may hold two back */
 
 /* What inflate() leaves in data_type. */
@@ -94,6 +96,15 @@ bool ws_deflate_walk(const WsDeflateStream *stream, WsAccessPoint from, guint64 
     }
 }
 
+/* How many 128ths of a Huffman code's space are taken by four code lengths of three bits each. */
+static guint16 code_space[1 << 12];
+
+static void tabulate_code_space(void)
+{
+    for (guint lengths = 1; lengths < G_N_ELEMENTS(code_space); lengths++)
+        code_space[lengths] = code_space[lengths >> 3] + (128 >> (lengths & 7) & 127);
+}
+
 /* At least 57 bits. */
 static guint64 bits_at(const guint8 *bytes, guint64 bit)
 {
@@ -102,34 +113,40 @@ static guint64 bits_at(const guint8 *bytes, guint64 bit)
     return GUINT64_FROM_LE(word) >> bit % 8;
 }
 
-/* Could a block that is not final start here (RFC 1951, 3.2.4 and 3.2.7)? A stored block repeats
- * its length, and a dynamic one starts with a complete code. A fixed one has nothing to show. */
-static bool resembles_header(const guint8 *bytes, guint64 bit)
+/* The bits of this byte at which a block that is not final could start (RFC 1951, 3.2.4 and 3.2.7).
+ * A stored block repeats its length, and a dynamic one starts with a complete code. A fixed one has
+ * nothing to show. This runs for every byte searched, so it avoids branches. */
+static guint likely_headers(const guint8 *byte)
 {
-    guint64 header = bits_at(bytes, bit);
-    if (header & 3)
-        return false;
-    if (!(header & 4)) {
-        guint64 lengths = bits_at(bytes, (bit + 10) / 8 * 8);
-        return (guint16)lengths == (guint16) ~(lengths >> 16);
+    guint64 bits = bits_at(byte, 0);
+    /* The three bits of a stored header are zeros like its padding, so the last three will do. */
+    guint likely = (guint16)(bits >> 8) == (guint16) ~(bits >> 24) && !(bits & 0xe0) ? 0x20 : 0;
+    for (guint rest = (guint8)(~bits & ~bits >> 1 & bits >> 2); rest; rest &= rest - 1) {
+        guint bit = (guint)__builtin_ctz(rest);
+        guint64 count = (bits >> (bit + 13) & 15) + 4;
+        guint64 lengths = bits_at(byte, bit + 17) & ((G_GUINT64_CONSTANT(1) << 3 * count) - 1);
+        guint filled = 0;
+        for (guint i = 0; i < 5; i++, lengths >>= 12)
+            filled += code_space[lengths & 0xfff];
+        likely |= (guint)(filled == 128) << bit;
     }
-    guint64 lengths = bits_at(bytes, bit + 17);
-    guint filled = 0;
-    for (guint left = (header >> 13 & 15) + 4; left > 0; left--, lengths >>= 3)
-        filled += 128 >> (lengths & 7) & 127;
-    return filled == 128;
+    return likely;
 }
 
 /* The first header from the byte at `start` on. Its offset may be short by the checkpoint's lag. */
 static bool guess(const WsContent *packed, guint64 start, WsCheckpoint end, WsAccessPoint *point)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, tabulate_code_space);
     gsize size = end.packed - start;
     g_autofree guint8 *bytes = ws_content_dup(packed, start, size, NULL);
     g_autoptr(Walker) walker = walker_new();
     z_stream *zlib = &walker->zlib;
-    for (guint64 bit = 0; bytes && bit < (SEARCH_BYTES - 16) * 8; bit++) {
-        if (!resembles_header(bytes, bit))
+    for (gsize at = 0; bytes && at < SEARCH_BYTES - 16; at++) {
+        guint likely = likely_headers(bytes + at);
+        if (!likely)
             continue;
+        guint64 bit = at * 8 + (guint)__builtin_ctz(likely);
         inflateReset(zlib);
         inflatePrime(zlib, 8 - (int)(bit % 8), bytes[bit / 8] >> bit % 8);
         zlib->next_in = bytes + bit / 8 + 1;
