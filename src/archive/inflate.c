@@ -37,12 +37,12 @@ WsInflater *ws_inflater_for_entry(const WsZip *zip, const WsZipEntry *entry, GAr
                                   GError **error)
 {
     if (entry->is_misplaced) {
-        g_set_error(error, WS_ERROR, WS_ERROR_CORRUPT, "its data cannot be located");
+        g_set_error(error, WS_ERROR, WS_ERROR_CORRUPT, "the member's data cannot be located");
     } else if (entry->flags & WS_ZIP_FLAG_ENCRYPTED) {
-        g_set_error(error, WS_ERROR, WS_ERROR_CORRUPT, "it is encrypted");
+        g_set_error(error, WS_ERROR, WS_ERROR_CORRUPT, "the member is encrypted");
     } else if (entry->method != WS_ZIP_STORED && entry->method != WS_ZIP_DEFLATED) {
         g_set_error(error, WS_ERROR, WS_ERROR_CORRUPT,
-                    "it is compressed by method %u, and only deflate works everywhere",
+                    "the member is compressed by method %u, and only deflate works everywhere",
                     entry->method);
     } else {
         g_autoptr(WsContent) packed =
@@ -64,7 +64,7 @@ static bool refill(WsInflater *inflater, GError **error)
 {
     guint64 left = ws_content_size(inflater->packed) - inflater->fetched;
     if (left == 0)
-        return ws_fail(error, WS_ERROR_CORRUPT, "its compressed data is cut short");
+        return ws_fail(error, WS_ERROR_CORRUPT, "the compressed data is cut short");
     if (inflater->checkpoints)
         g_array_append_vals(inflater->checkpoints,
                             &(WsCheckpoint){inflater->fetched, inflater->produced}, 1);
@@ -86,7 +86,7 @@ static bool inflate_into(WsInflater *inflater, guint8 *piece, gsize capacity, GE
         guint32 input = state->avail_in;
         guint32 room = state->avail_out;
         if (isal_inflate(state) != ISAL_DECOMP_OK)
-            return ws_fail(error, WS_ERROR_CORRUPT, "its compressed data is damaged");
+            return ws_fail(error, WS_ERROR_CORRUPT, "the compressed data is damaged");
         inflater->produced += room - state->avail_out;
         bool is_drained = input == 0 && room == state->avail_out;
         if (is_drained && state->block_state != ISAL_BLOCK_FINISH && !refill(inflater, error))
@@ -103,16 +103,16 @@ static bool read_deflated(WsInflater *inflater, guint8 *piece, gsize length, GEr
         (inflater->done && !inflate_into(inflater, &excess, 1, error)))
         return false;
     if (inflater->produced != goal)
-        return ws_fail(error, WS_ERROR_CORRUPT, "it inflates %s its declared size",
+        return ws_fail(error, WS_ERROR_CORRUPT, "the member inflates %s its declared size",
                        inflater->produced < goal ? "to less than" : "beyond");
     return !inflater->done || inflater->fetched == ws_content_size(inflater->packed) ||
-           ws_fail(error, WS_ERROR_CORRUPT, "there are bytes after its compressed data");
+           ws_fail(error, WS_ERROR_CORRUPT, "there are bytes after the compressed data");
 }
 
 static bool read_stored(WsInflater *inflater, guint8 *piece, gsize length, GError **error)
 {
     if (ws_content_size(inflater->packed) != inflater->size)
-        return ws_fail(error, WS_ERROR_CORRUPT, "it is stored, yet its two sizes differ");
+        return ws_fail(error, WS_ERROR_CORRUPT, "the member is stored, yet its two sizes differ");
     inflater->produced += length;
     return ws_content_read(inflater->packed, inflater->produced - length, piece, length, error);
 }

@@ -111,7 +111,7 @@ static bool read_end64(WsZip *zip, EndRecord *end, GError **error)
     if (ws_cursor_u32(&cursor) != WS_ZIP_END64_SIGNATURE ||
         ws_cursor_u64(&cursor) != WS_ZIP_END64_BYTES - 12)
         return ws_fail(error, WS_ERROR_CORRUPT,
-                       "its Zip64 end record is damaged or has extensible data, which installers "
+                       "the Zip64 end record is damaged or has extensible data, which installers "
                        "reject; build the wheel again");
     ws_cursor_take(&cursor, 12); /* versions, disk numbers */
     end->position -= sizeof bytes;
@@ -178,7 +178,7 @@ static bool read_entry(WsZip *zip, WsCursor *cursor, GError **error)
     if (cursor->overrun || signature != WS_ZIP_CENTRAL_SIGNATURE)
         return ws_fail(
             error, WS_ERROR_CORRUPT,
-            "its central directory is damaged at entry %u; copy or build the wheel again",
+            "the central directory is damaged at entry %u; copy or build the wheel again",
             zip->entries->len + 1);
     if (name_length > WS_MAX_NAME_BYTES)
         return ws_fail(error, WS_ERROR_LIMIT,
@@ -212,7 +212,7 @@ static bool read_directory(WsZip *zip, const EndRecord *end, GError **error)
                        "part of the ZIP archive is missing: its central directory does not fit "
                        "in it; copy or build the wheel again");
     if (end->directory_size > WS_MAX_DIRECTORY_BYTES)
-        return ws_fail(error, WS_ERROR_LIMIT, "its central directory has %s, and the limit is %s",
+        return ws_fail(error, WS_ERROR_LIMIT, "the central directory has %s, and the limit is %s",
                        ws_size_exact(end->directory_size).text,
                        ws_size_brief(WS_MAX_DIRECTORY_BYTES).text);
     guint64 start = end->position - end->directory_size;
@@ -221,7 +221,8 @@ static bool read_directory(WsZip *zip, const EndRecord *end, GError **error)
         return false;
     for (WsCursor cursor = ws_cursor(bytes, end->directory_size); ws_cursor_left(&cursor) > 0;) {
         if (zip->entries->len == WS_MAX_MEMBERS)
-            return ws_fail(error, WS_ERROR_LIMIT, "it has more than %s members, which is the limit",
+            return ws_fail(error, WS_ERROR_LIMIT,
+                           "the archive has more than %s members, which is the limit",
                            ws_count_text(WS_MAX_MEMBERS).text);
         if (!read_entry(zip, &cursor, error))
             return false;

@@ -24,14 +24,14 @@ static void check_search_path(WsAudit *audit, const WsMember *member)
     g_autoptr(GPtrArray) entries =
         ws_search_path_entries(ws_binary_search_path(binary), audit->platform.libc);
     if (entries->len == 0 && *ws_binary_search_path(binary))
-        ws_report(audit, member->name, "musl ignores its %s, which has a token other than $ORIGIN",
+        ws_report(audit, member->name, "musl ignores the %s, which has a token other than $ORIGIN",
                   kind);
     g_autoptr(GHashTable) findings = g_hash_table_new(NULL, NULL);
     WS_EACH (const char, entry, entries) {
         const char *hazard = entry_hazard(entry, audit->platform.libc);
         if (hazard && !g_hash_table_contains(findings, hazard))
             g_hash_table_insert(findings, (char *)hazard,
-                                ws_report(audit, member->name, "its %s has %s", kind, hazard));
+                                ws_report(audit, member->name, "the %s has %s", kind, hazard));
         if (hazard && *entry)
             ws_finding_explain((WsFinding *)g_hash_table_lookup(findings, hazard), "%s", entry);
     }
@@ -61,7 +61,7 @@ static void check_alignment(WsAudit *audit)
         guint64 page_size = audit->platform.arch->page_size;
         if (member->binary->largest_page < page_size)
             ws_finding_explain(ws_report(audit, member->name,
-                                         "it cannot be loaded where a page has %s",
+                                         "the binary does not load on systems with %s pages",
                                          ws_size_brief(page_size).text),
                                "%s", member->binary->limiting_segment);
     }
@@ -93,10 +93,11 @@ static void check_stacks(WsAudit *audit)
         const WsBinary *binary = object->binary;
         if (!g_hash_table_contains(opened, object) || !binary->needs_executable_stack)
             continue;
-        WsFinding *finding = ws_report(audit, object->member_name,
-                                       "it needs an executable stack, which glibc 2.41 refuses");
+        WsFinding *finding =
+            ws_report(audit, object->member_name,
+                      "the library needs an executable stack, which glibc 2.41 refuses");
         if (!binary->declares_stack)
-            ws_finding_explain(finding, "it has no GNU_STACK header, and that is the default on %s",
+            ws_finding_explain(finding, "without a GNU_STACK header, the stack is executable on %s",
                                audit->platform.arch->name);
     }
 }
@@ -106,7 +107,8 @@ const WsRule ws_rule_exec_stack = {
     WS_SEVERITY_ERROR,
     "A library needs an executable stack",
     "Since glibc 2.41, dlopen refuses such a library, so the import fails. The usual cause is an "
-    "assembly file without a .note.GNU-stack section, and the library then has no real need of it. "
+    "assembly file without a .note.GNU-stack section, and the library then does not really need "
+    "one. "
     "Programs, and libraries that only they load, are exempt.",
     "link with -Wl,-z,noexecstack, or use `wheelseal repair --clear-execstack`",
     check_stacks,
@@ -180,12 +182,14 @@ static void find_debug_sections(WsAudit *audit)
             g_ptr_array_add(members, member);
     g_ptr_array_sort(members, compare_debug_bytes);
     WS_EACH (const WsMember, member, members) {
-        WsFinding *finding = ws_report(audit, member->name, "it has debug sections");
-        ws_finding_explain(finding, "they take %s of its %s",
+        WsFinding *finding = ws_report(audit, member->name, "the binary has debug sections");
+        ws_finding_explain(finding, "debug sections take %s of the file's %s",
                            ws_size_exact(ws_member_debug_bytes(member)).text,
                            ws_size_brief(member->size).text);
         if (!ws_platform_runs(audit->platform, member->binary))
-            ws_finding_explain(finding, "`repair` leaves files for linking alone; use `strip -g`");
+            ws_finding_explain(
+                finding,
+                "`repair` does not strip static libraries and object files; use `strip -g`");
     }
 }
 

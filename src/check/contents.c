@@ -26,13 +26,15 @@ static void find_duplicates(WsAudit *audit)
         const WsMember *namesake = find_earlier(by_name, ws_library_unhashed(member->name), member);
         WsFinding *finding = NULL;
         if (twin)
-            finding = ws_report(audit, member->name, "it has the same bytes as %s", twin->name);
+            finding =
+                ws_report(audit, member->name, "the library has the same bytes as %s", twin->name);
         /* Modules of different packages often share a plain name. */
         else if (namesake &&
                  (ws_library_is_hashed(member->name) || ws_library_is_hashed(namesake->name)))
-            finding = ws_report(audit, member->name, "it is another copy of %s", namesake->name);
+            finding =
+                ws_report(audit, member->name, "the library is another copy of %s", namesake->name);
         if (finding)
-            ws_finding_explain(finding, "it takes %s", ws_size_exact(member->size).text);
+            ws_finding_explain(finding, "the copy takes %s", ws_size_exact(member->size).text);
     }
 }
 
@@ -40,8 +42,9 @@ const WsRule ws_rule_lib_duplicate = {
     "lib-duplicate",
     WS_SEVERITY_WARNING,
     "The same library is in the wheel twice",
-    "Two libraries have the same bytes, or names that differ only by a hash. The first comes of "
-    "packing symbolic links as files, and the second of bundling from two places. Both waste room, "
+    "Two libraries have the same bytes, or names that differ only by a hash. The first comes from "
+    "packing symbolic links as files, and the second from bundling from two places. Both waste "
+    "room, "
     "and a library that is loaded twice has two sets of its state.",
     "keep the copy that is needed, and remove the other with --remove or `repair --replace`",
     find_duplicates,
@@ -55,11 +58,11 @@ static void find_forbidden(WsAudit *audit)
     WS_EACH_NATIVE (member, audit) {
         const char *glob = ws_library_match(globs, ws_path_base(member->name), member->binary);
         if (glob)
-            ws_report(audit, member->name, "it is bundled, against --forbid-lib %s", glob);
+            ws_report(audit, member->name, "the bundled library matches --forbid-lib %s", glob);
         WS_EACH (const char, name, member->binary->needed) {
             glob = ws_library_match(globs, name, NULL);
             if (glob)
-                ws_report(audit, member->name, "it needs %s, against --forbid-lib %s", name, glob);
+                ws_report(audit, member->name, "dependency %s matches --forbid-lib %s", name, glob);
         }
     }
 }
@@ -67,10 +70,11 @@ static void find_forbidden(WsAudit *audit)
 const WsRule ws_rule_lib_forbidden = {
     "lib-forbidden",
     WS_SEVERITY_ERROR,
-    "A forbidden library is bundled or needed",
-    "A library that --forbid-lib matches is in the wheel, or a file of the wheel needs it. A hash "
+    "A forbidden library is bundled or is a dependency",
+    "A library that --forbid-lib matches is in the wheel, or is a dependency of one of its files. "
+    "A hash "
     "in its name does not hide it.",
-    "build without it, or take it out with `wheelseal repair --drop`",
+    "build without the library, or remove it with `wheelseal repair --drop`",
     find_forbidden,
 };
 
@@ -93,7 +97,7 @@ static void find_strays(WsAudit *audit)
         g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
         WS_EACH (const WsMember, member, audit->in.wheel->members)
             if ((sees_all || member->is_placed) && g_regex_match(regex, member->name, 0, NULL))
-                ws_report(audit, member->name, "it is %s", strays[i].what);
+                ws_report(audit, member->name, "the file is %s", strays[i].what);
     }
 }
 
@@ -104,7 +108,7 @@ const WsRule ws_rule_stray_file = {
     "Bytecode, the folders of version control, and what editors, patch and file managers leave "
     "behind come from building in a working tree. They can give away what was not meant to be "
     "published. `reseal` looks only at the files that it packs itself.",
-    "build from a clean checkout, or leave it out with `wheelseal reseal --remove`",
+    "build from a clean checkout, or leave the file out with `wheelseal reseal --remove`",
     find_strays,
     WS_RULE_ON_RESEAL,
 };

@@ -31,14 +31,13 @@ static void find_static_copy(WsAudit *audit, const WsMember *member, WsVendor ve
 {
     WsLinkage linkage = linkage_of(member, vendor, NULL);
     if (is_static(linkage))
-        give_evidence(
-            ws_report(audit, member->name, "%s is linked into it statically%s",
-                      ws_vendor_name(vendor),
-                      linkage == WS_LINKAGE_BOTH ? ", and is also needed as a library" : ""),
-            member, vendor);
+        give_evidence(ws_report(audit, member->name, "%s is linked statically%s",
+                                ws_vendor_name(vendor),
+                                linkage == WS_LINKAGE_BOTH ? ", and is also a dependency" : ""),
+                      member, vendor);
     else if (linkage == WS_LINKAGE_UNKNOWN)
         give_evidence(ws_report_as(audit, WS_SEVERITY_NOTE, member->name,
-                                   "whether it holds a copy of %s cannot be told",
+                                   "the binary may hold a static copy of %s",
                                    ws_vendor_name(vendor)),
                       member, vendor);
 }
@@ -55,7 +54,8 @@ const WsRule ws_rule_cuda_static = {
     WS_SEVERITY_ERROR,
     "cuDNN or cuBLAS is linked statically",
     "A static copy adds hundreds of megabytes, can lose the library's fastest kernels, and is not "
-    "shared with other packages. It is known by two independent signs, such as internal messages "
+    "shared with other packages. A copy is known by two independent signs, such as internal "
+    "messages "
     "and defined functions, so hiding and stripping its symbols makes no difference. NVIDIA's own "
     "libraries and lazy-loading stubs are not copies. One sign alone gives a note.",
     "link the shared library (for PyTorch, USE_STATIC_CUDNN=0 and ATEN_STATIC_CUDA=0)",
@@ -77,10 +77,11 @@ static const WsMember *check_vendor(WsAudit *audit, const char *glob, WsVendor v
         WsLinkage linkage = linkage_of(member, vendor, NULL);
         has_copy |= is_static(linkage);
         if (is_static(linkage))
-            give_evidence(ws_report(audit, member->name,
-                                    "it holds a static copy of %s, against --require-dynamic %s",
-                                    ws_vendor_name(vendor), glob),
-                          member, vendor);
+            give_evidence(
+                ws_report(audit, member->name,
+                          "the binary holds a static copy of %s, despite --require-dynamic %s",
+                          ws_vendor_name(vendor), glob),
+                member, vendor);
         if (!opener && linkage == WS_LINKAGE_DLOPEN)
             opener = member;
     }
@@ -109,7 +110,7 @@ static void check_required_link(WsAudit *audit, const char *glob)
         return;
     if (opener)
         ws_report_as(audit, WS_SEVERITY_NOTE, opener->name,
-                     "it seems to open %s with dlopen, and no file links it", glob);
+                     "the binary seems to open %s with dlopen, and no file links it", glob);
     else
         ws_report(audit, NULL, "none of the wheel's own code links %s dynamically", glob);
 }
@@ -125,8 +126,9 @@ const WsRule ws_rule_link_required = {
     "link-required",
     WS_SEVERITY_ERROR,
     "A library is not linked dynamically, as was required",
-    "For each --require-dynamic, some file other than a GPU vendor's library must need it, and "
-    "none may hold a static copy. Copies can be recognised of cuDNN and cuBLAS only. If one of "
+    "For each --require-dynamic, some file other than a GPU vendor's library must depend on the "
+    "library, and "
+    "none may hold a static copy. Only copies of cuDNN and cuBLAS are recognised. If one of "
     "those two is only opened with dlopen, that is a note.",
     "see that the build finds the shared library, and that the feature was not switched off",
     check_required_links,
@@ -151,11 +153,12 @@ static void find_surplus(WsAudit *audit, const WsMember *member, const GPtrArray
     WS_EACH_IN_ARRAY (const WsGpuTarget, target, member->binary->gpu_targets) {
         if (is_unknown(target)) {
             ws_report_as(audit, WS_SEVERITY_NOTE, member->name,
-                         "its ROCm code is compressed as a whole, so its targets cannot be told");
+                         "the ROCm code is compressed as a whole, so its targets are unknown");
         } else if (!is_admitted(target, wanted)) {
             if (!finding)
-                finding = ws_report(audit, member->name, "it has GPU code beyond --cuda-arch %s",
-                                    audit->in.options->cuda_arch);
+                finding =
+                    ws_report(audit, member->name, "the binary has GPU code beyond --cuda-arch %s",
+                              audit->in.options->cuda_arch);
             ws_finding_explain(finding, "%s takes %s", target->name,
                                ws_size_exact(target->bytes).text);
         }
@@ -173,7 +176,7 @@ static void find_lack(WsAudit *audit, const GArray *targets, const char *wanted)
     }
     g_autofree char *listed = ws_strings_join(names, ", ");
     ws_finding_explain(ws_report(audit, NULL, "the wheel's own code has nothing for %s", wanted),
-                       "it has %s", names->len ? listed : "no GPU code at all");
+                       "the wheel has %s", names->len ? listed : "no GPU code at all");
 }
 
 static void check_targets(WsAudit *audit)

@@ -123,11 +123,11 @@ void ws_check_entry_points(WsAudit *audit, WsEntryPointsReader who)
     if (!text)
         return;
     if (!g_utf8_validate_len(text, member->size, NULL)) {
-        ws_report(audit, member->name, "it is not in UTF-8");
+        ws_report(audit, member->name, "the file is not in UTF-8");
         return;
     }
     if (ws_text_skip_bom(text) != text)
         ws_report(audit, member->name,
-                  "it starts with a byte-order mark, which hides its first section");
+                  "the file starts with a byte-order mark, which hides its first section");
     check_lines(audit, who, member->name, ws_text_skip_bom(text));
 }

@@ -68,7 +68,7 @@ static bool fits_platform(const WsMember *member, const void *platform)
     return ws_platform_runs(*(const WsPlatform *)platform, member->binary);
 }
 
-WsMisfit ws_find_stranded_extension(const WsAudit *audit, WsPlatform platform)
+WsMisfit ws_find_foreign_extension(const WsAudit *audit, WsPlatform platform)
 {
     g_autoptr(GArray) misfits = find_misfits(audit, fits_platform, &platform);
     WsMisfit worst = {0};
@@ -119,7 +119,7 @@ static bool check_interpreter(WsAudit *audit, const Interpreter *interpreter)
         ws_report_as(audit,
                      is_lenient || misfit->has_namesake ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
                      misfit->member->name,
-                     "not every Python that takes %s-%s on %s imports a module that ends in %s",
+                     "not every Python that accepts %s-%s on %s imports a module that ends in %s",
                      interpreter->python, interpreter->abi, interpreter->platform.arch->name,
                      suffix_of(misfit->member));
     return misfits->len == 0;

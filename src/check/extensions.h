@@ -10,7 +10,7 @@ typedef struct {
 } WsMisfit;
 
 /* A module that has no build for this platform. Its member is NULL if there is none. */
-WsMisfit ws_find_stranded_extension(const WsAudit *audit, WsPlatform platform);
+WsMisfit ws_find_foreign_extension(const WsAudit *audit, WsPlatform platform);
 
 /* Reports the modules that the tags' Python would not find under their file names. */
 void ws_check_extension_suffixes(WsAudit *audit);

@@ -13,7 +13,7 @@ static bool uv_reads_specifiers(const char *text)
 static void check_metadata(WsAudit *audit, const char *member, const WsHeaders *metadata)
 {
     if (!metadata->is_utf8)
-        ws_report(audit, member, "it is not in UTF-8");
+        ws_report(audit, member, "the file is not in UTF-8");
     g_autoptr(GPtrArray) values = ws_headers_get_all(metadata, "Requires-Dist");
     WS_EACH (const char, value, values) {
         g_autoptr(WsRequirement) requirement = ws_requirement_parse(value);
@@ -33,7 +33,7 @@ static void check_metadata(WsAudit *audit, const char *member, const WsHeaders *
 static void check_wheel_file(WsAudit *audit, const char *member, const WsHeaders *headers)
 {
     if (!headers->is_utf8)
-        ws_report(audit, member, "it is not in UTF-8");
+        ws_report(audit, member, "the file is not in UTF-8");
     const char *version = ws_headers_get_raw(headers, "Wheel-Version");
     if (*version && !ws_text_matches("Wheel-Version:[ \\t]*+\\d++(\\.\\d++)*+\\s*", version))
         ws_report(audit, member, "installers need \"Wheel-Version: 1.0\", spelled so, on one line");
@@ -62,7 +62,7 @@ const WsRule ws_rule_metadata_format = {
     "METADATA, WHEEL or entry_points.txt is not in UTF-8, a field or a line of it does not parse, "
     "or a script names no function or takes another's name. pip, uv or installer then refuses the "
     "wheel.",
-    "correct it in the build, or put a good file in its place with `wheelseal reseal --add`; "
+    "correct the file in the build, or put a good file in its place with `wheelseal reseal --add`; "
     "`reseal` itself mends byte-order marks and the case and spacing of fields. If only an "
     "installer that you do not support rejects it, --ignore metadata-format",
     check_texts,

@@ -15,10 +15,10 @@ static void compare(WsAudit *audit, const char *member, const char *project, con
 {
     const WsWheelName *name = audit->in.wheel->name;
     if (!project || !ws_projects_equal(project, name->project))
-        ws_report(audit, member, "its project is %s, and the file name says %s",
+        ws_report(audit, member, "the project is %s, but the file name says %s",
                   project ? project : "not given", name->project);
     if (!version || !ws_versions_equal(version, name->version))
-        ws_report(audit, member, "its version is %s, and the file name says %s",
+        ws_report(audit, member, "the version is %s, but the file name says %s",
                   version ? version : "not given", name->version);
 }
 
@@ -36,12 +36,13 @@ static void check_names(WsAudit *audit)
 
     g_autofree char *member = g_strconcat(wheel->dist_info, "/METADATA", NULL);
     if (!wheel->metadata)
-        ws_report(audit, member, "it is absent or unreadable");
+        ws_report(audit, member, "the file is absent or unreadable");
     else
         compare(audit, member, ws_headers_get(wheel->metadata, "Name"),
                 ws_headers_get(wheel->metadata, "Version"));
     if (wheel->metadata && wheel->metadata->has_bom)
-        ws_report(audit, member, "it starts with a byte-order mark, so pip and uv cannot read it");
+        ws_report(audit, member,
+                  "the file starts with a byte-order mark, so pip and uv cannot read it");
 }
 
 const WsRule ws_rule_name_mismatch = {
@@ -112,7 +113,7 @@ static void compare_release(WsAudit *audit)
                             g_memdup2(&release, sizeof release));
     } else if (!ws_strings_equal(requirements, first->requirements)) {
         WsFinding *finding =
-            ws_report(audit, NULL, "its requirements differ from those of %s", first->file_name);
+            ws_report(audit, NULL, "the requirements differ from those of %s", first->file_name);
         explain_extra(finding, "here", requirements, first->requirements);
         explain_extra(finding, "there", first->requirements, requirements);
     }

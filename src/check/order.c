@@ -49,9 +49,9 @@ static void judge(WsAudit *audit, const WsMember *member, guint listed)
     guint inside = count_densest(functions, room);
     if (member->binary->code_bytes > 0 && room >= member->binary->code_bytes) {
         ws_report_as(audit, WS_SEVERITY_NOTE, member->name,
-                     "the hot functions would fill its .text, so their order cannot be told");
+                     "the hot functions would fill .text, so their order cannot be judged");
     } else if ((guint64)inside * 100 < (guint64)functions->len * LEAST_INSIDE_PERCENT) {
-        WsFinding *finding = ws_report(audit, member->name, "its hot functions are scattered");
+        WsFinding *finding = ws_report(audit, member->name, "the hot functions are scattered");
         ws_finding_explain(finding,
                            "the %u names have %u visible definitions; all should fit in %s", listed,
                            functions->len, ws_size_brief(room).text);
@@ -83,7 +83,7 @@ static void check_order(WsAudit *audit)
         judge(audit, best, listed);
     else
         ws_report_as(audit, WS_SEVERITY_NOTE, best ? best->name : NULL,
-                     "%u of the %u hot functions can be seen, too few to tell their order",
+                     "%u of the %u hot functions can be seen, too few to judge their order",
                      count_visible(best), listed);
 }
 
@@ -92,7 +92,7 @@ const WsRule ws_rule_text_order = {
     WS_SEVERITY_ERROR,
     "The hot functions are not clustered",
     "The functions of --hot-symbols are looked up in the file that defines most of them. 80% of "
-    "those found must lie within one stretch that is 1.25 times the room that the whole list "
+    "those found must lie within one address range that is 1.25 times the room that the whole list "
     "needs. A linker script that was not used, or was used without -ffunction-sections, fails "
     "this. It is a note if fewer than 5, or than 10%, can be seen.",
     "compile with -ffunction-sections, and see that the linker gets the ordering script",

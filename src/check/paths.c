@@ -43,7 +43,7 @@ static void check_characters(WsAudit *audit, const char *name)
         gunichar character = g_utf8_get_char(at);
         const char *what = describe_forbidden(character);
         if (what) {
-            ws_report(audit, name, "its name has %s in it, U+%04X", what, character);
+            ws_report(audit, name, "the name has %s in it, U+%04X", what, character);
             return;
         }
         if (!g_unichar_isdefined(character))
@@ -51,7 +51,7 @@ static void check_characters(WsAudit *audit, const char *name)
     }
     if (unknown)
         ws_report_as(audit, WS_SEVERITY_NOTE, name,
-                     "its name has U+%04X in it, which is new or unassigned; uv takes only "
+                     "the name has U+%04X in it, which is new or unassigned; uv takes only "
                      "characters that it knows",
                      unknown);
 }
@@ -87,7 +87,8 @@ static void check_collisions(WsAudit *audit, GArray *destinations)
             ws_report(audit, name, "%s is a file, and cannot be its folder too",
                       file->member->name);
         else if (!g_str_equal(name, file->member->name))
-            ws_report(audit, name, "it is installed to the same place as %s", file->member->name);
+            ws_report(audit, name, "the file is installed to the same place as %s",
+                      file->member->name);
     }
 }
 
@@ -101,7 +102,7 @@ static void check_case(WsAudit *audit, const GArray *destinations)
         g_hash_table_insert(firsts, folded, (Destination *)(first ? first : next));
         if (first && !g_str_equal(first->path, next->path))
             ws_report_as(audit, WS_SEVERITY_WARNING, next->member->name,
-                         "its name differs from %s only by case", first->member->name);
+                         "the name differs from %s only by case", first->member->name);
     }
 }
 
@@ -116,9 +117,10 @@ static void check_paths(WsAudit *audit)
         }
         check_characters(audit, member->name);
         if (member->is_symlink)
-            ws_report_as(audit, WS_SEVERITY_WARNING, member->name,
-                         "it is a symbolic link, which installers turn into a file that holds the "
-                         "link's text");
+            ws_report_as(
+                audit, WS_SEVERITY_WARNING, member->name,
+                "the member is a symbolic link, which installers turn into a file that holds the "
+                "link's text");
         add_destination(destinations, member);
     }
     check_case(audit, destinations);
@@ -133,7 +135,8 @@ const WsRule ws_rule_zip_path = {
     "installer rejects, or collides with another once both are installed. Symbolic links, which "
     "wheels cannot have, and names that differ only by case are warnings. A character that is too "
     "new to be judged is a note.",
-    "rename the member in the build, or leave it out with `wheelseal reseal --remove`; if only an "
+    "rename the member in the build, or leave the file out with `wheelseal reseal --remove`; if "
+    "only an "
     "installer that you do not support rejects it, --ignore zip-path:GLOB",
     check_paths,
     WS_RULE_ON_RESEAL,

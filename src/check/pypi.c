@@ -1,20 +1,229 @@
 /* What PyPI would reject, as far as the file alone decides. The facts are those of Warehouse's
  * upload code. Its walk of the archive is zip-structure, and its size limit is size-wheel. */
-#include "check/pypi.h"
-
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/size.h"
 #include "base/text.h"
 #include "check/entry_points.h"
+#include "wheel/requirement.h"
 #include "wheel/version.h"
 
 #include <string.h>
 
+#define LONGEST_SUMMARY 512
+#define LONGEST_URL_LABEL 32
 #define LONGEST_FILE_NAME (255 - strlen(".metadata"))
 #define RATIO_FROM_BYTES (64 * WS_MIB)
 #define HIGHEST_RATIO 50
-
 #define LINUX_MACHINES "x86_64|i686|aarch64|armv7l|ppc64le|s390x"
+
+typedef struct {
+    const WsWheel *wheel;
+    const char *version;    /* Metadata-Version */
+    GHashTable *seen_kinds; /* a set of FieldKind */
+    GHashTable *url_labels;
+} Metadata;
+
+/* Returns what is wrong with the field, or NULL. */
+typedef const char *(*FieldCheck)(const Metadata *metadata, const WsField *field);
+
+typedef struct {
+    const char *key;
+    const char *since;
+    bool may_repeat;
+    FieldCheck check;
+} FieldKind;
+
+static const FieldKind *find_kind(const char *key);
+
+static const char *check_name(const Metadata *metadata G_GNUC_UNUSED, const WsField *field)
+{
+    return ws_project_is_valid(field->value) ? NULL : "is not a valid name";
+}
+
+static const char *check_summary(const Metadata *metadata G_GNUC_UNUSED, const WsField *field)
+{
+    if (strstr(field->raw, "\n ") || strstr(field->raw, "\n\t"))
+        return "has more than one line";
+    return g_utf8_strlen(field->value, -1) > LONGEST_SUMMARY ? "has over 512 characters" : NULL;
+}
+
+static const char *check_email(const Metadata *metadata G_GNUC_UNUSED, const WsField *field)
+{
+    return ws_text_matches(".*[^\\s@<]@[^\\s@.>]+\\.[^\\s@.>].*", field->value)
+               ? NULL
+               : "is not an email address";
+}
+
+static const char *url_fault(const char *url)
+{
+    return ws_text_matches("\\s*(?i:https?)://[^\\s/?#]+\\S*", url) ? NULL
+                                                                    : "is not an http or https URL";
+}
+
+static const char *check_url(const Metadata *metadata G_GNUC_UNUSED, const WsField *field)
+{
+    return url_fault(field->value);
+}
+
+static const char *check_project_url(const Metadata *metadata, const WsField *field)
+{
+    const char *comma = strchr(field->value, ',');
+    if (!comma || comma == field->value)
+        return "is not \"label, URL\"";
+    char *label = g_strchomp(g_strndup(field->value, (gsize)(comma - field->value)));
+    bool is_long = g_utf8_strlen(label, -1) > LONGEST_URL_LABEL;
+    if (!g_hash_table_add(metadata->url_labels, label))
+        return "repeats a label";
+    return is_long ? "has a label of over 32 characters" : url_fault(comma + 1);
+}
+
+static const char *check_requirement(const Metadata *metadata G_GNUC_UNUSED, const WsField *field)
+{
+    g_autoptr(WsRequirement) requirement = ws_requirement_parse(field->value);
+    if (!requirement)
+        return "is not a requirement (PEP 508)";
+    return requirement->is_url ? "is a direct URL" : NULL;
+}
+
+static const char *check_specifiers(const Metadata *metadata G_GNUC_UNUSED, const WsField *field)
+{
+    return ws_specifiers_are_valid(field->value) ? NULL : "is not a version specifier (PEP 440)";
+}
+
+static const char *check_content_type(const Metadata *metadata G_GNUC_UNUSED, const WsField *field)
+{
+    if (!ws_text_matches("(?i)text/(plain|x-rst|markdown)\\s*(;.*)?", field->value))
+        return "is not text/plain, text/x-rst or text/markdown";
+    if (ws_text_matches("(?i).*;\\s*charset=(?!\"?utf-8\\b).*", field->value))
+        return "has a charset other than UTF-8";
+    return ws_text_matches("(?i:text/markdown.*;\\s*variant=)(?!\"?(GFM|CommonMark)\\b).*",
+                           field->value)
+               ? "has a variant other than GFM or CommonMark"
+               : NULL;
+}
+
+static const char *check_dynamic(const Metadata *metadata G_GNUC_UNUSED, const WsField *field)
+{
+    if (ws_text_matches("(?i)name|version|metadata-version", field->value))
+        return "names a field that must be static";
+    return find_kind(field->value) ? NULL : "names no field";
+}
+
+static const char *check_license_expression(const Metadata *metadata,
+                                            const WsField *field G_GNUC_UNUSED)
+{
+    return ws_headers_get(metadata->wheel->metadata, "License") ? "cannot be given with License"
+                                                                : NULL;
+}
+
+static const char *check_license_file(const Metadata *metadata, const WsField *field)
+{
+    if (ws_text_matches("/.*|[A-Za-z]:/.*|.*(\\.\\.|[*\\\\]).*", field->value))
+        return "is not a plain relative path";
+    g_autofree char *name = g_strconcat("licenses/", field->value, NULL);
+    return ws_wheel_find_info(metadata->wheel, name) ? NULL : "is not in .dist-info/licenses";
+}
+
+static const char *check_import_name(const Metadata *metadata G_GNUC_UNUSED, const WsField *field)
+{
+    return ws_text_matches("([A-Za-z_\\x80-\\xff][\\w\\x80-\\xff]*)(\\.(?1))*(\\s*;\\s*private)?",
+                           field->value)
+               ? NULL
+               : "is not a name that can be imported";
+}
+
+/* As in the core metadata specification. */
+static const FieldKind kinds[] = {
+    {"Metadata-Version", "1.0"},
+    {"Name", "1.0", false, check_name},
+    {"Version", "1.0"},
+    {"Platform", "1.0", true},
+    {"Summary", "1.0", false, check_summary},
+    {"Description", "1.0"},
+    {"Keywords", "1.0"},
+    {"Home-page", "1.0", false, check_url},
+    {"Author", "1.0"},
+    {"Author-email", "1.0", false, check_email},
+    {"License", "1.0"},
+    {"Supported-Platform", "1.1", true},
+    {"Download-URL", "1.1", false, check_url},
+    {"Classifier", "1.1", true},
+    {"Requires", "1.1", true},
+    {"Provides", "1.1", true},
+    {"Obsoletes", "1.1", true},
+    {"Maintainer", "1.2"},
+    {"Maintainer-email", "1.2", false, check_email},
+    {"Requires-Dist", "1.2", true, check_requirement},
+    {"Provides-Dist", "1.2", true, check_requirement},
+    {"Obsoletes-Dist", "1.2", true, check_requirement},
+    {"Requires-Python", "1.2", false, check_specifiers},
+    {"Requires-External", "1.2", true},
+    {"Project-URL", "1.2", true, check_project_url},
+    {"Description-Content-Type", "2.1", false, check_content_type},
+    {"Provides-Extra", "2.1", true, check_name},
+    {"Dynamic", "2.2", true, check_dynamic},
+    {"License-Expression", "2.4", false, check_license_expression},
+    {"License-File", "2.4", true, check_license_file},
+    {"Import-Name", "2.5", true, check_import_name},
+    {"Import-Namespace", "2.5", true, check_import_name},
+};
+
+static const FieldKind *find_kind(const char *key)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (g_ascii_strcasecmp(kinds[i].key, key) == 0)
+            return &kinds[i];
+    return NULL;
+}
+
+static void check_field(WsAudit *audit, const char *member, const Metadata *metadata,
+                        const WsField *field)
+{
+    const FieldKind *kind = find_kind(field->key);
+    /* PyPI takes these two for absent. */
+    if (!*field->value || g_str_equal(field->value, "UNKNOWN"))
+        return;
+    if (!kind) {
+        ws_report_as(audit, WS_SEVERITY_WARNING, member,
+                     "%.80s is not a metadata field, and twine refuses to upload it", field->key);
+    } else if (ws_text_compare_versions(metadata->version, kind->since) < 0) {
+        /* setuptools long wrote License-File too early, so twine leaves it out of the upload. */
+        if (kind->check != check_license_file)
+            ws_report(audit, member, "%s needs Metadata-Version %s, but the file has %s", kind->key,
+                      kind->since, metadata->version);
+    } else if (!g_hash_table_add(metadata->seen_kinds, (FieldKind *)kind) && !kind->may_repeat) {
+        ws_report(audit, member, "%s is given more than once", kind->key);
+    } else {
+        const char *fault = kind->check ? kind->check(metadata, field) : NULL;
+        if (fault)
+            ws_finding_explain(ws_report(audit, member, "%s %s", kind->key, fault), "%.200s",
+                               field->value);
+    }
+}
+
+/* That the file is absent, or has the wrong name or version, is for name-mismatch to report. */
+static void check_metadata(WsAudit *audit)
+{
+    const WsWheel *wheel = audit->in.wheel;
+    if (!wheel->metadata)
+        return;
+    g_autofree char *member = g_strconcat(wheel->dist_info, "/METADATA", NULL);
+    const char *version = ws_headers_get(wheel->metadata, "Metadata-Version");
+    if (!wheel->metadata->is_utf8) {
+        ws_report(audit, member, "the file is not in UTF-8");
+    } else if (!version || !ws_text_matches("1\\.[0-2]|2\\.[1-5]", version)) {
+        ws_report(audit, member,
+                  "Metadata-Version is %.20s, and PyPI takes 1.0 to 1.2 and 2.1 to 2.5",
+                  version ? version : "absent");
+    } else {
+        g_autoptr(GHashTable) seen_kinds = g_hash_table_new(NULL, NULL);
+        g_autoptr(GHashTable) labels =
+            g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+        WS_EACH (const WsField, field, wheel->metadata->fields)
+            check_field(audit, member, &(Metadata){wheel, version, seen_kinds, labels}, field);
+    }
+}
 
 static const char accepted_platforms[] =
     "any|win32|win_(amd64|arm64|ia64)|linux_armv[67]l"
@@ -59,12 +268,13 @@ static void check_compression(WsAudit *audit)
     guint64 unpacked = ws_wheel_unpacked_size(wheel);
     guint64 packed = ws_content_size(wheel->zip->content);
     if (unpacked > RATIO_FROM_BYTES && unpacked > packed * HIGHEST_RATIO)
-        ws_report(audit, NULL,
-                  "it unpacks to %s, over %d times its size, which PyPI takes for a ZIP bomb",
-                  ws_size_exact(unpacked).text, HIGHEST_RATIO);
+        ws_report(
+            audit, NULL,
+            "the wheel unpacks to %s, over %d times its size, which PyPI takes for a ZIP bomb",
+            ws_size_exact(unpacked).text, HIGHEST_RATIO);
     WS_EACH_IN_ARRAY (const WsZipEntry, entry, wheel->zip->entries)
         if (entry->method != WS_ZIP_STORED && entry->method != WS_ZIP_DEFLATED)
-            ws_report(audit, entry->name, "it is neither stored nor deflated");
+            ws_report(audit, entry->name, "the member is neither stored nor deflated");
 }
 
 static void check_upload(WsAudit *audit)
@@ -73,7 +283,7 @@ static void check_upload(WsAudit *audit)
         return;
     check_file_name(audit);
     check_compression(audit);
-    ws_check_pypi_metadata(audit);
+    check_metadata(audit);
     ws_check_entry_points(audit, WS_READER_PYPI);
     WsFinding *note =
         ws_report_as(audit, WS_SEVERITY_NOTE, NULL,

@@ -23,10 +23,10 @@ static void compare_member(WsAudit *audit, const WsMember *member, const WsRecor
     bool size_differs = parse_size(row, &size) && size != member->size;
     if (!size_differs && compare_digest(row, member) != WS_DIGEST_DIFFERS)
         return;
-    WsFinding *finding = ws_report(audit, member->name, "its %s is not the one in RECORD",
+    WsFinding *finding = ws_report(audit, member->name, "the %s is not the one in RECORD",
                                    size_differs ? "size" : "hash");
     if (size_differs)
-        ws_finding_explain(finding, "RECORD says %s bytes, and it has %" G_GUINT64_FORMAT,
+        ws_finding_explain(finding, "RECORD says %s bytes, but the file has %" G_GUINT64_FORMAT,
                            row->size, member->size);
 }
 
@@ -42,7 +42,7 @@ static void find_stale(WsAudit *audit)
         if (row && !is_record(wheel, member->name))
             compare_member(audit, member, row);
         else if (!row && !ws_wheel_is_signature(wheel, member))
-            ws_report(audit, member->name, "it is not listed in RECORD");
+            ws_report(audit, member->name, "the file is not listed in RECORD");
     }
     WS_EACH_IN_ARRAY (const WsRecordRow, row, wheel->record->rows) {
         const WsRecordRow *first = ws_record_find(wheel->record, row->path);
@@ -50,7 +50,7 @@ static void find_stale(WsAudit *audit)
         if (first != row && member && !is_record(wheel, row->path))
             compare_member(audit, member, row);
         else if (!g_hash_table_contains(answered, first) && !g_str_has_suffix(row->path, "/"))
-            ws_report(audit, row->path, "it is listed in RECORD, but is not in the wheel");
+            ws_report(audit, row->path, "the file is listed in RECORD, but is not in the wheel");
     }
 }
 
@@ -81,23 +81,23 @@ static void check_row(WsAudit *audit, const WsRecordRow *row)
         ws_report_as(audit, WS_SEVERITY_WARNING, row->path,
                      "RECORD lists this folder, and should list only files");
     else if (ws_record_find(wheel->record, row->path) != row)
-        ws_report_as(audit, WS_SEVERITY_WARNING, row->path, "RECORD lists it twice");
+        ws_report_as(audit, WS_SEVERITY_WARNING, row->path, "RECORD lists the file twice");
     else if (is_record(wheel, row->path) && (*row->algorithm || *row->size))
         ws_report_as(audit, WS_SEVERITY_WARNING, row->path,
-                     "its own row should have no hash and no size");
+                     "RECORD's own row should have no hash and no size");
     else if (!member || is_record(wheel, row->path) || ws_wheel_is_signature(wheel, member))
         return;
     else if (!*row->algorithm)
-        ws_report(audit, row->path, "its row in RECORD has no hash");
+        ws_report(audit, row->path, "the row in RECORD has no hash");
     else if (!is_strong(row->algorithm))
         ws_report(audit, row->path,
-                  "RECORD hashes it with \"%.20s\", which is not SHA-256 or stronger",
+                  "RECORD hashes the file with \"%.20s\", which is not SHA-256 or stronger",
                   row->algorithm);
     else if (!parse_size(row, &size))
-        ws_report(audit, row->path, "its size in RECORD is not a number");
+        ws_report(audit, row->path, "the size in RECORD is not a number");
     else if (compare_digest(row, member) == WS_DIGEST_MISSPELLED)
         ws_report_as(audit, WS_SEVERITY_WARNING, row->path,
-                     "its digest is right, but is not spelled in unpadded URL-safe base64");
+                     "the digest is right, but is not spelled in unpadded URL-safe base64");
 }
 
 static void check_format(WsAudit *audit)
@@ -105,15 +105,15 @@ static void check_format(WsAudit *audit)
     const WsWheel *wheel = audit->in.wheel;
     g_autofree char *name = g_strconcat(wheel->dist_info, "/RECORD", NULL);
     if (!wheel->record) {
-        ws_report(audit, name, "it is absent or unreadable");
+        ws_report(audit, name, "the file is absent or unreadable");
         return;
     }
     if (wheel->record->fault)
         ws_report(audit, name, "%s", wheel->record->fault);
     if (wheel->record->has_bom)
-        ws_report_as(
-            audit, WS_SEVERITY_WARNING, name,
-            "it starts with a byte-order mark, which hides its first row from some installers");
+        ws_report_as(audit, WS_SEVERITY_WARNING, name,
+                     "the file starts with a byte-order mark, which hides its first row from some "
+                     "installers");
     WS_EACH_IN_ARRAY (const WsRecordRow, row, wheel->record->rows)
         check_row(audit, row);
 }

@@ -1,11 +1,111 @@
 /* Rules about budgets. A size that equals its limit passes, as it does on PyPI. */
 #include "base/size.h"
+#include "base/hash.h"
 #include "base/limits.h"
+#include "binary/gpu/code.h"
 #include "check/audit.h"
-#include "check/bulk.h"
+#include "platform/lasting.h"
 
+#define MOST_PARTS_SHOWN 5
 #define PYPI_LIMIT_BYTES (100 * WS_MIB)
 #define SAFE_REACH_PERCENT 80
+
+typedef struct {
+    const char *name;
+    guint64 bytes;
+} Part;
+
+static int compare_parts(const void *a, const void *b)
+{
+    return WS_COMPARE(((const Part *)b)->bytes, ((const Part *)a)->bytes);
+}
+
+static void add_part(GArray *parts, const char *name, guint64 bytes)
+{
+    if (bytes > 0)
+        g_array_append_vals(parts, &(Part){name, bytes}, 1);
+}
+
+static void explain_largest(WsFinding *finding, GArray *parts, const char *verb)
+{
+    g_array_sort(parts, compare_parts);
+    g_array_set_size(parts, MIN(parts->len, MOST_PARTS_SHOWN));
+    WS_EACH_IN_ARRAY (const Part, part, parts)
+        ws_finding_explain(finding, "%s %s %s", part->name, verb, ws_size_exact(part->bytes).text);
+}
+
+static void explain_targets(WsFinding *finding, const GArray *targets)
+{
+    g_autoptr(GPtrArray) shares = ws_strings_new();
+    WS_EACH_IN_ARRAY (const WsGpuTarget, target, targets)
+        g_ptr_array_add(shares,
+                        g_strconcat(target->name, " ", ws_size_brief(target->bytes).text, NULL));
+    g_autofree char *listed = ws_strings_join(shares, ", ");
+    if (shares->len > 0)
+        ws_finding_explain(finding, "GPU code, unpacked: %s", listed);
+}
+
+static void explain_debug(WsFinding *finding, guint64 bytes)
+{
+    if (bytes > 0)
+        ws_finding_explain(finding, "debug sections take %s unpacked; see `repair --strip-debug`",
+                           ws_size_exact(bytes).text);
+}
+
+/* What could be cut: the largest members, debug sections, repeated files and GPU targets. */
+static void explain_wheel_size(WsFinding *finding, const WsWheel *wheel, bool packed)
+{
+    g_autoptr(GArray) parts = ws_array_new(sizeof(Part), NULL);
+    g_autoptr(GArray) targets = ws_gpu_targets_new();
+    g_autoptr(GHashTable) hashes = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    guint64 debug_bytes = 0;
+    guint64 repeated_bytes = 0;
+    WS_EACH (const WsMember, member, wheel->members) {
+        guint64 bytes = packed ? ws_member_packed_size(member) : member->size;
+        add_part(parts, member->name, bytes);
+        if (member->has_sums && member->size > 0 &&
+            !g_hash_table_add(hashes, ws_sha256_hex(&member->sums.sha256)))
+            repeated_bytes += bytes;
+        if (member->binary) {
+            debug_bytes += member->binary->debug_bytes;
+            ws_gpu_targets_add(targets, member->binary->gpu_targets);
+        }
+    }
+    explain_largest(finding, parts, "takes");
+    explain_debug(finding, debug_bytes);
+    if (repeated_bytes > 0)
+        ws_finding_explain(finding, "files that repeat another take %s",
+                           ws_size_exact(repeated_bytes).text);
+    explain_targets(finding, targets);
+}
+
+static void explain_binary_size(WsFinding *finding, const WsBinary *binary, bool only_mapped)
+{
+    g_autoptr(GArray) parts = ws_array_new(sizeof(Part), NULL);
+    WS_EACH_IN_ARRAY (const WsSection, section, binary->sections)
+        if (!only_mapped || section->is_mapped)
+            add_part(parts, section->name, section->size);
+    explain_largest(finding, parts, "takes");
+    if (!only_mapped)
+        explain_debug(finding, binary->debug_bytes);
+    explain_targets(finding, binary->gpu_targets);
+}
+
+static void explain_growth(WsFinding *finding, const WsWheel *wheel, const WsWheel *baseline)
+{
+    g_autoptr(GHashTable) before = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    WS_EACH (WsMember, member, baseline->members)
+        g_hash_table_insert(before, ws_member_lasting_name(baseline, member->name), member);
+    g_autoptr(GArray) parts = ws_array_new(sizeof(Part), NULL);
+    WS_EACH (const WsMember, member, wheel->members) {
+        g_autofree char *name = ws_member_lasting_name(wheel, member->name);
+        const WsMember *old = ws_wheel_find(baseline, member->name);
+        old = old ? old : g_hash_table_lookup(before, name);
+        guint64 bytes = ws_member_packed_size(member);
+        add_part(parts, member->name, bytes - MIN(bytes, old ? ws_member_packed_size(old) : 0));
+    }
+    explain_largest(finding, parts, "adds");
+}
 
 /* NULL if it is within the limit, as anything is within WS_UNSET. */
 static WsFinding *report_excess(WsAudit *audit, const char *member, const char *subject,
@@ -31,7 +131,7 @@ static void check_wheel(WsAudit *audit)
                                        is_pypis ? PYPI_LIMIT_BYTES : options->max_size);
     if (!finding)
         return;
-    ws_explain_wheel_bulk(finding, audit->in.wheel, true);
+    explain_wheel_size(finding, audit->in.wheel, true);
     if (is_pypis)
         ws_finding_explain(finding, "this is PyPI's default; if yours was raised, give --max-size");
 }
@@ -53,7 +153,7 @@ static void check_unpacked(WsAudit *audit)
         report_excess(audit, NULL, "the wheel unpacks to", ws_wheel_unpacked_size(audit->in.wheel),
                       audit->in.options->max_unpacked_size);
     if (finding)
-        ws_explain_wheel_bulk(finding, audit->in.wheel, false);
+        explain_wheel_size(finding, audit->in.wheel, false);
 }
 
 const WsRule ws_rule_size_unpacked = {
@@ -69,11 +169,11 @@ static void check_libraries(WsAudit *audit)
 {
     WS_EACH (const WsMember, member, audit->in.wheel->members) {
         WsFinding *finding = member->binary
-                                 ? report_excess(audit, member->name, "it has", member->size,
-                                                 audit->in.options->max_lib_size)
+                                 ? report_excess(audit, member->name, "the binary has",
+                                                 member->size, audit->in.options->max_lib_size)
                                  : NULL;
         if (finding)
-            ws_explain_binary_bulk(finding, member->binary, false);
+            explain_binary_size(finding, member->binary, false);
     }
 }
 
@@ -83,7 +183,7 @@ const WsRule ws_rule_size_library = {
     "An ELF file is over its budget",
     "One file is larger than --max-lib-size, which is 2 GiB unless it is given. The finding lists "
     "its largest sections and its GPU targets.",
-    "strip it, build for fewer GPU targets, link large libraries dynamically, or split it",
+    "strip or split the file, build for fewer GPU targets, or link large libraries dynamically",
     check_libraries,
 };
 
@@ -103,7 +203,7 @@ static void check_growth(WsAudit *audit)
     ws_finding_explain(finding, "that is %.1f%% more than the %s of %s",
                        100 * (double)(now - before) / (double)before, ws_size_exact(before).text,
                        baseline->file_name);
-    ws_explain_growth(finding, audit->in.wheel, baseline);
+    explain_growth(finding, audit->in.wheel, baseline);
 }
 
 const WsRule ws_rule_size_growth = {
@@ -123,10 +223,10 @@ static void check_reach(WsAudit *audit)
         guint64 span = member->binary->mapped_span;
         if (span <= WS_REACH_BYTES / 100 * SAFE_REACH_PERCENT)
             continue;
-        WsFinding *finding =
-            ws_report(audit, member->name, "it maps %s, which is %.0f%% of what its code can reach",
-                      ws_size_exact(span).text, 100 * (double)span / WS_REACH_BYTES);
-        ws_explain_binary_bulk(finding, member->binary, true);
+        WsFinding *finding = ws_report(
+            audit, member->name, "the binary maps %s, which is %.0f%% of what its code can reach",
+            ws_size_exact(span).text, 100 * (double)span / WS_REACH_BYTES);
+        explain_binary_size(finding, member->binary, true);
     }
 }
 

@@ -1,4 +1,4 @@
-/* Rules about what the tags promise. */
+/* Rules about the tags. */
 #include "check/audit.h"
 #include "check/extensions.h"
 
@@ -34,30 +34,31 @@ static void check_wheel_file(WsAudit *audit)
     const WsWheel *wheel = audit->in.wheel;
     g_autofree char *member = g_strconcat(wheel->dist_info, "/WHEEL", NULL);
     if (!wheel->wheel_file) {
-        ws_report(audit, member, "it is absent or unreadable");
+        ws_report(audit, member, "the file is absent or unreadable");
         return;
     }
     const char *version = ws_headers_get(wheel->wheel_file, "Wheel-Version");
     if (wheel->wheel_file->has_bom)
-        ws_report(audit, member, "it starts with a byte-order mark, so installers cannot read it");
+        ws_report(audit, member,
+                  "the file starts with a byte-order mark, so installers cannot read it");
     if (!version || !g_str_has_prefix(version, "1."))
-        ws_report(audit, member, "installers need Wheel-Version: 1.0, and it gives %s",
+        ws_report(audit, member, "installers need Wheel-Version: 1.0, but WHEEL gives %s",
                   version ? version : "none");
 
     g_autoptr(GPtrArray) values = ws_headers_get_all(wheel->wheel_file, "Tag");
     g_autoptr(GPtrArray) listed = ws_tags_expand(values);
-    g_autoptr(GPtrArray) promised = ws_wheel_name_triples(wheel->name);
+    g_autoptr(GPtrArray) in_name = ws_wheel_name_triples(wheel->name);
     g_autofree char *listed_text = ws_strings_summarize(listed, 4);
-    g_autofree char *promised_text = ws_strings_summarize(promised, 4);
-    if (!ws_strings_equal(listed, promised))
+    g_autofree char *in_name_text = ws_strings_summarize(in_name, 4);
+    if (!ws_strings_equal(listed, in_name))
         ws_report_as(audit,
-                     mean_the_same(listed, promised) ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
-                     member, "it has %s, and the file name has %s",
-                     listed->len ? listed_text : "no tag", promised_text);
+                     mean_the_same(listed, in_name) ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
+                     member, "WHEEL has %s, but the file name has %s",
+                     listed->len ? listed_text : "no tag", in_name_text);
     const char *build = ws_headers_get(wheel->wheel_file, "Build");
     if (g_strcmp0(build, wheel->name->build) != 0)
         ws_report_as(audit, WS_SEVERITY_WARNING, member,
-                     "its build tag is %s, and the file name's is %s", build ? build : "absent",
+                     "the build tag is %s, but the file name's is %s", build ? build : "absent",
                      wheel->name->build ? wheel->name->build : "absent");
 }
 
@@ -66,17 +67,17 @@ static bool is_loadable(const WsMember *member)
     return member->binary && member->binary->arch && member->binary->kind <= WS_BINARY_PROGRAM;
 }
 
-static void report_stranger(WsAudit *audit, WsSeverity severity, const WsMember *member,
-                            const char *tag)
+static void report_foreign(WsAudit *audit, WsSeverity severity, const WsMember *member,
+                           const char *tag)
 {
     if (!is_loadable(member) && (!member->binary || member->binary->kind != WS_BINARY_LIBRARY)) {
         ws_report_as(audit, severity, member->name,
-                     "it is named as an extension module, but is not an ELF shared library");
+                     "the file is named as an extension module, but is not an ELF shared library");
         return;
     }
     WsLibc libc = member->binary->libc;
     ws_report_as(audit, severity, member->name,
-                 "it is an ELF file for %s%s%s, and the wheel is tagged %s",
+                 "the binary is for %s%s%s, but the wheel is tagged %s",
                  ws_arch_name(member->binary->arch), libc ? " and " : "",
                  libc ? ws_libc_name(libc) : "", tag);
 }
@@ -93,20 +94,20 @@ static bool check_platform_tag(WsAudit *audit, const char *tag)
     }
     if (!platform.arch && audit->in.mode == WS_AUDIT_CHECK && !g_str_equal(tag, "any"))
         return true;
-    const WsMember *stranger = NULL;
+    const WsMember *foreign = NULL;
     bool has_native = false;
     WS_EACH (const WsMember, member, audit->in.wheel->members) {
         has_native |= ws_platform_runs(platform, member->binary);
-        if (!stranger && is_loadable(member))
-            stranger = member;
+        if (!foreign && is_loadable(member))
+            foreign = member;
     }
-    WsMisfit module = ws_find_stranded_extension(audit, platform);
+    WsMisfit module = ws_find_foreign_extension(audit, platform);
     /* A pure wheel may carry an accelerator that it can do without. */
     bool is_lenient = !platform.arch && audit->in.mode == WS_AUDIT_CHECK;
-    if (module.member || (stranger && !has_native && !is_lenient)) {
-        report_stranger(audit,
-                        is_lenient || module.has_namesake ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
-                        module.member ? module.member : stranger, tag);
+    if (module.member || (foreign && !has_native && !is_lenient)) {
+        report_foreign(audit,
+                       is_lenient || module.has_namesake ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
+                       module.member ? module.member : foreign, tag);
         return module.has_namesake;
     }
     return true;
@@ -120,7 +121,7 @@ static void check_interpreters(WsAudit *audit)
             if (!ws_tag_cpython_minor(abi) ||
                 ws_tag_cpython_minor(abi) == ws_tag_cpython_minor(python))
                 return;
-    ws_report(audit, NULL, "no Python takes %s with the ABI %s",
+    ws_report(audit, NULL, "no Python accepts %s with the ABI %s",
               (const char *)name->tags[WS_TAG_PYTHON]->pdata[0],
               (const char *)name->tags[WS_TAG_ABI]->pdata[0]);
 }
@@ -166,7 +167,8 @@ const WsRule ws_rule_tag_floor = {
     WS_SEVERITY_ERROR,
     "A binary needs a newer system than the tag allows",
     "A symbol version of glibc, libstdc++, libgcc or zlib, a system library or an x86-64 level is "
-    "newer than the oldest tag allows. The wheel installs on those older systems and then fails to "
+    "not allowed by the policy of the wheel's oldest tag. The wheel installs on those older "
+    "systems and then fails to "
     "import. A version that is marked weak is a warning, since the loader does without it.",
     "build in an older manylinux image, or use the best tag that `wheelseal show` names",
     check_minimum,

@@ -148,7 +148,8 @@ static bool afford_facts(Scan *scan, const WsBinary *binary, GError **error)
 {
     return (scan->facts_bytes += binary->weight) <= WS_MAX_ELF_FACTS_BYTES ||
            ws_fail(error, WS_ERROR_LIMIT,
-                   "its ELF files have more than %s of names, symbols and headers, which is the "
+                   "the wheel's ELF files have more than %s of names, symbols and headers, which "
+                   "is the "
                    "limit",
                    ws_size_brief(WS_MAX_ELF_FACTS_BYTES).text);
 }
@@ -182,7 +183,7 @@ static bool scan_member(Scan *scan, WsMember *member, WsRing *ring, Sink *sink, 
     ws_ring_close(ring);
     ok = ok && finish_sums(sink, &member->sums, &failure);
     if (ok && !member->content && member->sums.crc != member->entry->crc)
-        ok = ws_fail(&failure, WS_ERROR_CORRUPT, "its CRC does not match its bytes");
+        ok = ws_fail(&failure, WS_ERROR_CORRUPT, "the CRC does not match the member's bytes");
     if (!ok)
         return blame_member(member, failure, &member->damage, error);
     member->has_sums = true;

@@ -43,7 +43,7 @@ def first_header(data, kind):
 def test_search_path_entries(wheelseal, tmp_path, runpath, kinds):
     findings = wheelseal.check(module_wheel(tmp_path, linked(runpath=runpath))).findings()
     starts = [finding["message"].partition(" entry")[0] for finding in findings]
-    assert starts == [f"its RUNPATH has {kind}" for kind in kinds]
+    assert starts == [f"the RUNPATH has {kind}" for kind in kinds]
 
 
 @pytest.mark.parametrize(("runpath", "count"), [("$ORIGIN:", 0), ("$ORIGIN:$ORIGIN/$LIB", 1)])

@@ -33,10 +33,10 @@ def test_record_is_compared_both_ways(wheelseal, tmp_path):
     path = wheel_of(tmp_path, dict.fromkeys(["demo/a,b.py", "demo/grown", "demo/gone"], "a"))
     tamper(path, {"demo/a,b.py": "b", "demo/grown": "aa", "demo/gone": None, "demo/new": ""})
     assert {f["member"]: f["message"] for f in wheelseal.check(path, status=1).findings()} == {
-        "demo/a,b.py": "its hash is not the one in RECORD",
-        "demo/grown": "its size is not the one in RECORD",
-        "demo/gone": "it is listed in RECORD, but is not in the wheel",
-        "demo/new": "it is not listed in RECORD",
+        "demo/a,b.py": "the hash is not the one in RECORD",
+        "demo/grown": "the size is not the one in RECORD",
+        "demo/gone": "the file is listed in RECORD, but is not in the wheel",
+        "demo/new": "the file is not listed in RECORD",
     }
 
 
@@ -145,7 +145,7 @@ def test_copies_under_two_hashes_are_duplicates_and_namesakes_are_not(wheelseal,
     members = {f"demo/{copy.name}": copy for copy in copies}
     members |= {MODULE: linked(*copies, rpath="$ORIGIN"), "demo/sub/_core.abi3.so": linked()}
     finding = wheelseal.check(wheel_of(tmp_path, members)).finding("lib-duplicate")
-    assert finding["message"] == "it is another copy of demo/libfortran-0123abcd.so.5"
+    assert finding["message"] == "the library is another copy of demo/libfortran-0123abcd.so.5"
 
 
 def test_a_forbidden_library_is_found_under_its_hash(wheelseal, tmp_path):

@@ -54,7 +54,7 @@ def test_linkage(wheelseal, name, source, is_linked, static, required):
 def test_the_evidence_is_given(wheelseal):
     library = HOST.library("libops.so", holding(CUDNN_STRINGS) + "void cudnnCreate(void) {}")
     finding = check(wheelseal, [library], status=1).finding("cuda-static")
-    assert finding["message"] == "cuDNN is linked into it statically"
+    assert finding["message"] == "cuDNN is linked statically"
     holds = [f'holds "{text}"' for text in CUDNN_STRINGS]
     assert finding["details"] == [*holds, "defines cuDNN's functions"]
 

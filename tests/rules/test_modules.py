@@ -120,4 +120,4 @@ def test_a_companion_for_another_machine_is_refused(wheelseal, tmp_path):
 
 def test_a_python_and_an_abi_of_different_versions(wheelseal, tmp_path):
     report = wheelseal.check(wheel_of(tmp_path, python="cp312", abi="cp311"), status=1)
-    assert "no Python takes cp312" in report.finding("tag-mismatch")["message"]
+    assert "no Python accepts cp312" in report.finding("tag-mismatch")["message"]

@@ -75,7 +75,7 @@ def test_bzip2(wheelseal, tmp_path):
     path = wheel_of(tmp_path)
     with zipfile.ZipFile(path, "a") as archive:
         archive.writestr("demo/a.py", "a", zipfile.ZIP_BZIP2)
-    assert rejections(wheelseal, path) == ["it is neither stored nor deflated"]
+    assert rejections(wheelseal, path) == ["the member is neither stored nor deflated"]
 
 
 def test_what_only_pypi_rejects_in_the_archive(wheelseal, tmp_path):
