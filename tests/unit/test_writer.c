@@ -176,9 +176,9 @@ TEST(any_time_passes_in_any_zone)
     g_autoptr(WsContent) source = content_of("", 0);
     for (guint i = 0; i < 64; i++) {
         const WsZipItem members[] = {
-            {"a", source, .time = ws_dos_time_from_unix(times[i % 4])},
+            {"a", source, .time = ws_dos_time_from_unix(times[i / 16])},
             {"b", source, .time = ws_dos_time_from_unix(times[i / 4 % 4])},
-            {"c", source, .time = ws_dos_time_from_unix(times[i / 16])},
+            {"c", source, .time = ws_dos_time_from_unix(times[i % 4])},
         };
         assert_true(try_to_write(members, G_N_ELEMENTS(members), NULL));
     }
