@@ -11,7 +11,7 @@ struct WsPackCache {
 };
 
 typedef struct {
-    WsPacked packed;
+    WsZipItem item;
     WsChecksums sums;
 } Remembered;
 
@@ -19,21 +19,21 @@ typedef struct {
     const WsWheel *wheel;
     const GPtrArray *members;
     const WsPackOptions *options;
-    GArray *results; /* WsPacked */
+    GArray *results; /* WsZipItem */
     WsDeflateSetup setup;
     GArray *unsummed; /* guint, an index of `members`; so for the next two */
     GArray *small;    /* one thread each */
     GArray *large;    /* one at a time, on every thread */
 } Packer;
 
-static void clear_packed(void *packed)
+static void clear_item(void *item)
 {
-    ws_content_unref(((WsPacked *)packed)->content);
+    ws_content_unref(((WsZipItem *)item)->source);
 }
 
 static void free_remembered(void *remembered)
 {
-    clear_packed(&((Remembered *)remembered)->packed);
+    clear_item(&((Remembered *)remembered)->item);
     g_free(remembered);
 }
 
@@ -57,12 +57,6 @@ static char *cache_key(const Packer *packer, const WsMember *member)
                             : NULL;
 }
 
-static WsContent *entry_bytes(const Packer *packer, const WsMember *member)
-{
-    return ws_content_slice(packer->wheel->zip->content, member->entry->data_offset,
-                            member->entry->packed_size);
-}
-
 static bool can_splice(const Packer *packer, const WsMember *member)
 {
     return member->checkpoints && member->is_changed && packer->options->level == WS_LEVEL_UNSET;
@@ -74,7 +68,8 @@ static WsContent *deflate_member(const Packer *packer, const WsMember *member, W
     WsContent *base = NULL;
     const GArray *patches = NULL;
     if (can_splice(packer, member) && ws_content_get_patches(plain, &base, &patches)) {
-        g_autoptr(WsContent) old = entry_bytes(packer, member);
+        g_autoptr(WsContent) old = ws_content_slice(
+            packer->wheel->zip->content, member->entry->data_offset, member->entry->packed_size);
         WsDeflateStream source = {old, base, member->checkpoints};
         /* Compressing it whole mends a failed splice, and meets any other failure again. */
         g_autoptr(WsContent) spliced = ws_splice(&source, patches, plain, setup, NULL);
@@ -89,7 +84,7 @@ static WsContent *deflate_member(const Packer *packer, const WsMember *member, W
 static bool pack_member(Packer *packer, guint index, guint jobs, GError **error)
 {
     const WsMember *member = packer->members->pdata[index];
-    WsPacked *result = &g_array_index(packer->results, WsPacked, index);
+    WsZipItem *result = &g_array_index(packer->results, WsZipItem, index);
     g_autoptr(WsContent) plain =
         ws_wheel_member_bytes(packer->wheel, member, packer->setup.work.temp_dir, error);
     if (!plain)
@@ -102,13 +97,16 @@ static bool pack_member(Packer *packer, guint index, guint jobs, GError **error)
         if (!deflated)
             return ws_fail_within(error, member->name);
     }
-    if (deflated && ws_content_size(deflated) < member->size)
-        *result = (WsPacked){g_steal_pointer(&deflated), WS_ZIP_DEFLATED};
+    bool has_shrunk = deflated && ws_content_size(deflated) < member->size;
+    if (has_shrunk)
+        result->source = g_steal_pointer(&deflated);
     else if (member->content || member->entry->method == WS_ZIP_STORED)
-        *result = (WsPacked){g_steal_pointer(&plain), WS_ZIP_STORED};
+        result->source = g_steal_pointer(&plain);
     else /* or every such member would stay in memory */
-        *result = (WsPacked){ws_spool_keep(setup.spool, plain, error), WS_ZIP_STORED};
-    return result->content != NULL;
+        result->source = ws_spool_keep(setup.spool, plain, error);
+    result->method = has_shrunk ? WS_ZIP_DEFLATED : WS_ZIP_STORED;
+    result->packed_size = has_shrunk ? ws_content_size(result->source) : member->size;
+    return result->source != NULL;
 }
 
 /* Summing comes first, since it is the one job that cannot be divided. */
@@ -127,18 +125,21 @@ static bool run_task(guint task, void *data, GError **error)
 /* Returns the bytes of work that it adds. */
 static guint64 schedule(Packer *packer, WsMember *member, guint index)
 {
-    WsPacked *result = &g_array_index(packer->results, WsPacked, index);
+    WsZipItem *result = &g_array_index(packer->results, WsZipItem, index);
     g_autofree char *key = cache_key(packer, member);
     const Remembered *known = key ? g_hash_table_lookup(packer->options->cache->by_key, key) : NULL;
     if (known) {
-        *result = (WsPacked){ws_content_ref(known->packed.content), known->packed.method};
+        *result = known->item;
+        ws_content_ref(result->source);
         member->sums = known->sums;
         member->has_sums = true;
         return 0;
     }
     if (!member->is_changed && member->entry->method == WS_ZIP_DEFLATED &&
         packer->options->level == WS_LEVEL_UNSET) {
-        result->method = WS_ZIP_DEFLATED;
+        *result = (WsZipItem){NULL, ws_content_ref(packer->wheel->zip->content),
+                              member->entry->data_offset, member->entry->packed_size,
+                              .method = WS_ZIP_DEFLATED};
         return 0;
     }
     bool is_large = member->size > WS_DEFLATE_CHUNK_BYTES && !can_splice(packer, member);
@@ -149,16 +150,18 @@ static guint64 schedule(Packer *packer, WsMember *member, guint index)
     return 2 * member->size;
 }
 
-static void remember(const Packer *packer)
+static void finish_item(const Packer *packer, const WsMember *member, WsZipItem *item)
 {
-    WS_EACH (const WsMember, member, packer->members) {
-        const WsPacked *packed = &g_array_index(packer->results, WsPacked, member_index);
-        if (!member->pack_key || !packed->content)
-            continue;
-        Remembered known = {{ws_content_ref(packed->content), packed->method}, member->sums};
-        g_hash_table_replace(packer->options->cache->by_key, cache_key(packer, member),
-                             g_memdup2(&known, sizeof known));
-    }
+    item->name = member->name;
+    item->size = member->size;
+    item->crc = member->sums.crc;
+    item->time = member->time;
+    item->is_executable = member->is_executable;
+    if (!member->pack_key || item->offset > 0) /* it was copied */
+        return;
+    ws_content_ref(item->source);
+    g_hash_table_replace(packer->options->cache->by_key, cache_key(packer, member),
+                         g_memdup2(&(Remembered){*item, member->sums}, sizeof(Remembered)));
 }
 
 GArray *ws_pack_members(const WsWheel *wheel, const GPtrArray *members,
@@ -166,7 +169,7 @@ GArray *ws_pack_members(const WsWheel *wheel, const GPtrArray *members,
 {
     g_autoptr(WsSpool) spool = ws_spool_new(options->work->temp_dir);
     g_autoptr(GArray) results =
-        g_array_set_size(ws_array_new(sizeof(WsPacked), clear_packed), members->len);
+        g_array_set_size(ws_array_new(sizeof(WsZipItem), clear_item), members->len);
     g_autoptr(GArray) unsummed = ws_array_new(sizeof(guint), NULL);
     g_autoptr(GArray) small = ws_array_new(sizeof(guint), NULL);
     g_autoptr(GArray) large = ws_array_new(sizeof(guint), NULL);
@@ -183,6 +186,7 @@ GArray *ws_pack_members(const WsWheel *wheel, const GPtrArray *members,
     WS_EACH_IN_ARRAY (const guint, index, large)
         if (!pack_member(&packer, *index, options->work->jobs, error))
             return NULL;
-    remember(&packer);
+    WS_EACH_IN_ARRAY (WsZipItem, item, results)
+        finish_item(&packer, members->pdata[item_index], item);
     return g_steal_pointer(&results);
 }

@@ -3,7 +3,7 @@
  * get it. */
 #pragma once
 
-#include "base/work.h"
+#include "archive/writer.h"
 #include "wheel/wheel.h"
 
 #define WS_LEVEL_UNSET (-1)
@@ -20,11 +20,6 @@ typedef struct {
     WsPackCache *cache;
 } WsPackOptions;
 
-typedef struct {
-    WsContent *content; /* NULL if the member's entry is to be copied */
-    guint16 method;
-} WsPacked;
-
-/* Returns a WsPacked for each of `members`, and gives them their sums. */
+/* Returns a WsZipItem, which owns its source, for each of `members`, and gives them their sums. */
 GArray *ws_pack_members(const WsWheel *wheel, const GPtrArray *members,
                         const WsPackOptions *options, GError **error);

@@ -1,6 +1,5 @@
 #include "wheel/seal.h"
 
-#include "archive/writer.h"
 #include "base/list.h"
 #include "wheel/open.h"
 
@@ -22,27 +21,6 @@ static GString *format_record(const GPtrArray *members, const char *own_name)
     return text;
 }
 
-static void append_items(GArray *items, const WsWheel *wheel, const GPtrArray *members,
-                         const GArray *packs)
-{
-    WS_EACH (const WsMember, member, members) {
-        const WsPacked *packed = &g_array_index(packs, WsPacked, member_index);
-        WsZipItem item = {
-            .name = member->name,
-            .source = packed->content ? packed->content : wheel->zip->content,
-            .offset = packed->content ? 0 : member->entry->data_offset,
-            .packed_size =
-                packed->content ? ws_content_size(packed->content) : member->entry->packed_size,
-            .size = member->size,
-            .crc = member->sums.crc,
-            .time = member->time,
-            .method = packed->method,
-            .is_executable = member->is_executable,
-        };
-        g_array_append_val(items, item);
-    }
-}
-
 static bool write_archive(WsWheel *wheel, WsOutput *output, const WsSealOptions *options,
                           WsSha256 *sha256, GError **error)
 {
@@ -56,18 +34,15 @@ static bool write_archive(WsWheel *wheel, WsOutput *output, const WsSealOptions 
     g_autoptr(GPtrArray) record = g_ptr_array_new();
     g_ptr_array_extend(listed, wheel->members, NULL, NULL);
     g_ptr_array_add(record, g_ptr_array_steal_index(listed, listed->len - 1));
-    g_autoptr(GArray) listed_packs = ws_pack_members(wheel, listed, &options->pack, error);
-    if (!listed_packs)
+    g_autoptr(GArray) items = ws_pack_members(wheel, listed, &options->pack, error);
+    if (!items)
         return false;
     ws_wheel_put_text(wheel, record_name, format_record(listed, record_name));
-    g_autoptr(GArray) record_packs = ws_pack_members(wheel, record, &options->pack, error);
-    if (!record_packs)
+    g_autoptr(GArray) last = ws_pack_members(wheel, record, &options->pack, error);
+    if (!last)
         return false;
-
-    g_autoptr(GArray) items =
-        g_array_sized_new(false, false, sizeof(WsZipItem), wheel->members->len);
-    append_items(items, wheel, listed, listed_packs);
-    append_items(items, wheel, record, record_packs);
+    ws_content_ref(g_array_index(last, WsZipItem, 0).source);
+    g_array_append_vals(items, last->data, 1);
     return ws_zip_write(output, items, options->pack.work, sha256, error);
 }
 

@@ -40,7 +40,7 @@ static bool is_spliced(bool has_wrong_base)
     g_autoptr(GArray) packs = ws_pack_members(wheel, wheel->members, &options, NULL);
     wheel->zip = NULL;
     assert_non_null(packs);
-    g_autoptr(GByteArray) packed = bytes_of(g_array_index(packs, WsPacked, 0).content);
+    g_autoptr(GByteArray) packed = bytes_of(g_array_index(packs, WsZipItem, 0).source);
     g_auto(ZlibReading) reading = zlib_inflate(packed, plain->len);
     assert_null(reading.complaint);
     assert_true(bytes_equal(reading.plain, plain));
