@@ -90,8 +90,9 @@ typedef struct {
     /* Strings in its read-only data, each once and in the file's order. Empty unless asked for. A
      * linker stores a string as the tail of any that ends with it, so the last word of a message
      * counts, and "/opt/libb.so" or "%s/libb.so" also yields "libb.so". */
-    GPtrArray *library_names; /* "libg.so.1", "$ORIGIN/p/x.so", "/opt/a/libb.so"; no format */
-    GPtrArray *paths;         /* absolute, or with "../"; lists are split; no source files */
+    GPtrArray *library_names;  /* "libg.so.1", "$ORIGIN/p/x.so", "/opt/a/libb.so"; no format */
+    GPtrArray *paths;          /* absolute, or with "../"; lists are split; no source files */
+    bool builds_library_names; /* it has "lib%s.so" or the like */
 
     /* private */
     GPtrArray *storage; /* what the strings above point into */

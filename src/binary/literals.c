@@ -93,8 +93,19 @@ static void add_each(GPtrArray *list, const char *mark, void (*add)(GPtrArray *l
     }
 }
 
+/* A format for a library's name, or the end of one. */
+static bool has_template(const char *bytes, gsize size)
+{
+    const char *limit = bytes + size;
+    for (const char *at = bytes; (at = memmem(at, (gsize)(limit - at), ".so", strlen(".so"))); at++)
+        if (at >= bytes + 2 && (at[-2] == '%' || (!at[-1] && !at[strlen(".so")])))
+            return true;
+    return false;
+}
+
 void ws_binary_add_literals(WsBinary *binary, const char *bytes, gsize size, gsize first_end)
 {
+    binary->builds_library_names |= has_template(bytes, size);
     add_each(binary->library_names, ".so", add_library_name, bytes, size, first_end);
     add_each(binary->paths, "/", add_path, bytes, size, first_end);
 }

@@ -106,6 +106,7 @@ WsBinary *ws_binary_read_changed(const WsBinary *before, WsContent *content, GEr
         after->hot_functions = before->hot_functions ? g_array_ref(before->hot_functions) : NULL;
         g_ptr_array_unref(after->library_names);
         g_ptr_array_unref(after->paths);
+        after->builds_library_names = before->builds_library_names;
         after->library_names = g_ptr_array_ref(before->library_names);
         after->paths = g_ptr_array_ref(before->paths);
     }

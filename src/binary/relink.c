@@ -7,19 +7,28 @@
 
 WsRelink *ws_relink_new(void)
 {
-    WsRelink *relink = g_new0(WsRelink, 1);
+    WsRelink *relink = g_atomic_rc_box_new0(WsRelink);
     relink->dependencies = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, g_free);
     return relink;
 }
 
-void ws_relink_free(WsRelink *relink)
+WsRelink *ws_relink_ref(WsRelink *relink)
 {
-    if (!relink)
-        return;
+    return g_atomic_rc_box_acquire(relink);
+}
+
+static void clear_relink(void *pointer)
+{
+    WsRelink *relink = pointer;
     g_free(relink->soname);
     g_free(relink->search_path);
     g_hash_table_unref(relink->dependencies);
-    g_free(relink);
+}
+
+void ws_relink_unref(WsRelink *relink)
+{
+    if (relink)
+        g_atomic_rc_box_release_full(relink, clear_relink);
 }
 
 bool ws_relink_is_empty(const WsRelink *relink)

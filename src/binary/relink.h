@@ -14,8 +14,9 @@ typedef struct {
 } WsRelink;
 
 WsRelink *ws_relink_new(void);
-void ws_relink_free(WsRelink *relink);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsRelink, ws_relink_free)
+WsRelink *ws_relink_ref(WsRelink *relink);
+void ws_relink_unref(WsRelink *relink);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsRelink, ws_relink_unref)
 
 bool ws_relink_is_empty(const WsRelink *relink);
 

@@ -120,7 +120,7 @@ static void report_rewrite(WsPlan *plan, const WsOperation *operation, const Rew
         ws_plan_report(plan, &ws_rule_strip_skipped, operation->member,
                        "it is not stripped, since strip %s", rewrite->strip_harm);
     if (rewrite->warning)
-        ws_plan_note(plan, "edit", operation->member, "%s", rewrite->warning);
+        ws_plan_report(plan, &ws_rule_strip_unsafe, operation->member, "%s", rewrite->warning);
 }
 
 static void edit(const Stage *stage, WsOperation *operation, WsMember *member,

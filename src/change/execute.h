@@ -4,13 +4,13 @@
 #include "base/work.h"
 #include "change/options.h"
 #include "change/plan.h"
-#include "platform/loader/root.h"
+#include "platform/loader/sysroot.h"
 #include "wheel/wheel.h"
 
 typedef struct {
     const WsWork *work;
     const WsRepairOptions *options; /* how to strip */
-    const WsRoot *root; /* whose packages own the bundled libraries; NULL if there are none */
+    const WsSysroot *root; /* whose packages own the bundled libraries; NULL if there are none */
 } WsExecutor;
 
 /* Carries out, in memory and in order, the operations that have not been yet: one stage. It appends

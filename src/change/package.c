@@ -11,11 +11,11 @@
 
 /* The databases of dpkg and apk are text, so they can be read for a root of any distribution. */
 struct WsPackages {
-    const WsRoot *root;
+    const WsSysroot *root;
     GHashTable *texts; /* by path in the root */
 };
 
-WsPackages *ws_packages_new(const WsRoot *root)
+WsPackages *ws_packages_new(const WsSysroot *root)
 {
     WsPackages *packages = g_new(WsPackages, 1);
     *packages = (WsPackages){root, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
@@ -35,8 +35,8 @@ static const char *read_text(WsPackages *packages, const char *path)
     char *known = g_hash_table_lookup(packages->texts, path);
     if (known)
         return known;
-    g_autofree char *within = ws_root_path(packages->root, path);
-    g_autofree char *resolved = ws_root_resolve(packages->root, within);
+    g_autofree char *within = ws_sysroot_path(packages->root, path);
+    g_autofree char *resolved = ws_sysroot_resolve(packages->root, within);
     g_autofree char *text = NULL;
     if (resolved)
         g_file_get_contents(resolved, &text, NULL, NULL);
@@ -76,10 +76,10 @@ static bool lists_file(const char *list, const char *path)
 
 static WsPackage ask_dpkg(WsPackages *packages, const char *path)
 {
-    g_autofree char *folder = ws_root_path(packages->root, DPKG_LISTS);
+    g_autofree char *folder = ws_sysroot_path(packages->root, DPKG_LISTS);
     /* Nearly every library is in a package of this first kind, which are few and small. */
-    g_autoptr(GPtrArray) lists = ws_root_list(packages->root, folder, "lib*:*.list");
-    g_ptr_array_extend_and_steal(lists, ws_root_list(packages->root, folder, "*.list"));
+    g_autoptr(GPtrArray) lists = ws_sysroot_list(packages->root, folder, "lib*:*.list");
+    g_ptr_array_extend_and_steal(lists, ws_sysroot_list(packages->root, folder, "*.list"));
     WS_EACH (const char, list, lists) {
         g_autofree char *list_path = g_build_filename(DPKG_LISTS, list, NULL);
         if (!lists_file(read_text(packages, list_path), path))
@@ -114,8 +114,8 @@ static WsPackage ask_apk(WsPackages *packages, const char *path)
 
 static WsPackage ask_rpm(WsPackages *packages, const char *path)
 {
-    g_autofree char *database = ws_root_path(packages->root, "/var/lib/rpm");
-    g_autofree char *top = ws_root_path(packages->root, "/");
+    g_autofree char *database = ws_sysroot_path(packages->root, "/var/lib/rpm");
+    g_autofree char *top = ws_sysroot_path(packages->root, "/");
     const char *arguments[] = {"rpm",
                                "--root",
                                top,
@@ -137,7 +137,7 @@ static WsPackage ask_rpm(WsPackages *packages, const char *path)
 WsPackage ws_packages_find_owner(WsPackages *packages, const char *path)
 {
     static WsPackage (*const managers[])(WsPackages *, const char *) = {ask_dpkg, ask_apk, ask_rpm};
-    const char *prefix = ws_root_prefix(packages->root);
+    const char *prefix = ws_sysroot_prefix(packages->root);
     const char *within = ws_path_below(path, prefix) ? path + strlen(prefix) : "";
     /* A build tree is no package's, and to learn that dpkg would have all its lists read. */
     bool may_be_owned = ws_text_matches("/(usr|opt|lib[^/]*)/.*", within);

@@ -1,7 +1,7 @@
 /* Which package of a root's distribution a file belongs to, according to dpkg, apk or rpm. */
 #pragma once
 
-#include "platform/loader/root.h"
+#include "platform/loader/sysroot.h"
 
 typedef struct WsPackages WsPackages;
 
@@ -11,7 +11,7 @@ typedef struct {
 } WsPackage;
 
 /* Reads nothing until it is asked. */
-WsPackages *ws_packages_new(const WsRoot *root);
+WsPackages *ws_packages_new(const WsSysroot *root);
 void ws_packages_free(WsPackages *packages);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsPackages, ws_packages_free)
 

@@ -14,7 +14,7 @@ static void free_operation(void *pointer)
     ws_wheel_name_free(operation->name);
     ws_content_unref(operation->content);
     ws_binary_unref(operation->binary);
-    g_clear_pointer(&operation->relink, ws_relink_free);
+    g_clear_pointer(&operation->relink, ws_relink_unref);
     g_free(operation->provenance.path);
     g_ptr_array_unref(operation->provenance.aliases);
     g_ptr_array_unref(operation->provenance.unmatched);

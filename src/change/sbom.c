@@ -162,7 +162,7 @@ static json_t *list_present(const WsSbom *sbom, const WsWheel *wheel)
     return components;
 }
 
-bool ws_sbom_plan(const WsWheel *wheel, const GPtrArray *operations, const WsRoot *root,
+bool ws_sbom_plan(const WsWheel *wheel, const GPtrArray *operations, const WsSysroot *root,
                   WsPlan *plan, GError **error)
 {
     g_autofree char *name = g_build_path("/", wheel->dist_info, SBOM_NAME, NULL);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "change/plan.h"
-#include "platform/loader/root.h"
+#include "platform/loader/sysroot.h"
 #include "wheel/wheel.h"
 
 typedef struct WsSbom WsSbom;
@@ -30,5 +30,5 @@ GPtrArray *ws_sbom_notes(const WsSbom *sbom, const char *member_name, WsSbomNote
 
 /* Appends to `plan` what brings the SBOM into line with `operations`, which have been carried out.
  * `root` may be NULL unless one of them bundles a library. */
-bool ws_sbom_plan(const WsWheel *wheel, const GPtrArray *operations, const WsRoot *root,
+bool ws_sbom_plan(const WsWheel *wheel, const GPtrArray *operations, const WsSysroot *root,
                   WsPlan *plan, GError **error);

@@ -2,7 +2,7 @@
 #include "base/path.h"
 #include "base/size.h"
 #include "check/audit.h"
-#include "platform/loader/paths.h"
+#include "platform/loader/search.h"
 
 /* Alpine's crti.o and crtn.o bring about 660 bytes into every library, whatever its flags. */
 #define MUSL_START_FILES_DEBUG_BYTES 1024
@@ -21,8 +21,7 @@ static void check_search_path(WsAudit *audit, const WsMember *member)
 {
     const WsBinary *binary = member->binary;
     const char *kind = binary->runpath ? "RUNPATH" : "RPATH";
-    g_autoptr(GPtrArray) entries =
-        ws_search_path_entries(ws_binary_search_path(binary), audit->platform.libc);
+    g_autoptr(GPtrArray) entries = ws_search_path_entries(binary, audit->platform.libc);
     if (entries->len == 0 && *ws_binary_search_path(binary))
         ws_report(audit, member->name, "musl ignores the %s, which has a token other than $ORIGIN",
                   kind);
@@ -84,11 +83,11 @@ static void check_stacks(WsAudit *audit)
 {
     if (audit->platform.libc != WS_LIBC_GLIBC)
         return;
-    g_autoptr(GPtrArray) in_python = g_ptr_array_new();
-    WS_EACH (WsLinkMap, map, audit->maps)
-        if (map->entry_point->binary->kind != WS_BINARY_PROGRAM)
-            g_ptr_array_add(in_python, map);
-    g_autoptr(GHashTable) opened = ws_loads_objects(in_python);
+    g_autoptr(GHashTable) opened = g_hash_table_new(NULL, NULL);
+    WS_EACH (const WsLinkMap, map, audit->maps)
+        if (!ws_object_is_program(map->entry_point))
+            WS_EACH (const WsMapEntry, entry, map->entries)
+                g_hash_table_add(opened, entry->object);
     WS_EACH (const WsObject, object, audit->tree->objects) {
         const WsBinary *binary = object->binary;
         if (!g_hash_table_contains(opened, object) || !binary->needs_executable_stack)

@@ -50,17 +50,28 @@ const WsRule ws_rule_lib_duplicate = {
     find_duplicates,
 };
 
+/* A guard errs on the safe side: libfoo.so, as the linker names it, stands for every version. */
+static const char *find_ban(const GPtrArray *globs, const char *name, const char *soname)
+{
+    WS_EACH (const char, glob, globs) {
+        g_autofree char *wider = g_strconcat(glob, g_str_has_suffix(glob, ".so") ? "*" : "", NULL);
+        if (ws_library_matches(wider, name) || (soname && ws_library_matches(wider, soname)))
+            return glob;
+    }
+    return NULL;
+}
+
 static void find_forbidden(WsAudit *audit)
 {
     const GPtrArray *globs = audit->in.options->forbid_lib;
     if (globs->len == 0 || !ws_audit_can_judge_binaries(audit))
         return;
     WS_EACH_NATIVE (member, audit) {
-        const char *glob = ws_library_match(globs, ws_path_base(member->name), member->binary);
+        const char *glob = find_ban(globs, ws_path_base(member->name), member->binary->soname);
         if (glob)
             ws_report(audit, member->name, "the bundled library matches --forbid-lib %s", glob);
         WS_EACH (const char, name, member->binary->needed) {
-            glob = ws_library_match(globs, name, NULL);
+            glob = find_ban(globs, name, NULL);
             if (glob)
                 ws_report(audit, member->name, "dependency %s matches --forbid-lib %s", name, glob);
         }
@@ -72,8 +83,7 @@ const WsRule ws_rule_lib_forbidden = {
     WS_SEVERITY_ERROR,
     "A forbidden library is bundled or is a dependency",
     "A library that --forbid-lib matches is in the wheel, or is a dependency of one of its files. "
-    "A hash "
-    "in its name does not hide it.",
+    "A hash in its name does not hide it, and libfoo.so stands for libfoo.so.1 too.",
     "build without the library, or remove it with `wheelseal repair --drop`",
     find_forbidden,
 };

@@ -33,6 +33,15 @@ const WsRule ws_rule_strip_skipped = {
     .flags = WS_RULE_CAVEAT,
 };
 
+const WsRule ws_rule_strip_unsafe = {
+    "strip-unsafe",
+    WS_SEVERITY_NOTE,
+    "An edit had to give something up",
+    "A binary had no free program header for its new segment. It loads, but has lost the header of "
+    "a note, or has its headers at its end, where strip would break it.",
+    "strip the binary before the repair, or with --strip",
+};
+
 const WsRule ws_rule_repair_caveat = {
     "repair-caveat",
     WS_SEVERITY_WARNING,

@@ -151,6 +151,32 @@ const WsRule ws_rule_lib_unverified = {
     find_unverified,
 };
 
+/* Whoever installs a CUDA wheel knows that it needs the driver. */
+static void find_hosts(WsAudit *audit)
+{
+    g_autoptr(GPtrArray) names = ws_strings_new();
+    WS_EACH (const WsLinkMap, map, audit->maps)
+        WS_EACH_DEPENDENCY (dependent, dependency, map)
+            if (dependency->kind == WS_DEPENDENCY_HOST &&
+                !ws_library_is_gpu_driver(dependency->name))
+                g_ptr_array_add(names, g_strdup(dependency->name));
+    ws_strings_remove_repeats(names);
+    ws_strings_sort(names);
+    g_autofree char *listed = ws_strings_summarize(names, 4);
+    if (names->len > 0)
+        ws_report(audit, NULL, "the user's system must have %s", listed);
+}
+
+const WsRule ws_rule_lib_host = {
+    "lib-host",
+    WS_SEVERITY_NOTE,
+    "A library must come with the user's drivers",
+    "The libraries of graphics dispatch and RDMA must match the machine, so `repair` "
+    "leaves them out. No tag guarantees them, and the import fails where they are not installed.",
+    "say so in the package's documentation, and name the library in --exclude",
+    find_hosts,
+};
+
 static bool was_added(const WsAudit *audit, const WsObject *object)
 {
     WS_EACH (const char, file, audit->in.added_libraries)

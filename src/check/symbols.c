@@ -63,8 +63,7 @@ static bool has_unexamined_links(const WsLinkMap *map)
 {
     WS_EACH_DEPENDENCY (dependent, dependency, map)
         if (dependency->kind != WS_DEPENDENCY_FOUND && dependency->kind != WS_DEPENDENCY_SYSTEM &&
-            dependency->kind != WS_DEPENDENCY_DRIVER &&
-            !ws_library_is_cuda_toolkit(dependency->name))
+            dependency->kind != WS_DEPENDENCY_HOST && !ws_library_is_cuda_toolkit(dependency->name))
             return true;
     return false;
 }
@@ -76,11 +75,7 @@ static const WsScopeShare *find_owner(const Binding *binding, const char *name)
 
 static bool is_bound(const Binding *binding, const WsSymbol *symbol)
 {
-    const char *version = binding->audit->platform.libc == WS_LIBC_MUSL ? NULL : symbol->version;
-    WS_EACH (const WsMapEntry, loaded, binding->map->entries)
-        if (ws_binary_provides(loaded->object->binary, symbol->name, version))
-            return true;
-    return false;
+    return ws_link_map_bind(binding->map, binding->dependent, symbol) != NULL;
 }
 
 /* The library that should have had it. NULL if it is bound, or might come from anywhere else. */

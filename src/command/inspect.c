@@ -8,9 +8,10 @@
 static bool examine(WsJob *job, bool keeps_facts, GError **error)
 {
     g_autoptr(WsWheel) wheel = ws_wheel_open(job->result->path, error);
-    if (!wheel ||
-        !ws_job_scan(job, wheel,
-                     (WsScanOptions){.examine_binaries = ws_wheel_may_run_on_linux(wheel)}, error))
+    if (!wheel || !ws_job_scan(job, wheel,
+                               (WsScanOptions){.examine_binaries = ws_wheel_may_run_on_linux(wheel),
+                                               .query.with_paths = keeps_facts},
+                               error))
         return false;
     if (!ws_job_report_unused(job, wheel, error))
         return false;
@@ -18,7 +19,8 @@ static bool examine(WsJob *job, bool keeps_facts, GError **error)
     if (!audit)
         return false;
     job->result->has_unexamined_binaries = !audit->platform.arch;
-    job->result->facts = keeps_facts ? ws_show_facts(audit) : NULL;
+    g_autoptr(WsWheel) repaired = keeps_facts ? ws_job_preview_repair(job, wheel) : NULL;
+    job->result->facts = keeps_facts ? ws_show_facts(audit, repaired ? repaired : wheel) : NULL;
     /* The findings stand, but they cannot be a verdict on a library that could not be read. */
     return !audit->platform.arch || ws_wheel_require_sound_binaries(wheel, error);
 }

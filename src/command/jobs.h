@@ -9,3 +9,6 @@ bool ws_command_repair(WsJob *job, GError **error);
 bool ws_command_reseal(WsJob *job, GError **error);
 bool ws_command_show(WsJob *job, GError **error);
 bool ws_command_diff(WsJob *job, GError **error);
+
+/* As ws_repair_preview(); NULL if `repair` would not find its libraries. */
+WsWheel *ws_job_preview_repair(WsJob *job, const WsWheel *wheel);

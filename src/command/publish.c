@@ -11,7 +11,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-bool ws_job_execute(WsJob *job, WsWheel *wheel, const WsRoot *root, GError **error)
+bool ws_job_execute(WsJob *job, WsWheel *wheel, const WsSysroot *root, GError **error)
 {
     WsExecutor executor = {&job->work, &job->settings->repair, root};
     return ws_plan_execute(job->result->plan, wheel, &executor, error);

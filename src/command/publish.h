@@ -4,7 +4,7 @@
 #include "command/session.h"
 
 /* Carries out what has been planned since the last call. `root` is as in WsExecutor. */
-bool ws_job_execute(WsJob *job, WsWheel *wheel, const WsRoot *root, GError **error);
+bool ws_job_execute(WsJob *job, WsWheel *wheel, const WsSysroot *root, GError **error);
 
 /* The first stage, before the scan: --remove and --add. */
 bool ws_job_edit_files(WsJob *job, WsWheel *wheel, bool is_repair, GError **error);

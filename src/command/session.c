@@ -21,7 +21,7 @@ WsSession *ws_session_new(const GPtrArray *inputs, WsProgress *progress)
         .wheel_count = inputs->len,
         .packs = ws_pack_cache_new(),
         .releases = ws_releases_new(),
-        .roots = new_table((GDestroyNotify)ws_root_free),
+        .roots = new_table((GDestroyNotify)ws_sysroot_free),
         .companions = new_table((GDestroyNotify)ws_wheel_free),
         .claims = new_table(g_free),
     };

@@ -4,7 +4,7 @@
 #include "base/work.h"
 #include "check/audit.h"
 #include "command/settings/settings.h"
-#include "platform/loader/root.h"
+#include "platform/loader/sysroot.h"
 #include "report/result.h"
 #include "wheel/pack.h"
 #include "wheel/scan.h"
@@ -14,7 +14,7 @@ typedef struct {
     guint wheel_count;
     WsPackCache *packs;
     GHashTable *releases;
-    GHashTable *roots;      /* --sysroot, or "", to WsRoot */
+    GHashTable *roots;      /* --sysroot, or "", to WsSysroot */
     GHashTable *companions; /* path to WsWheel */
     GHashTable *claims;     /* the real path of each input and output, to the input that has it */
 } WsSession;

@@ -196,3 +196,16 @@ void ws_job_report_unused_tags(WsJob *job, const WsWheelName *name)
         }
     }
 }
+
+void ws_job_report_unused_patterns(WsJob *job, const WsRepair *repair)
+{
+    WS_EACH (const WsAssignment, assignment, job->settings->assignments) {
+        const GPtrArray *patterns = is_option(assignment, "exclude")
+                                        ? job->settings->check.exclude
+                                        : job->settings->repair.keep_name;
+        WS_EACH (const char, pattern, patterns)
+            if (is_option(assignment, "exclude|keep-name") && *pattern &&
+                g_strcmp0(pattern, assignment->value) == 0 && !ws_repair_has_used(repair, pattern))
+                report(job, assignment, is_only_wheel(job), "the pattern matches no library");
+    }
+}

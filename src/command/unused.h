@@ -3,6 +3,7 @@
  * itself. */
 #pragma once
 
+#include "change/repair/repair.h"
 #include "command/session.h"
 
 /* `names` are variables that set no option. A misspelling that could do harm is a usage error. */
@@ -17,3 +18,6 @@ void ws_job_report_unused_by_copy(WsJob *job);
 
 /* For `reseal`: a tag that is to be removed, and that the name lacks. */
 void ws_job_report_unused_tags(WsJob *job, const WsWheelName *name);
+
+/* For `repair`: a pattern of --exclude or --keep-name that has matched nothing. */
+void ws_job_report_unused_patterns(WsJob *job, const WsRepair *repair);

@@ -3,6 +3,7 @@
 #include "base/list.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "platform/policy.h"
 #include "platform/provider.h"
 
 #include <string.h>
@@ -107,7 +108,44 @@ bool ws_library_is_openmp(const char *name)
 
 bool ws_library_is_gpu_driver(const char *name)
 {
-    return !ws_library_is_hashed(name) && stem_is_among(name, "libcuda libnvidia-ml");
+    return stem_is_among(name,
+                         "libcuda libcudadebugger libnvidia-* libnvcuvid libnvoptix libgdrapi");
+}
+
+/* Graphics dispatch loads the drivers and keeps one state for the process. RDMA's providers are
+ * private to one release. */
+bool ws_library_is_hosts(const char *name)
+{
+    return !ws_library_is_hashed(name) &&
+           (ws_library_is_gpu_driver(name) ||
+            stem_is_among(
+                name,
+                "libGL libGLX libGLX_* libEGL libEGL_* libOpenGL libGLES* libGLdispatch libglapi "
+                "libgbm libvulkan libibverbs librdmacm libibumad libmlx4 libmlx5 libefa"));
+}
+
+bool ws_library_is_c_runtime(const char *name)
+{
+    return ws_policy_is_loader(name) ||
+           stem_is_among(name,
+                         "libc libc.musl-* libm libmvec libdl librt libpthread libutil libnsl "
+                         "libanl libresolv libxnet libgcc_s");
+}
+
+bool ws_library_is_self_contained(const char *name)
+{
+    return stem_is_among(name, "libz libexpat");
+}
+
+bool ws_library_can_dlopen(const WsBinary *binary)
+{
+    static const char *const loaders[] = {
+        "dlopen",       "dlmopen",        "g_module_open", "lt_dlopen",
+        "lt_dlopenext", "PR_LoadLibrary", "uv_dlopen",     NULL};
+    WS_EACH_IN_ARRAY (const WsSymbol, import, binary->imports)
+        if (g_strv_contains(loaders, import->name))
+            return true;
+    return false;
 }
 
 bool ws_library_is_cuda_toolkit(const char *name)

@@ -23,6 +23,17 @@ bool ws_library_is_openmp(const char *name);
 bool ws_library_is_gpu_driver(const char *name);
 bool ws_library_is_cuda_toolkit(const char *name);
 
+/* Must it match the kernel, drivers or hardware of the machine that it runs on? */
+bool ws_library_is_hosts(const char *name);
+
+/* Of the libraries that the policies allow: one that a process can have only once, and one that it
+ * can have twice without harm. */
+bool ws_library_is_c_runtime(const char *name);
+bool ws_library_is_self_contained(const char *name);
+
+/* Does it import dlopen(), or a well-known wrapper of that? */
+bool ws_library_can_dlopen(const WsBinary *binary);
+
 /* A library that the manylinux tags promise and that is never installed without this one; or NULL.
  */
 const char *ws_library_promised_user(const char *name);

@@ -6,7 +6,8 @@
 #include "check/audit.h"
 #include "report/printer.h"
 
-json_t *ws_show_facts(const WsAudit *audit);
+/* `repaired` has the binaries that count towards the tag. */
+json_t *ws_show_facts(const WsAudit *audit, const WsWheel *repaired);
 void ws_write_show(WsPrinter *printer, const json_t *facts);
 
 /* Both must be scanned with digests, and undamaged. */

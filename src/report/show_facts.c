@@ -39,7 +39,7 @@ static const char *name_source(const WsTree *tree, const WsDependency *dependenc
         return "excluded";
     case WS_DEPENDENCY_PROVIDED:
         return "requirement";
-    case WS_DEPENDENCY_DRIVER:
+    case WS_DEPENDENCY_HOST:
         return "driver";
     default:
         return "missing";
@@ -237,10 +237,10 @@ static json_t *describe_cuda_linkage(const WsAudit *audit)
     return ws_json_sorted(found, compare_concerns);
 }
 
-static json_t *describe_minimum_tags(const WsAudit *audit)
+static json_t *describe_minimum_tags(const WsAudit *audit, const GArray *all)
 {
     json_t *minimums = json_array();
-    WS_EACH_IN_ARRAY (const WsMinimum, minimum, audit->minimums) {
+    WS_EACH_IN_ARRAY (const WsMinimum, minimum, all) {
         WsPlatform platform = audit->platform;
         platform.level = minimum->level;
         json_array_append_new(
@@ -271,8 +271,10 @@ static json_t *describe_gpu_totals(const WsAudit *audit)
     return describe_gpu_targets(totals);
 }
 
-json_t *ws_show_facts(const WsAudit *audit)
+json_t *ws_show_facts(const WsAudit *audit, const WsWheel *repaired)
 {
+    g_autoptr(GArray) minimums =
+        ws_wheel_minimums(repaired, audit->platform, !audit->in.options->disable_isa_ext_check);
     const WsWheel *wheel = audit->in.wheel;
     g_autoptr(GPtrArray) requirements = ws_headers_get_all(wheel->metadata, "Requires-Dist");
     json_t *binaries = describe_binaries(audit);
@@ -284,10 +286,10 @@ json_t *ws_show_facts(const WsAudit *audit)
     json_object_set_new(facts, WS_KEY(requirements), ws_json_texts(requirements));
     json_object_set_new(facts, "platform_tags", ws_json_texts(wheel->name->tags[WS_TAG_PLATFORM]));
     if (json_array_size(binaries) > 0) {
-        WsPlatform best = ws_platform_best(audit->platform, audit->minimums);
+        WsPlatform best = ws_platform_best(audit->platform, minimums);
         json_object_set_new(facts, WS_KEY(earned_tag), ws_json_take_text(ws_platform_format(best)));
     }
-    json_object_set_new(facts, "floors", describe_minimum_tags(audit));
+    json_object_set_new(facts, "floors", describe_minimum_tags(audit, minimums));
     json_object_set_new(facts, "cuda_linkage", describe_cuda_linkage(audit));
     json_object_set_new(facts, "openmp", find_runtimes(audit, openmps, ws_library_openmp_runtime));
     json_object_set_new(facts, "blas", find_runtimes(audit, blases, exported_blas));

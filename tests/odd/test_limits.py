@@ -246,7 +246,7 @@ def imports_by_libraries():
     "members", [needs_by_entries, needs_by_turns, modules_by_libraries, imports_by_libraries]
 )
 def test_steps_of_the_loader(tmp_path, members):
-    assert ".so: following the wheel's needs" in check(tmp_path, members(), 2)
+    assert ".so: following the wheel's dependencies" in check(tmp_path, members(), 2)
 
 
 def test_many_needs_and_many_requirements(tmp_path):

@@ -168,18 +168,20 @@ class Machine:
         assert wheel.read_bytes() == original
 
         waivers = [f"--ignore={rule}" for rule in waive]
-        self.wheelseal.check(report.output, *options_for_check(options), *waivers)
+        verdict = self.wheelseal.check(report.output, *options_for_check(options), *waivers)
+        assert not verdict.rules() & {"lib-missing", "symbol-missing"}, verdict["findings"]
         again = self.attempt(report.output, self.new_folder("again"), *options, env=env)
         assert again.output.name == report.output.name
         assert Wheel(again.output) == Wheel(report.output), again["actions"]
         assert again.output.read_bytes() == report.output.read_bytes()
         return Result(report.output, self.new_folder("prefix"), report)
 
-    def refusal(self, wheel, *options, status=1, env=None):
+    def refusal(self, wheel, *options, status=1, env=None, rule=None):
         """What a repair says when it fails, as it must, without leaving anything."""
         folder = self.new_folder("out")
         report = self.attempt(wheel, folder, *options, env=env, status=status)
         assert not list(folder.glob("*"))
+        assert rule is None or report.rules("error") == {rule}, report
         return report.get("error") or str(report.findings(severity="error"))
 
     def auditwheel(self, wheel, *options, env=None):

@@ -241,7 +241,10 @@ def test_libpython_is_removed_from_a_bundled_library_though_it_is_nowhere(machin
 
 @pytest.mark.parametrize(
     "soname",
-    ["libz.so.1", "libGL.so.1", "libcuda.so.1", "libnvidia-ml.so.1", "ld64.so.2", "ld-linux.so.3"],
+    [
+        *("libGL.so.1", "libcuda.so.1", "libnvidia-ml.so.1", "libnvcuvid.so.1", "libEGL.so.1"),
+        *("libGLdispatch.so.0", "libvulkan.so.1", "libibverbs.so.1", "ld64.so.2", "ld-linux.so.3"),
+    ],
 )
 def test_what_the_system_or_the_driver_has_is_never_bundled(machine, soname):
     result = machine.repair(machine.wheel(machine.has(HOST.library(soname))))

@@ -160,11 +160,13 @@ def test_a_kept_name_does_not_overwrite_another_member(machine):
 
 
 @pytest.mark.parametrize("forbidden", ["conda", "lib"])
-def test_forbid_source_heeds_both_ends_of_a_link(machine, forbidden):
+@pytest.mark.parametrize("is_absolute", [True, False])
+def test_forbid_source_heeds_both_ends_of_a_link(machine, forbidden, is_absolute):
     conda = place(machine.folder / "conda", BASE)
     (machine.lib / BASE.name).symlink_to(conda / BASE.name)
     wheel = machine.wheel(BASE)
-    message = machine.refusal(wheel, "--forbid-source", f"{machine.folder}/{forbidden}/*")
+    pattern = f"{machine.folder}/{forbidden}/*" if is_absolute else f"{forbidden}/*"
+    message = machine.refusal(wheel, "--forbid-source", pattern, rule="edit-forbidden")
     assert f"conda/{BASE.name}" in message
     assert machine.repair(wheel, "--forbid-source", "/opt/conda/*").value() == 2
 
@@ -264,3 +266,16 @@ def test_a_rule_that_fails_stops_the_output(machine):
     wheel = machine.wheel(machine.has(BASE))
     assert "lib-forbidden" in machine.refusal(wheel, "--forbid-lib", "libbase")
     assert "size-wheel" in machine.refusal(wheel, "--max-size", wheel.stat().st_size + 100)
+
+
+def test_forbid_lib_takes_the_name_that_the_linker_does(machine):
+    machine.refusal(
+        machine.wheel(machine.has(BASE)), "--forbid-lib=libbase.so", rule="lib-forbidden"
+    )
+
+
+@pytest.mark.parametrize("option", ["--exclude", "--keep-name"])
+def test_a_pattern_that_matches_nothing_is_reported(machine, option):
+    wheel = machine.wheel(machine.has(BASE))
+    assert "libbas " in machine.refusal(wheel, "--strict", option, "libbas", rule="option-unused")
+    machine.repair(wheel, "--strict", option, "libbase")

@@ -38,7 +38,8 @@ def test_the_needs_of_a_companion_are_its_own_business(machine):
 
 def test_a_companion_that_is_not_required_is_reported(machine):
     vendor = companion(machine, {"vendor/libbase.so.1": BASE})
-    assert "vendor" in machine.repair(machine.wheel(BASE), "--with", vendor).warnings
+    report = machine.repair(machine.wheel(BASE), "--with", vendor).report
+    assert "left to vendor" in report.finding("requirement-missing")["message"]
 
 
 def test_a_companion_for_another_machine_provides_nothing(machine):

@@ -14,18 +14,27 @@ def base(value):
     ("names", "options"),
     [
         pytest.param(["demo/lib/libbase.so", "demo/lib/libbase.so.1"], [], id="by its name"),
-        pytest.param(["a/libbase.so.1", "demo/libbase.so.1"], [], id="beside its user"),
-        pytest.param(["b/libbase.so.1", "a/libbase.so.1"], [], id="the first"),
         pytest.param(
             ["a/libbase.so.1", "b/libbase.so.1"], [f"--rpath={CORE}=$ORIGIN/../b"], id="as told"
         ),
+        pytest.param(["a/libbase.so.1", "b/libbase.so.1"], ["--preload=b/*"], id="as preloaded"),
     ],
 )
 def test_of_differing_copies_one_is_taken(machine, names, options):
     members = dict(zip(names, [base(10), base(20)], strict=True))
-    result = machine.repair(machine.wheel(BASE, members=members), *options)
-    assert result.value() == 21
-    assert (f"though {names[0]} has that name too" in result.warnings) == (not options)
+    assert machine.repair(machine.wheel(BASE, members=members), *options).value() == 21
+
+
+def test_of_differing_copies_the_one_with_the_symbols_is_taken(machine):
+    members = {"a/libbase.so.1": HOST.library(BASE.name, "int other;"), "b/libbase.so.1": base(20)}
+    assert machine.repair(machine.wheel(BASE, members=members)).value() == 21
+
+
+@pytest.mark.parametrize("names", [("a", "demo"), ("b", "a")])
+def test_where_nothing_tells_differing_copies_apart_none_is_taken(machine, names):
+    members = {f"{name}/libbase.so.1": base(value) for value, name in enumerate(names)}
+    message = machine.refusal(machine.wheel(BASE, members=members), rule="lib-conflict")
+    assert all(fact in message for fact in (*members, "--rpath"))
 
 
 def test_each_user_may_bring_its_own_copy(machine):

@@ -124,6 +124,6 @@ def test_for_one_python_there_is_a_way_from_data_and_a_warning(machine):
     tag = f"cp3{sys.version_info.minor}"
     member = f"{DATA}/data/lib/libtop.so.2"
     result = machine.repair(machine.wheel(members={member: TOP}, python=tag, abi=tag))
-    assert member in result.warnings
+    assert member in result.report.finding("rpath-unverified")["message"]
     assert result.value() == 1
     assert judges.load(result.prefix / "lib/libtop.so.2", "top") == 2

@@ -28,13 +28,19 @@ def with_openblas(machine):
     return first.path, f"--add={module}={SECOND}"
 
 
-@pytest.mark.parametrize("has_newer", [False, True])
-def test_a_new_user_gets_the_copy_that_is_there(machine, with_openblas, has_newer):
-    if has_newer:
-        openblas(machine.lib, 29)
+@pytest.mark.parametrize("has_source", [False, True])
+def test_a_new_user_gets_the_copy_that_is_there(machine, with_openblas, has_source):
+    if has_source:
+        openblas(machine.lib, 21)
     result = machine.repair(*with_openblas)
     assert result.bundled == {"libopenblasp-r0.3.21.so"}
     assert result.value(SECOND) == 22
+
+
+def test_a_new_user_that_loads_another_build_keeps_it(machine, with_openblas):
+    openblas(machine.lib, 29)
+    result = machine.repair(*with_openblas)
+    assert (result.value(), result.value(SECOND)) == (22, 30)
 
 
 def test_a_library_is_replaced_by_the_name_that_it_had(machine, with_openblas):

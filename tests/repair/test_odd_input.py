@@ -6,6 +6,7 @@ import pytest
 
 from repair.machine import BASE, CORE
 from support.compilers import AARCH64, HOST
+from support.programs import FIXTURES
 from support.wheels import tamper
 
 NOT_LIBRARIES = {
@@ -55,7 +56,7 @@ def test_a_soname_does_not_decide_the_folder(machine, soname):
 @pytest.mark.parametrize("folder", ["a:b", "$LIB"])
 def test_a_folder_that_no_search_path_can_spell_is_refused(machine, folder):
     wheel = machine.wheel(BASE, members={f"demo/{folder}/libbase.so.1": BASE})
-    assert folder in machine.refusal(wheel)
+    assert folder in machine.refusal(wheel, rule="lib-unreachable")
 
 
 def test_a_broken_module_is_named(machine):
@@ -78,3 +79,10 @@ def test_binaries_for_other_machines_are_data(machine):
 def test_a_module_that_record_does_not_list_is_repaired_too(machine):
     late = {"demo/_late.abi3.so": HOST.extension("_late", needs=[machine.has(BASE)])}
     assert machine.repair(tamper(machine.wheel(), late)).value("_late.abi3.so") == 2
+
+
+def test_an_edit_that_gives_something_up_says_so(machine):
+    flags = [f"-Wl,-T,{FIXTURES}/elf/code_first.ld"]
+    core = HOST.extension("_core", needs=[machine.has(BASE)], flags=flags)
+    report = machine.repair(machine.wheel(members={CORE: core})).report
+    assert report.finding("strip-unsafe")["member"] == CORE

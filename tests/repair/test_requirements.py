@@ -1,5 +1,7 @@
 """A library that is left to a requirement is still found after the repair."""
 
+import shutil
+
 import pytest
 
 from repair.machine import CORE, OTHER, WITH_LIBC
@@ -55,3 +57,20 @@ def test_by_a_program_that_leaves_the_scripts(machine):
     tool = HOST.program("tool", source, needs=needs, runpath=path, flags=WITH_LIBC)
     result = repair(machine, {"demo-1.0.data/scripts/tool": tool})
     assert HOST.run(result.file("demo.scripts/tool")).stdout == "7"
+
+
+@pytest.mark.parametrize("member", ["demo/tool", "demo-1.0.data/scripts/tool"])
+def test_a_program_gets_a_path_to_torch_since_it_imports_nothing(machine, member):
+    c10 = machine.has(HOST.library("libc10.so"))
+    tool = HOST.program("tool", needs=[c10], rpath=str(machine.lib))
+    wheel = machine.wheel(members={member: tool}, modes={member: 0o755}, requires=["torch"])
+    result = machine.repair(wheel)
+    shutil.rmtree(machine.lib)
+    place(result.site / "torch/lib", c10)
+    assert HOST.run(result.site / member.replace("-1.0.data/", ".")).stdout == "2\n"
+
+
+def test_a_program_with_no_way_to_a_requirement_is_refused(machine):
+    tool = HOST.program("tool", needs=[CUDART], source="int main(void) {}")
+    wheel = machine.wheel(members={"demo/tool": tool}, requires=["nvidia-cuda-runtime-cu12"])
+    assert CUDART.name in machine.refusal(wheel, rule="lib-unreachable")

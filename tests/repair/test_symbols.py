@@ -27,14 +27,14 @@ def test_a_lost_symbol_is_named_with_its_user_and_its_library(machine, edit, is_
     top = HOST.library("libtop.so.2", "int sgemm(); int top() { return sgemm(); }", needs=[base])
     wheel = machine.wheel(machine.has(top, base))
     wheel = machine.repair(wheel).path if is_repaired else wheel
-    assert_names(machine.refusal(wheel, edit), "sgemm", "libtop", "libbase")
+    assert_names(machine.refusal(wheel, edit, rule="symbol-lost"), "sgemm", "libtop", "libbase")
 
 
 def test_a_symbol_that_came_through_the_dropped_library_counts(machine):
     source = "int base(void); int value(void) { return base(); }"
     module = HOST.extension("_core", source, needs=[machine.has(TOP, BASE)])
     message = machine.refusal(machine.wheel(members={CORE: module}), "--drop", "libtop")
-    assert_names(message, "base", CORE, "libbase.so.1")
+    assert_names(message, "needs base,", CORE, "libbase.so.1")
 
 
 def test_a_variable_counts(machine):
@@ -87,7 +87,7 @@ def test_a_provider_must_be_loaded_with_the_module_that_needs_it(machine):
     whole = HOST.library("libwhole.so.1", "int base(void) { return 100; } int whole;")
     members = {"demo/_else.abi3.so": HOST.extension("_else", "int value() {}", needs=[whole])}
     wheel = machine.wheel(machine.has(BASE, whole), members=members)
-    assert_names(machine.refusal(wheel, "--drop", "libbase"), "base", CORE)
+    assert_names(machine.refusal(wheel, "--drop", "libbase"), "needs base,", CORE)
 
 
 @pytest.mark.parametrize("base", [BASE, versioned("BASE_1")], ids=["plain", "versioned"])
@@ -133,7 +133,7 @@ def test_with_no_old_library_unresolved_symbols_are_a_warning(machine, edit):
     base = HOST.library("libbase.so.1", "int sgemm(void) { return 1; }")
     module = HOST.extension("_core", "int sgemm(); int value() { return sgemm(); }", needs=[base])
     warnings = machine.repair(machine.wheel(members={CORE: module}), edit).warnings
-    assert_names(warnings, "sgemm", CORE)
+    assert_names(warnings, "symbol-unverified", "sgemm", CORE)
     assert "PyModule" not in warnings
 
 
@@ -142,5 +142,6 @@ def test_removing_a_needed_member_is_refused(machine):
         CORE: HOST.extension("_core", needs=[BASE], rpath=LIBS),
         "demo.libs/libbase.so.1": BASE,
     }
-    message = machine.refusal(machine.wheel(members=members), "--remove", "demo.libs/*")
+    wheel = machine.wheel(members=members)
+    message = machine.refusal(wheel, "--remove", "demo.libs/*", rule="lib-not-found")
     assert_names(message, "libbase.so.1", CORE)

@@ -103,7 +103,10 @@ def test_the_baseline_isa_level_is_no_demand(machine):
 
 @pytest.mark.parametrize(
     ("plat", "facts"),
-    [("manylinux_2_17_s390x", ["s390x", "x86_64"]), ("musllinux_1_2_x86_64", ["musl", "glibc"])],
+    [
+        ("manylinux_2_17_s390x", ["s390x", "x86_64"]),
+        ("musllinux_1_2_x86_64", ["musllinux_1_2_x86_64", "x86_64 and glibc"]),
+    ],
 )
 def test_a_tag_for_another_system_is_a_mistake(machine, plat, facts):
     message = machine.refusal(wheel_calling(machine, "getpid"), "--plat", plat, status=2)
@@ -119,4 +122,12 @@ def test_a_wheel_for_any_platform_that_has_a_binary_gets_a_real_tag(machine):
 
 def test_a_wheel_for_another_system_is_refused(machine):
     wheel = machine.wheel(members={CORE: b"MZ"}, platform="win_amd64")
-    assert "no Linux library" in machine.refusal(wheel)
+    assert "no Linux library" in machine.refusal(wheel, rule="nothing-to-repair")
+
+
+def test_show_predicts_the_tag_of_a_repair(machine, wheelseal):
+    base = machine.has(X86.library("libbase.so.1", calling("base", "getrandom")))
+    wheel = machine.wheel(base, target=X86)
+    facts = wheelseal.show(wheel, "--library-path", machine.lib)["facts"]
+    assert [facts["earned_tag"]] == machine.repair(wheel).platforms == ["manylinux_2_26_x86_64"]
+    assert facts["floors"][0]["member"] == str(machine.lib / base.name)

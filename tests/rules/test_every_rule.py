@@ -102,6 +102,12 @@ def lib_unverified(folder, faulty):
 
 
 @case
+def lib_host(folder, faulty):
+    path = module_wheel(folder, linked(HOST.library("libEGL.so.1")))
+    return "check", path, *([] if faulty else ["--exclude", "libEGL"])
+
+
+@case
 def lib_unused(folder, faulty):
     library = HOST.library("libold-0123abcd.so")
     module = linked(*([] if faulty else [library]), rpath="$ORIGIN")

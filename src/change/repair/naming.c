@@ -1,178 +1,313 @@
-#include "change/repair/naming.h"
+/* Each planned binary's place in the wheel. A process loads one library of each name, whichever
+ * wheel it comes from, so the hash in a bundled library's name stands for the file and for all that
+ * lies below it. */
+#include "change/repair/steps.h"
 
 #include "base/hash.h"
 #include "base/path.h"
-#include "change/repair/hashing.h"
 #include "platform/library.h"
 #include "wheel/scheme.h"
 
-static bool is_forbidden(const WsRepair *repair, const char *path, const char *pattern)
+#include <string.h>
+
+static bool is_forbidden(const WsRepair *repair, const char *path, const char *typed)
 {
-    const char *within = path + (ws_path_below(path, ws_root_prefix(repair->root))
-                                     ? strlen(ws_root_prefix(repair->root))
-                                     : 0);
+    const char *prefix = ws_sysroot_prefix(repair->in.sysroot);
+    const char *within = path + (ws_path_below(path, prefix) ? strlen(prefix) : 0);
+    g_autofree char *pattern =
+        *typed == '*' ? g_strdup(typed) : g_canonicalize_filename(typed, NULL);
     g_autofree char *below = g_build_path("/", pattern, "*", NULL);
     return ws_glob_matches(pattern, path) || ws_glob_matches(pattern, within) ||
            ws_glob_matches(below, path) || ws_glob_matches(below, within);
 }
 
 /* Both where it was found and where that leads. */
-static bool require_allowed_source(const WsRepair *repair, const WsPart *part, GError **error)
+static bool require_allowed_source(const WsRepair *repair, const WsPlanned *planned, GError **error)
 {
-    g_autofree char *found =
-        g_canonicalize_filename(ws_object_soname(part->object), part->object->origin);
-    g_autofree char *chain = ws_map_entry_chain(part->loaded);
-    WS_EACH (const char, pattern, repair->options->forbid_source)
-        if (is_forbidden(repair, part->object->path, pattern) ||
-            is_forbidden(repair, found, pattern))
-            return ws_refuse(error, &ws_rule_member_conflict,
+    const WsObject *source = planned->object;
+    g_autofree char *found = g_canonicalize_filename(ws_object_soname(source), source->origin);
+    g_autofree char *chain = ws_map_entry_chain(planned->entry);
+    WS_EACH (const char, pattern, repair->in.options->forbid_source)
+        if (is_forbidden(repair, source->path, pattern) || is_forbidden(repair, found, pattern))
+            return ws_refuse(error, &ws_rule_edit_forbidden,
                              "%s would be bundled, against --forbid-source %s; take it from "
                              "elsewhere with --replace",
                              chain, pattern);
     return true;
 }
 
-static bool hash_source(guint index, void *parts, GError **error)
+static bool hash_source(guint index, void *all, GError **error)
 {
-    const WsPart *part = ((const GPtrArray *)parts)->pdata[index];
-    return !ws_part_is_bundled(part) || ws_hash_source(part->object, error);
+    return ws_object_hash(((WsPlanned *)((GPtrArray *)all)->pdata[index])->object, error);
 }
 
-static bool keeps_name(const WsRepairPlan *plan, const WsPart *part)
+/* Takes `member_name`. */
+static void place(const WsRepair *repair, WsPlanned *planned, char *member_name)
 {
-    g_autofree char *family = ws_library_family(ws_object_soname(part->object));
-    if (family || ws_object_match(plan->repair->options->keep_name, part->object))
-        return true;
-    WS_EACH (const WsPart, dependent, plan->parts) {
-        WS_EACH (const WsDependency, dependency, dependent->dependencies) {
-            if (dependency->is_dlopen && (dependent == part || dependency->target == part->object))
-                return true;
+    g_autofree char *installed = ws_scheme_installed_path(member_name, repair->tree->python_minor);
+    g_autofree char *path = ws_path_normalize(installed);
+    planned->member_name = member_name;
+    planned->folder = ws_path_parent(path);
+}
+
+static void place_added(const WsRepair *repair, const WsGiven *given)
+{
+    WsPlanned *planned = ws_planned(repair, given->object);
+    g_autofree char *name = g_build_path("/", repair->lib_dir, given->file_name, NULL);
+    if (!planned->is_added)
+        place(repair, planned, g_steal_pointer(&name));
+    else if (!g_str_equal(name, planned->member_name))
+        ws_strings_add_once(planned->more_names, name);
+    planned->is_added = true;
+}
+
+static bool is_told_to_keep(const WsRepair *repair, const WsObject *object)
+{
+    bool is_told = false;
+    WS_EACH (char, pattern, repair->in.options->keep_name) {
+        if (ws_library_matches(pattern, object->path) ||
+            ws_library_matches(pattern, ws_object_soname(object))) {
+            g_hash_table_add(repair->used_options, pattern);
+            is_told = true;
         }
     }
-    return false;
+    return is_told;
 }
 
-static void place(const WsRepairPlan *plan, WsPart *part, char *member_name)
+/* NULL if it gets a hash. A name that is given to dlopen() cannot be changed; once a library is
+ * loaded, glibc knows it by its SONAME too. */
+static const char *name_to_keep(const WsRepair *repair, const WsPlanned *planned)
 {
-    g_autofree char *installed = ws_scheme_installed_path(member_name, plan->tree->python_minor);
-    g_autofree char *path = ws_path_normalize(installed);
-    part->member_name = member_name;
-    part->folder = ws_path_parent(path);
-    ws_index_add(plan->folders_by_name, ws_path_base(member_name), part->folder);
-}
-
-/* A member stays in its folder. */
-static void name_by_hash(const WsRepairPlan *plan)
-{
-    g_autoptr(GHashTable) names = ws_plan_hash_names(plan);
-    WS_EACH (WsPart, part, plan->parts) {
-        if (part->member_name)
-            continue;
-        g_autofree char *folder = ws_part_is_bundled(part)
-                                      ? g_strdup(plan->lib_dir)
-                                      : ws_path_parent(part->object->member_name);
-        place(plan, part, g_build_path("/", folder, g_hash_table_lookup(names, part), NULL));
-    }
-}
-
-static void name_added(const WsRepairPlan *plan)
-{
-    WS_EACH_IN_ARRAY (const WsSupply, supply, plan->orders->supplies) {
-        if (!supply->file_name)
-            continue;
-        WsPart *part = ws_plan_part(plan, supply->object);
-        g_autofree char *name = g_build_path("/", plan->lib_dir, supply->file_name, NULL);
-        if (!part->is_added)
-            place(plan, part, g_steal_pointer(&name));
-        else if (!g_str_equal(name, part->member_name))
-            ws_strings_add_once(part->aliases, name);
-        part->is_added = true;
-    }
+    const char *soname = ws_path_base(ws_object_soname(planned->object));
+    bool is_told = is_told_to_keep(repair, planned->object);
+    bool has_soname = ws_strings_contain(planned->opened_as, soname);
+    WS_EACH (const char, name, planned->opened_as)
+        if (!g_str_equal(name, soname) && (planned->is_linked || !has_soname))
+            return name;
+    g_autofree char *family = ws_library_family(soname);
+    g_autoptr(GPtrArray) parts = ws_library_dlopen_targets(soname);
+    return is_told || has_soname || family || parts->len > 0 ? soname : NULL;
 }
 
 /* No relative path leads from bin to site-packages on every system. */
-static bool must_leave_scripts(const WsPart *part)
+static bool must_leave_scripts(const WsRepair *repair, const WsPlanned *planned)
 {
-    if (part->object->binary->kind != WS_BINARY_PROGRAM ||
-        ws_scheme_of(part->object->member_name, NULL) != WS_SCHEME_SCRIPTS)
+    if (!ws_object_is_program(planned->object) ||
+        ws_scheme_of(planned->object->member_name, NULL) != WS_SCHEME_SCRIPTS)
         return false;
-    WS_EACH (const WsDependency, dependency, part->dependencies)
-        if (dependency->kind == WS_DEPENDENCY_FOUND &&
-            (!dependency->target->wheel ||
-             ws_scheme_is_site(ws_scheme_of(dependency->target->member_name, NULL))))
+    WS_EACH (const WsDependency, dependency, planned->dependencies) {
+        const WsObject *target = dependency->target;
+        bool is_in_site =
+            dependency->kind == WS_DEPENDENCY_FOUND
+                ? !target->wheel || ws_scheme_is_site(ws_scheme_of(target->member_name, NULL))
+                : dependency->kind == WS_DEPENDENCY_PROVIDED;
+        if (is_in_site && !(dependency->is_optional && ws_is_as_found(repair, planned, dependency)))
             return true;
+    }
     return false;
+}
+
+static char *insert_hash(const char *name, const char *hash)
+{
+    int stem = (int)strcspn(name, ".");
+    return g_strdup_printf("%.*s-%.*s%s", stem, name, WS_HASH_DIGITS, hash, name + stem);
 }
 
 /* Another tool's hash may be known to other wheels or to the package's code, so it stays. */
-static bool has_our_hash(const WsRepairPlan *plan, const WsObject *member)
+static bool has_our_hash(const WsRepair *repair, const WsPlanned *planned)
 {
-    const WsRepairOptions *options = plan->repair->options;
+    const WsObject *member = planned->object;
     const char *name = ws_path_base(member->path);
-    const char *source = ws_sbom_source_name(plan->orders->sbom, member->member_name);
-    return source && ws_is_hashed_from(name, source) &&
-           g_str_equal(ws_object_soname(member), name) &&
-           !ws_wheel_find(plan->tree->wheel, member->member_name)->is_placed &&
-           !ws_object_is_preloaded(plan->repair->rules->preload, member) &&
-           !ws_object_match(options->keep_name, member);
+    const char *source = ws_sbom_source_name(repair->sbom, member->member_name);
+    gsize stem = strcspn(name, ".");
+    g_autofree char *expected =
+        source && stem > WS_HASH_DIGITS ? insert_hash(source, name + stem - WS_HASH_DIGITS) : NULL;
+    return !is_told_to_keep(repair, member) && g_strcmp0(expected, name) == 0 &&
+           g_str_equal(ws_object_soname(member), name) && planned->opened_as->len == 0 &&
+           !ws_wheel_find(member->wheel, member->member_name)->is_placed &&
+           !ws_object_is_preloaded(repair->in.rules->preload, member);
 }
 
-static void name_plainly(const WsRepairPlan *plan, WsPart *part)
+static void place_unless_hashed(const WsRepair *repair, WsPlanned *planned)
 {
-    const WsObject *object = part->object;
-    if (ws_part_is_bundled(part)) {
-        if (!part->is_added && keeps_name(plan, part))
-            place(plan, part,
-                  g_build_path("/", plan->lib_dir, ws_path_base(ws_object_soname(object)), NULL));
-    } else if (must_leave_scripts(part)) {
-        place(plan, part, ws_scheme_launched_name(plan->tree->wheel, object->member_name));
-    } else if (!has_our_hash(plan, object)) {
-        place(plan, part, g_strdup(object->member_name));
+    const char *old_name = planned->object->member_name;
+    if (ws_planned_is_bundled(planned)) {
+        const char *name = name_to_keep(repair, planned);
+        if (name && !planned->is_added)
+            place(repair, planned, g_build_path("/", repair->lib_dir, name, NULL));
+    } else if (must_leave_scripts(repair, planned)) {
+        place(repair, planned, ws_scheme_launched_name(repair->in.wheel, old_name));
+    } else if (!has_our_hash(repair, planned)) {
+        place(repair, planned, g_strdup(old_name));
     }
 }
 
-static bool is_removed(const WsRepairPlan *plan, const char *name)
+/* The member that it already is, or that an earlier repair made from the same source. */
+static const WsObject *find_earlier(const WsRepair *repair, const WsPlanned *planned)
 {
-    WS_EACH (const WsObject, object, plan->removed)
-        if (g_str_equal(object->member_name, name))
-            return true;
-    return false;
+    if (!ws_planned_is_bundled(planned))
+        return planned->object;
+    const WsObject *old = ws_predecessor(repair, planned->object);
+    return old && ws_library_is_hashed(old->path) &&
+                   ws_sbom_has_source(repair->sbom, old->member_name, &planned->object->sha256)
+               ? old
+               : NULL;
 }
 
-/* `taken` maps each name to the file that is to be bundled under it. */
-static bool claim(const WsRepairPlan *plan, GHashTable *taken, char *name, WsObject *source,
+/* What the dependency will be called; NULL if that is still to be hashed. */
+static const char *new_name(const WsRepair *repair, GHashTable *kept,
+                            const WsDependency *dependency)
+{
+    if (dependency->kind != WS_DEPENDENCY_FOUND)
+        return dependency->name;
+    const WsPlanned *needed = ws_planned(repair, dependency->target);
+    if (!needed || needed->member_name)
+        return ws_path_base(needed ? needed->member_name : dependency->target->member_name);
+    return g_hash_table_lookup(kept, needed);
+}
+
+static bool needs_the_same(const WsRepair *repair, GHashTable *kept, const WsPlanned *planned)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    WS_EACH (const WsDependency, dependency, planned->dependencies) {
+        if (dependency->is_dlopen || dependency->is_optional ||
+            dependency->kind == WS_DEPENDENCY_DROPPED)
+            continue;
+        const char *name = new_name(repair, kept, dependency);
+        if (!name)
+            return false;
+        g_ptr_array_add(names, (char *)name);
+    }
+    return ws_strings_equal(names, find_earlier(repair, planned)->binary->needed);
+}
+
+/* A library keeps its hash unless something below it changes. This starts from all that have one,
+ * so that a cycle can keep its names too. */
+static GHashTable *find_kept_names(const WsRepair *repair)
+{
+    GHashTable *kept = g_hash_table_new(NULL, NULL);
+    WS_EACH (WsPlanned, planned, repair->planned) {
+        const WsObject *earlier = planned->member_name ? NULL : find_earlier(repair, planned);
+        if (earlier)
+            g_hash_table_insert(kept, planned, (char *)ws_path_base(earlier->path));
+    }
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        WS_EACH (const WsPlanned, planned, repair->planned)
+            if (g_hash_table_contains(kept, planned) && !needs_the_same(repair, kept, planned))
+                has_changed = g_hash_table_remove(kept, planned);
+    }
+    return kept;
+}
+
+static char *identify(const WsPlanned *planned)
+{
+    return ws_planned_is_bundled(planned) ? ws_sha256_hex(&planned->object->sha256)
+                                          : g_strdup(ws_path_base(planned->object->path));
+}
+
+/* Breadth first, as far as the libraries whose names are settled. */
+static void describe_below(const WsRepair *repair, GHashTable *kept, WsPlanned *top, GString *text)
+{
+    g_autoptr(GPtrArray) reached = g_ptr_array_new();
+    g_ptr_array_add(reached, top);
+    WS_EACH (const WsPlanned, planned, reached) {
+        WS_EACH (const WsDependency, dependency, planned->dependencies) {
+            WsPlanned *needed = dependency->kind == WS_DEPENDENCY_FOUND
+                                    ? ws_planned(repair, dependency->target)
+                                    : NULL;
+            if (dependency->kind == WS_DEPENDENCY_DROPPED)
+                g_string_append_printf(text, "/%u %s", planned_index, dependency->name);
+            if (!needed)
+                continue;
+            const char *name = new_name(repair, kept, dependency);
+            g_autofree char *identity = name ? g_strdup(name) : identify(needed);
+            g_string_append_printf(text, "/%u %s %s", planned_index, dependency->name, identity);
+            if (!name && !g_ptr_array_find(reached, needed, NULL))
+                g_ptr_array_add(reached, needed);
+        }
+    }
+}
+
+/* One that needs nothing else in the wheel gets the name that auditwheel gives it. */
+static char *hash_name(const WsRepair *repair, GHashTable *kept, WsPlanned *planned)
+{
+    if (g_hash_table_contains(kept, planned))
+        return g_strdup(g_hash_table_lookup(kept, planned));
+    g_autofree char *own = identify(planned);
+    g_autoptr(GString) below = g_string_new(repair->in.options->hash_salt);
+    describe_below(repair, kept, planned, below);
+    bool is_plain = ws_planned_is_bundled(planned) && below->len == 0;
+    g_autofree char *mixed =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, g_string_prepend(below, own)->str, -1);
+    const char *name = ws_planned_is_bundled(planned)
+                           ? ws_path_base(planned->object->path)
+                           : ws_sbom_source_name(repair->sbom, planned->object->member_name);
+    return insert_hash(name, is_plain ? own : mixed);
+}
+
+/* A member stays in its folder. */
+static void place_by_hash(const WsRepair *repair)
+{
+    g_autoptr(GHashTable) kept = find_kept_names(repair);
+    g_autoptr(GPtrArray) names = ws_strings_new();
+    WS_EACH (WsPlanned, planned, repair->planned)
+        g_ptr_array_add(names, planned->member_name ? NULL : hash_name(repair, kept, planned));
+    WS_EACH (WsPlanned, planned, repair->planned) {
+        g_autofree char *folder = ws_planned_is_bundled(planned)
+                                      ? g_strdup(repair->lib_dir)
+                                      : ws_path_parent(planned->object->member_name);
+        if (!planned->member_name)
+            place(repair, planned, g_build_path("/", folder, names->pdata[planned_index], NULL));
+    }
+}
+
+/* `taken` maps each name to the file that is to be bundled under it, or to NULL if it comes free.
+ */
+static bool claim(const WsRepair *repair, GHashTable *taken, char *name, WsObject *source,
                   GError **error)
 {
-    const WsObject *rival = g_hash_table_lookup(taken, name);
-    g_hash_table_insert(taken, name, source);
-    if (rival && !ws_sha256_equal(&rival->sha256, &source->sha256))
-        return ws_refuse(error, &ws_rule_member_conflict,
+    const WsObject *other = g_hash_table_lookup(taken, name);
+    if (other && !ws_sha256_equal(&other->sha256, &source->sha256))
+        return ws_refuse(error, &ws_rule_lib_conflict,
                          "%s and %s differ, and would both become %s; choose one with --replace",
-                         rival->path, source->path, name);
-    return !ws_wheel_find(plan->tree->wheel, name) || is_removed(plan, name) ||
+                         other->path, source->path, name);
+    return !g_hash_table_insert(taken, name, source) || !ws_wheel_find(repair->in.wheel, name) ||
            ws_refuse(error, &ws_rule_member_conflict,
                      "%s would become %s, which is another file of the wheel; --remove that one",
                      source->path, name);
 }
 
-bool ws_plan_name_parts(WsRepairPlan *plan, GError **error)
+static bool claim_all(const WsRepair *repair, GError **error)
 {
-    WS_EACH (const WsPart, part, plan->parts)
-        if (ws_part_is_bundled(part) && !require_allowed_source(plan->repair, part, error))
-            return false;
-    if (!ws_work_run(plan->repair->work->jobs, plan->parts->len, hash_source, plan->parts, error))
-        return false;
-    name_added(plan);
-    WS_EACH (WsPart, part, plan->parts)
-        name_plainly(plan, part);
-    name_by_hash(plan);
     g_autoptr(GHashTable) taken = g_hash_table_new(ws_hash_text, g_str_equal);
-    WS_EACH (WsPart, part, plan->parts) {
-        if (ws_part_is_bundled(part) && !claim(plan, taken, part->member_name, part->object, error))
+    WS_EACH (const WsObject, object, repair->tree->objects)
+        if (!ws_planned(repair, object))
+            g_hash_table_insert(taken, object->member_name, NULL);
+    WS_EACH (WsPlanned, planned, repair->planned) {
+        if (ws_planned_is_bundled(planned) &&
+            !claim(repair, taken, planned->member_name, planned->object, error))
             return false;
-        WS_EACH (char, alias, part->aliases)
-            if (!claim(plan, taken, alias, part->object, error))
+        WS_EACH (char, name, planned->more_names)
+            if (!claim(repair, taken, name, planned->object, error))
                 return false;
     }
     return true;
+}
+
+bool ws_name_binaries(WsRepair *repair, GError **error)
+{
+    WS_EACH (const WsPlanned, planned, repair->planned)
+        if (ws_planned_is_bundled(planned) && !require_allowed_source(repair, planned, error))
+            return false;
+    if (!ws_work_run(repair->in.work->jobs, repair->planned->len, hash_source, repair->planned,
+                     error))
+        return false;
+    WS_EACH_IN_ARRAY (const WsGiven, given, repair->given)
+        if (given->file_name)
+            place_added(repair, given);
+    WS_EACH (WsPlanned, planned, repair->planned)
+        place_unless_hashed(repair, planned);
+    place_by_hash(repair);
+    return claim_all(repair, error);
 }

@@ -1,7 +1,10 @@
-#include "change/repair/tags.h"
+/* The platform that a repair aims at, and the tags that its result gets. */
+#include "change/repair/repair.h"
 
+#include "base/list.h"
 #include "platform/minimum.h"
 #include "platform/target.h"
+#include "wheel/scheme.h"
 
 #define CURRENT_MUSL 2
 
@@ -13,34 +16,62 @@ static bool has_native(const WsWheel *wheel, WsPlatform platform)
     return false;
 }
 
-bool ws_repair_choose_platform(WsRepair *repair, GError **error)
+bool ws_repair_choose_platform(WsRepairRequest *request, GError **error)
 {
-    const WsWheel *wheel = repair->wheel;
+    const WsWheel *wheel = request->wheel;
     WsPlatform found = ws_wheel_guess_platform(wheel, NULL);
-    bool is_chosen = ws_platform_parse(repair->options->plat, &repair->platform);
+    bool is_chosen = ws_platform_parse(request->options->plat, &request->platform);
     if (!is_chosen) {
-        repair->platform = ws_wheel_is_for_any_platform(wheel) ? found : ws_wheel_platform(wheel);
+        request->platform = ws_wheel_is_for_any_platform(wheel) ? found : ws_wheel_platform(wheel);
         /* musl has no symbol versions, so nothing in a binary tells which release it needs. */
-        if (repair->platform.libc != WS_LIBC_MUSL)
-            repair->platform.level = WS_LEVEL_NONE;
-        else if (repair->platform.level == WS_LEVEL_NONE)
-            repair->platform.level = CURRENT_MUSL;
+        if (request->platform.libc != WS_LIBC_MUSL)
+            request->platform.level = WS_LEVEL_NONE;
+        else if (request->platform.level == WS_LEVEL_NONE)
+            request->platform.level = CURRENT_MUSL;
     }
-    if (!found.arch && !(repair->platform.arch && repair->options->add_lib->len > 0))
-        return ws_refuse(error, &ws_rule_tag_floor,
-                         "it has no Linux library or program, so there is nothing to repair%s",
-                         ws_wheel_is_for_any_platform(wheel)
-                             ? "; --allow-pure-python-wheel copies such a wheel"
-                             : "");
-    if (!found.arch || has_native(wheel, repair->platform))
+    if (!found.arch && !(request->platform.arch && request->options->add_lib->len > 0))
+        return ws_refuse(
+            error, &ws_rule_nothing_to_repair,
+            "the wheel has no Linux library or program, so there is nothing to repair%s",
+            ws_wheel_is_for_any_platform(wheel) ? "; --allow-pure-python-wheel copies such a wheel"
+                                                : "");
+    if (!found.arch || has_native(wheel, request->platform))
         return true;
     g_set_error(error, WS_ERROR, is_chosen ? WS_ERROR_USAGE : WS_ERROR_REFUSED,
                 "its binaries are for %s and %s, and %s %s; give --plat a tag that fits them",
                 found.arch->name, ws_libc_name(found.libc),
                 is_chosen ? "--plat or AUDITWHEEL_PLAT is" : "it is tagged",
-                is_chosen ? repair->options->plat
+                is_chosen ? request->options->plat
                           : (const char *)wheel->name->tags[WS_TAG_PLATFORM]->pdata[0]);
     return ws_label_refusal(error, &ws_rule_tag_mismatch);
+}
+
+static bool has_binary_in_purelib(const WsRepairRequest *request)
+{
+    WS_EACH (const WsMember, member, request->wheel->members)
+        if (ws_scheme_of(member->name, NULL) == WS_SCHEME_PURELIB &&
+            ws_platform_runs(request->platform, member->binary))
+            return true;
+    return false;
+}
+
+void ws_plan_platlib(const WsRepairRequest *request, WsPlan *plan)
+{
+    const WsWheel *wheel = request->wheel;
+    const char *is_purelib = ws_headers_get(wheel->wheel_file, "Root-Is-Purelib");
+    if (is_purelib && g_ascii_strcasecmp(is_purelib, "true") == 0)
+        ws_plan_set_field(plan, ws_wheel_find_info(wheel, "WHEEL")->name, "Root-Is-Purelib",
+                          "false");
+    if (!has_binary_in_purelib(request))
+        return;
+    /* All of it moves, so that no package is split between two folders. */
+    WS_EACH (const WsMember, member, wheel->members) {
+        const char *rest = NULL;
+        if (ws_scheme_of(member->name, &rest) == WS_SCHEME_PURELIB)
+            ws_plan_add(plan, WS_OP_MOVE, member->binary ? "move" : NULL, member->name,
+                        "out of purelib, with all that was there")
+                ->destination = g_strdup(rest);
+    }
 }
 
 static bool refuse_minimum(WsPlatform wanted, const WsMinimum *minimum, GError **error)
@@ -62,18 +93,18 @@ static bool is_still_true(const char *tag, WsPlatform platform, guint minimum)
            (old.libc != platform.libc || old.level >= minimum);
 }
 
-bool ws_repair_retag(const WsRepair *repair, GError **error)
+bool ws_plan_tags(const WsRepairRequest *request, WsPlan *plan, GError **error)
 {
-    const WsRepairOptions *options = repair->options;
-    WsPlatform wanted = repair->platform;
+    const WsRepairOptions *options = request->options;
+    WsPlatform wanted = request->platform;
     g_autoptr(GArray) minimums =
-        ws_wheel_minimums(repair->wheel, wanted, !repair->rules->disable_isa_ext_check);
+        ws_wheel_minimums(request->wheel, wanted, !request->rules->disable_isa_ext_check);
     const WsMinimum *minimum =
         minimums->len ? &g_array_index(minimums, WsMinimum, 0) : &(WsMinimum){0};
     if (minimum->level > wanted.level || minimum->level == WS_LEVEL_NONE)
         return refuse_minimum(wanted, minimum, error);
-    WsWheelName *name = ws_wheel_name_copy(repair->wheel->name);
-    ws_plan_add(repair->steps, WS_OP_RENAME, NULL, NULL, "%s", "")->name = name;
+    WsWheelName *name = ws_wheel_name_copy(request->wheel->name);
+    ws_plan_add(plan, WS_OP_RENAME, NULL, NULL, "%s", "")->name = name;
     if (options->no_update_tags)
         return true;
 
@@ -94,6 +125,6 @@ bool ws_repair_retag(const WsRepair *repair, GError **error)
     g_autofree char *before = ws_strings_join(old_tags, ".");
     g_autofree char *after = ws_strings_join(*tags, ".");
     if (!g_str_equal(before, after))
-        ws_plan_note(repair->steps, "retag", NULL, "from %s to %s", before, after);
+        ws_plan_note(plan, "retag", NULL, "from %s to %s", before, after);
     return true;
 }

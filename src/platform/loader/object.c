@@ -13,6 +13,7 @@ void ws_object_free(WsObject *object)
     g_free(object->member_name);
     ws_binary_unref(object->binary);
     ws_content_unref(object->content);
+    g_clear_pointer(&object->folders, g_ptr_array_unref);
     g_free(object);
 }
 
@@ -27,15 +28,21 @@ const char *ws_object_soname(const WsObject *object)
     return soname && *soname ? soname : ws_path_base(object->path);
 }
 
-bool ws_object_is_entry_point(const WsObject *object)
+bool ws_object_is_program(const WsObject *object)
 {
-    return object->is_extension || object->binary->kind == WS_BINARY_PROGRAM;
+    return object->binary->kind == WS_BINARY_PROGRAM;
 }
 
-bool ws_members_are_twins(const WsObject *a, const WsObject *b)
+bool ws_object_is_entry_point(const WsObject *object)
 {
-    return ws_sha256_equal(&ws_wheel_find(a->wheel, a->member_name)->sums.sha256,
-                           &ws_wheel_find(b->wheel, b->member_name)->sums.sha256);
+    return object->is_extension || ws_object_is_program(object);
+}
+
+bool ws_object_hash(WsObject *object, GError **error)
+{
+    if (!object->has_sha256)
+        object->has_sha256 = ws_sha256_of_content(object->content, &object->sha256, error);
+    return object->has_sha256;
 }
 
 const char *ws_object_match(const GPtrArray *globs, const WsObject *object)
@@ -45,6 +52,6 @@ const char *ws_object_match(const GPtrArray *globs, const WsObject *object)
 
 bool ws_object_is_preloaded(const GPtrArray *globs, const WsObject *object)
 {
-    return object->binary->kind != WS_BINARY_PROGRAM &&
+    return !ws_object_is_program(object) &&
            (ws_globs_match(globs, object->member_name) || ws_object_match(globs, object));
 }

@@ -1,21 +1,20 @@
-/* A library or program, as the loader would come upon it. */
+/* A library or program, as the loader comes upon it. */
 #pragma once
 
 #include "base/digest.h"
 #include "wheel/wheel.h"
 
 typedef struct {
-    char *path;           /* installed, for a member; else on the host and without links */
-    char *origin;         /* what $ORIGIN stands for */
-    const WsWheel *wheel; /* NULL for a file of the root */
+    char *path;           /* installed, for a member; else the host's, without links */
+    char *origin;         /* what $ORIGIN stands for: through a link, the link's folder */
+    const WsWheel *wheel; /* NULL for a file of the sysroot */
     char *member_name;    /* likewise */
     WsBinary *binary;
     bool is_extension;
-
-    /* Only for a file of the root. */
-    WsContent *content;
+    WsContent *content; /* NULL for a member that the scan did not keep */
     bool has_sha256;
     WsSha256 sha256;
+    GPtrArray *folders; /* remembers where each entry of a member's search path leads */
 } WsObject;
 
 void ws_object_free(WsObject *object);
@@ -26,11 +25,13 @@ const char *ws_object_label(const WsObject *object);
 /* Its SONAME, or else its file name. */
 const char *ws_object_soname(const WsObject *object);
 
+bool ws_object_is_program(const WsObject *object);
+
 /* An extension module or a program, as opposed to a library. */
 bool ws_object_is_entry_point(const WsObject *object);
 
-/* Have these two files of a site the same bytes? */
-bool ws_members_are_twins(const WsObject *a, const WsObject *b);
+/* Sets its SHA-256, unless that is known. */
+bool ws_object_hash(WsObject *object, GError **error);
 
 /* The first of the LIB patterns that matches it, or NULL. */
 const char *ws_object_match(const GPtrArray *globs, const WsObject *object);

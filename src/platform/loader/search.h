@@ -1,17 +1,35 @@
-/* The search for one library. Each function fills in the link if it finds it. */
+/* Where glibc's and musl's ld.so look for a library. The answer depends on the files alone. */
 #pragma once
 
-#include "platform/loader/load.h"
+#include "platform/loader/map.h"
+#include "platform/loader/sysroot.h"
+#include "platform/loader/tree.h"
 
-/* Within the site, exactly where the loader would look. */
-bool ws_search_site(const WsLoader *loader, const WsMapEntry *dependent, WsDependency *dependency);
+/* All that the loader can see. Of the user's machine, only the tree is known. */
+typedef struct {
+    const WsTree *tree;
+    WsSysroot *sysroot;              /* may be NULL, and then the next two are */
+    const GPtrArray *library_path;   /* folders, in the place of LD_LIBRARY_PATH */
+    const GPtrArray *system_folders; /* where it looks last */
+} WsMachine;
 
-/* Anywhere in the site. Of several files it takes one by its name and place, never by its bytes,
- * which a repair may change. */
-bool ws_search_whole_site(const WsLoader *loader, const WsMapEntry *dependent,
-                          WsDependency *dependency);
+#define WS_BY_LIBRARY_PATH "the library path" /* the `how` of what is found there */
 
-/* In the root: in the loader's order, and then along the RUNPATH of the files above. Returns false
- * only for an error. */
-bool ws_search_root(const WsLoader *loader, const WsMapEntry *dependent, WsDependency *dependency,
-                    GError **error);
+/* These fill in `dependency` if they find it, and are false only for an error. The first is the
+ * loader's search for a library that it has not loaded yet, and the others are its steps. */
+bool ws_search(const WsMachine *machine, WsLinkMap *map, const WsMapEntry *dependent,
+               WsDependency *dependency, GError **error);
+bool ws_search_path_of(const WsMachine *machine, WsLinkMap *map, WsObject *owner,
+                       WsDependency *dependency, GError **error);
+bool ws_search_folder(const WsMachine *machine, const char *folder, const char *how,
+                      WsDependency *dependency, GError **error);
+
+/* The entries of a file's RUNPATH or RPATH, as a string list. */
+GPtrArray *ws_search_path_entries(const WsBinary *binary, WsLibc libc);
+
+/* If the entry starts with $ORIGIN or ${ORIGIN}, lends the rest; else NULL. */
+const char *ws_entry_after_origin(const char *entry);
+
+/* The folder that an entry of `owner` leads to in the tree, or in the sysroot; or NULL. */
+char *ws_entry_in_tree(const WsTree *tree, const WsObject *owner, const char *entry);
+char *ws_entry_in_sysroot(const WsMachine *machine, const WsObject *owner, const char *entry);

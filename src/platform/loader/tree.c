@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/list.h"
 #include "base/path.h"
+#include "platform/library.h"
 #include "platform/provider.h"
 #include "platform/target.h"
 #include "wheel/scheme.h"
@@ -31,6 +32,9 @@ static void install_member(WsTree *tree, const WsWheel *wheel, const WsMember *m
     object->wheel = wheel;
     object->member_name = g_strdup(member->name);
     object->binary = ws_binary_ref(member->binary);
+    object->content = member->content ? ws_content_ref(member->content) : NULL;
+    object->has_sha256 = member->has_sums;
+    object->sha256 = member->sums.sha256;
     object->is_extension = ws_binary_is_extension(member->binary, member->name);
     g_ptr_array_add(wheel == tree->wheel ? tree->objects : tree->foreign, object);
     if (object->binary->kind == WS_BINARY_PROGRAM ||
@@ -184,4 +188,55 @@ const char *ws_tree_provider(const WsTree *tree, const char *soname, bool with_e
         if (ws_offer_has(provider->offer, soname))
             return provider->project;
     return NULL;
+}
+
+GPtrArray *ws_tree_list_preloaded(const WsTree *tree, const GPtrArray *patterns)
+{
+    GPtrArray *preloaded = g_ptr_array_new();
+    for (guint is_own = 0; is_own < 2 && patterns->len > 0; is_own++)
+        WS_EACH (WsObject, object, is_own ? tree->objects : tree->foreign)
+            if (ws_object_is_preloaded(patterns, object))
+                g_ptr_array_add(preloaded, object);
+    return preloaded;
+}
+
+static void add_namesakes(const WsTree *tree, const GPtrArray *names, bool are_patterns,
+                          GHashTable *seen, GHashTable *named)
+{
+    WS_EACH (const char, name, names) {
+        if (!g_hash_table_add(seen, g_strdup(ws_path_base(name))))
+            continue;
+        g_autoptr(GPtrArray) namesakes =
+            ws_tree_find_anywhere(tree, ws_path_base(name), are_patterns);
+        WS_EACH (WsObject, object, namesakes)
+            g_hash_table_add(named, object);
+    }
+}
+
+GPtrArray *ws_tree_list_top_down(const WsTree *tree, bool follows_names)
+{
+    g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    WS_EACH (const WsObject, object, tree->objects) {
+        g_autoptr(GPtrArray) parts = ws_library_dlopen_targets(ws_object_soname(object));
+        add_namesakes(tree, parts, true, seen, named);
+        add_namesakes(tree, object->binary->needed, false, seen, named);
+    }
+    g_autoptr(GHashTable) opened = g_hash_table_new(NULL, NULL);
+    WS_EACH (const WsObject, object, tree->objects)
+        if (follows_names)
+            add_namesakes(tree, object->binary->library_names, false, seen, opened);
+
+    GPtrArray *objects = g_ptr_array_new();
+    for (guint round = 0; round < 4; round++) {
+        WS_EACH (WsObject, object, tree->objects) {
+            guint own = ws_object_is_entry_point(object)        ? 0
+                        : g_hash_table_contains(named, object)  ? 3
+                        : g_hash_table_contains(opened, object) ? 2
+                                                                : 1;
+            if (own == round)
+                g_ptr_array_add(objects, object);
+        }
+    }
+    return objects;
 }

@@ -38,3 +38,10 @@ GPtrArray *ws_tree_find_anywhere(const WsTree *tree, const char *name, bool is_p
 
 /* The requirement that is known to provide a library, unless its wheel is a companion; or NULL. */
 const char *ws_tree_provider(const WsTree *tree, const char *soname, bool with_extras);
+
+/* Lends the files that --preload patterns match, those of the companions first. */
+GPtrArray *ws_tree_list_preloaded(const WsTree *tree, const GPtrArray *patterns);
+
+/* Lends the wheel's files: the extension modules and programs, the libraries that no file names,
+ * with `follows_names` those that are only opened by name, and then the rest. */
+GPtrArray *ws_tree_list_top_down(const WsTree *tree, bool follows_names);

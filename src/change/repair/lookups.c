@@ -1,0 +1,204 @@
+/* What a binary looks for at run time and will no longer find. A library that it opens by a name
+ * which the file shows is a dependency like any other; for the rest, all that can be done is to say
+ * so. */
+#include "change/repair/steps.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "platform/library.h"
+#include "platform/provider.h"
+#include "wheel/scheme.h"
+
+#include <string.h>
+
+#define MOST_PLACES_SHOWN 3
+
+/* Where packages keep their plug-ins and data; and of that, what is every system's own. */
+#define PACKAGE_PLACES "/(opt|lib[^/]*|usr(/local)?/(lib[^/]*|share))/.+"
+#define SYSTEM_PLACES                                                                            \
+    ".*/"                                                                                        \
+    "(locale|zoneinfo|terminfo|fonts|ssl|debug|modules|firmware|systemd|os-release|ld[-.0-9][^/" \
+    "]*)(/.*)?"
+
+#define WARN(repair, planned, ...) \
+    ws_plan_report((repair)->plan, &ws_rule_runtime_lookup, (planned)->member_name, __VA_ARGS__)
+
+static bool exists(const WsRepair *repair, const char *path)
+{
+    g_autofree char *resolved = ws_sysroot_resolve(repair->in.sysroot, path);
+    return resolved != NULL;
+}
+
+static bool opens_unnamed(const WsBinary *binary)
+{
+    return ws_library_can_dlopen(binary) &&
+           (binary->library_names->len == 0 || binary->builds_library_names);
+}
+
+static bool opens_files(const WsBinary *binary)
+{
+    WS_EACH_IN_ARRAY (const WsSymbol, import, binary->imports)
+        if (ws_text_matches("(f?open(at|dir)?|access|(__x)?stat)(64)?|_Z.*(ifstream|filebuf).*",
+                            import->name))
+            return true;
+    return false;
+}
+
+static void warn_of_unbundled(const WsRepair *repair, const WsPlanned *planned)
+{
+    g_autoptr(GPtrArray) names = ws_strings_new();
+    WsLoader loader = {repair->tree, repair->excluded};
+    WS_EACH (const WsDependency, dependency, planned->dependencies) {
+        const char *name = dependency->name;
+        if (dependency->kind != WS_DEPENDENCY_ABSENT || !dependency->target ||
+            dependency->target->wheel ||
+            ws_loader_classify(&loader, ws_path_base(name), WS_LEVEL_NONE) ||
+            ws_library_match(repair->excluded, name, NULL) || ws_library_is_c_runtime(name) ||
+            ws_library_is_gpu_vendor(name) || ws_library_is_python(name) ||
+            ws_tree_provider(repair->tree, name, true))
+            continue;
+        /* The wheel's own code was written for systems that may lack it. */
+        if (planned->object->wheel && ws_is_system_folder(repair, dependency->target->origin))
+            ws_plan_note(repair->plan, "leave", NULL, "%s, which %s opens, to the user's system",
+                         name, ws_path_base(planned->member_name));
+        else
+            ws_strings_add_once(names, name);
+    }
+    g_autofree char *listed = ws_strings_summarize(names, MOST_PLACES_SHOWN);
+    if (names->len > 0)
+        WARN(repair, planned, "it opens %s, which this machine has and the wheel does not", listed);
+}
+
+static bool is_own_installations(const WsRepair *repair, const WsObject *library, const char *path,
+                                 const char *within)
+{
+    g_autofree char *folder = ws_path_parent(library->path);
+    g_autofree char *prefix = ws_path_parent(folder);
+    g_autofree char *resolved = ws_sysroot_resolve(repair->in.sysroot, path);
+    if (!resolved || g_str_equal(resolved, folder) || ws_path_below(folder, resolved) ||
+        ws_is_system_folder(repair, resolved) || ws_text_matches(SYSTEM_PLACES, within))
+        return false;
+    return ws_text_matches(PACKAGE_PLACES, within) ||
+           (ws_path_below(resolved, prefix) && !ws_is_system_folder(repair, folder));
+}
+
+/* A path is compiled in, or is put after the folder that dladdr() gives. */
+static void warn_of_paths(const WsRepair *repair, const WsPlanned *planned)
+{
+    const WsObject *library = planned->object;
+    bool knows_its_place = ws_binary_imports(library->binary, "dladdr");
+    g_autoptr(GPtrArray) places = ws_strings_new();
+    WS_EACH (const char, text, library->binary->paths) {
+        g_autofree char *path = *text == '/' ? ws_sysroot_path(repair->in.sysroot, text) : NULL;
+        g_autofree char *beside = g_build_filename(library->origin, text, NULL);
+        if (path && is_own_installations(repair, library, path, text))
+            ws_strings_add_once(places, text);
+        else if (knows_its_place && text[strspn(text, "./")] && exists(repair, beside))
+            ws_strings_add_once(places, beside);
+    }
+    g_autofree char *listed = ws_strings_summarize(places, MOST_PLACES_SHOWN);
+    if (places->len > 0)
+        WARN(repair, planned, "it may look for plug-ins or data in %s, which the wheel lacks",
+             listed);
+    else if (knows_its_place && !ws_is_system_folder(repair, library->origin) &&
+             (opens_files(library->binary) || opens_unnamed(library->binary)))
+        WARN(repair, planned, "it calls dladdr, and may look for files beside itself, in %s",
+             library->origin);
+}
+
+static bool has_given_a_library(const WsRepair *repair, const char *folder)
+{
+    WS_EACH (const WsProcess, process, repair->processes) {
+        const WsLinkMap *map = process->before ? process->before : process->wanted;
+        WS_EACH_DEPENDENCY (dependent, dependency, map)
+            if (dependency->target && g_str_equal(dependency->target->origin, folder))
+                return true;
+    }
+    return false;
+}
+
+/* If the file shows the names that it opens, only a folder that serves nothing else is in doubt. */
+static void add_if_lost(const WsRepair *repair, const char *folder, bool shows_names,
+                        GPtrArray *lost)
+{
+    g_autofree char *path = g_build_filename(folder, "-", NULL);
+    g_autofree char *origin = ws_path_parent(path);
+    g_autoptr(GPtrArray) libraries = ws_sysroot_list(repair->in.sysroot, folder, "*.so*");
+    if (libraries->len > 0 && !ws_is_system_folder(repair, folder) &&
+        !ws_provider_folder_in(folder) && !(shows_names && has_given_a_library(repair, origin)))
+        g_ptr_array_add(lost, ws_sysroot_resolve(repair->in.sysroot, folder));
+}
+
+/* The folders that its dlopen() searches on this machine, and will not on the user's. */
+static void list_lost_folders(const WsRepair *repair, const WsMapEntry *caller, GPtrArray *lost)
+{
+    bool shows_names = !opens_unnamed(caller->object->binary);
+    for (const WsMapEntry *above = caller; above; above = above->parent) {
+        g_autoptr(GPtrArray) entries =
+            ws_search_path_entries(above->object->binary, repair->in.platform.libc);
+        WS_EACH (const char, entry, entries) {
+            g_autofree char *folder = ws_entry_in_sysroot(&repair->machine, above->object, entry);
+            if (folder)
+                add_if_lost(repair, folder, shows_names, lost);
+        }
+    }
+    if (!shows_names)
+        WS_EACH (const char, folder, repair->machine.library_path)
+            add_if_lost(repair, folder, false, lost);
+}
+
+static void warn_of_folders(const WsRepair *repair, const WsPlanned *planned)
+{
+    g_autoptr(GPtrArray) lost = ws_strings_new();
+    WS_EACH (const WsProcess, process, repair->processes) {
+        const WsMapEntry *old = ws_entry_before(process, planned->object);
+        if (old)
+            list_lost_folders(repair, old, lost);
+    }
+    list_lost_folders(repair, planned->entry, lost);
+    ws_strings_remove_repeats(lost);
+    g_autofree char *listed = ws_strings_summarize(lost, MOST_PLACES_SHOWN);
+    if (lost->len > 0)
+        WARN(repair, planned, "it calls dlopen, which will no longer search %s", listed);
+}
+
+/* Its launcher passes on argv[0], but nothing can hide where the file is. */
+static void warn_of_move(const WsRepair *repair, const WsPlanned *program)
+{
+    const WsBinary *binary = program->object->binary;
+    bool asks =
+        ws_strings_contain(binary->paths, "/proc/self/exe") || ws_binary_imports(binary, "dladdr");
+    bool opens = opens_unnamed(binary) && *ws_binary_search_path(binary);
+    WS_EACH (const WsMember, member, repair->in.wheel->members) {
+        bool is_library = member->binary && member->binary->kind == WS_BINARY_LIBRARY;
+        if ((asks || (opens && is_library)) &&
+            !ws_scheme_is_site(ws_scheme_of(member->name, NULL)) &&
+            !g_str_equal(member->name, program->object->member_name)) {
+            WARN(repair, program,
+                 "it moves out of bin, and may look for files such as %s by a path from there",
+                 member->name);
+            return;
+        }
+    }
+}
+
+void ws_warn_of_lookups(const WsRepair *repair)
+{
+    WS_EACH (const WsPlanned, planned, repair->planned) {
+        const WsObject *object = planned->object;
+        warn_of_unbundled(repair, planned);
+        /* What these open is known, or is for a GPU's driver. */
+        if (ws_library_is_gpu_vendor(ws_object_soname(object)) ||
+            ws_library_is_openmp(ws_object_soname(object)))
+            continue;
+        if (ws_planned_is_bundled(planned))
+            warn_of_paths(repair, planned);
+        /* A library of the system was not built for the wheel's folders. */
+        if (ws_library_can_dlopen(object->binary) &&
+            (object->wheel || *ws_binary_search_path(object->binary) ||
+             !ws_is_system_folder(repair, object->origin)))
+            warn_of_folders(repair, planned);
+        if (ws_object_is_program(object) && !ws_planned_stays(planned))
+            warn_of_move(repair, planned);
+    }
+}

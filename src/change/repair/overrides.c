@@ -1,0 +1,327 @@
+/* What --drop, --replace, --add-lib, --dedupe and --rpath mean for each library. */
+#include "change/repair/steps.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "platform/library.h"
+#include "platform/policy.h"
+
+/* A newer release may open parts that no table knows, so these go by their names. */
+GPtrArray *ws_family_siblings(const WsRepair *repair, const WsObject *library, GError **error)
+{
+    g_autoptr(GPtrArray) patterns = ws_library_dlopen_targets(ws_object_soname(library));
+    char *family = ws_library_family(ws_object_soname(library));
+    if (family)
+        g_ptr_array_add(patterns, family);
+    g_autoptr(GPtrArray) siblings = g_ptr_array_new();
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_autofree char *folder = ws_path_parent(library->path);
+    g_ptr_array_add(paths, library->path);
+    WS_EACH (const char, pattern, patterns) {
+        g_autoptr(GPtrArray) names = ws_sysroot_list(repair->in.sysroot, folder, pattern);
+        WS_EACH (const char, name, names) {
+            g_autofree char *path = g_build_filename(folder, name, NULL);
+            g_autofree char *fault = NULL;
+            WsObject *sibling = NULL;
+            if (!ws_sysroot_open(repair->in.sysroot, path, repair->in.platform, &sibling, &fault,
+                                 error))
+                return NULL;
+            if (!sibling) {
+                ws_plan_report(repair->plan, &ws_rule_runtime_lookup, NULL,
+                               "%s, so it is not bundled with its family", fault ? fault : path);
+            } else if (!ws_strings_contain(paths, sibling->path)) {
+                g_ptr_array_add(paths, sibling->path);
+                g_ptr_array_add(siblings, sibling);
+            }
+        }
+    }
+    return g_steal_pointer(&siblings);
+}
+
+/* Takes the strings of `given`. */
+static bool open_given(const WsRepair *repair, WsGiven given, const char *typed, GError **error)
+{
+    g_autofree char *path = ws_sysroot_typed_path(repair->in.sysroot, typed);
+    g_autofree char *fault = NULL;
+    bool is_read = ws_sysroot_open(repair->in.sysroot, path, repair->in.platform, &given.object,
+                                   &fault, error);
+    g_array_append_val(repair->given, given);
+    return is_read &&
+           (given.object ||
+            ws_fail(error, WS_ERROR_USAGE, "%s: %s%s; name a shared library for %s",
+                    given.pattern ? "--replace" : "--add-lib", fault ? "" : "there is no file ",
+                    fault ? fault : path, repair->in.platform.arch->name));
+}
+
+static bool is_given(const WsRepair *repair, const char *soname)
+{
+    WS_EACH_IN_ARRAY (const WsGiven, given, repair->given)
+        if (g_str_equal(ws_object_soname(given->object), soname))
+            return true;
+    return false;
+}
+
+/* To replace a library that opens its parts is to replace them too. They come first, or a pattern
+ * such as libcudnn* would make each of them the head. */
+static bool give_families(const WsRepair *repair, GError **error)
+{
+    g_autoptr(GPtrArray) heads = g_ptr_array_new();
+    WS_EACH_IN_ARRAY (const WsGiven, given, repair->given) {
+        const char *soname = ws_object_soname(given->object);
+        g_autoptr(GPtrArray) parts = ws_library_dlopen_targets(soname);
+        g_autoptr(GPtrArray) namesakes = ws_tree_find_anywhere(repair->tree, soname, false);
+        if (parts->len > 0 && (given->pattern || namesakes->len > 0))
+            g_ptr_array_add(heads, given->object);
+    }
+    WS_EACH (const WsObject, head, heads) {
+        g_autoptr(GPtrArray) siblings = ws_family_siblings(repair, head, error);
+        if (!siblings)
+            return false;
+        WS_EACH (WsObject, sibling, siblings) {
+            const char *soname = ws_object_soname(sibling);
+            if (!is_given(repair, soname))
+                g_array_prepend_vals(
+                    repair->given, &(WsGiven){sibling, ws_library_stem(soname), .is_implied = true},
+                    1);
+        }
+    }
+    return true;
+}
+
+static bool open_all_given(const WsRepair *repair, GError **error)
+{
+    WS_EACH (const char, pair, repair->in.options->replace) {
+        const char *file = NULL;
+        char *pattern = ws_text_split_pair(pair, &file);
+        if (!open_given(repair, (WsGiven){.pattern = pattern}, file, error))
+            return false;
+    }
+    WS_EACH (const char, file, repair->in.options->add_lib)
+        if (!open_given(repair, (WsGiven){.file_name = g_path_get_basename(file)}, file, error))
+            return false;
+    if (!give_families(repair, error))
+        return false;
+    WS_EACH_IN_ARRAY (const WsGiven, given, repair->given)
+        if (!ws_object_hash(given->object, error))
+            return false;
+    return true;
+}
+
+/* By the name that it is needed by, or by any that its file has had. `object` may be NULL. */
+static bool matches(const WsRepair *repair, const char *pattern, const char *name,
+                    const WsObject *object)
+{
+    if (!object)
+        return ws_library_matches(pattern, name);
+    const char *member = object->wheel == repair->in.wheel ? object->member_name : NULL;
+    g_autoptr(GPtrArray) unmatched = ws_sbom_notes(repair->sbom, member, WS_SBOM_UNMATCHED);
+    if (ws_strings_contain(unmatched, pattern))
+        return false;
+    g_autoptr(GPtrArray) names = ws_sbom_notes(repair->sbom, member, WS_SBOM_ALIAS);
+    g_ptr_array_add(names, (char *)name);
+    g_ptr_array_add(names, (char *)ws_path_base(object->path));
+    g_ptr_array_add(names, (char *)ws_object_soname(object));
+    WS_EACH (const char, each, names)
+        if (ws_library_matches(pattern, each))
+            return true;
+    return false;
+}
+
+static bool is_dropped(const WsRepair *repair, const char *name, const WsObject *object)
+{
+    bool found = false;
+    WS_EACH (char, pattern, repair->in.options->drop) {
+        if (matches(repair, pattern, name, object)) {
+            g_hash_table_add(repair->used_options, pattern);
+            found = true;
+        }
+    }
+    return found;
+}
+
+static bool is_made_from(const WsRepair *repair, const WsObject *member, const WsGiven *given)
+{
+    return ws_sbom_has_source(repair->sbom, member->member_name, &given->object->sha256);
+}
+
+static bool supersedes(const WsRepair *repair, const WsGiven *given, const WsObject *member)
+{
+    if (given->pattern)
+        return !ws_object_is_entry_point(member) &&
+               (matches(repair, given->pattern, member->member_name, member) ||
+                is_made_from(repair, member, given));
+    /* A hashed copy of the very file goes, unless its hash keeps it apart from the system's. */
+    g_autofree char *name = g_build_path("/", repair->lib_dir, given->file_name, NULL);
+    return g_str_equal(name, member->member_name) ||
+           (ws_library_is_hashed(member->path) && is_made_from(repair, member, given) &&
+            ws_policy_library_level(repair->in.platform.libc, given->file_name) == WS_LEVEL_NONE);
+}
+
+static void note_displaced(WsGiven *given, const char *library)
+{
+    if (!given->displaced)
+        given->displaced = g_strdup(library);
+}
+
+static void find_successor(const WsRepair *repair, WsObject *member)
+{
+    /* What an earlier repair made of a replacement stays with it, whatever else it matches. */
+    WsObject *chosen = NULL;
+    WS_EACH_IN_ARRAY (const WsGiven, given, repair->given)
+        if (!chosen && given->pattern && is_made_from(repair, member, given))
+            chosen = given->object;
+    /* Python or the user calls for an entry point by its name, so no pattern takes it away. */
+    if (!chosen && !ws_object_is_entry_point(member) &&
+        is_dropped(repair, ws_path_base(member->path), member)) {
+        g_hash_table_insert(repair->successors, member, NULL);
+        return;
+    }
+    WS_EACH_IN_ARRAY (WsGiven, given, repair->given) {
+        if ((chosen && chosen != given->object) || !supersedes(repair, given, member))
+            continue;
+        chosen = given->object;
+        note_displaced(given, member->member_name);
+        given->predecessor = given->predecessor ? given->predecessor : member;
+        g_hash_table_insert(repair->successors, member, chosen);
+    }
+}
+
+/* Python may load the wheel's own copy by its path, so only --replace takes that away. */
+static bool require_new(const WsRepair *repair, const WsGiven *given, GError **error)
+{
+    const char *soname = ws_object_soname(given->object);
+    g_autoptr(GPtrArray) namesakes = ws_tree_find_anywhere(repair->tree, soname, false);
+    WS_EACH (const WsObject, copy, namesakes)
+        if (copy->wheel == repair->in.wheel && !g_hash_table_contains(repair->successors, copy) &&
+            (!ws_sbom_lists(repair->sbom, copy->member_name) ||
+             g_str_equal(ws_path_base(copy->path), given->file_name)))
+            return ws_refuse(
+                error, &ws_rule_lib_conflict,
+                "--add-lib %s: the wheel has %s already, as %s; --replace that, or --remove it",
+                given->file_name, soname, copy->member_name);
+    return true;
+}
+
+/* Of identical libraries, the one that is named as its dependents name it stays. */
+static void merge_duplicates(const WsRepair *repair)
+{
+    g_autoptr(GHashTable) kept = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    for (guint round = 0; round < 2; round++) {
+        WS_EACH (WsObject, object, repair->tree->objects) {
+            bool has_own_name = g_str_equal(ws_path_base(object->path), ws_object_soname(object));
+            if (has_own_name != (round == 0) || ws_object_is_entry_point(object) ||
+                g_hash_table_contains(repair->successors, object))
+                continue;
+            g_autofree char *hash = ws_sha256_hex(&object->sha256);
+            WsObject *first = g_hash_table_lookup(kept, hash);
+            if (first)
+                g_hash_table_insert(repair->successors, object, first);
+            else
+                g_hash_table_insert(kept, g_steal_pointer(&hash), object);
+        }
+    }
+}
+
+bool ws_overrides_read(WsRepair *repair, GError **error)
+{
+    if (!open_all_given(repair, error))
+        return false;
+    WS_EACH (WsObject, object, repair->tree->objects)
+        find_successor(repair, object);
+    WS_EACH_IN_ARRAY (const WsGiven, given, repair->given)
+        if (given->file_name && !require_new(repair, given, error))
+            return false;
+    if (repair->in.options->dedupe)
+        merge_duplicates(repair);
+    return true;
+}
+
+WsObject *ws_successor(const WsRepair *repair, WsObject *object)
+{
+    void *successor = NULL;
+    return g_hash_table_lookup_extended(repair->successors, object, NULL, &successor) ? successor
+                                                                                      : object;
+}
+
+const WsObject *ws_predecessor(const WsRepair *repair, const WsObject *given)
+{
+    WS_EACH_IN_ARRAY (const WsGiven, each, repair->given)
+        if (each->object == given && each->predecessor)
+            return each->predecessor;
+    return NULL;
+}
+
+GPtrArray *ws_typed_entries(const WsRepair *repair, const char *member_name)
+{
+    GPtrArray *typed = ws_strings_new();
+    WS_EACH (char, pair, repair->in.options->rpath) {
+        const char *paths = NULL;
+        g_autofree char *pattern = ws_text_split_pair(pair, &paths);
+        if (!ws_glob_matches(pattern, member_name))
+            continue;
+        g_hash_table_add(repair->used_options, pair);
+        g_autoptr(GPtrArray) entries = ws_strings_split(paths, ":");
+        WS_EACH (const char, entry, entries)
+            if (*entry)
+                ws_strings_add_once(typed, entry);
+    }
+    return typed;
+}
+
+/* An entry of --rpath that leads to a member chooses it. */
+static void follow_typed_entries(const WsRepair *repair, const WsObject *dependent,
+                                 WsDependency *dependency)
+{
+    g_autoptr(GPtrArray) entries = ws_typed_entries(repair, dependent->member_name);
+    WS_EACH (const char, entry, entries) {
+        g_autofree char *folder = ws_entry_in_tree(repair->tree, dependent, entry);
+        WsObject *member =
+            folder ? ws_tree_find(repair->tree, folder, dependency->name, false) : NULL;
+        if (member) {
+            ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, member, "--rpath");
+            return;
+        }
+    }
+}
+
+static bool answers(const WsRepair *repair, const WsGiven *given, const WsDependency *dependency)
+{
+    WsDependencyKind kind = dependency->kind;
+    if (given->file_name)
+        return kind != WS_DEPENDENCY_EXCLUDED &&
+               (g_str_equal(dependency->name, given->file_name) ||
+                g_str_equal(dependency->name, ws_object_soname(given->object)));
+    bool is_replaceable = kind == WS_DEPENDENCY_FOUND
+                              ? !dependency->target->wheel
+                              : !dependency->is_optional &&
+                                    (kind == WS_DEPENDENCY_MISSING || kind == WS_DEPENDENCY_HOST ||
+                                     kind == WS_DEPENDENCY_PROVIDED);
+    return is_replaceable && matches(repair, given->pattern, dependency->name, dependency->target);
+}
+
+void ws_override(WsRepair *repair, const WsObject *dependent, WsDependency *dependency)
+{
+    if (dependent->wheel && !(dependency->kind == WS_DEPENDENCY_FOUND && dependency->target->wheel))
+        follow_typed_entries(repair, dependent, dependency);
+    WsObject *target = dependency->target;
+    WsObject *successor = g_hash_table_lookup(repair->successors, target);
+    if (successor && successor != dependent) {
+        ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, successor, "as ordered");
+        return;
+    }
+    bool is_loaded = !dependency->is_optional || dependency->kind == WS_DEPENDENCY_FOUND;
+    if (is_loaded && is_dropped(repair, dependency->name, target)) {
+        dependency->kind = WS_DEPENDENCY_DROPPED;
+        return;
+    }
+    if (target && target->wheel == repair->in.wheel)
+        return;
+    WS_EACH_IN_ARRAY (WsGiven, given, repair->given) {
+        if (given->object != dependent && answers(repair, given, dependency)) {
+            note_displaced(given, target ? target->path : dependency->name);
+            ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, given->object, "as ordered");
+            return;
+        }
+    }
+}

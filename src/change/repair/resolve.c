@@ -1,0 +1,535 @@
+/* Where each dependency of the input comes from: from where ld.so takes it on this machine, unless
+ * it is somebody else's to provide. Only where ld.so would fail is there a choice, and then the
+ * symbols decide. */
+#include "change/repair/steps.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "platform/library.h"
+#include "platform/loader/system.h"
+#include "wheel/scheme.h"
+
+#include <string.h>
+
+/* One dependency, while it is resolved. */
+typedef struct {
+    WsRepair *repair;
+    WsProcess *process;
+    WsLinkMap *map;
+    const WsMapEntry *dependent;
+    WsDependency *dependency;
+} Question;
+
+static void add_typed_folders(const WsRepair *repair, const char *list, GPtrArray *folders)
+{
+    g_autoptr(GPtrArray) typed = ws_strings_split(list ? list : "", ":");
+    WS_EACH (const char, folder, typed)
+        if (*folder)
+            g_ptr_array_add(folders, ws_sysroot_typed_path(repair->in.sysroot, folder));
+}
+
+static void index_hashed_copy(const WsRepair *repair, WsObject *copy)
+{
+    g_autoptr(GPtrArray) aliases = ws_sbom_notes(repair->sbom, copy->member_name, WS_SBOM_ALIAS);
+    WS_EACH (const char, alias, aliases)
+        ws_index_add(repair->hashed_copies, alias, copy);
+    /* The hashed name comes from the real file's: libz-1a2b3c4d.so.1.3 for libz.so.1. */
+    g_autofree char *name = ws_library_unhashed(copy->path);
+    ws_index_add(repair->hashed_copies, name, copy);
+    for (char *dot = strrchr(name, '.'); dot; dot = strrchr(name, '.')) {
+        *dot = '\0';
+        if (strstr(name, ".so."))
+            ws_index_add(repair->hashed_copies, name, copy);
+    }
+}
+
+void ws_resolver_set_up(WsRepair *repair)
+{
+    const WsRepairOptions *options = repair->in.options;
+    WsSysroot *sysroot = repair->in.sysroot;
+    const char *ld_library_path =
+        options->ldpaths || options->sysroot ? NULL : options->ld_library_path;
+    add_typed_folders(repair, options->library_path, repair->library_path);
+    add_typed_folders(repair, ld_library_path, repair->library_path);
+    add_typed_folders(repair, ld_library_path, repair->ld_library_path);
+    add_typed_folders(repair, options->ldpaths, repair->last_folders);
+    g_autoptr(GPtrArray) system = ws_sysroot_system_folders(sysroot, repair->in.platform);
+    WS_EACH (const char, folder, system) {
+        char *resolved = ws_sysroot_resolve(sysroot, folder);
+        if (resolved)
+            g_ptr_array_add(repair->system_folders, resolved);
+        if (!options->ldpaths)
+            g_ptr_array_add(repair->last_folders, g_strdup(folder));
+    }
+    repair->machine =
+        (WsMachine){repair->tree, sysroot, repair->library_path, repair->last_folders};
+
+    WS_EACH (WsObject, object, repair->tree->objects)
+        if (!ws_object_is_entry_point(object) && ws_library_is_hashed(object->path))
+            index_hashed_copy(repair, object);
+}
+
+bool ws_is_system_folder(const WsRepair *repair, const char *folder)
+{
+    g_autofree char *resolved = ws_sysroot_resolve(repair->in.sysroot, folder);
+    return resolved && ws_strings_contain(repair->system_folders, resolved);
+}
+
+const WsObject *ws_find_in_system(const WsRepair *repair, const char *name)
+{
+    g_autoptr(GPtrArray) tried = ws_strings_new();
+    WsDependency dependency = {(char *)name, .tried = tried};
+    WS_EACH (const char, folder, repair->system_folders)
+        ws_search_folder(&repair->machine, folder, NULL, &dependency, NULL);
+    return dependency.target;
+}
+
+static WsContent *bytes_of(const WsRepair *repair, const WsObject *object)
+{
+    if (object->content)
+        return ws_content_ref(object->content);
+    return ws_wheel_member_bytes(object->wheel, ws_wheel_find(object->wheel, object->member_name),
+                                 repair->in.work->temp_dir, NULL);
+}
+
+bool ws_is_same_build(const WsRepair *repair, const WsObject *a, const WsObject *b)
+{
+    if (a->binary == b->binary ||
+        (a->has_sha256 && b->has_sha256 && ws_sha256_equal(&a->sha256, &b->sha256)))
+        return true;
+    char *key = g_strdup_printf("%p %p", (void *)a->binary, (void *)b->binary);
+    void *is_same = NULL;
+    if (!g_hash_table_lookup_extended(repair->builds, key, NULL, &is_same) &&
+        ws_binary_resembles(a->binary, b->binary)) {
+        g_autoptr(WsContent) first = bytes_of(repair, a);
+        g_autoptr(WsContent) second = bytes_of(repair, b);
+        is_same = GINT_TO_POINTER(first && second &&
+                                  ws_binary_is_same_build(a->binary, first, b->binary, second));
+    }
+    g_hash_table_insert(repair->builds, key, is_same);
+    return is_same != NULL;
+}
+
+WsObject *ws_recall(GHashTable *table, const WsObject *dependent, const WsDependency *dependency)
+{
+    g_autofree char *key = g_strdup_printf("%p %s", (const void *)dependent, dependency->name);
+    return g_hash_table_lookup(table, key);
+}
+
+static void remember(GHashTable *table, const Question *q)
+{
+    const WsDependency *dependency = q->dependency;
+    if (!ws_recall(table, q->dependent->object, dependency))
+        g_hash_table_insert(
+            table, g_strdup_printf("%p %s", (void *)q->dependent->object, dependency->name),
+            dependency->target);
+}
+
+GPtrArray *ws_list_namesakes(const WsRepair *repair, const WsDependency *dependency)
+{
+    const char *name = ws_path_base(dependency->name);
+    g_autoptr(GPtrArray) named =
+        ws_tree_find_anywhere(repair->tree, name, ws_dependency_is_pattern(dependency));
+    GPtrArray *namesakes = g_ptr_array_new();
+    /* A name that is given to dlopen() cannot be changed. */
+    WS_EACH (WsObject, object, named)
+        if (!dependency->is_dlopen || ws_glob_matches(name, ws_path_base(object->path)))
+            g_ptr_array_add(namesakes, object);
+    g_autofree char *real_name =
+        dependency->target ? ws_library_unhashed(dependency->target->path) : g_strdup(name);
+    GPtrArray *hashed = g_hash_table_lookup(repair->hashed_copies, name);
+    hashed = hashed ? hashed : g_hash_table_lookup(repair->hashed_copies, real_name);
+    if (hashed && !dependency->is_dlopen)
+        g_ptr_array_extend(namesakes, hashed, NULL, NULL);
+    return namesakes;
+}
+
+/* Where the loader of a machine finds it, leaving the question as it is. */
+static WsObject *look(const Question *q, const WsMachine *machine)
+{
+    g_autoptr(GPtrArray) tried = ws_strings_new();
+    WsDependency copy = {q->dependency->name, q->dependency->is_dlopen, .tried = tried};
+    ws_search(machine, q->map, q->dependent, &copy, NULL);
+    g_free(copy.how);
+    return copy.target;
+}
+
+const char *ws_find_lacking_version(const WsObject *dependent, const char *name,
+                                    const WsObject *library)
+{
+    WS_EACH_IN_ARRAY (const WsVersionNeed, need, dependent->binary->version_needs)
+        if (!need->is_weak && g_str_equal(need->file, name) &&
+            !(library && ws_strings_contain(library->binary->versions, need->version)))
+            return need->version;
+    return NULL;
+}
+
+static bool provides(const WsObject *library, const WsSymbol *import)
+{
+    return library && !import->is_weak &&
+           ws_binary_provides(library->binary, import->name, import->version);
+}
+
+/* Has `other` all that the dependent takes from `library`, which may be NULL? */
+static bool covers(const Question *q, const WsObject *other, const WsObject *library)
+{
+    const WsObject *dependent = q->dependent->object;
+    WS_EACH_IN_ARRAY (const WsSymbol, import, dependent->binary->imports)
+        if (provides(library, import) && !provides(other, import))
+            return false;
+    return other != dependent && !ws_find_lacking_version(dependent, q->dependency->name, other);
+}
+
+static bool search_alone(WsLinkMap *map, const WsMapEntry *dependent, WsDependency *dependency,
+                         void *machine, GError **error)
+{
+    return ws_link_map_reuse(map, dependency) ||
+           ws_search(machine, map, dependent, dependency, error);
+}
+
+/* Does the input fail with the file that was found, for a symbol that this member has? */
+static bool is_needed_instead(const Question *q, const WsObject *member)
+{
+    WsProcess *process = q->process;
+    if (!covers(q, member, q->dependency->target))
+        return false;
+    WS_EACH_IN_ARRAY (const WsSymbol, import, q->dependent->object->binary->imports) {
+        if (!provides(member, import) || provides(q->dependency->target, import))
+            continue;
+        g_autoptr(GPtrArray) none = g_ptr_array_new();
+        if (!process->unaided)
+            process->unaided =
+                ws_link_map_new(&(WsWalk){search_alone, &q->repair->machine, q->map->libc, none},
+                                q->map->entry_point, NULL);
+        const WsMapEntry *entry = ws_link_map_entry(process->unaided, q->dependent->object);
+        if (!entry || !ws_link_map_bind(process->unaided, entry, import))
+            return true;
+    }
+    return false;
+}
+
+static void refuse_to_choose(const Question *q, WsObject *one, const WsObject *other,
+                             const char *remedy)
+{
+    g_autofree char *how = g_strdup_printf("%s and %s differ; %s", ws_object_label(one),
+                                           ws_object_label(other), remedy);
+    ws_dependency_set(q->dependency, WS_DEPENDENCY_MISSING, one, how);
+}
+
+static guint rank(const Question *q, const WsObject *candidate)
+{
+    guint symbols = 0;
+    WS_EACH_IN_ARRAY (const WsSymbol, import, q->dependent->object->binary->imports)
+        symbols += provides(candidate, import);
+    return 1 + 4 * symbols + 2U * (candidate->wheel == q->repair->in.wheel) +
+           g_str_equal(ws_path_base(candidate->path), ws_path_base(q->dependency->name));
+}
+
+typedef bool Fits(const Question *q, const WsObject *candidate);
+
+/* Takes the namesake that has most of the dependent's symbols. Says whether any fits. */
+static bool choose(const Question *q, Fits *fits)
+{
+    g_autoptr(GPtrArray) namesakes = ws_list_namesakes(q->repair, q->dependency);
+    WsObject *best = NULL;
+    const WsObject *equal = NULL;
+    guint best_rank = 0;
+    q->map->steps += namesakes->len;
+    WS_EACH (WsObject, candidate, namesakes) {
+        guint own = fits(q, candidate) ? rank(q, candidate) : 0;
+        if (own > best_rank) {
+            best = candidate;
+            best_rank = own;
+            equal = NULL;
+        } else if (best && own == best_rank && !ws_is_same_build(q->repair, best, candidate)) {
+            equal = candidate;
+        }
+    }
+    if (equal)
+        refuse_to_choose(q, best, equal, "give a path to one with --rpath, or --remove the other");
+    else if (best)
+        ws_dependency_set(q->dependency, WS_DEPENDENCY_FOUND, best, "by its symbols");
+    return best != NULL;
+}
+
+static bool is_as_good(const Question *q, const WsObject *candidate)
+{
+    return covers(q, candidate, q->dependency->target);
+}
+
+/* To give a wheel with --with is an order to take from it what this wheel does not have itself. */
+static bool beats_the_machines(const Question *q, const WsObject *candidate)
+{
+    if (!ws_is_companions(q->repair, candidate))
+        return is_needed_instead(q, candidate);
+    return is_as_good(q, candidate);
+}
+
+static WsDependencyKind classify(const Question *q)
+{
+    const WsRepair *repair = q->repair;
+    const WsObject *file = q->dependency->target;
+    const GPtrArray *patterns = repair->in.rules->exclude;
+    WsDependencyKind kind = ws_loader_classify(&(WsLoader){repair->tree, patterns},
+                                               q->dependency->name, repair->in.platform.level);
+    bool is_excluded = false;
+    WS_EACH (char, pattern, patterns) {
+        if (ws_library_matches(pattern, q->dependency->name) ||
+            (file && (ws_glob_matches(pattern, file->path) ||
+                      ws_library_matches(pattern, ws_path_base(file->path)) ||
+                      ws_library_matches(pattern, ws_object_soname(file))))) {
+            g_hash_table_add(repair->used_options, pattern);
+            is_excluded = true;
+        }
+    }
+    if (is_excluded && kind == WS_DEPENDENCY_MISSING)
+        ws_strings_add_once(repair->excluded, q->dependency->name);
+    return is_excluded && kind != WS_DEPENDENCY_SYSTEM ? WS_DEPENDENCY_EXCLUDED : kind;
+}
+
+/* The policy allows a library for the sake of the system's build, and not of any that has its name.
+ * One that the rest of the process shares is still left to the system if that will do. */
+static bool is_private_build(const Question *q)
+{
+    const WsRepair *repair = q->repair;
+    const WsObject *file = q->dependency->target;
+    const char *name = q->dependency->name;
+    if (!file || ws_library_is_c_runtime(name) || ws_library_is_hosts(name) ||
+        ws_object_match(repair->in.rules->exclude, file) ||
+        ws_is_system_folder(repair, file->origin))
+        return false;
+    const WsObject *systems = ws_find_in_system(repair, name);
+    return systems && !ws_is_same_build(repair, file, systems) &&
+           (ws_library_is_self_contained(name) || !covers(q, systems, file));
+}
+
+/* What dlopen() finds among the system's libraries, or a GPU vendor's, is an optional feature of
+ * the user's machine. What it finds anywhere else belongs to the build. */
+static bool is_plug_in(const Question *q)
+{
+    const WsDependency *dependency = q->dependency;
+    return !strchr(dependency->name, '/') && !ws_library_is_gpu_vendor(dependency->name) &&
+           !ws_library_is_python(dependency->name) &&
+           !ws_tree_provider(q->repair->tree, dependency->name, true) &&
+           !ws_is_system_folder(q->repair, dependency->target->origin);
+}
+
+/* The dependency holds the machine's file, or none. Says whether that is the last word. */
+static bool leave_outside(const Question *q)
+{
+    WsDependency *dependency = q->dependency;
+    WsDependencyKind kind = classify(q);
+    if (dependency->is_optional && dependency->is_dlopen) {
+        if (kind != WS_DEPENDENCY_MISSING || !dependency->target || !is_plug_in(q))
+            dependency->kind = WS_DEPENDENCY_ABSENT;
+        return true;
+    }
+    if (kind == WS_DEPENDENCY_SYSTEM && dependency->target && choose(q, is_needed_instead))
+        return true;
+    if (kind == WS_DEPENDENCY_MISSING || (kind == WS_DEPENDENCY_SYSTEM && is_private_build(q)))
+        return dependency->is_optional;
+    dependency->kind = kind;
+    return true;
+}
+
+/* The linker went along the RUNPATH of the files above, though the loader does not. */
+static bool search_further(const Question *q, GError **error)
+{
+    WsDependency *dependency = q->dependency;
+    WsObject *known = ws_recall(q->repair->found, q->dependent->object, dependency);
+    known = known ? known : ws_recall(q->repair->guessed, q->dependent->object, dependency);
+    if (known)
+        ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, known, "as in another process");
+    for (const WsMapEntry *above = q->dependent->parent;
+         above && !dependency->target && !strchr(dependency->name, '/'); above = above->parent)
+        if (!ws_search_path_of(&q->repair->machine, q->map, above->object, dependency, error))
+            return false;
+    return true;
+}
+
+/* Whoever is to provide a library that the loader does not find in the wheel. */
+static bool settle(const Question *q, GError **error)
+{
+    WsRepair *repair = q->repair;
+    WsDependency *dependency = q->dependency;
+    const WsObject *loaders = dependency->target;
+    if (leave_outside(q)) {
+        if (dependency->kind == WS_DEPENDENCY_FOUND && dependency->target == loaders)
+            remember(repair->found, q);
+        return true;
+    }
+    repair->has_gaps |= !loaders;
+    if (!loaders && !search_further(q, error))
+        return false;
+
+    /* An optional requirement is reason to doubt a fault, but not to leave a library out. */
+    const char *provider = ws_tree_provider(repair->tree, dependency->name, false);
+    bool is_python = ws_library_is_python(dependency->name);
+    bool is_chosen = dependency->target && dependency->target->wheel;
+    is_chosen =
+        is_chosen ||
+        choose(q, dependency->target && !provider && !is_python ? beats_the_machines : is_as_good);
+    if (!is_chosen && provider)
+        ws_dependency_set(dependency, WS_DEPENDENCY_PROVIDED, dependency->target, provider);
+    /* A library takes these symbols from the interpreter that loads it. A program has none to take
+     * them from, and a copy would not match the installed Python. */
+    else if (!is_chosen && is_python)
+        ws_dependency_set(dependency,
+                          ws_object_is_program(q->map->entry_point) ? WS_DEPENDENCY_MISSING
+                                                                    : WS_DEPENDENCY_DROPPED,
+                          NULL, NULL);
+    else if (!is_chosen && !loaders && dependency->target)
+        leave_outside(q);
+    if (dependency->kind == WS_DEPENDENCY_FOUND)
+        remember(dependency->target == loaders ? repair->found : repair->guessed, q);
+    return true;
+}
+
+/* The parts of one release of cuDNN or nvrtc lie together, and must not be mixed with another's. A
+ * library that asks where it lies opens what lies there. */
+static bool search_machine(const Question *q, GError **error)
+{
+    const WsMachine *machine = &q->repair->machine;
+    const WsObject *caller = q->dependent->object;
+    WsDependency *dependency = q->dependency;
+    g_autofree char *beside = caller->wheel ? NULL : ws_path_parent(caller->path);
+    g_autofree char *family = ws_library_family(dependency->name);
+    bool is_part =
+        !dependency->is_optional &&
+        (dependency->is_dlopen || (family && ws_glob_matches(family, ws_object_soname(caller))));
+    if (beside && is_part && !ws_search_folder(machine, beside, NULL, dependency, error))
+        return false;
+    if (!dependency->target && !ws_search(machine, q->map, q->dependent, dependency, error))
+        return false;
+    return dependency->target || !beside || !dependency->is_dlopen ||
+           !ws_binary_imports(caller->binary, "dladdr") ||
+           ws_search_folder(machine, caller->origin, NULL, dependency, error);
+}
+
+/* The user's loader would take `member`, and this machine's takes another file first. */
+static void weigh_shadowed(const Question *q, WsObject *member)
+{
+    WsDependency *dependency = q->dependency;
+    WsObject *file = dependency->target;
+    if (classify(q) != WS_DEPENDENCY_MISSING || ws_is_companions(q->repair, member) ||
+        ws_is_companions(q->repair, q->dependent->object) || is_needed_instead(q, member))
+        ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, member, "by its search path");
+    else if (g_strcmp0(dependency->how, WS_BY_LIBRARY_PATH) == 0 &&
+             !ws_is_same_build(q->repair, file, member))
+        refuse_to_choose(q, member, file,
+                         "LD_LIBRARY_PATH puts the second first, so unset it to keep the wheel's, "
+                         "or name one with --replace");
+}
+
+bool ws_resolve_input(WsLinkMap *map, const WsMapEntry *dependent, WsDependency *dependency,
+                      void *data, GError **error)
+{
+    WsRepair *repair = ((WsResolver *)data)->repair;
+    Question q = {repair, ((WsResolver *)data)->process, map, dependent, dependency};
+    WsObject *member = NULL;
+    if (!ws_link_map_reuse(map, dependency)) {
+        member = look(&q, &(WsMachine){repair->tree});
+        if (!member && !search_machine(&q, error))
+            return false;
+        if (!member && ws_is_companions(repair, dependent->object)) {
+            /* What a companion lacks is its own business. */
+            dependency->kind = classify(&q) == WS_DEPENDENCY_SYSTEM ? WS_DEPENDENCY_SYSTEM
+                                                                    : WS_DEPENDENCY_EXCLUDED;
+            return true;
+        }
+        if (!member)
+            return settle(&q, error);
+    }
+    /* --library-path says where else to look, and ld.so knows nothing of it. */
+    WsMachine real = {repair->tree, repair->in.sysroot, repair->ld_library_path};
+    if (member && !ws_search(&real, map, dependent, dependency, error))
+        return false;
+    if (member && dependency->target != member)
+        weigh_shadowed(&q, member);
+    else
+        classify(&q); /* an --exclude that names it has matched */
+    if (dependency->kind == WS_DEPENDENCY_FOUND)
+        remember(repair->found, &q);
+    return true;
+}
+
+static bool is_in_process(const Question *q, const WsObject *candidate)
+{
+    return ws_link_map_entry(q->process->before, candidate) && is_as_good(q, candidate);
+}
+
+static bool is_in_use(const Question *q, const WsObject *candidate)
+{
+    return (g_hash_table_contains(q->repair->in_use, candidate->path) ||
+            ws_library_is_hashed(candidate->path)) &&
+           is_as_good(q, candidate);
+}
+
+static bool take_if_as_good(const Question *q, WsObject *copy)
+{
+    bool fits = copy && is_as_good(q, copy);
+    if (fits)
+        ws_dependency_set(q->dependency, WS_DEPENDENCY_FOUND, copy, NULL);
+    return fits;
+}
+
+static bool reuse_if_as_good(const Question *q, const WsLinkMap *map)
+{
+    WsDependency loaded = {q->dependency->name};
+    if (map && ws_link_map_reuse(map, &loaded))
+        g_free(loaded.how);
+    return take_if_as_good(q, loaded.target);
+}
+
+/* A process keeps one copy of each library, so the copy that is there comes before the machine's.
+ */
+bool ws_resolve_new(WsLinkMap *map, const WsMapEntry *dependent, WsDependency *dependency,
+                    void *data, GError **error)
+{
+    WsRepair *repair = ((WsResolver *)data)->repair;
+    WsProcess *process = ((WsResolver *)data)->process;
+    Question q = {repair, process, map, dependent, dependency};
+    /* The file that it was built with is the measure for a member, and hides none. */
+    WsObject *member = look(&q, &(WsMachine){repair->tree});
+    WsMapEntry alone = {dependent->object};
+    if (!search_machine(member ? &(Question){repair, process, map, &alone, dependency} : &q, error))
+        return false;
+    if (reuse_if_as_good(&q, map) || reuse_if_as_good(&q, process->before) ||
+        choose(&q, is_in_process) || take_if_as_good(&q, member))
+        return true;
+    return (!dependency->is_optional && classify(&q) == WS_DEPENDENCY_MISSING &&
+            choose(&q, is_in_use)) ||
+           settle(&q, error);
+}
+
+/* Two copies that the input loads stay two, unless one was bundled to take the other's place. */
+static bool can_stand_in(const Question *q, const WsObject *member)
+{
+    return member && member->wheel == q->repair->in.wheel &&
+           (!ws_link_map_entry(q->process->before, member) || ws_library_is_hashed(member->path)) &&
+           !g_hash_table_contains(q->process->originals, member) &&
+           ws_is_same_build(q->repair, member, q->dependency->target);
+}
+
+WsObject *ws_find_stand_in(const WsResolver *resolver, WsLinkMap *map, const WsMapEntry *dependent,
+                           const WsDependency *dependency)
+{
+    WsProcess *process = resolver->process;
+    Question q = {resolver->repair, process, map, dependent, (WsDependency *)dependency};
+    WsObject *file = dependency->target;
+    WsObject *member = file->wheel ? file : g_hash_table_lookup(process->stand_ins, file);
+    if (member)
+        return member;
+    /* First the one that the dependent's own path leads to. */
+    member = look(&q, &(WsMachine){resolver->repair->tree});
+    member = can_stand_in(&q, member) ? member : NULL;
+    g_autoptr(GPtrArray) namesakes = ws_list_namesakes(resolver->repair, dependency);
+    WS_EACH (WsObject, other, namesakes)
+        if (!member && ws_scheme_is_site(ws_scheme_of(other->member_name, NULL)) &&
+            can_stand_in(&q, other))
+            member = other;
+    if (member && !ws_link_map_entry(process->before, member))
+        g_hash_table_insert(process->originals, member, file);
+    g_hash_table_insert(process->stand_ins, file, member ? member : file);
+    return member ? member : file;
+}

@@ -1,0 +1,154 @@
+/* The steps of a repair in their order, and what each leaves for the next. A step calls only those
+ * above it. */
+#pragma once
+
+#include "base/list.h"
+#include "change/repair/repair.h"
+#include "change/sbom.h"
+#include "check/table.h"
+#include "platform/loader/load.h"
+
+/* A library that --replace or --add-lib names. */
+typedef struct {
+    WsObject *object;
+    char *pattern;               /* of --replace; else NULL */
+    char *file_name;             /* of --add-lib; else NULL */
+    bool is_implied;             /* by the replacement of its family */
+    char *displaced;             /* the first library that it has taken the place of, or NULL */
+    const WsObject *predecessor; /* that library, if it is a member */
+} WsGiven;
+
+/* One entry point, in a process of its own. */
+typedef struct {
+    WsLinkMap *before;     /* the input, on this machine; NULL for a library that is added */
+    WsLinkMap *wanted;     /* the same, under the overrides; NULL if the entry point goes */
+    WsLinkMap *unaided;    /* the input as ld.so alone would load it; NULL until it is needed */
+    GHashTable *stand_ins; /* a file of the sysroot to the member of the same build, or to itself */
+    GHashTable *originals; /* a member to the file of `before` whose dependencies it takes over */
+} WsProcess;
+
+/* A library or program of the repaired wheel. */
+typedef struct {
+    WsObject *object;        /* a member, or a file of the sysroot that is to be bundled */
+    const WsMapEntry *entry; /* where it was first met */
+    GPtrArray *dependencies; /* WsDependency: one answer for each, from any of its processes */
+    GPtrArray *disputed;     /* those for which its dependents bring differing members */
+    bool is_in_program;
+    bool is_linked;        /* some file needs it */
+    GPtrArray *opened_as;  /* strings: the names by which it is opened */
+    bool is_added;         /* by --add-lib */
+    char *member_name;     /* afterwards */
+    char *folder;          /* likewise, as installed */
+    GPtrArray *more_names; /* strings: of further copies */
+    WsRelink *relink;
+} WsPlanned;
+
+struct WsRepair {
+    WsRepairRequest in;
+    WsPlan *plan;
+    char *lib_dir;
+    WsTree *tree;
+    WsSbom *sbom;
+    GHashTable *used_options; /* a set: the values of list options that have matched something */
+    GPtrArray *excluded;      /* strings */
+
+    /* overrides.c */
+    GArray *given;          /* WsGiven */
+    GHashTable *successors; /* a member to the library in its place, or to NULL if it is dropped */
+
+    /* resolve.c */
+    WsMachine machine;          /* with every folder that the options name */
+    GPtrArray *library_path;    /* its first folders */
+    GPtrArray *ld_library_path; /* those of them that ld.so itself would heed */
+    GPtrArray *last_folders;    /* those of --ldpaths, or else the system's */
+    GPtrArray *system_folders;  /* the sysroot's own, without links */
+    GHashTable *hashed_copies;  /* a name to the members that were bundled for it before */
+    GHashTable *builds;         /* remembers which pairs of files are one build */
+    GHashTable *found;          /* a dependent and a name to what ld.so finds in some process */
+    GHashTable *guessed;        /* the same, where only the symbols could decide */
+    GHashTable *in_use;         /* a set: the paths of all that the input's entry points load */
+    bool has_gaps;              /* ld.so has missed a library */
+
+    /* graph.c */
+    GPtrArray *processes; /* WsProcess */
+    GPtrArray *planned;   /* WsPlanned: the wheel's own, and then those to be bundled */
+    GHashTable *by_object;
+};
+
+static inline WsPlanned *ws_planned(const WsRepair *repair, const WsObject *object)
+{
+    return g_hash_table_lookup(repair->by_object, object);
+}
+
+static inline bool ws_planned_is_bundled(const WsPlanned *planned)
+{
+    return !planned->object->wheel;
+}
+
+static inline bool ws_planned_stays(const WsPlanned *planned)
+{
+    return g_strcmp0(planned->member_name, planned->object->member_name) == 0;
+}
+
+static inline bool ws_is_companions(const WsRepair *repair, const WsObject *object)
+{
+    return object->wheel && object->wheel != repair->in.wheel;
+}
+
+/* overrides.c: what --drop, --replace, --add-lib, --dedupe and --rpath mean for each library. */
+bool ws_overrides_read(WsRepair *repair, GError **error);
+void ws_override(WsRepair *repair, const WsObject *dependent, WsDependency *dependency);
+/* What stands for a file afterwards: itself, another, or NULL if it is dropped. */
+WsObject *ws_successor(const WsRepair *repair, WsObject *object);
+/* The first member that a given library takes the place of, or NULL. */
+const WsObject *ws_predecessor(const WsRepair *repair, const WsObject *given);
+/* Lends the other parts of cuDNN or nvrtc that lie beside a file of the sysroot. */
+GPtrArray *ws_family_siblings(const WsRepair *repair, const WsObject *library, GError **error);
+/* The entries that --rpath gives a member, as a string list. */
+GPtrArray *ws_typed_entries(const WsRepair *repair, const char *member_name);
+
+/* resolve.c: where each dependency of the input comes from. */
+typedef struct {
+    WsRepair *repair;
+    WsProcess *process;
+} WsResolver;
+void ws_resolver_set_up(WsRepair *repair);
+WsResolveFunc ws_resolve_input; /* its data is a WsResolver */
+WsResolveFunc ws_resolve_new;   /* the same, for a dependent that the input does not load */
+/* The member that can take the place of a dependency's file of the sysroot, or else that file. */
+WsObject *ws_find_stand_in(const WsResolver *resolver, WsLinkMap *map, const WsMapEntry *dependent,
+                           const WsDependency *dependency);
+/* Lends the members and companions' files that have or had this name. */
+GPtrArray *ws_list_namesakes(const WsRepair *repair, const WsDependency *dependency);
+/* What `table`, which is repair->found or ->guessed, has for this dependency. */
+WsObject *ws_recall(GHashTable *table, const WsObject *dependent, const WsDependency *dependency);
+bool ws_is_same_build(const WsRepair *repair, const WsObject *a, const WsObject *b);
+const WsObject *ws_find_in_system(const WsRepair *repair, const char *name);
+bool ws_is_system_folder(const WsRepair *repair, const char *folder);
+/* The first version that `dependent` needs of `name` and that `library` does not define, or NULL.
+ */
+const char *ws_find_lacking_version(const WsObject *dependent, const char *name,
+                                    const WsObject *library);
+
+/* graph.c: the link maps of every entry point, and from them the planned binaries. */
+bool ws_graph_build(WsRepair *repair, GError **error);
+/* What a file of process->wanted was in the input; NULL if it is new to this process. */
+const WsMapEntry *ws_entry_before(const WsProcess *process, const WsObject *object);
+/* Does the input's loader find this very member for it? */
+bool ws_is_as_found(const WsRepair *repair, const WsPlanned *planned,
+                    const WsDependency *dependency);
+
+/* symbols.c: no override and no guess may leave an import without its library. */
+bool ws_check_symbols(const WsRepair *repair, GError **error);
+
+/* naming.c: each planned binary's place in the wheel. */
+bool ws_name_binaries(WsRepair *repair, GError **error);
+
+/* relink.c: each one's SONAME, dependencies and search path. */
+bool ws_relink_binaries(WsRepair *repair, GError **error);
+
+/* lookups.c: warns of what is looked for at run time, and will not be there. */
+void ws_warn_of_lookups(const WsRepair *repair);
+
+/* operations.c: all of that, for the executor. */
+void ws_append_operations(const WsRepair *repair);

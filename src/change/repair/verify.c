@@ -1,0 +1,166 @@
+/* The invariant. Each entry point of the repaired wheel is loaded as on a user's machine, from the
+ * bytes that will be written, and every dependency must lead to the library that it is wanted to.
+ * The loader's order, and with it the binding of each symbol, follows from that. */
+#include "change/repair/steps.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+
+typedef struct {
+    const WsRepair *repair;
+    const WsTree *tree;  /* of the repaired wheel */
+    GHashTable *sources; /* an object of that tree to the one that it was made from */
+    GHashTable *results; /* the other way */
+
+    /* Of the process that is being compared. */
+    const WsLinkMap *wanted;
+    const WsLinkMap *after;
+    GHashTable *partners; /* each file of either map to the one that does its work in the other */
+} Comparison;
+
+static void pair_objects(const Comparison *comparison)
+{
+    const WsRepair *repair = comparison->repair;
+    g_autoptr(GHashTable) by_name = g_hash_table_new(ws_hash_text, g_str_equal);
+    WS_EACH (WsObject, object, comparison->tree->objects)
+        g_hash_table_insert(by_name, object->member_name, object);
+    WS_EACH (const WsPlanned, planned, repair->planned) {
+        WsObject *result = g_hash_table_lookup(by_name, planned->member_name);
+        g_hash_table_insert(comparison->results, planned->object, result);
+        g_hash_table_insert(comparison->sources, result, planned->object);
+        WS_EACH (const char, name, planned->more_names)
+            g_hash_table_insert(comparison->sources, g_hash_table_lookup(by_name, name),
+                                planned->object);
+    }
+    WS_EACH (WsObject, object, comparison->tree->foreign) {
+        g_hash_table_insert(comparison->results, repair->tree->foreign->pdata[object_index],
+                            object);
+        g_hash_table_insert(comparison->sources, object,
+                            repair->tree->foreign->pdata[object_index]);
+    }
+}
+
+/* One library stays one, and two stay two. */
+static bool become_partners(const Comparison *comparison, WsObject *wanted, WsObject *after)
+{
+    const WsObject *for_wanted = g_hash_table_lookup(comparison->partners, wanted);
+    const WsObject *for_after = g_hash_table_lookup(comparison->partners, after);
+    if (for_wanted || for_after)
+        return for_wanted == after;
+    g_hash_table_insert(comparison->partners, wanted, after);
+    g_hash_table_insert(comparison->partners, after, wanted);
+    return true;
+}
+
+static bool refuse(const Comparison *comparison, const WsMapEntry *dependent,
+                   const WsDependency *wanted, const WsObject *instead, GError **error)
+{
+    const WsPlanned *planned = ws_planned(comparison->repair, dependent->object);
+    const WsDependency *chosen =
+        planned
+            ? planned->dependencies->pdata[wanted - (WsDependency *)dependent->dependencies->data]
+            : wanted;
+    g_autofree char *chain = ws_map_entry_chain(dependent);
+    const char *before = wanted->target ? ws_object_label(wanted->target) : "no file";
+    const char *verb = wanted->is_dlopen ? "opens" : "needs";
+    if (!instead && chosen->target == wanted->target)
+        return ws_refuse(error, &ws_rule_lib_unreachable,
+                         "%s %s %s, which is %s, and no search path would lead there afterwards; "
+                         "give one with --rpath, or --exclude the library",
+                         chain, verb, wanted->name, before);
+    instead = instead ? instead : chosen->target;
+    return ws_refuse(error, &ws_rule_lib_conflict,
+                     "%s %s %s, which is %s now and would be %s%s afterwards; choose one with "
+                     "--replace, or --remove the other",
+                     chain, verb, wanted->name, before,
+                     instead && ws_is_same_build(comparison->repair, instead, wanted->target)
+                         ? "another copy, "
+                         : "",
+                     instead ? ws_object_label(instead) : "none");
+}
+
+/* Code often tries several names for one library, and stops at the first that it gets. */
+static bool is_alternative(const Comparison *comparison, const WsMapEntry *dependent,
+                           const WsDependency *wanted)
+{
+    const WsPlanned *planned = ws_planned(comparison->repair, wanted->target);
+    WS_EACH_IN_ARRAY (const WsDependency, other, dependent->dependencies) {
+        if (planned && other != wanted && other->is_dlopen && other->target == wanted->target &&
+            g_str_equal(other->name, ws_path_base(planned->member_name))) {
+            ws_plan_report(comparison->repair->plan, &ws_rule_runtime_lookup, planned->member_name,
+                           "%s opens it by this name, and will not find it as %s",
+                           ws_object_label(dependent->object), wanted->name);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool compare_dependency(const Comparison *comparison, const WsMapEntry *dependent,
+                               const WsDependency *wanted, const WsMapEntry *result, GError **error)
+{
+    const WsRepair *repair = comparison->repair;
+    const WsPlanned *planned =
+        ws_planned(repair, g_hash_table_lookup(comparison->sources, result->object));
+    const char *name = planned && !wanted->is_dlopen
+                           ? ws_relink_dependency(planned->relink, wanted->name)
+                           : wanted->name;
+    const WsDependency *after = ws_map_entry_find(result, name);
+    const WsObject *source = after && after->kind == WS_DEPENDENCY_FOUND
+                                 ? g_hash_table_lookup(comparison->sources, after->target)
+                                 : NULL;
+    if (wanted->kind == WS_DEPENDENCY_FOUND)
+        return (source && ws_is_same_build(repair, source, wanted->target) &&
+                become_partners(comparison, wanted->target, after->target)) ||
+               (!source && wanted->is_dlopen && is_alternative(comparison, dependent, wanted)) ||
+               refuse(comparison, dependent, wanted, source, error);
+
+    /* What is left to others may turn up in the wheel, unless that makes it another library. */
+    return !source || !wanted->target || !planned ||
+           ws_is_same_build(repair, source, wanted->target) ||
+           refuse(comparison, dependent, wanted, source, error);
+}
+
+static bool compare_maps(const Comparison *comparison, GError **error)
+{
+    WS_EACH (const WsMapEntry, dependent, comparison->wanted->entries) {
+        if (!dependent->parent)
+            become_partners(comparison, dependent->object,
+                            g_hash_table_lookup(comparison->results, dependent->object));
+        const WsObject *partner = g_hash_table_lookup(comparison->partners, dependent->object);
+        const WsMapEntry *result = partner ? ws_link_map_entry(comparison->after, partner) : NULL;
+        WS_EACH_IN_ARRAY (const WsDependency, wanted, dependent->dependencies)
+            if (result && wanted->kind != WS_DEPENDENCY_DROPPED &&
+                !compare_dependency(comparison, dependent, wanted, result, error))
+                return false;
+    }
+    return true;
+}
+
+bool ws_repair_verify(WsRepair *repair, GError **error)
+{
+    g_autoptr(WsTree) tree =
+        ws_tree_new(repair->in.wheel, repair->in.companions, repair->in.platform);
+    g_autoptr(GHashTable) sources = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) results = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) partners = g_hash_table_new(NULL, NULL);
+    Comparison comparison = {repair, tree, sources, results, .partners = partners};
+    pair_objects(&comparison);
+
+    WsLoader loader = {tree, repair->excluded};
+    g_autoptr(GPtrArray) preloaded = ws_tree_list_preloaded(tree, repair->in.rules->preload);
+    WsWalk walk = ws_loader_walk(&loader, preloaded);
+    walk.follows_names = true;
+    WS_EACH (const WsProcess, process, repair->processes) {
+        if (!process->wanted)
+            continue;
+        g_autoptr(WsLinkMap) after = ws_link_map_new(
+            &walk, g_hash_table_lookup(results, process->wanted->entry_point), error);
+        comparison.wanted = process->wanted;
+        comparison.after = after;
+        g_hash_table_remove_all(partners);
+        if (!after || !compare_maps(&comparison, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,275 @@
+#include "platform/loader/map.h"
+
+#include "base/hash.h"
+#include "base/limits.h"
+#include "base/list.h"
+#include "base/size.h"
+#include "platform/library.h"
+
+#include <string.h>
+
+#define STEPS_PER_MISS 16 /* for the finding that it leads to */
+
+void ws_dependency_set(WsDependency *dependency, WsDependencyKind kind, WsObject *target,
+                       const char *how)
+{
+    g_autofree char *old = dependency->how;
+    dependency->kind = kind;
+    dependency->target = target;
+    dependency->how = g_strdup(how);
+}
+
+bool ws_dependency_is_pattern(const WsDependency *dependency)
+{
+    return dependency->is_dlopen && strchr(dependency->name, '*');
+}
+
+static void clear_dependency(void *pointer)
+{
+    WsDependency *dependency = pointer;
+    g_free(dependency->name);
+    g_free(dependency->how);
+    g_ptr_array_unref(dependency->tried);
+}
+
+static void free_entry(void *entry)
+{
+    g_array_unref(((WsMapEntry *)entry)->dependencies);
+    g_free(entry);
+}
+
+bool ws_walk_count(WsWalk *walk, WsLinkMap *map, guint64 steps, GError **error)
+{
+    walk->steps += map->steps + steps;
+    map->steps = 0;
+    return walk->steps <= WS_MAX_LOADER_STEPS ||
+           ws_fail(error, WS_ERROR_LIMIT,
+                   "%s: following the wheel's dependencies, search paths and symbols takes more "
+                   "than %s steps, which is the limit",
+                   ws_object_label(map->entry_point), ws_count_text(WS_MAX_LOADER_STEPS).text);
+}
+
+static void remember_name(WsLinkMap *map, const char *name, WsObject *object)
+{
+    if (!g_hash_table_contains(map->by_name, name))
+        g_hash_table_insert(map->by_name, g_strdup(name), object);
+}
+
+/* A file is loaded once, by whichever way it is reached first. Returns that object. */
+static WsObject *add_entry(WsLinkMap *map, WsObject *object, const WsMapEntry *parent,
+                           bool is_opened)
+{
+    const WsMapEntry *known = ws_link_map_entry(map, object);
+    if (known)
+        return known->object;
+    WsMapEntry *entry = g_new(WsMapEntry, 1);
+    *entry = (WsMapEntry){object, parent, is_opened, parent ? parent->depth + 1 : 0,
+                          .dependencies = ws_array_new(sizeof(WsDependency), clear_dependency)};
+    g_ptr_array_add(map->entries, entry);
+    g_ptr_array_add(map->scope, object);
+    g_hash_table_insert(map->by_path, object->path, entry);
+    /* musl never reads a SONAME. */
+    if (object->binary->soname && map->libc != WS_LIBC_MUSL)
+        remember_name(map, object->binary->soname, object);
+    return object;
+}
+
+static bool follow(WsWalk *walk, WsLinkMap *map, WsMapEntry *dependent, WsDependency asked,
+                   GError **error)
+{
+    asked.name = g_strdup(asked.name);
+    asked.tried = ws_strings_new();
+    GArray *all = g_array_append_val(dependent->dependencies, asked);
+    WsDependency *dependency = &g_array_index(all, WsDependency, all->len - 1);
+
+    if (g_hash_table_lookup_extended(map->from_system, dependency->name, NULL,
+                                     (void **)&dependency->target)) {
+        dependency->kind = WS_DEPENDENCY_SYSTEM;
+        return ws_walk_count(walk, map, 1, error);
+    }
+    if (!walk->resolve(map, dependent, dependency, walk->data, error))
+        return false;
+    if (dependency->kind == WS_DEPENDENCY_MISSING && dependency->is_optional)
+        dependency->kind = WS_DEPENDENCY_ABSENT;
+
+    bool is_missing = dependency->kind == WS_DEPENDENCY_MISSING;
+    if (is_missing)
+        ws_strings_remove_repeats(dependency->tried);
+    else
+        g_ptr_array_set_size(dependency->tried, 0);
+    if (dependency->kind == WS_DEPENDENCY_SYSTEM)
+        g_hash_table_insert(map->from_system, g_strdup(dependency->name), dependency->target);
+    if (dependency->kind == WS_DEPENDENCY_FOUND) {
+        dependency->target = add_entry(map, dependency->target, dependent, asked.is_dlopen);
+        remember_name(map, dependency->name, dependency->target);
+    } else if (dependency->target && !is_missing && dependency->kind < WS_DEPENDENCY_DROPPED) {
+        g_ptr_array_add(map->scope, dependency->target);
+    }
+    if (dependent->depth == WS_MAX_DEPENDENCY_DEPTH && dependency->kind == WS_DEPENDENCY_FOUND)
+        return ws_fail(error, WS_ERROR_LIMIT,
+                       "the dependencies of %s go more than %d deep, which is the limit",
+                       ws_object_label(map->entry_point), WS_MAX_DEPENDENCY_DEPTH);
+    return ws_walk_count(walk, map, is_missing ? STEPS_PER_MISS : 1, error);
+}
+
+/* Loads what the entries from `first` on need, breadth first. */
+static bool load_needed(WsWalk *walk, WsLinkMap *map, guint first, GError **error)
+{
+    for (guint i = first; i < map->entries->len; i++) {
+        WsMapEntry *entry = map->entries->pdata[i];
+        const WsBinary *binary = entry->object->binary;
+        for (guint is_optional = 0; is_optional < 2; is_optional++)
+            WS_EACH (char, name, is_optional ? binary->optional : binary->needed)
+                if (!follow(walk, map, entry, (WsDependency){name, false, is_optional}, error))
+                    return false;
+    }
+    for (guint i = first; i < map->entries->len; i++)
+        ((WsMapEntry *)map->entries->pdata[i])->scope_length = map->scope->len;
+    return true;
+}
+
+static bool lacks_library(const WsLinkMap *map, guint first)
+{
+    for (guint i = first; i < map->entries->len; i++) {
+        const WsMapEntry *entry = map->entries->pdata[i];
+        WS_EACH_IN_ARRAY (const WsDependency, dependency, entry->dependencies)
+            if (dependency->kind == WS_DEPENDENCY_MISSING)
+                return true;
+    }
+    return false;
+}
+
+static gboolean is_unloaded(void *name, void *object, void *map)
+{
+    (void)name;
+    return !ws_link_map_entry(map, object);
+}
+
+/* A dlopen() that fails leaves nothing behind. */
+static void unload(WsLinkMap *map, guint first, guint scope_length)
+{
+    for (guint i = first; i < map->entries->len; i++)
+        g_hash_table_remove(map->by_path, ((WsMapEntry *)map->entries->pdata[i])->object->path);
+    g_ptr_array_set_size(map->entries, (gint)first);
+    g_ptr_array_set_size(map->scope, (gint)scope_length);
+    g_hash_table_foreach_remove(map->by_name, is_unloaded, map);
+}
+
+static bool open_library(WsWalk *walk, WsLinkMap *map, WsMapEntry *caller, WsDependency asked,
+                         GError **error)
+{
+    guint first = map->entries->len;
+    guint scope_length = map->scope->len;
+    if (!follow(walk, map, caller, asked, error) || !load_needed(walk, map, first, error))
+        return false;
+    if (asked.is_optional && lacks_library(map, first)) {
+        unload(map, first, scope_length);
+        g_array_index(caller->dependencies, WsDependency, caller->dependencies->len - 1).kind =
+            WS_DEPENDENCY_ABSENT;
+    }
+    return true;
+}
+
+static bool open_libraries(WsWalk *walk, WsLinkMap *map, WsMapEntry *caller, GError **error)
+{
+    g_autoptr(GPtrArray) parts = ws_library_dlopen_targets(ws_object_soname(caller->object));
+    WS_EACH (char, name, parts)
+        if (!open_library(walk, map, caller, (WsDependency){name, true, false}, error))
+            return false;
+    const WsBinary *binary = caller->object->binary;
+    if (walk->follows_names && binary->library_names->len > 0 && ws_library_can_dlopen(binary))
+        WS_EACH (char, name, binary->library_names)
+            if (!open_library(walk, map, caller, (WsDependency){name, true, true}, error))
+                return false;
+    return true;
+}
+
+static bool load(WsWalk *walk, WsLinkMap *map, WsObject *object, GError **error)
+{
+    guint first = map->entries->len;
+    add_entry(map, object, NULL, false);
+    if (!load_needed(walk, map, first, error))
+        return false;
+    for (guint i = first; i < map->entries->len; i++)
+        if (!open_libraries(walk, map, map->entries->pdata[i], error))
+            return false;
+    return true;
+}
+
+WsLinkMap *ws_link_map_new(WsWalk *walk, WsObject *entry_point, GError **error)
+{
+    g_autoptr(WsLinkMap) map = g_new(WsLinkMap, 1);
+    *map = (WsLinkMap){
+        .entry_point = entry_point,
+        .libc = walk->libc,
+        .entries = g_ptr_array_new_with_free_func(free_entry),
+        .scope = g_ptr_array_new(),
+        .by_name = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
+        .by_path = g_hash_table_new(ws_hash_text, g_str_equal),
+        .from_system = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
+    };
+    /* A program has a process of its own. */
+    if (!ws_object_is_program(entry_point))
+        WS_EACH (WsObject, object, walk->preloaded)
+            if (!load(walk, map, object, error))
+                return NULL;
+    return load(walk, map, entry_point, error) ? g_steal_pointer(&map) : NULL;
+}
+
+void ws_link_map_free(WsLinkMap *map)
+{
+    if (!map)
+        return;
+    g_ptr_array_unref(map->entries);
+    g_ptr_array_unref(map->scope);
+    g_hash_table_unref(map->by_name);
+    g_hash_table_unref(map->by_path);
+    g_hash_table_unref(map->from_system);
+    g_free(map);
+}
+
+bool ws_link_map_reuse(const WsLinkMap *map, WsDependency *dependency)
+{
+    WsObject *loaded = g_hash_table_lookup(map->by_name, dependency->name);
+    if (loaded)
+        ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, loaded, "already loaded");
+    return loaded != NULL;
+}
+
+const WsMapEntry *ws_link_map_entry(const WsLinkMap *map, const WsObject *object)
+{
+    return map ? g_hash_table_lookup(map->by_path, object->path) : NULL;
+}
+
+const WsObject *ws_link_map_bind(const WsLinkMap *map, const WsMapEntry *dependent,
+                                 const WsSymbol *import)
+{
+    /* A dropped library takes its version needs along, and musl heeds none. */
+    const WsDependency *home = ws_map_entry_find(dependent, import->file);
+    bool has_version = map->libc != WS_LIBC_MUSL && home && home->kind != WS_DEPENDENCY_DROPPED;
+    for (guint i = 0; i < dependent->scope_length; i++) {
+        const WsObject *object = map->scope->pdata[i];
+        /* A program is no provider of a variable that it copies. */
+        if (object != dependent->object &&
+            ws_binary_provides(object->binary, import->name, has_version ? import->version : NULL))
+            return object;
+    }
+    return NULL;
+}
+
+const WsDependency *ws_map_entry_find(const WsMapEntry *entry, const char *name)
+{
+    if (entry && name)
+        WS_EACH_IN_ARRAY (const WsDependency, dependency, entry->dependencies)
+            if (g_str_equal(dependency->name, name))
+                return dependency;
+    return NULL;
+}
+
+char *ws_map_entry_chain(const WsMapEntry *entry)
+{
+    GString *chain = g_string_new(ws_object_label(entry->object));
+    for (const WsMapEntry *above = entry->parent; above; above = above->parent)
+        g_string_prepend(g_string_prepend(chain, " -> "), ws_object_label(above->object));
+    return g_string_free(chain, false);
+}
