@@ -3,10 +3,7 @@
  * to up to there, and so gets their offset. That guess counts only if a walk from it succeeds. */
 #include "archive/blocks.h"
 
-#include "base/list.h"
-
 #include <pthread.h>
-#include <string.h>
 #include <zlib.h>
 
 #define STEP_BYTES WS_DEFLATE_WINDOW_BYTES

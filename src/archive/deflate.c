@@ -2,10 +2,8 @@
 
 #include "archive/blocks.h"
 #include "archive/padding.h"
-#include "base/list.h"
 
 #include <libdeflate.h>
-#include <string.h>
 
 #define HIGHEST_HASTY_LEVEL 6 /* whoever asks for more wants every byte */
 #define SAMPLE_BYTES (256 * WS_KIB)

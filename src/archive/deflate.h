@@ -1,7 +1,6 @@
 /* Compresses a range of bytes on several threads. */
 #pragma once
 
-#include "base/limits.h"
 #include "base/tempfile.h"
 #include "base/work.h"
 

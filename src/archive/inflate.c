@@ -36,20 +36,18 @@ WsInflater *ws_inflater_new(WsContent *packed, guint16 method, guint64 size, GAr
 WsInflater *ws_inflater_for_entry(const WsZip *zip, const WsZipEntry *entry, GArray *checkpoints,
                                   GError **error)
 {
-    if (entry->is_misplaced) {
-        g_set_error(error, WS_ERROR, WS_ERROR_CORRUPT, "the member's data cannot be located");
-    } else if (entry->flags & WS_ZIP_FLAG_ENCRYPTED) {
-        g_set_error(error, WS_ERROR, WS_ERROR_CORRUPT, "the member is encrypted");
-    } else if (entry->method != WS_ZIP_STORED && entry->method != WS_ZIP_DEFLATED) {
-        g_set_error(error, WS_ERROR, WS_ERROR_CORRUPT,
-                    "the member is compressed by method %u, and only deflate works everywhere",
-                    entry->method);
-    } else {
-        g_autoptr(WsContent) packed =
-            ws_content_slice(zip->content, entry->data_offset, entry->packed_size);
-        return ws_inflater_new(packed, entry->method, entry->size, checkpoints);
-    }
-    return NULL;
+    if (entry->is_misplaced)
+        return ws_fail_null(error, WS_ERROR_CORRUPT, "the member's data cannot be located");
+    if (entry->flags & WS_ZIP_FLAG_ENCRYPTED)
+        return ws_fail_null(error, WS_ERROR_CORRUPT, "the member is encrypted");
+    if (entry->method != WS_ZIP_STORED && entry->method != WS_ZIP_DEFLATED)
+        return ws_fail_null(
+            error, WS_ERROR_CORRUPT,
+            "the member is compressed by method %u, and only deflate works everywhere",
+            entry->method);
+    g_autoptr(WsContent) packed =
+        ws_content_slice(zip->content, entry->data_offset, entry->packed_size);
+    return ws_inflater_new(packed, entry->method, entry->size, checkpoints);
 }
 
 void ws_inflater_free(WsInflater *inflater)

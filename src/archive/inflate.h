@@ -6,7 +6,6 @@
 #pragma once
 
 #include "archive/zip.h"
-#include "base/limits.h"
 
 /* How far back a deflate stream may refer. */
 #define WS_DEFLATE_WINDOW_BYTES (32 * WS_KIB)

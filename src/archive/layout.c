@@ -1,8 +1,5 @@
 /* Walks an archive's body from its first byte, as PyPI and streaming installers do. */
 #include "archive/records.h"
-#include "base/list.h"
-
-#include <string.h>
 
 #define DESCRIPTOR_SIGNATURE 0x08074b50
 #define LOCAL_HEADER_BYTES 30

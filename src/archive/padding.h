@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include <glib.h>
+#include "base/base.h"
 
 typedef struct {
     guint8 bytes[24];

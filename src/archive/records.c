@@ -1,7 +1,5 @@
 #include "archive/records.h"
 
-#include "base/list.h"
-
 #define UNICODE_PATH_FIELD 0x7075
 
 WsZipExtras ws_zip_parse_extras(const guint8 *bytes, gsize size)

@@ -3,7 +3,6 @@
 #include "archive/splice.h"
 
 #include "archive/padding.h"
-#include "base/list.h"
 
 typedef struct {
     guint64 start;

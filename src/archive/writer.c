@@ -2,12 +2,9 @@
 #include "archive/writer.h"
 
 #include "archive/records.h"
-#include "base/limits.h"
-#include "base/list.h"
 #include "base/ring.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 #include <zip.h>
 

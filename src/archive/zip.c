@@ -2,11 +2,8 @@
 
 #include "archive/records.h"
 #include "base/hash.h"
-#include "base/limits.h"
-#include "base/list.h"
 #include "base/size.h"
 
-#include <string.h>
 #include <time.h>
 
 #define END_BYTES 22
@@ -211,22 +208,18 @@ static bool read_directory(WsZip *zip, const EndRecord *end, GError **error)
         return ws_fail(error, WS_ERROR_CORRUPT,
                        "part of the ZIP archive is missing: its central directory does not fit "
                        "in it; copy or build the wheel again");
-    if (end->directory_size > WS_MAX_DIRECTORY_BYTES)
-        return ws_fail(error, WS_ERROR_LIMIT, "the central directory has %s, and the limit is %s",
-                       ws_size_exact(end->directory_size).text,
-                       ws_size_brief(WS_MAX_DIRECTORY_BYTES).text);
+    if (!ws_require_size("the central directory", end->directory_size, WS_MAX_DIRECTORY_BYTES,
+                         error))
+        return false;
     guint64 start = end->position - end->directory_size;
     g_autofree guint8 *bytes = ws_content_dup(zip->content, start, end->directory_size, error);
     if (!bytes)
         return false;
-    for (WsCursor cursor = ws_cursor(bytes, end->directory_size); ws_cursor_left(&cursor) > 0;) {
-        if (zip->entries->len == WS_MAX_MEMBERS)
-            return ws_fail(error, WS_ERROR_LIMIT,
-                           "the archive has more than %s members, which is the limit",
-                           ws_count_text(WS_MAX_MEMBERS).text);
-        if (!read_entry(zip, &cursor, error))
+    for (WsCursor cursor = ws_cursor(bytes, end->directory_size); ws_cursor_left(&cursor) > 0;)
+        if (!ws_require_count("the archive", zip->entries->len + 1, WS_MAX_MEMBERS, "members",
+                              error) ||
+            !read_entry(zip, &cursor, error))
             return false;
-    }
     /* Something was put in front of the archive, and its offsets were not adjusted. */
     WS_EACH_IN_ARRAY (WsZipEntry, entry, zip->entries)
         entry->header_offset += start - end->directory_offset;

@@ -1,11 +1,9 @@
 #include "base/content.h"
 
 #include "base/cursor.h"
-#include "base/list.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 typedef struct {
@@ -72,15 +70,11 @@ WsContent *ws_content_from_stat(const char *path, const struct stat *status)
 WsContent *ws_content_open(const char *path, GError **error)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || access(path, R_OK) != 0) {
-        ws_set_errno_error(error, "cannot open it");
-        return NULL;
-    }
-    if (!S_ISREG(status.st_mode)) {
-        g_set_error(error, WS_ERROR, WS_ERROR_USAGE, "it is %s; name a file",
-                    S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
-        return NULL;
-    }
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        return ws_fail_errno_null(error, "cannot open it");
+    if (!S_ISREG(status.st_mode))
+        return ws_fail_null(error, WS_ERROR_USAGE, "it is %s; name a file",
+                            S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
     return ws_content_from_stat(path, &status);
 }
 

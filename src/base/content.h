@@ -4,7 +4,7 @@
  * Contents are reference counted, and any number of threads may read one. */
 #pragma once
 
-#include "base/error.h"
+#include "base/base.h"
 
 #include <sys/stat.h>
 

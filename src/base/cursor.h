@@ -2,8 +2,7 @@
  * reads a whole record and checks once. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/base.h"
 
 typedef struct {
     const guint8 *bytes;

@@ -1,10 +1,7 @@
 #include "base/digest.h"
 
-#include "base/limits.h"
-
 #include <libdeflate.h>
 #include <openssl/evp.h>
-#include <string.h>
 
 #define READ_BYTES (256 * WS_KIB)
 

@@ -22,6 +22,11 @@ GQuark ws_error_quark(void);
 #define ws_fail(error, code, ...) (g_set_error((error), WS_ERROR, (code), __VA_ARGS__), false)
 #define ws_fail_errno(error, ...) (ws_set_errno_error((error), __VA_ARGS__), false)
 #define ws_fail_within(error, name) (g_prefix_error((error), "%s: ", (name)), false)
+#define ws_fail_with(error, failure) (g_propagate_error((error), g_steal_pointer(failure)), false)
+
+/* The same for a function that returns a pointer. */
+#define ws_fail_null(error, code, ...) (g_set_error((error), WS_ERROR, (code), __VA_ARGS__), NULL)
+#define ws_fail_errno_null(error, ...) (ws_set_errno_error((error), __VA_ARGS__), NULL)
 
 /* The message is followed by the description of errno. */
 void ws_set_errno_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

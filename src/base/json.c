@@ -1,7 +1,5 @@
 #include "base/json.h"
 
-#include "base/list.h"
-
 json_t *ws_json_text(const char *text)
 {
     if (!text)

@@ -1,7 +1,8 @@
 /* Conveniences over jansson. */
 #pragma once
 
-#include <glib.h>
+#include "base/base.h"
+
 #include <jansson.h>
 
 /* WS_EACH_IN_JSON (item, array) { ... } visits an array, which may be NULL. */

@@ -1,9 +1,7 @@
-#include "base/list.h"
 
 #include "base/hash.h"
 
 #include <fnmatch.h>
-#include <string.h>
 
 GPtrArray *ws_strings_new(void)
 {

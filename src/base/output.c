@@ -1,6 +1,5 @@
 #include "base/output.h"
 
-#include "base/list.h"
 #include "base/tempfile.h"
 
 #include <errno.h>
@@ -75,8 +74,7 @@ WsOutput *ws_output_new(const char *path, GError **error)
     for (int attempt = 0; attempt < 2; attempt++)
         if (create_file(output))
             return g_steal_pointer(&output);
-    ws_set_errno_error(error, "cannot write to the folder %s", output->folder);
-    return NULL;
+    return ws_fail_errno_null(error, "cannot write to the folder %s", output->folder);
 }
 
 void ws_output_free(WsOutput *output)
@@ -114,8 +112,7 @@ WsContent *ws_output_content(const WsOutput *output, GError **error)
     int fd = fstat(output->fd, &status) == 0 ? fcntl(output->fd, F_DUPFD_CLOEXEC, 0) : -1;
     if (fd >= 0)
         return ws_content_take_fd(fd, (guint64)status.st_size);
-    ws_set_errno_error(error, "cannot read %s back", output->path);
-    return NULL;
+    return ws_fail_errno_null(error, "cannot read %s back", output->path);
 }
 
 static bool give_name(WsOutput *output, bool may_replace)

@@ -1,9 +1,5 @@
 #include "base/path.h"
 
-#include "base/list.h"
-
-#include <string.h>
-
 const char *ws_path_base(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -1,8 +1,7 @@
 /* Slash-separated paths as text. Nothing here touches the file system. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/base.h"
 
 /* Lends the part after the last slash. */
 const char *ws_path_base(const char *path);

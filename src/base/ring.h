@@ -3,8 +3,7 @@
  */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/base.h"
 
 typedef struct WsRing WsRing;
 

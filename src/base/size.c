@@ -1,9 +1,5 @@
 #include "base/size.h"
 
-#include "base/limits.h"
-
-#include <string.h>
-
 #define DIGITS "0123456789"
 
 static const struct {
@@ -82,4 +78,18 @@ WsSizeText ws_size_exact(guint64 bytes)
         g_snprintf(result.text, sizeof result.text, "%s bytes (%s)", ws_count_text(bytes).text,
                    ws_size_brief(bytes).text);
     return result;
+}
+
+bool ws_require_size(const char *subject, guint64 bytes, guint64 limit, GError **error)
+{
+    return bytes <= limit || ws_fail(error, WS_ERROR_LIMIT, "%s has %s, and the limit is %s",
+                                     subject, ws_size_exact(bytes).text, ws_size_brief(limit).text);
+}
+
+bool ws_require_count(const char *subject, guint64 count, guint64 limit, const char *things,
+                      GError **error)
+{
+    return count <= limit ||
+           ws_fail(error, WS_ERROR_LIMIT, "%s has more than %s %s, which is the limit", subject,
+                   ws_count_text(limit).text, things);
 }

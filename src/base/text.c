@@ -1,9 +1,6 @@
 #include "base/text.h"
 
-#include "base/list.h"
-
 #include <pthread.h>
-#include <string.h>
 
 /* The length of the printable character at `text`, or 0. */
 static gsize printable_length(const char *text)

@@ -1,8 +1,7 @@
 /* Strings that came from a wheel or from a keyboard. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/base.h"
 
 #define WS_BYTE_ORDER_MARK "\xef\xbb\xbf"
 

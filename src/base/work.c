@@ -1,10 +1,6 @@
 #include "base/work.h"
 
-#include "base/limits.h"
-#include "base/list.h"
-
 #include <sched.h>
-#include <string.h>
 
 /* Upper estimates, measured on torch wheels and on one with 200,000 members. */
 #define BASE_MEMORY (72 * WS_MIB)
@@ -68,10 +64,7 @@ bool ws_work_run(guint jobs, guint count, WsTaskFunc task, void *data, GError **
     drain(&queue);
     while (started > 0)
         pthread_join(helpers[--started], NULL);
-    if (!queue.failure)
-        return true;
-    g_propagate_error(error, queue.failure);
-    return false;
+    return !queue.failure || ws_fail_with(error, &queue.failure);
 }
 
 bool ws_work_fit_memory(WsWork *work, guint64 member_count, GError **error)

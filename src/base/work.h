@@ -2,7 +2,7 @@
  * Locks are pthread's throughout the project, because ThreadSanitizer cannot see GLib's. */
 #pragma once
 
-#include "base/error.h"
+#include "base/base.h"
 
 #include <pthread.h>
 

@@ -1,8 +1,7 @@
 /* The machines and C libraries that Linux wheels are built for. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/base.h"
 
 typedef enum {
     WS_LIBC_UNKNOWN, /* of a file: it works with either */

@@ -1,11 +1,8 @@
 #include "binary/binary.h"
 
 #include "base/hash.h"
-#include "base/list.h"
 #include "base/path.h"
 #include "binary/elf/elf.h"
-
-#include <string.h>
 
 WsBinary *ws_binary_new(void)
 {

@@ -1,10 +1,7 @@
 /* Picks the names of libraries and the paths out of a binary's string literals. */
-#include "base/list.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "binary/read.h"
-
-#include <string.h>
 
 #define MOST_LITERALS 8192 /* of each kind, with repeats */
 

@@ -1,15 +1,12 @@
 #include "binary/read.h"
 
 #include "base/cursor.h"
-#include "base/limits.h"
-#include "base/list.h"
 #include "base/size.h"
 #include "binary/elf/elf.h"
 #include "binary/gpu/code.h"
 #include "binary/gpu/vendor.h"
 
 #include <ar.h>
-#include <string.h>
 
 #define WINDOW_BYTES (256 * WS_KIB)
 #define BSD_LONG_NAME "#1/" /* and the length of the name, which comes before the file's bytes */
@@ -148,15 +145,12 @@ static bool count_object(WsContent *object, WsStaticLibrary *library, GError **e
 {
     g_autoptr(GError) failure = NULL;
     g_autoptr(WsBinary) binary = ws_binary_read(object, NULL, &failure);
-    if (binary) {
-        if (library->debug_bytes == 0)
-            library->arch = binary->arch;
-        if (library->arch == binary->arch)
-            library->debug_bytes += binary->debug_bytes;
-    } else if (failure->code == WS_ERROR_SYSTEM) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return false;
-    }
+    if (!binary)
+        return failure->code != WS_ERROR_SYSTEM || ws_fail_with(error, &failure);
+    if (library->debug_bytes == 0)
+        library->arch = binary->arch;
+    if (library->arch == binary->arch)
+        library->debug_bytes += binary->debug_bytes;
     return true;
 }
 
@@ -174,11 +168,10 @@ bool ws_static_library_read(WsContent *content, WsStaticLibrary *library, GError
         if (memcmp(header.ar_fmag, ARFMAG, sizeof header.ar_fmag) != 0 || name > size ||
             !ws_range_fits(at, size, ws_content_size(content)))
             break;
-        if (++objects > WS_MAX_ARCHIVED_OBJECTS)
-            return ws_fail(error, WS_ERROR_LIMIT, "it has more than %s objects, which is the limit",
-                           ws_count_text(WS_MAX_ARCHIVED_OBJECTS).text);
+
         g_autoptr(WsContent) object = ws_content_slice(content, at + name, size - name);
-        if (!count_object(object, library, error))
+        if (!ws_require_count("it", ++objects, WS_MAX_ARCHIVED_OBJECTS, "objects", error) ||
+            !count_object(object, library, error))
             return false;
         at += ws_round_up(size, 2);
     }

@@ -1,7 +1,6 @@
 #include "binary/relink.h"
 
 #include "base/hash.h"
-#include "base/list.h"
 #include "binary/elf/elf.h"
 #include "binary/read.h"
 

@@ -5,8 +5,6 @@
 #include "wheel/scheme.h"
 #include "wheel/version.h"
 
-#include <string.h>
-
 static char *lasting_folder(const WsWheel *wheel, const char *name)
 {
     const char *kind = ws_path_below(name, wheel->dist_info)        ? ".dist-info"

@@ -1,6 +1,5 @@
 #include "platform/minimum.h"
 
-#include "base/list.h"
 #include "platform/policy.h"
 #include "platform/target.h"
 

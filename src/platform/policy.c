@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <string.h>
-
 #define NEVER WS_LEVEL_NONE
 
 /* Lists are words with a space on both sides. */

@@ -1,9 +1,5 @@
 #include "platform/provider.h"
 
-#include "base/list.h"
-
-#include <string.h>
-
 static const struct {
     const char *project; /* NVIDIA's also come with a suffix, such as _cu12 */
     const char *extra;   /* of cuda-toolkit, which stands for them */

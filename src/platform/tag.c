@@ -1,9 +1,5 @@
 #include "platform/tag.h"
 
-#include "base/list.h"
-
-#include <string.h>
-
 static const struct {
     const char *prefix;
     guint level;

@@ -1,6 +1,5 @@
 #include "platform/target.h"
 
-#include "base/list.h"
 #include "base/path.h"
 
 bool ws_platform_runs(WsPlatform platform, const WsBinary *binary)

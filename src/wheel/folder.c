@@ -1,7 +1,5 @@
 #include "wheel/folder.h"
 
-#include "base/limits.h"
-#include "base/list.h"
 #include "base/path.h"
 
 #include <dirent.h>

@@ -1,11 +1,7 @@
 #include "wheel/headers.h"
 
-#include "base/limits.h"
-#include "base/list.h"
 #include "base/size.h"
 #include "base/text.h"
-
-#include <string.h>
 
 static void free_field(void *pointer)
 {

@@ -2,7 +2,7 @@
  * not edited is written back as it was. */
 #pragma once
 
-#include "base/error.h"
+#include "base/base.h"
 
 typedef struct {
     char *key;

@@ -1,10 +1,7 @@
 #include "wheel/name.h"
 
-#include "base/list.h"
 #include "base/text.h"
 #include "wheel/version.h"
-
-#include <string.h>
 
 #define SUFFIX ".whl"
 #define MOST_TRIPLES 4096
@@ -44,11 +41,10 @@ static const char *find_fault(const WsWheelName *name)
 
 static WsWheelName *fail_to_parse(const char *fault, GError **error)
 {
-    g_set_error(error, WS_ERROR, WS_ERROR_CORRUPT,
-                "this is not a wheel's name: %s; installers need "
-                "project-version[-build]-python-abi-platform.whl",
-                fault);
-    return NULL;
+    return ws_fail_null(error, WS_ERROR_CORRUPT,
+                        "this is not a wheel's name: %s; installers need "
+                        "project-version[-build]-python-abi-platform.whl",
+                        fault);
 }
 
 WsWheelName *ws_wheel_name_parse(const char *file_name, GError **error)

@@ -1,7 +1,7 @@
 /* A wheel's file name: project-version[-build]-python-abi-platform.whl. */
 #pragma once
 
-#include "base/error.h"
+#include "base/base.h"
 
 typedef enum {
     WS_TAG_PYTHON,

@@ -1,8 +1,6 @@
 #include "wheel/open.h"
 
 #include "archive/records.h"
-#include "base/limits.h"
-#include "base/list.h"
 #include "base/path.h"
 #include "base/size.h"
 #include "wheel/folder.h"
@@ -50,10 +48,7 @@ static bool read_info(const WsWheel *wheel, const char *name, guint64 limit, cha
     g_autoptr(GError) failure = NULL;
     *text = ws_wheel_read_text(wheel, member, limit, &failure);
     *size = member->size;
-    if (*text || failure->code == WS_ERROR_CORRUPT)
-        return true;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return false;
+    return *text || failure->code == WS_ERROR_CORRUPT || ws_fail_with(error, &failure);
 }
 
 static bool parse_headers(const WsWheel *wheel, const char *name, WsHeaders **headers,
@@ -72,10 +67,9 @@ static bool parse_headers(const WsWheel *wheel, const char *name, WsHeaders **he
     if (!text)
         return true;
     g_autofree char *member = g_strconcat(wheel->dist_info, "/", name, NULL);
-    if ((*headers)->fields->len > WS_MAX_HEADER_FIELDS)
-        return ws_fail(error, WS_ERROR_LIMIT, "%s has more than %s fields, which is the limit",
-                       member, ws_count_text(WS_MAX_HEADER_FIELDS).text);
-    return ws_headers_require_short_values(*headers, error) || ws_fail_within(error, member);
+    return ws_require_count(member, (*headers)->fields->len, WS_MAX_HEADER_FIELDS, "fields",
+                            error) &&
+           (ws_headers_require_short_values(*headers, error) || ws_fail_within(error, member));
 }
 
 static bool require_within_limits(const WsWheel *wheel, GError **error)
@@ -118,11 +112,10 @@ static void check_folder_entry(WsWheel *wheel, const WsZipEntry *entry)
 
 WsWheel *ws_wheel_open(const char *path, GError **error)
 {
-    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        g_set_error(error, WS_ERROR, WS_ERROR_USAGE,
-                    "it is a folder; name the wheels in it, or pack it with `wheelseal reseal`");
-        return NULL;
-    }
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return ws_fail_null(
+            error, WS_ERROR_USAGE,
+            "it is a folder; name the wheels in it, or pack it with `wheelseal reseal`");
     g_autoptr(WsContent) content = ws_content_open(path, error);
     g_autoptr(WsWheel) wheel = ws_wheel_new();
     wheel->file_name = g_strdup(ws_path_base(path));

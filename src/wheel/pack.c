@@ -2,7 +2,6 @@
 
 #include "archive/splice.h"
 #include "base/hash.h"
-#include "base/list.h"
 
 #define DEFAULT_LEVEL 6
 

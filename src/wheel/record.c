@@ -1,11 +1,7 @@
 #include "wheel/record.h"
 
 #include "base/hash.h"
-#include "base/limits.h"
-#include "base/list.h"
 #include "base/text.h"
-
-#include <string.h>
 
 #define FIELD_COUNT 3
 

@@ -1,10 +1,7 @@
 #include "wheel/requirement.h"
 
-#include "base/list.h"
 #include "base/text.h"
 #include "wheel/version.h"
-
-#include <string.h>
 
 #define DEEPEST_NESTING 32
 

@@ -1,8 +1,7 @@
 /* The values of Requires-Dist (PEP 508). */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/base.h"
 
 typedef struct {
     char *project;     /* normalised */

@@ -1,13 +1,10 @@
 #include "wheel/scan.h"
 
 #include "archive/inflate.h"
-#include "base/limits.h"
-#include "base/list.h"
 #include "base/path.h"
 #include "base/ring.h"
 #include "base/size.h"
 #include "base/tempfile.h"
-#include "binary/read.h"
 #include "wheel/scheme.h"
 
 #include <libdeflate.h>
@@ -87,10 +84,8 @@ static void consume(const guint8 *piece, gsize length, void *data)
 
 static bool finish_sums(Sink *sink, WsChecksums *sums, GError **error)
 {
-    if (sink->failure) {
-        g_propagate_error(error, g_steal_pointer(&sink->failure));
-        return false;
-    }
+    if (sink->failure)
+        return ws_fail_with(error, &sink->failure);
     sums->crc = sink->crc;
     ws_hasher_finish(sink->sha256, sums->sha256.bytes);
     if (sink->row_hasher) {

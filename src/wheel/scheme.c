@@ -1,10 +1,8 @@
 #include "wheel/scheme.h"
 
-#include "base/list.h"
 #include "base/path.h"
 
 #include <limits.h>
-#include <string.h>
 
 #define DATA_SUFFIX ".data/"
 

@@ -1,6 +1,5 @@
 #include "wheel/seal.h"
 
-#include "base/list.h"
 #include "wheel/open.h"
 
 static void set_times(WsWheel *wheel, WsDosTime fixed)

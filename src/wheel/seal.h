@@ -1,7 +1,6 @@
 /* The one writer. It always writes a new RECORD. */
 #pragma once
 
-#include "base/output.h"
 #include "wheel/pack.h"
 
 typedef struct {

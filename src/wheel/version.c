@@ -1,9 +1,6 @@
 #include "wheel/version.h"
 
-#include "base/list.h"
 #include "base/text.h"
-
-#include <string.h>
 
 enum {
     EPOCH = 1,

@@ -1,8 +1,7 @@
 /* Project names and versions (PEP 503, PEP 440). */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/base.h"
 
 bool ws_project_is_valid(const char *name);
 

@@ -2,11 +2,8 @@
 
 #include "archive/inflate.h"
 #include "base/hash.h"
-#include "base/list.h"
 #include "base/path.h"
 #include "base/size.h"
-
-#include <string.h>
 
 WsWheel *ws_wheel_new(void)
 {
@@ -118,11 +115,8 @@ void ws_wheel_rename(WsWheel *wheel, WsMember *member, const char *name)
 char *ws_wheel_read_text(const WsWheel *wheel, const WsMember *member, guint64 limit,
                          GError **error)
 {
-    if (member->size > limit) {
-        g_set_error(error, WS_ERROR, WS_ERROR_LIMIT, "%s has %s, and the limit is %s", member->name,
-                    ws_size_exact(member->size).text, ws_size_brief(limit).text);
+    if (!ws_require_size(member->name, member->size, limit, error))
         return NULL;
-    }
     if (member->content)
         return ws_content_dup(member->content, 0, member->size, error);
     g_autoptr(WsInflater) inflater = ws_inflater_for_entry(wheel->zip, member->entry, NULL, error);

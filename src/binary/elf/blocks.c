@@ -1,10 +1,5 @@
 #include "binary/elf/blocks.h"
 
-#include "base/cursor.h"
-#include "base/list.h"
-
-#include <string.h>
-
 #define LARGEST_ALIGNMENT 64
 #define MOST_PADDING_BYTES 15
 

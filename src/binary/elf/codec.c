@@ -2,12 +2,10 @@
  * descriptor, and its writer drops what no section covers. */
 #include "binary/elf/codec.h"
 
-#include "base/limits.h"
 #include "base/size.h"
 
 #include <libelf.h>
 #include <pthread.h>
-#include <string.h>
 
 /* clang-format off */
 #define HEADER_FIELDS(X) X(e_type) X(e_machine) X(e_version) X(e_entry) X(e_phoff) X(e_shoff) \
@@ -87,9 +85,8 @@ void *ws_elf_read_bytes(const WsContent *content, guint64 offset, guint64 size, 
 {
     if (size <= WS_MAX_ELF_TABLE_BYTES || size > ws_content_size(content))
         return ws_content_dup(content, offset, size, error);
-    g_set_error(error, WS_ERROR, WS_ERROR_LIMIT, "it has a table of %s, and the limit is %s",
-                ws_size_exact(size).text, ws_size_brief(WS_MAX_ELF_TABLE_BYTES).text);
-    return NULL;
+    return ws_fail_null(error, WS_ERROR_LIMIT, "it has a table of %s, and the limit is %s",
+                        ws_size_exact(size).text, ws_size_brief(WS_MAX_ELF_TABLE_BYTES).text);
 }
 
 GArray *ws_elf_read_records(const WsContent *content, WsElfFormat format, WsElfRecord record,

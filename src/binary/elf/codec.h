@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/content.h"
+#include "base/cursor.h"
 
 #include <elf.h>
 

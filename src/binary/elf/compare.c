@@ -1,12 +1,7 @@
 /* Are two ELF files one build? Tools that edit one move only the loader's tables. A second link
  * with another search path may also shift sections, so addresses are compared by what they point
  * at. */
-#include "base/cursor.h"
-#include "base/limits.h"
-#include "base/list.h"
 #include "binary/elf/elf.h"
-
-#include <string.h>
 
 #define STEP_BYTES (256 * WS_KIB)
 #define MOST_SHIFTS 128 /* a linked file has a few dozen mapped sections */

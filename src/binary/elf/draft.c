@@ -1,9 +1,5 @@
 #include "binary/elf/draft.h"
 
-#include "base/list.h"
-
-#include <string.h>
-
 WsContent *ws_elf_draft_content(const WsElfDraft *draft)
 {
     return ws_content_patch(draft->image->content, draft->patches, draft->size);

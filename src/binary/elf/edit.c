@@ -1,6 +1,4 @@
 /* Relinks an ELF file, with patches and an appended segment. */
-#include "base/cursor.h"
-#include "base/list.h"
 #include "binary/elf/draft.h"
 #include "binary/elf/elf.h"
 

@@ -1,13 +1,9 @@
 /* Interprets an ELF image as the facts that every format has. */
-#include "base/cursor.h"
-#include "base/limits.h"
-#include "base/list.h"
 #include "base/path.h"
 #include "base/size.h"
 #include "binary/elf/elf.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #define MACHINE_LOONGARCH 258 /* older <elf.h> lacks it */
 
@@ -305,10 +301,9 @@ static bool require_short(WsBinary *binary, const char *text, bool is_path, GErr
     guint64 limit = is_path ? WS_MAX_SEARCH_PATH_BYTES : WS_MAX_ELF_NAME_BYTES;
     guint64 length = text ? strlen(text) : 0;
     binary->weight += length;
-    if (length > limit)
-        return ws_fail(error, WS_ERROR_LIMIT, "%s has %s, and the limit is %s",
-                       is_path ? "its search path" : "the name of a library or version in it",
-                       ws_size_exact(length).text, ws_size_brief(limit).text);
+    if (!ws_require_size(is_path ? "its search path" : "the name of a library or version in it",
+                         length, limit, error))
+        return false;
     guint entries = 1;
     for (guint64 i = 0; is_path && i < length; i++)
         entries += text[i] == ':' || text[i] == '\n';

@@ -1,10 +1,5 @@
 /* Appends a LOAD segment for the tables that no longer fit where they are. */
-#include "base/cursor.h"
-#include "base/limits.h"
-#include "base/list.h"
 #include "binary/elf/blocks.h"
-
-#include <string.h>
 
 #define SPARE_DYNAMIC_ENTRIES 4
 #define NO_ADDRESS_SPACE "its address space has no room for a segment"

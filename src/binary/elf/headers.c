@@ -1,9 +1,5 @@
 /* The first half of reading an image: the headers and the dynamic section. */
-#include "base/cursor.h"
-#include "base/list.h"
 #include "binary/elf/image.h"
-
-#include <string.h>
 
 static bool read_header(WsElfImage *image, GError **error)
 {

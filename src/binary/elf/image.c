@@ -1,8 +1,5 @@
 #include "binary/elf/image.h"
 
-#include "base/cursor.h"
-#include "base/list.h"
-
 #define SYMBOLS_PER_READ 8192
 
 Elf64_Phdr *ws_elf_find_segment(const WsElfImage *image, guint32 type)

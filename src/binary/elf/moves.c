@@ -1,6 +1,4 @@
 /* Keeps everything that points at a block in step when the block moves. */
-#include "base/cursor.h"
-#include "base/list.h"
 #include "binary/elf/blocks.h"
 
 typedef struct {

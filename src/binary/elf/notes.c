@@ -1,10 +1,5 @@
 /* What a file's notes say. */
-#include "base/cursor.h"
-#include "base/limits.h"
-#include "base/list.h"
 #include "binary/elf/image.h"
-
-#include <string.h>
 
 #define X86_ISA_1_NEEDED 0xc0008002
 #define MOST_NOTE_BYTES (64 * WS_KIB) /* those that matter come first, and take a few dozen */

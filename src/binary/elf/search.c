@@ -1,10 +1,5 @@
 /* Finds functions and string literals in an ELF file. */
-#include "base/cursor.h"
-#include "base/limits.h"
-#include "base/list.h"
 #include "binary/elf/elf.h"
-
-#include <string.h>
 
 /* The names of a large C++ library run to 100 MB, so they are read a window at a time. */
 #define WINDOW_BYTES WS_MIB

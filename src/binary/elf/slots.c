@@ -1,8 +1,6 @@
 /* Finds room in the program header table for new entries. Where that table ends up decides whether
  * a file still runs under qemu and old kernels and survives strip, so it stays put if at all it
  * can. */
-#include "base/cursor.h"
-#include "base/list.h"
 #include "binary/elf/blocks.h"
 
 #define SMALLEST_PAGE_BYTES 4096

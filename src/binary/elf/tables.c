@@ -1,7 +1,4 @@
 /* The second half of reading an image: the tables that the dynamic section points at. */
-#include "base/cursor.h"
-#include "base/limits.h"
-#include "base/list.h"
 #include "base/size.h"
 #include "binary/elf/image.h"
 
@@ -124,12 +121,9 @@ static bool read_into(WsElfImage *image, WsElfTable which, WsElfRecord record, g
     WsExtent *table = &image->tables[which];
     if (table->size == 0)
         return true;
-    if (!set_size(table, count * ws_elf_record_size(image->format, record), error))
-        return false;
-    if (count > WS_MAX_ELF_SYMBOLS)
-        return ws_fail(error, WS_ERROR_LIMIT, "it has more than %s symbols, which is the limit",
-                       ws_count_text(WS_MAX_ELF_SYMBOLS).text);
-    return ws_elf_image_load(image, records, record, table->offset, count, error);
+    return set_size(table, count * ws_elf_record_size(image->format, record), error) &&
+           ws_require_count("it", count, WS_MAX_ELF_SYMBOLS, "symbols", error) &&
+           ws_elf_image_load(image, records, record, table->offset, count, error);
 }
 
 static bool read_relocations(const WsElfImage *image, gint64 address_tag, gint64 size_tag,

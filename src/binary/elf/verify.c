@@ -1,6 +1,4 @@
 /* The editor's last step: an independent reading of its result. */
-#include "base/cursor.h"
-#include "base/list.h"
 #include "binary/elf/draft.h"
 
 /* Ascending, congruent, and each on pages of its own. */

@@ -1,8 +1,5 @@
 /* Version needs name their library a second time, and glibc aborts if that name is not loaded. */
-#include "base/list.h"
 #include "binary/elf/draft.h"
-
-#include <string.h>
 
 static void append_half(GByteArray *bytes, const WsElfImage *image, guint16 value)
 {

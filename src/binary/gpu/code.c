@@ -1,9 +1,6 @@
 #include "binary/gpu/code.h"
 
 #include "base/cursor.h"
-#include "base/list.h"
-
-#include <string.h>
 
 #define FATBIN_MAGIC 0xba55ed50
 #define FATBIN_HEADER_BYTES 16

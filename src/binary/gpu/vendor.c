@@ -1,9 +1,5 @@
 #include "binary/gpu/vendor.h"
 
-#include "base/list.h"
-
-#include <string.h>
-
 #define LONGEST_SIGN_BYTES 64
 
 typedef enum {

@@ -1,9 +1,6 @@
 #include "binary/gpu/code.h"
 
-#include "base/list.h"
 #include "base/text.h"
-
-#include <string.h>
 
 static bool add_targets(GPtrArray *wanted, const char *item)
 {
@@ -33,10 +30,9 @@ GPtrArray *ws_gpu_parse_wanted(const char *text, GError **error)
             rejected = item;
     if (wanted->len > 0 && !rejected)
         return g_steal_pointer(&wanted);
-    g_set_error(error, WS_ERROR, WS_ERROR_USAGE,
-                "\"%s\" is not a GPU target; write it like 9.0, 9.0+PTX, sm_90a or gfx90a",
-                rejected ? rejected : text);
-    return NULL;
+    return ws_fail_null(error, WS_ERROR_USAGE,
+                        "\"%s\" is not a GPU target; write it like 9.0, 9.0+PTX, sm_90a or gfx90a",
+                        rejected ? rejected : text);
 }
 
 bool ws_gpu_target_satisfies(const char *found, const char *wanted)
