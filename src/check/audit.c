@@ -89,14 +89,14 @@ static bool gather_facts(WsAudit *audit, GError **error)
     return audit->maps != NULL;
 }
 
-WsAudit *ws_audit_run(const WsAuditInput *input, GError **error)
+WsAudit *ws_audit_run(const WsRule *const *rules, const WsAuditInput *input, GError **error)
 {
     g_autoptr(WsAudit) audit = g_new0(WsAudit, 1);
     audit->in = *input;
     audit->findings = ws_findings_new();
     if (!gather_facts(audit, error))
         return NULL;
-    for (const WsRule *const *rule = ws_rules; *rule; rule++) {
+    for (const WsRule *const *rule = rules; *rule; rule++) {
         audit->rule = *rule;
         if ((*rule)->run && applies(*rule, input))
             (*rule)->run(audit);

@@ -39,7 +39,8 @@ struct WsAudit {
     const WsRule *rule; /* that is running */
 };
 
-WsAudit *ws_audit_run(const WsAuditInput *input, GError **error);
+/* `rules` ends with NULL. */
+WsAudit *ws_audit_run(const WsRule *const *rules, const WsAuditInput *input, GError **error);
 void ws_audit_free(WsAudit *audit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsAudit, ws_audit_free)
 

@@ -173,7 +173,7 @@ WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsAuditMode mode, GError
         .releases = job->session->releases,
         .planned = job->result->plan->findings,
     };
-    WsAudit *audit = companions ? ws_audit_run(&input, error) : NULL;
+    WsAudit *audit = companions ? ws_audit_run(ws_rules, &input, error) : NULL;
     if (!audit)
         return NULL;
     g_ptr_array_unref(job->result->findings);

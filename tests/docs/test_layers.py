@@ -1,8 +1,12 @@
 """Holds the code to the order of layers that the manual gives."""
 
+import graphlib
+import json
 import re
+from collections import defaultdict
+from pathlib import Path
 
-from support.programs import ROOT
+from support.programs import BUILD, ROOT, run
 
 PAGE = (ROOT / "docs/architecture.md").read_text()
 LAYERS = re.findall(r"^\| `src/(\w+)`", PAGE, re.MULTILINE)
@@ -34,3 +38,25 @@ def test_only_the_binary_layer_knows_elf():
         if elf.search(comments_and_messages.sub("", path.read_text()))
     }
     assert folders == {"binary"}
+
+
+def list_symbols(option):
+    """Pairs of an object file of src/ and a global symbol that nm lists for it."""
+    commands = json.loads((BUILD / "compile_commands.json").read_text())
+    objects = [
+        Path(entry["directory"], re.search(r" -o (\S+)", entry["command"])[1])
+        for entry in commands
+        if Path(entry["file"]).resolve().is_relative_to(ROOT / "src")
+    ]
+    listing = run("nm", "--portability", "--print-file-name", "--extern-only", option, *objects)
+    return re.findall(r"\.dir/(src/\S+)\.o: (\S+)", listing.stdout)
+
+
+def test_no_files_call_each_other_in_a_circle():
+    owners = {symbol: file for file, symbol in list_symbols("--defined-only")}
+    uses = defaultdict(set)
+    for file, symbol in list_symbols("--undefined-only"):
+        if symbol in owners:
+            uses[file].add(owners[symbol])
+    assert "src/command/run.c" in uses["src/cli/main.c"]
+    graphlib.TopologicalSorter(uses).prepare()  # a CycleError names the files
