@@ -65,6 +65,6 @@ bool ws_command_diff(WsJob *job, GError **error)
     if (!after)
         return false;
     result->facts = ws_diff_facts(before, after);
-    result->differs = ws_diff_facts_differ(result->facts);
+    result->differs = json_array_size(ws_fact(result->facts, members)) > 0;
     return true;
 }

@@ -1,5 +1,6 @@
-/* What `wheelseal diff` tells of two wheels. A difference has one of three shapes (a value, a set
- * or items), and its key is added only if there is one. */
+/* What `wheelseal diff` tells of two wheels. Each side is put into an outline, whose fields are
+ * values (a string or null), sets (an array) or parts (an object from add_part()). A difference has
+ * one of those three shapes too, and its key is added only if there is one. */
 #include "base/hash.h"
 #include "base/list.h"
 #include "base/text.h"
@@ -12,57 +13,36 @@
 
 #include <string.h>
 
-/* A section or a GPU target. */
-typedef struct {
-    const char *name;
-    guint64 size;
-    WsSha256 sha256;
-} Part;
-
 typedef struct {
     const WsMember *before; /* NULL if it was added */
     const WsMember *after;  /* NULL if it was removed */
 } Match;
 
-static void diff_value(json_t *object, const char *key, const char *before, const char *after)
-{
-    if (g_strcmp0(before, after) != 0)
-        json_object_set_new(
-            object, key,
-            json_pack("{so? so?}", "old", ws_json_text(before), "new", ws_json_text(after)));
-}
-
-static json_t *subtract(const GPtrArray *these, const GPtrArray *those)
+static json_t *subtract(const json_t *these, const json_t *those)
 {
     g_autoptr(GHashTable) known = g_hash_table_new(ws_hash_text, g_str_equal);
-    WS_EACH (char, text, those)
-        g_hash_table_add(known, text);
+    WS_EACH_IN_JSON (text, those)
+        g_hash_table_add(known, (char *)json_string_value(text));
     json_t *rest = json_array();
-    WS_EACH (char, text, these)
-        if (g_hash_table_add(known, text))
-            json_array_append_new(rest, ws_json_text(text));
+    WS_EACH_IN_JSON (text, these)
+        if (g_hash_table_add(known, (char *)json_string_value(text)))
+            json_array_append(rest, text);
     return rest;
 }
 
 /* Order is no difference. */
-static void diff_set(json_t *object, const char *key, const GPtrArray *before,
-                     const GPtrArray *after)
+static json_t *diff_sets(const json_t *before, const json_t *after)
 {
     json_auto_t *added = subtract(after, before);
     json_auto_t *removed = subtract(before, after);
-    if (json_array_size(added) + json_array_size(removed) > 0)
-        json_object_set_new(object, key, json_pack("{sO sO}", "added", added, "removed", removed));
+    bool differs = json_array_size(added) + json_array_size(removed) > 0;
+    return differs ? json_pack("{sO sO}", "added", added, "removed", removed) : NULL;
 }
 
-/* A size is NULL on the side that lacks the item. */
-static json_t *make_item(const char *name, const guint64 *old_size, const guint64 *new_size)
+static json_t *make_item(const char *name, const char *change, guint64 old_size, guint64 new_size)
 {
-    return json_pack("{so ss so so}", "name", ws_json_text(name), "change",
-                     !old_size   ? "added"
-                     : !new_size ? "removed"
-                                 : "changed",
-                     "old_size", ws_json_count(old_size ? *old_size : 0), "new_size",
-                     ws_json_count(new_size ? *new_size : 0));
+    return json_pack("{so ss so so}", "name", ws_json_text(name), "change", change, "old_size",
+                     ws_json_count(old_size), "new_size", ws_json_count(new_size));
 }
 
 static guint64 size_change(const json_t *item)
@@ -72,6 +52,7 @@ static guint64 size_change(const json_t *item)
     return MAX(before, after) - MIN(before, after);
 }
 
+/* The greatest change of size comes first. */
 static int compare_items(const void *a_place, const void *b_place)
 {
     const json_t *a = *(const json_t *const *)a_place;
@@ -80,143 +61,123 @@ static int compare_items(const void *a_place, const void *b_place)
     return order ? order : WS_COMPARE(ws_fact_count(b, new_size), ws_fact_count(a, new_size));
 }
 
-/* Takes `items`, and returns them with the greatest change of size first. */
-static json_t *sort_items(json_t *items)
+static guint64 part_size(const json_t *part)
 {
-    json_t *sorted = ws_json_sorted(items, compare_items);
-    json_decref(items);
-    return sorted;
+    return part ? ws_fact_count(part, size) : 0;
 }
 
-/* Maps each name to a Part that stands for all the parts of that name. */
-static GHashTable *merge_parts(const GArray *parts)
+/* A part stands for all the sections, or GPU targets, of one name. Their digests are summed,
+ * because the order of a wheel's members is no difference. */
+static void add_part(json_t *parts, const char *name, guint64 size, WsSha256 sum)
 {
-    GHashTable *merged = g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, g_free);
-    WS_EACH_IN_ARRAY (const Part, part, parts) {
-        Part *whole = g_hash_table_lookup(merged, part->name);
-        if (!whole) {
-            g_hash_table_insert(merged, (char *)part->name, g_memdup2(part, sizeof *part));
-            continue;
-        }
-        /* A sum, because the order of a wheel's members is no difference. */
-        for (gsize i = 0; i < sizeof whole->sha256.bytes; i++)
-            whole->sha256.bytes[i] += part->sha256.bytes[i];
-        whole->size += part->size;
+    const json_t *known = json_object_get(parts, name);
+    for (gsize i = 0; known && i < sizeof sum.bytes; i++)
+        sum.bytes[i] += (guint8)ws_fact_text(known, sum)[i];
+    json_object_set_new_nocheck(
+        parts, name,
+        json_pack("{so so}", "size", ws_json_count(size + part_size(known)), "sum",
+                  json_stringn_nocheck((const char *)sum.bytes, sizeof sum.bytes)));
+}
+
+static json_t *diff_parts(json_t *before, json_t *after)
+{
+    json_auto_t *both = json_copy(after);
+    json_object_update_missing(both, before);
+    json_auto_t *items = json_array();
+    const char *name = NULL;
+    const json_t *part = NULL;
+    json_object_foreach (both, name, part) {
+        const json_t *was = json_object_get(before, name);
+        const json_t *is = json_object_get(after, name);
+        const char *change = !was ? "added" : !is ? "removed" : "changed";
+        if (!json_equal(was, is))
+            json_array_append_new(items, make_item(name, change, part_size(was), part_size(is)));
     }
-    return merged;
+    return ws_json_sorted(items, compare_items);
 }
 
-static void diff_parts(json_t *object, const char *key, const GArray *before, const GArray *after)
+/* Takes both. */
+static void diff_outlines(json_t *object, json_t *before, json_t *after)
 {
-    g_autoptr(GHashTable) old_parts = merge_parts(before);
-    g_autoptr(GHashTable) new_parts = merge_parts(after);
-    json_t *items = json_array();
-    for (guint side = 0; side < 2; side++) {
-        const GArray *parts = side == 0 ? after : before;
-        WS_EACH_IN_ARRAY (const Part, part, parts) {
-            const Part *was = g_hash_table_lookup(old_parts, part->name);
-            const Part *is = g_hash_table_lookup(new_parts, part->name);
-            bool is_same = was && is
-                               ? was->size == is->size && ws_sha256_equal(&was->sha256, &is->sha256)
-                               : was == is;
-            if (!is_same)
-                json_array_append_new(
-                    items, make_item(part->name, was ? &was->size : NULL, is ? &is->size : NULL));
-            g_hash_table_remove(old_parts, part->name);
-            g_hash_table_remove(new_parts, part->name);
-        }
+    const char *key = NULL;
+    json_t *was = NULL;
+    json_object_foreach (before, key, was) {
+        json_t *is = json_object_get(after, key);
+        if (!json_equal(was, is))
+            json_object_set_new(object, key,
+                                json_is_array(was) ? diff_sets(was, is)
+                                : json_is_object(was)
+                                    ? diff_parts(was, is)
+                                    : json_pack("{sO sO}", "old", was, "new", is));
     }
-    json_auto_t *sorted = sort_items(items);
-    if (json_array_size(sorted) > 0)
-        json_object_set(object, key, sorted);
+    json_decref(before);
+    json_decref(after);
 }
 
-/* The "GLIBC_" of "GLIBC_2.17". */
-static gsize family_length(const char *version)
-{
-    return strcspn(version, "0123456789");
-}
-
-/* Lends the newest version of each family that is asked of the system. */
-static GPtrArray *newest_versions(const GPtrArray *binaries)
+/* The newest version of each family, such as "GLIBC_", that is asked of the system. */
+static json_t *newest_versions(const GPtrArray *binaries)
 {
     g_autoptr(GHashTable) newest = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     WS_EACH (const WsBinary, binary, binaries) {
         WS_EACH_IN_ARRAY (const WsVersionNeed, need, binary->version_needs) {
             if (ws_policy_library_level(WS_LIBC_GLIBC, need->file) == WS_LEVEL_NONE)
                 continue;
-            gsize length = family_length(need->version);
+            gsize length = strcspn(need->version, "0123456789");
             g_autofree char *family = g_strndup(need->version, length);
             const char *known = g_hash_table_lookup(newest, family);
             if (!known || ws_text_compare_versions(need->version + length, known + length) > 0)
                 g_hash_table_insert(newest, g_steal_pointer(&family), (char *)need->version);
         }
     }
-    GPtrArray *versions = g_ptr_array_new();
+    g_autoptr(GPtrArray) versions = g_ptr_array_new();
     g_autoptr(GList) values = g_hash_table_get_values(newest);
     for (const GList *value = values; value; value = value->next)
         g_ptr_array_add(versions, value->data);
     ws_strings_sort(versions);
-    return versions;
+    return ws_json_texts(versions);
 }
 
-static void diff_symbol_versions(json_t *object, const GPtrArray *before, const GPtrArray *after)
+static json_t *gpu_targets(const GPtrArray *binaries)
 {
-    g_autoptr(GPtrArray) old_versions = newest_versions(before);
-    g_autoptr(GPtrArray) new_versions = newest_versions(after);
-    diff_set(object, WS_KEY(symbol_versions), old_versions, new_versions);
-}
-
-static GArray *list_gpu_targets(const GPtrArray *binaries)
-{
-    GArray *parts = ws_array_new(sizeof(Part), NULL);
-    WS_EACH (const WsBinary, binary, binaries) {
-        WS_EACH_IN_ARRAY (const WsGpuTarget, target, binary->gpu_targets) {
-            Part part = {target->name, target->bytes, target->sha256};
-            g_array_append_val(parts, part);
-        }
-    }
+    json_t *parts = json_object();
+    WS_EACH (const WsBinary, binary, binaries)
+        WS_EACH_IN_ARRAY (const WsGpuTarget, target, binary->gpu_targets)
+            add_part(parts, target->name, target->bytes, target->sha256);
     return parts;
 }
 
-static void diff_gpu_targets(json_t *object, const GPtrArray *before, const GPtrArray *after)
+static json_t *outline_binary(WsBinary *binary)
 {
-    g_autoptr(GArray) old_targets = list_gpu_targets(before);
-    g_autoptr(GArray) new_targets = list_gpu_targets(after);
-    diff_parts(object, WS_KEY(gpu_targets), old_targets, new_targets);
+    g_autoptr(GPtrArray) binaries = g_ptr_array_new();
+    g_ptr_array_add(binaries, binary);
+    json_t *sections = json_object();
+    WS_EACH_IN_ARRAY (const WsSection, section, binary->sections)
+        add_part(sections, section->name, section->size, section->sha256);
+    return json_pack("{so? so so? so? so so so}", WS_KEY(soname), ws_json_text(binary->soname),
+                     WS_KEY(needs), ws_json_texts(binary->needed), WS_KEY(rpath),
+                     ws_json_text(binary->rpath), WS_KEY(runpath), ws_json_text(binary->runpath),
+                     WS_KEY(symbol_versions), newest_versions(binaries), WS_KEY(sections), sections,
+                     WS_KEY(gpu_targets), gpu_targets(binaries));
 }
 
-static GArray *list_sections(const WsBinary *binary)
+static json_t *outline_wheel(const WsWheel *wheel)
 {
-    GArray *parts = ws_array_new(sizeof(Part), NULL);
-    WS_EACH_IN_ARRAY (const WsSection, section, binary->sections) {
-        Part part = {section->name, section->size, section->sha256};
-        g_array_append_val(parts, part);
-    }
-    return parts;
-}
-
-static GPtrArray *list_of_one(const WsBinary *binary)
-{
-    GPtrArray *list = g_ptr_array_new();
-    g_ptr_array_add(list, (WsBinary *)binary);
-    return list;
-}
-
-static void diff_binaries(json_t *item, const WsBinary *before, const WsBinary *after)
-{
-    g_autoptr(GPtrArray) old_list = list_of_one(before);
-    g_autoptr(GPtrArray) new_list = list_of_one(after);
-    g_autoptr(GArray) old_sections = list_sections(before);
-    g_autoptr(GArray) new_sections = list_sections(after);
-    diff_value(item, WS_KEY(soname), before->soname, after->soname);
-    diff_set(item, WS_KEY(needs), before->needed, after->needed);
-    diff_value(item, WS_KEY(rpath), before->rpath, after->rpath);
-    diff_value(item, WS_KEY(runpath), before->runpath, after->runpath);
-    diff_symbol_versions(item, old_list, new_list);
-    json_object_set_new(item, WS_KEY(sections), json_array());
-    diff_parts(item, WS_KEY(sections), old_sections, new_sections);
-    diff_gpu_targets(item, old_list, new_list);
+    g_autoptr(GPtrArray) tags = ws_wheel_name_triples(wheel->name);
+    g_autoptr(GPtrArray) requirements = ws_headers_get_all(wheel->metadata, "Requires-Dist");
+    g_autoptr(GPtrArray) binaries = g_ptr_array_new();
+    WsPlatform platform = ws_wheel_platform(wheel);
+    WS_EACH (const WsMember, member, wheel->members)
+        if (ws_platform_runs(platform, member->binary))
+            g_ptr_array_add(binaries, member->binary);
+    g_autoptr(GArray) minimums = ws_wheel_minimums(wheel, platform, true);
+    char *best = binaries->len ? ws_platform_format(ws_platform_best(platform, minimums)) : NULL;
+    return json_pack(
+        "{so so so so? so so? so so}", WS_KEY(project), ws_json_text(wheel->name->project),
+        WS_KEY(version), ws_json_text(wheel->name->version), WS_KEY(tags), ws_json_texts(tags),
+        WS_KEY(earned_tag), ws_json_take_text(best), WS_KEY(symbol_versions),
+        newest_versions(binaries), WS_KEY(requires_python),
+        ws_json_text(ws_headers_get(wheel->metadata, "Requires-Python")), WS_KEY(requirements),
+        ws_json_texts(requirements), WS_KEY(gpu_targets), gpu_targets(binaries));
 }
 
 typedef char *(*KeyFunc)(const WsWheel *wheel, const char *member_name);
@@ -276,71 +237,28 @@ static const char *name_mode(const WsMember *member)
 static json_t *compare_members(const WsMember *before, const WsMember *after)
 {
     if (!before)
-        return make_item(after->name, NULL, &after->size);
+        return make_item(after->name, "added", 0, after->size);
     if (!after)
-        return make_item(before->name, &before->size, NULL);
+        return make_item(before->name, "removed", before->size, 0);
     bool has_same_bytes = ws_sha256_equal(&before->sums.sha256, &after->sums.sha256);
     bool has_same_mode = g_str_equal(name_mode(before), name_mode(after));
     bool has_same_name = g_str_equal(before->name, after->name);
     if (has_same_bytes && has_same_mode && has_same_name)
         return NULL;
-    json_t *item = make_item(after->name, &before->size, &after->size);
-    if (has_same_bytes && has_same_mode)
-        json_object_set_new(item, "change", json_string("renamed"));
+    const char *change = has_same_bytes && has_same_mode ? "renamed" : "changed";
+    json_t *item = make_item(after->name, change, before->size, after->size);
     if (!has_same_name)
         json_object_set_new(item, WS_KEY(old_name), ws_json_text(before->name));
-    diff_value(item, WS_KEY(mode), name_mode(before), name_mode(after));
-    if (!has_same_bytes && before->binary && after->binary)
-        diff_binaries(item, before->binary, after->binary);
-    return item;
-}
-
-/* What is compared of a wheel as a whole. */
-typedef struct {
-    GPtrArray *tags;
-    GPtrArray *requirements;
-    GPtrArray *binaries; /* WsBinary: those for its platform */
-    char *best_tag;      /* NULL if it has no such binary */
-} Outline;
-
-static Outline outline(const WsWheel *wheel)
-{
-    Outline whole = {ws_wheel_name_triples(wheel->name),
-                     ws_headers_get_all(wheel->metadata, "Requires-Dist"), g_ptr_array_new()};
-    WsPlatform platform = ws_wheel_platform(wheel);
-    WS_EACH (const WsMember, member, wheel->members)
-        if (ws_platform_runs(platform, member->binary))
-            g_ptr_array_add(whole.binaries, member->binary);
-    if (whole.binaries->len > 0) {
-        g_autoptr(GArray) minimums = ws_wheel_minimums(wheel, platform, true);
-        whole.best_tag = ws_platform_format(ws_platform_best(platform, minimums));
+    if (!has_same_mode)
+        json_object_set_new(
+            item, WS_KEY(mode),
+            json_pack("{ss ss}", "old", name_mode(before), "new", name_mode(after)));
+    if (!has_same_bytes && before->binary && after->binary) {
+        diff_outlines(item, outline_binary(before->binary), outline_binary(after->binary));
+        if (!ws_fact_or_null(item, sections))
+            json_object_set_new(item, WS_KEY(sections), json_array());
     }
-    return whole;
-}
-
-static void clear_outline(Outline *whole)
-{
-    g_ptr_array_unref(whole->tags);
-    g_ptr_array_unref(whole->requirements);
-    g_ptr_array_unref(whole->binaries);
-    g_free(whole->best_tag);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outline, clear_outline)
-
-static void compare_outlines(json_t *facts, const WsWheel *before, const WsWheel *after)
-{
-    g_auto(Outline) was = outline(before);
-    g_auto(Outline) is = outline(after);
-    diff_value(facts, WS_KEY(project), before->name->project, after->name->project);
-    diff_value(facts, WS_KEY(version), before->name->version, after->name->version);
-    diff_set(facts, WS_KEY(tags), was.tags, is.tags);
-    diff_value(facts, WS_KEY(earned_tag), was.best_tag, is.best_tag);
-    diff_symbol_versions(facts, was.binaries, is.binaries);
-    diff_value(facts, WS_KEY(requires_python), ws_headers_get(before->metadata, "Requires-Python"),
-               ws_headers_get(after->metadata, "Requires-Python"));
-    diff_set(facts, WS_KEY(requirements), was.requirements, is.requirements);
-    diff_gpu_targets(facts, was.binaries, is.binaries);
+    return item;
 }
 
 static json_t *pair_sizes(guint64 before, guint64 after)
@@ -354,18 +272,13 @@ json_t *ws_diff_facts(const WsWheel *before, const WsWheel *after)
         "{so so}", "size",
         pair_sizes(ws_content_size(before->zip->content), ws_content_size(after->zip->content)),
         "unpacked_size", pair_sizes(ws_wheel_unpacked_size(before), ws_wheel_unpacked_size(after)));
-    compare_outlines(facts, before, after);
+    diff_outlines(facts, outline_wheel(before), outline_wheel(after));
 
     g_autoptr(GArray) matches = match_members(before, after);
-    json_t *members = json_array();
+    json_auto_t *members = json_array();
     WS_EACH_IN_ARRAY (const Match, match, matches)
         json_array_append_new(members, compare_members(match->before, match->after));
     json_object_set_new(facts, "unchanged", ws_json_count(matches->len - json_array_size(members)));
-    json_object_set_new(facts, "members", sort_items(members));
+    json_object_set_new(facts, "members", ws_json_sorted(members, compare_items));
     return facts;
-}
-
-bool ws_diff_facts_differ(const json_t *facts)
-{
-    return json_array_size(ws_fact(facts, members)) > 0;
 }

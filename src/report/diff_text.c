@@ -67,8 +67,9 @@ static GPtrArray *list_changes(const json_t *change)
     return lines;
 }
 
-static void write_requirements(WsPrinter *printer, const json_t *change, guint column)
+static void write_requirements(WsPrinter *printer, const json_t *change)
 {
+    ws_print(printer, WS_COLOR_CYAN, "Requirements");
     g_autoptr(GPtrArray) lines = list_changes(change);
     guint shown = ws_printer_limit(printer, lines->len, MOST_REQUIREMENTS);
     for (guint i = 0; i < shown; i++) {
@@ -76,10 +77,10 @@ static void write_requirements(WsPrinter *printer, const json_t *change, guint c
         WsColor color = *line == '+'   ? WS_COLOR_GREEN
                         : *line == '-' ? WS_COLOR_RED
                                        : WS_COLOR_PLAIN;
-        ws_print_tab(printer, column);
+        ws_print_tab(printer, VALUE_COLUMN);
         ws_print_line(printer, color, "%s", line);
     }
-    ws_print_rest(printer, column, lines->len, shown);
+    ws_print_rest(printer, VALUE_COLUMN, lines->len, shown);
 }
 
 typedef struct {
@@ -138,11 +139,9 @@ static char *phrase_change(const WsPrinter *printer, const json_t *change)
         const char *sign = is_added ? "+" : "-";
         guint shown = ws_printer_limit(printer, json_array_size(values), MOST_VALUES);
         for (guint i = 0; i < shown; i++)
-            g_ptr_array_add(words,
-                            g_strconcat(sign, json_string_value(json_array_get(values, i)), NULL));
+            ws_strings_add(words, "%s%s", sign, json_string_value(json_array_get(values, i)));
         if (shown < json_array_size(values))
-            g_ptr_array_add(words,
-                            g_strdup_printf("(%s%zu more)", sign, json_array_size(values) - shown));
+            ws_strings_add(words, "(%s%zu more)", sign, json_array_size(values) - shown);
     }
     return ws_strings_join(words, " ");
 }
@@ -155,13 +154,10 @@ static void write_parts(WsPrinter *printer, const json_t *parts, guint most)
         bool is_resized = is_change(part, "changed") &&
                           ws_fact_count(part, old_size) != ws_fact_count(part, new_size);
         WsSizeText growth = item_growth(part);
-        g_ptr_array_add(phrases,
-                        g_strdup_printf("%s %s", ws_fact_text(part, name),
-                                        is_resized ? growth.text : ws_fact_text(part, change)));
+        ws_strings_add(phrases, "%s %s", ws_fact_text(part, name),
+                       is_resized ? growth.text : ws_fact_text(part, change));
     }
-    g_autofree char *list =
-        ws_strings_summarize(phrases, ws_printer_limit(printer, phrases->len, most));
-    ws_print_wrap_list(printer, list);
+    ws_print_list(printer, phrases, ws_printer_limit(printer, phrases->len, most));
 }
 
 static void write_label(WsPrinter *printer, const char *label)
@@ -197,10 +193,8 @@ static void write_outline(WsPrinter *printer, const json_t *facts)
         write_label(printer, "GPU targets");
         write_parts(printer, ws_fact_or_null(facts, gpu_targets), MOST_TARGETS);
     }
-    if (ws_fact_or_null(facts, requirements)) {
-        ws_print(printer, WS_COLOR_CYAN, "Requirements");
-        write_requirements(printer, ws_fact_or_null(facts, requirements), VALUE_COLUMN);
-    }
+    if (ws_fact_or_null(facts, requirements))
+        write_requirements(printer, ws_fact(facts, requirements));
 }
 
 static void write_inside(WsPrinter *printer, const json_t *member)
@@ -239,31 +233,21 @@ static void write_member(WsPrinter *printer, const json_t *member)
     write_inside(printer, member);
 }
 
-/* Maps each change in how a file is linked to the files that have it, and lists the changes in
- * `order`. */
-static GHashTable *group_link_changes(const WsPrinter *printer, const json_t *members,
-                                      GPtrArray *order)
+static void write_link_changes(WsPrinter *printer, const json_t *members)
 {
-    GHashTable *groups = ws_index_new();
+    g_autoptr(GPtrArray) order = ws_strings_new();
+    g_autoptr(GHashTable) groups = ws_index_new(); /* each change, to the files that have it */
     for (gsize i = 0; i < G_N_ELEMENTS(link_aspects); i++) {
         WS_EACH_IN_JSON (member, members) {
             const json_t *change = json_object_get(member, link_aspects[i].key);
             if (!change)
                 continue;
             g_autofree char *phrase = phrase_change(printer, change);
-            g_autofree char *line = g_strdup_printf("%s %s", link_aspects[i].label, phrase);
-            if (!g_hash_table_contains(groups, line))
-                g_ptr_array_add(order, g_strdup(line));
-            ws_index_add(groups, line, (char *)ws_fact_text(member, name));
+            g_ptr_array_add(order, g_strdup_printf("%s %s", link_aspects[i].label, phrase));
+            ws_index_add(groups, order->pdata[order->len - 1], (char *)ws_fact_text(member, name));
         }
     }
-    return groups;
-}
-
-static void write_link_changes(WsPrinter *printer, const json_t *members)
-{
-    g_autoptr(GPtrArray) order = ws_strings_new();
-    g_autoptr(GHashTable) groups = group_link_changes(printer, members, order);
+    ws_strings_remove_repeats(order);
     guint shown = ws_printer_limit(printer, order->len, MOST_LINK_CHANGES);
     if (shown > 0)
         ws_print_heading(printer, "Linking");

@@ -1,5 +1,4 @@
-/* The "facts" object of docs/json.md, which `show` and `diff` make and every format is drawn from.
- */
+/* The "facts" object of docs/json.md, which `show` and `diff` make for every format. */
 #pragma once
 
 #include "base/json.h"
@@ -14,9 +13,6 @@ void ws_write_show(WsPrinter *printer, const json_t *facts);
 json_t *ws_diff_facts(const WsWheel *before, const WsWheel *after);
 void ws_write_diff(WsPrinter *printer, const json_t *facts);
 
-/* Do their members differ in name, bytes or mode? */
-bool ws_diff_facts_differ(const json_t *facts);
-
 /* The keys that are read back. A misspelt one does not compile, and a required one that is absent
  * fails an assertion. One that may be absent is written through WS_KEY() too. */
 typedef struct {
@@ -24,7 +20,7 @@ typedef struct {
         gpu_targets, headroom, how, kind, library, linkage, loaded_by, mapped_span, member, members,
         mode, name, needed, needs, new, new_size, old, old_name, old_size, openmp, platform_tags,
         project, reason, removed, requirements, requires_python, rpath, runpath, sections, size,
-        soname, source, symbol_versions, tag, tags, unchanged, unpacked_size, version;
+        soname, source, sum, symbol_versions, tag, tags, unchanged, unpacked_size, version;
 } WsFactKeys;
 
 #define WS_KEY(key) (&#key[0 * offsetof(WsFactKeys, key)])

@@ -1,9 +1,9 @@
-#include "report/findings.h"
-
+/* Findings as a compiler would print them, or as GitHub annotations. */
 #include "base/hash.h"
 #include "base/list.h"
 #include "base/path.h"
 #include "base/size.h"
+#include "report/text.h"
 
 #define INDENT 4
 #define MOST_GROUPS 5 /* of one rule */
@@ -90,12 +90,17 @@ static void write_group(WsPrinter *printer, const GPtrArray *group)
     ws_print_rest(printer, INDENT, group->len - 1, shown);
 }
 
-/* What follows the `shown` groups of a run. */
-static void write_ending(WsPrinter *printer, const Run *run, guint shown)
+static void write_run(WsPrinter *printer, const Run *run, bool is_labelled)
 {
-    guint left_out = 0;
-    WS_EACH (const GPtrArray, group, run->groups)
-        left_out += group_index < shown ? 0 : group->len;
+    guint shown = ws_printer_limit(printer, run->groups->len, MOST_GROUPS);
+    guint left_out = run->count;
+    for (guint i = 0; i < shown; i++) {
+        const GPtrArray *group = run->groups->pdata[i];
+        if (is_labelled)
+            write_label(printer, run->first);
+        write_group(printer, group);
+        left_out -= group->len;
+    }
     if (left_out > 0) {
         ws_print_tab(printer, INDENT);
         ws_print_line(printer, WS_COLOR_FAINT, "and %s more of this rule (-v lists all)",
@@ -106,42 +111,26 @@ static void write_ending(WsPrinter *printer, const Run *run, guint shown)
     ws_print_wrap(printer, run->first->rule->remedy);
 }
 
-void ws_write_findings(WsPrinter *printer, const WsResult *result)
+static void write_run_briefly(WsPrinter *printer, const Run *run)
 {
-    g_autoptr(GArray) runs = find_runs(printer, result);
-    WS_EACH_IN_ARRAY (const Run, run, runs) {
-        guint shown = ws_printer_limit(printer, run->groups->len, MOST_GROUPS);
-        for (guint i = 0; i < shown; i++) {
-            write_label(printer, run->first);
-            write_group(printer, run->groups->pdata[i]);
-        }
-        write_ending(printer, run, shown);
-    }
+    write_label(printer, run->first);
+    write_fact(printer, run->first);
+    if (run->count > 1)
+        ws_print(printer, WS_COLOR_FAINT, " (and %s more)", ws_count_text(run->count - 1).text);
+    ws_print_end_line(printer);
 }
 
-void ws_write_findings_briefly(WsPrinter *printer, const WsResult *result)
+/* A printer without colour, which writes into a string of its own. */
+static WsPrinter start_draft(const WsPrinter *printer)
 {
-    g_autoptr(GArray) runs = find_runs(printer, result);
-    WS_EACH_IN_ARRAY (const Run, run, runs) {
-        write_label(printer, run->first);
-        write_fact(printer, run->first);
-        if (run->count > 1)
-            ws_print(printer, WS_COLOR_FAINT, " (and %s more)", ws_count_text(run->count - 1).text);
-        ws_print_end_line(printer);
-    }
+    return (WsPrinter){g_string_new(NULL), {.verbose = printer->style.verbose}};
 }
 
-/* Has a printer without colour write into a string of its own. */
-static WsPrinter start_draft(const WsPrinter *printer, GString *draft)
+/* Ends a draft, whose lines become one. No `file` is given, as the repository has no member. */
+static void annotate(WsPrinter *printer, WsSeverity severity, const char *title,
+                     const WsPrinter *drafting)
 {
-    WsPrinter drafting = ws_printer_start(draft, &printer->style);
-    drafting.style.has_color = false;
-    return drafting;
-}
-
-/* Turns the lines of a draft into one. No `file` is given, as a member is not in the repository. */
-static void annotate(WsPrinter *printer, WsSeverity severity, const char *title, GString *draft)
-{
+    g_autoptr(GString) draft = drafting->out;
     static const char *const commands[] = {"notice", "warning", "error"};
     g_string_truncate(draft, draft->len - 1);
     g_string_replace(draft, "%", "%25", 0);
@@ -151,27 +140,28 @@ static void annotate(WsPrinter *printer, WsSeverity severity, const char *title,
     *printer = ws_printer_start(printer->out, &printer->style);
 }
 
-void ws_annotate_findings(WsPrinter *printer, const WsResult *result)
+void ws_write_findings(WsPrinter *printer, const WsResult *result)
 {
     g_autoptr(GArray) runs = find_runs(printer, result);
-    /* One for each run, since GitHub shows only ten of a severity. */
     WS_EACH_IN_ARRAY (const Run, run, runs) {
-        g_autoptr(GString) draft = g_string_new(NULL);
-        WsPrinter drafting = start_draft(printer, draft);
-        ws_print(&drafting, WS_COLOR_PLAIN, "%s: ", ws_path_base(result->path));
-        guint shown = ws_printer_limit(printer, run->groups->len, MOST_GROUPS);
-        for (guint i = 0; i < shown; i++)
-            write_group(&drafting, run->groups->pdata[i]);
-        write_ending(&drafting, run, shown);
-        annotate(printer, run->first->severity, run->first->rule->id, draft);
+        if (g_str_equal(printer->style.format, "github")) {
+            /* One for each run, since GitHub shows only ten of a severity. */
+            WsPrinter drafting = start_draft(printer);
+            ws_print(&drafting, WS_COLOR_PLAIN, "%s: ", ws_path_base(result->path));
+            write_run(&drafting, run, false);
+            annotate(printer, run->first->severity, run->first->rule->id, &drafting);
+        } else if (result->facts && !printer->style.verbose) {
+            write_run_briefly(printer, run);
+        } else {
+            write_run(printer, run, true);
+        }
     }
 }
 
 void ws_annotate_error(WsPrinter *printer, const WsResult *result)
 {
-    g_autoptr(GString) draft = g_string_new(NULL);
-    WsPrinter drafting = start_draft(printer, draft);
+    WsPrinter drafting = start_draft(printer);
     ws_print_line(&drafting, WS_COLOR_PLAIN, "%s: %s", result->path, result->error->message);
     const WsRule *refusal = ws_rule_of_refusal(result->error);
-    annotate(printer, WS_SEVERITY_ERROR, refusal ? refusal->id : "wheelseal", draft);
+    annotate(printer, WS_SEVERITY_ERROR, refusal ? refusal->id : "wheelseal", &drafting);
 }

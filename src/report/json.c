@@ -42,12 +42,11 @@ static json_t *describe_result(WsCommand command, const WsResult *result)
         json_object_set_new(wheel, "actions", describe_actions(result->plan));
     json_t *findings = json_array();
     const WsRule *refusal = ws_rule_of_refusal(result->error);
-    g_autoptr(GPtrArray) refusals = ws_findings_new();
+    g_autoptr(GPtrArray) no_details = ws_strings_new();
     if (result->error && refusal)
-        ws_findings_add(refusals, refusal, NULL, g_strdup(result->error->message))->severity =
-            WS_SEVERITY_ERROR;
-    WS_EACH (const WsFinding, finding, refusals)
-        json_array_append_new(findings, describe_finding(finding));
+        json_array_append_new(findings,
+                              describe_finding(&(WsFinding){refusal, WS_SEVERITY_ERROR, NULL,
+                                                            result->error->message, no_details}));
     WS_EACH (const WsFinding, finding, result->findings)
         json_array_append_new(findings, describe_finding(finding));
     json_object_set_new(wheel, "findings", findings);
@@ -84,9 +83,9 @@ json_t *ws_json_of_rules(const WsRule *rule)
     return json_pack("{si so}", "schema", SCHEMA, "rules", rules);
 }
 
-void ws_json_append(GString *out, const json_t *document, size_t flags)
+void ws_json_append(GString *out, const json_t *document, size_t jansson_flags)
 {
-    char *text = json_dumps(document, flags | JSON_ENSURE_ASCII);
+    char *text = json_dumps(document, jansson_flags | JSON_ENSURE_ASCII);
     /* Outside a string none of these can occur, and inside one the escape means the same. */
     for (const char *place = text; *place; place++) {
         if (*place == '<' || *place == '\x7f' || (place[0] == '#' && place[1] == '#'))

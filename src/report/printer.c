@@ -1,5 +1,6 @@
 #include "report/printer.h"
 
+#include "base/list.h"
 #include "base/size.h"
 #include "base/text.h"
 
@@ -85,8 +86,9 @@ void ws_print_wrap(WsPrinter *printer, const char *text)
     wrap(printer, text, "");
 }
 
-void ws_print_wrap_list(WsPrinter *printer, const char *text)
+void ws_print_list(WsPrinter *printer, const GPtrArray *strings, guint most)
 {
+    g_autofree char *text = ws_strings_summarize(strings, most);
     wrap(printer, text, ",");
 }
 

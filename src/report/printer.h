@@ -37,8 +37,8 @@ void ws_print_tab(WsPrinter *printer, guint column);
 /* Writes prose and ends the line. Further lines are indented to the present column. */
 void ws_print_wrap(WsPrinter *printer, const char *text);
 
-/* The same, but lines break only after a comma. */
-void ws_print_wrap_list(WsPrinter *printer, const char *text);
+/* The same for the first `most` of a list, whose lines break only after a comma. */
+void ws_print_list(WsPrinter *printer, const GPtrArray *strings, guint most);
 
 /* How many items of a list to show: `most`, or all under -v or if only one would be cut. */
 guint ws_printer_limit(const WsPrinter *printer, gsize count, guint most);

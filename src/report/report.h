@@ -14,8 +14,7 @@ typedef struct {
 } WsReportStyle;
 
 /* Appends what can be said as soon as one wheel is done: all of it in text and github, and nothing
- * in json and html. result->error is left to the caller, who has stderr, except as an annotation.
- */
+ * in json and html. result->error is left to the caller's stderr, except as an annotation. */
 void ws_report_result(GString *out, const WsReportStyle *style, const WsResult *result);
 
 /* Appends the rest, given every WsResult: the closing summary, or the whole document. */

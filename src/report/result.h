@@ -36,7 +36,7 @@ typedef struct {
     bool has_unexamined_binaries; /* it is not a wheel for Linux */
     WsPlan *plan;
     json_t *facts; /* an object from `show` or `diff`; else NULL */
-    bool differs;
+    bool differs;  /* in a member's name, bytes or mode */
 } WsResult;
 
 WsResult *ws_result_new(const char *path);

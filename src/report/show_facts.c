@@ -28,52 +28,33 @@ static json_t *describe_sections(const WsBinary *facts)
     return sections;
 }
 
-static const char *name_source(const WsTree *tree, const WsDependency *dependency)
-{
-    switch (dependency->kind) {
-    case WS_DEPENDENCY_FOUND:
-        return dependency->target->wheel == tree->wheel ? "wheel" : "companion";
-    case WS_DEPENDENCY_SYSTEM:
-        return "system";
-    case WS_DEPENDENCY_EXCLUDED:
-        return "excluded";
-    case WS_DEPENDENCY_PROVIDED:
-        return "requirement";
-    case WS_DEPENDENCY_HOST:
-        return "driver";
-    default:
-        return "missing";
-    }
-}
+static const char *const source_names[] = {
+    [WS_DEPENDENCY_FOUND] = "companion",   [WS_DEPENDENCY_SYSTEM] = "system",
+    [WS_DEPENDENCY_EXCLUDED] = "excluded", [WS_DEPENDENCY_PROVIDED] = "requirement",
+    [WS_DEPENDENCY_HOST] = "driver",       [WS_DEPENDENCY_MISSING] = "missing",
+    [WS_DEPENDENCY_DROPPED] = "missing",   [WS_DEPENDENCY_ABSENT] = "missing",
+};
 
-static json_t *describe_how(const WsDependency *dependency)
+static json_t *describe_dependency(const WsTree *tree, const WsDependency *dependency)
 {
-    /* A project is spelled as on PyPI. */
-    return dependency->kind == WS_DEPENDENCY_PROVIDED
-               ? ws_json_take_text(g_strdelimit(g_strdup(dependency->how), "_", '-'))
-               : ws_json_text(dependency->how);
-}
-
-static json_t *describe_dependencies(const WsTree *tree, const WsMapEntry *entry)
-{
-    json_t *items = json_array();
-    WS_EACH_IN_ARRAY (const WsDependency, dependency, entry->dependencies) {
-        json_t *item = json_pack("{so sb ss}", "name", ws_json_text(dependency->name), "dlopen",
-                                 dependency->is_dlopen, "source", name_source(tree, dependency));
-        if (dependency->target)
-            json_object_set_new(item, WS_KEY(member),
-                                ws_json_text(ws_object_label(dependency->target)));
-        json_object_set_new(item, WS_KEY(how), describe_how(dependency));
-        if (dependency->kind == WS_DEPENDENCY_MISSING)
-            json_object_set_new(item, "tried", ws_json_texts(dependency->tried));
-        json_array_append_new(items, item);
-    }
-    return items;
+    const WsObject *target = dependency->target;
+    bool is_own = dependency->kind == WS_DEPENDENCY_FOUND && target->wheel == tree->wheel;
+    char *how = g_strdup(dependency->how);
+    if (dependency->kind == WS_DEPENDENCY_PROVIDED)
+        g_strdelimit(how, "_", '-'); /* a project is spelled as on PyPI */
+    json_t *tried =
+        dependency->kind == WS_DEPENDENCY_MISSING ? ws_json_texts(dependency->tried) : NULL;
+    return json_pack("{so sb ss so* so* so*}", "name", ws_json_text(dependency->name), "dlopen",
+                     dependency->is_dlopen, "source",
+                     is_own ? "wheel" : source_names[dependency->kind], WS_KEY(member),
+                     ws_json_text(target ? ws_object_label(target) : NULL), WS_KEY(how),
+                     ws_json_take_text(how), "tried", tried);
 }
 
 static void describe_loading(json_t *binary, const WsTree *tree, const WsMapEntry *entry)
 {
-    json_object_set_new(binary, WS_KEY(needs), describe_dependencies(tree, entry));
+    WS_EACH_IN_ARRAY (const WsDependency, dependency, entry->dependencies)
+        json_array_append_new(ws_fact(binary, needs), describe_dependency(tree, dependency));
     if (!entry->parent || entry->parent->object->wheel != tree->wheel)
         return;
     json_object_set_new(binary, WS_KEY(loaded_by),
@@ -85,21 +66,16 @@ static void describe_loading(json_t *binary, const WsTree *tree, const WsMapEntr
 
 static json_t *describe_binary(const char *name, const WsBinary *facts)
 {
-    guint64 span = MIN(facts->mapped_span, G_MAXINT64);
+    json_int_t span = (json_int_t)MIN(facts->mapped_span, G_MAXINT64);
     const char *kind = ws_binary_is_extension(facts, name) ? "extension"
                        : facts->kind == WS_BINARY_PROGRAM  ? "program"
                                                            : "library";
-    json_t *binary = json_pack("{so ss}", "member", ws_json_text(name), "kind", kind);
-    json_object_set_new(binary, WS_KEY(soname), ws_json_text(facts->soname));
-    json_object_set_new(binary, WS_KEY(rpath), ws_json_text(facts->rpath));
-    json_object_set_new(binary, WS_KEY(runpath), ws_json_text(facts->runpath));
-    json_object_set_new(binary, "mapped_span", ws_json_count(span));
-    json_object_set_new(binary, "headroom",
-                        json_integer((json_int_t)WS_REACH_BYTES - (json_int_t)span));
-    json_object_set_new(binary, WS_KEY(needs), json_array());
-    json_object_set_new(binary, WS_KEY(sections), describe_sections(facts));
-    json_object_set_new(binary, WS_KEY(gpu_targets), describe_gpu_targets(facts->gpu_targets));
-    return binary;
+    return json_pack("{so ss so* so* so* sI sI s[] so so}", "member", ws_json_text(name), "kind",
+                     kind, WS_KEY(soname), ws_json_text(facts->soname), WS_KEY(rpath),
+                     ws_json_text(facts->rpath), WS_KEY(runpath), ws_json_text(facts->runpath),
+                     "mapped_span", span, "headroom", (json_int_t)WS_REACH_BYTES - span,
+                     WS_KEY(needs), WS_KEY(sections), describe_sections(facts), WS_KEY(gpu_targets),
+                     describe_gpu_targets(facts->gpu_targets));
 }
 
 static void add_link_map(json_t *binaries, GHashTable *described, const WsTree *tree,
@@ -214,9 +190,9 @@ static void add_linkage(json_t *found, WsVendor vendor, const WsMember *member)
                                            "evidence", ws_json_texts(evidence)));
 }
 
-static int rank_concern(const json_t *use)
+static int rank_concern(const void *place)
 {
-    const char *linkage = ws_fact_text(use, linkage);
+    const char *linkage = ws_fact_text(*(const json_t *const *)place, linkage);
     if (g_str_equal(linkage, "static") || g_str_equal(linkage, "both"))
         return 0;
     return g_str_equal(linkage, "unknown") ? 1 : 2;
@@ -224,7 +200,7 @@ static int rank_concern(const json_t *use)
 
 static int compare_concerns(const void *a, const void *b)
 {
-    return rank_concern(*(const json_t *const *)a) - rank_concern(*(const json_t *const *)b);
+    return rank_concern(a) - rank_concern(b);
 }
 
 /* A static copy comes first, so that no cut list hides it. */
@@ -243,11 +219,10 @@ static json_t *describe_minimum_tags(const WsAudit *audit, const GArray *all)
     WS_EACH_IN_ARRAY (const WsMinimum, minimum, all) {
         WsPlatform platform = audit->platform;
         platform.level = minimum->level;
-        json_array_append_new(
-            minimums,
-            json_pack("{so so so}", "member", ws_json_text(minimum->member->name), "tag",
-                      ws_json_take_text(ws_platform_format(ws_platform_round_up(platform))),
-                      "reason", ws_json_text(minimum->reason)));
+        g_autofree char *tag = ws_platform_format(ws_platform_round_up(platform));
+        json_array_append_new(minimums,
+                              json_pack("{so ss so}", "member", ws_json_text(minimum->member->name),
+                                        "tag", tag, "reason", ws_json_text(minimum->reason)));
     }
     return minimums;
 }
@@ -263,14 +238,6 @@ static json_t *describe_members(const WsWheel *wheel)
     return members;
 }
 
-static json_t *describe_gpu_totals(const WsAudit *audit)
-{
-    g_autoptr(GArray) totals = ws_gpu_targets_new();
-    WS_EACH_NATIVE (member, audit)
-        ws_gpu_targets_add(totals, member->binary->gpu_targets);
-    return describe_gpu_targets(totals);
-}
-
 json_t *ws_show_facts(const WsAudit *audit, const WsWheel *repaired)
 {
     g_autoptr(GArray) minimums =
@@ -278,6 +245,12 @@ json_t *ws_show_facts(const WsAudit *audit, const WsWheel *repaired)
     const WsWheel *wheel = audit->in.wheel;
     g_autoptr(GPtrArray) requirements = ws_headers_get_all(wheel->metadata, "Requires-Dist");
     json_t *binaries = describe_binaries(audit);
+    g_autofree char *best = json_array_size(binaries) > 0
+                                ? ws_platform_format(ws_platform_best(audit->platform, minimums))
+                                : NULL;
+    g_autoptr(GArray) targets = ws_gpu_targets_new();
+    WS_EACH_NATIVE (member, audit)
+        ws_gpu_targets_add(targets, member->binary->gpu_targets);
     json_t *facts = json_object();
     json_object_set_new(facts, WS_KEY(project), ws_json_text(wheel->name->project));
     json_object_set_new(facts, WS_KEY(version), ws_json_text(wheel->name->version));
@@ -285,15 +258,12 @@ json_t *ws_show_facts(const WsAudit *audit, const WsWheel *repaired)
     json_object_set_new(facts, "unpacked_size", ws_json_count(ws_wheel_unpacked_size(wheel)));
     json_object_set_new(facts, WS_KEY(requirements), ws_json_texts(requirements));
     json_object_set_new(facts, "platform_tags", ws_json_texts(wheel->name->tags[WS_TAG_PLATFORM]));
-    if (json_array_size(binaries) > 0) {
-        WsPlatform best = ws_platform_best(audit->platform, minimums);
-        json_object_set_new(facts, WS_KEY(earned_tag), ws_json_take_text(ws_platform_format(best)));
-    }
+    json_object_set_new(facts, WS_KEY(earned_tag), ws_json_text(best));
     json_object_set_new(facts, "floors", describe_minimum_tags(audit, minimums));
     json_object_set_new(facts, "cuda_linkage", describe_cuda_linkage(audit));
     json_object_set_new(facts, "openmp", find_runtimes(audit, openmps, ws_library_openmp_runtime));
     json_object_set_new(facts, "blas", find_runtimes(audit, blases, exported_blas));
-    json_object_set_new(facts, WS_KEY(gpu_targets), describe_gpu_totals(audit));
+    json_object_set_new(facts, WS_KEY(gpu_targets), describe_gpu_targets(targets));
     json_object_set_new(facts, "binaries", binaries);
     json_object_set_new(facts, "members", describe_members(wheel));
     return facts;

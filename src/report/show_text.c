@@ -31,8 +31,9 @@ static const struct {
 
 typedef struct {
     WsPrinter *printer;
-    GHashTable *children; /* a member's name to an array of the binaries that it is first to load */
-    GString *branches;    /* what is drawn in front of the present line's own branch */
+    const json_t
+        *children;     /* a member's name to an array of the binaries that it is first to load */
+    GString *branches; /* what is drawn in front of the present line's own branch */
     guint lines_left;
 } Tree;
 
@@ -41,13 +42,16 @@ static bool is_from(const json_t *dependency, const char *source)
     return g_str_equal(ws_fact_text(dependency, source), source);
 }
 
-static bool has_missing_dependency(const json_t *binaries)
+static GPtrArray *list_dependencies(const json_t *binaries, const char *source)
 {
+    GPtrArray *names = ws_strings_new();
     WS_EACH_IN_JSON (binary, binaries)
         WS_EACH_IN_JSON (dependency, ws_fact(binary, needs))
-            if (is_from(dependency, "missing"))
-                return true;
-    return false;
+            if (is_from(dependency, source))
+                g_ptr_array_add(names, g_strdup(ws_fact_text(dependency, name)));
+    ws_strings_remove_repeats(names);
+    ws_strings_sort(names);
+    return names;
 }
 
 static void write_dependency(WsPrinter *printer, const json_t *dependency, const char *branches)
@@ -81,7 +85,7 @@ static void write_binary(Tree *tree, const json_t *binary, const char *branch, c
     ws_print_tab(printer, REASON_COLUMN);
     ws_print_line(printer, WS_COLOR_FAINT, "%s", how ? how : ws_fact_text(binary, kind));
 
-    const json_t *children = g_hash_table_lookup(tree->children, member);
+    const json_t *children = json_object_get(tree->children, member);
     gsize length = tree->branches->len;
     g_string_append(tree->branches, below);
     g_autofree char *stem = g_strconcat(tree->branches->str, children ? "│  " : "   ", NULL);
@@ -96,41 +100,12 @@ static void write_binary(Tree *tree, const json_t *binary, const char *branch, c
 
 static void write_external(WsPrinter *printer, const json_t *binaries, gsize kind)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(ws_hash_text, g_str_equal);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    WS_EACH_IN_JSON (binary, binaries) {
-        WS_EACH_IN_JSON (dependency, ws_fact(binary, needs)) {
-            char *name = (char *)ws_fact_text(dependency, name);
-            if (is_from(dependency, outside[kind].source) && g_hash_table_add(seen, name))
-                g_ptr_array_add(names, name);
-        }
-    }
+    g_autoptr(GPtrArray) names = list_dependencies(binaries, outside[kind].source);
     if (names->len == 0)
         return;
-    ws_strings_sort(names);
-    g_autofree char *list =
-        ws_strings_summarize(names, ws_printer_limit(printer, names->len, MOST_NAMES));
     ws_print(printer, outside[kind].color, "  %s:", outside[kind].phrase);
     ws_print_tab(printer, NAMES_COLUMN);
-    ws_print_wrap_list(printer, list);
-}
-
-static void release(void *array)
-{
-    json_decref(array);
-}
-
-static GHashTable *find_children(const json_t *binaries)
-{
-    GHashTable *children = g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, release);
-    WS_EACH_IN_JSON (binary, binaries) {
-        const char *parent = ws_fact_text_or_null(binary, loaded_by);
-        if (parent && !g_hash_table_contains(children, parent))
-            g_hash_table_insert(children, (char *)parent, json_array());
-        if (parent)
-            json_array_append(g_hash_table_lookup(children, parent), binary);
-    }
-    return children;
+    ws_print_list(printer, names, ws_printer_limit(printer, names->len, MOST_NAMES));
 }
 
 static void write_library_tree(WsPrinter *printer, const json_t *binaries)
@@ -138,7 +113,14 @@ static void write_library_tree(WsPrinter *printer, const json_t *binaries)
     gsize count = json_array_size(binaries);
     if (count == 0)
         return;
-    g_autoptr(GHashTable) children = find_children(binaries);
+    json_auto_t *children = json_object();
+    WS_EACH_IN_JSON (binary, binaries) {
+        const char *parent = ws_fact_text_or_null(binary, loaded_by);
+        if (parent && !json_object_get(children, parent))
+            json_object_set_new(children, parent, json_array());
+        if (parent)
+            json_array_append(json_object_get(children, parent), binary);
+    }
     g_autoptr(GString) branches = g_string_new("  ");
     guint shown = ws_printer_limit(printer, count, MOST_LINES);
     Tree tree = {printer, children, branches, shown};
@@ -147,7 +129,7 @@ static void write_library_tree(WsPrinter *printer, const json_t *binaries)
     for (gboolean is_bare = 0; is_bare < 2; is_bare++)
         WS_EACH_IN_JSON (binary, binaries)
             if (!ws_fact_or_null(binary, loaded_by) &&
-                is_bare != g_hash_table_contains(children, ws_fact_text(binary, member)))
+                is_bare == !json_object_get(children, ws_fact_text(binary, member)))
                 write_binary(&tree, binary, "", "");
     ws_print_rest(printer, 2, count, shown);
     for (gsize kind = 0; kind < G_N_ELEMENTS(outside); kind++)
@@ -177,11 +159,11 @@ static void write_tag(WsPrinter *printer, const json_t *facts)
     g_autofree char *claimed = ws_json_join(ws_fact(facts, platform_tags), ", ");
     write_label(printer, "Tag", true);
     if (best) {
+        g_autoptr(GPtrArray) missing = list_dependencies(ws_fact(facts, binaries), "missing");
         ws_print(printer, WS_COLOR_PLAIN, "best ");
         ws_print(printer, WS_COLOR_BOLD, "%s", best);
         ws_print(printer, WS_COLOR_PLAIN, "%s; ",
-                 has_missing_dependency(ws_fact(facts, binaries)) ? " once no dependency is missing"
-                                                                  : "");
+                 missing->len ? " once no dependency is missing" : "");
     }
     ws_print_line(printer, WS_COLOR_PLAIN, "tagged %s", claimed);
     WS_EACH_IN_JSON (minimum, ws_fact(facts, floors)) {
@@ -323,9 +305,8 @@ static void write_gpu_targets(WsPrinter *printer, const json_t *targets)
     write_bars(printer, "GPU targets", large, MOST_GPU_TARGETS);
     if (others->len == 0)
         return;
-    g_autofree char *list = ws_strings_summarize(others, MOST_GPU_TARGETS);
     ws_print(printer, WS_COLOR_FAINT, "%11s ", "also");
-    ws_print_wrap_list(printer, list);
+    ws_print_list(printer, others, MOST_GPU_TARGETS);
 }
 
 static int compare_sizes(const void *a, const void *b)

@@ -1,23 +1,15 @@
 #include "report/text.h"
 
+#include "base/hash.h"
 #include "base/list.h"
 #include "base/size.h"
 #include "base/text.h"
 #include "report/facts.h"
-#include "report/findings.h"
 
 #include <string.h>
 
 #define MOST_ACTIONS 40   /* of one kind */
 #define WIDEST_MEMBER 56u /* a longer name does not widen its column */
-
-static guint count_kind(const GPtrArray *actions, const char *kind)
-{
-    guint count = 0;
-    WS_EACH (const WsOperation, action, actions)
-        count += g_str_equal(action->verb, kind);
-    return count;
-}
 
 static void write_action(WsPrinter *printer, const WsOperation *action, guint member_column,
                          guint rest_column)
@@ -37,23 +29,23 @@ static void write_action(WsPrinter *printer, const WsOperation *action, guint me
 static void write_actions(WsPrinter *printer, const GPtrArray *actions)
 {
     g_autoptr(GPtrArray) kinds = ws_strings_new();
+    g_autoptr(GHashTable) by_kind = ws_index_new();
     guint kind_width = 0;
     guint member_width = 0;
-    WS_EACH (const WsOperation, action, actions) {
+    WS_EACH (WsOperation, action, actions) {
         ws_strings_add_once(kinds, action->verb);
+        ws_index_add(by_kind, action->verb, action);
         kind_width = MAX(kind_width, (guint)strlen(action->verb));
         guint width = ws_action_member(action) ? (guint)strlen(ws_action_member(action)) : 0;
         member_width = MAX(member_width, MIN(width, WIDEST_MEMBER));
     }
     guint member_column = 2 + kind_width + 2;
     WS_EACH (const char, kind, kinds) {
-        guint count = count_kind(actions, kind);
-        guint shown = ws_printer_limit(printer, count, MOST_ACTIONS);
-        guint seen = 0;
-        WS_EACH (const WsOperation, action, actions)
-            if (g_str_equal(action->verb, kind) && seen++ < shown)
-                write_action(printer, action, member_column, member_column + member_width + 2);
-        ws_print_rest(printer, member_column, count, shown);
+        const GPtrArray *alike = g_hash_table_lookup(by_kind, kind);
+        guint shown = ws_printer_limit(printer, alike->len, MOST_ACTIONS);
+        for (guint i = 0; i < shown; i++)
+            write_action(printer, alike->pdata[i], member_column, member_column + member_width + 2);
+        ws_print_rest(printer, member_column, alike->len, shown);
     }
 }
 
@@ -124,12 +116,7 @@ void ws_write_result(WsPrinter *printer, const WsResult *result)
         write_opening(printer, result);
     else if (!annotates && ws_result_count(result, WS_SEVERITY_ERROR) > 0)
         ws_print_line(printer, WS_COLOR_BOLD, "%s", result->path);
-    if (annotates)
-        ws_annotate_findings(printer, result);
-    else if (result->facts && !printer->style.verbose)
-        ws_write_findings_briefly(printer, result);
-    else
-        ws_write_findings(printer, result);
+    ws_write_findings(printer, result);
     if (is_full && result->has_unexamined_binaries)
         ws_print_line(printer, WS_COLOR_FAINT,
                       "no Linux platform tag: its binaries were not examined");
