@@ -21,7 +21,8 @@ GQuark ws_error_quark(void);
  * compiler and the analyser see the `false`. */
 #define ws_fail(error, code, ...) (g_set_error((error), WS_ERROR, (code), __VA_ARGS__), false)
 #define ws_fail_errno(error, ...) (ws_set_errno_error((error), __VA_ARGS__), false)
-#define ws_fail_within(error, name) (g_prefix_error((error), "%s: ", (name)), false)
+#define ws_fail_prefix(error, ...) (g_prefix_error((error), __VA_ARGS__), false)
+#define ws_fail_within(error, name) ws_fail_prefix(error, "%s: ", (name))
 #define ws_fail_with(error, failure) (g_propagate_error((error), g_steal_pointer(failure)), false)
 
 /* The same for a function that returns a pointer. */

@@ -1,11 +1,9 @@
 #include "change/execute.h"
 
 #include "base/hash.h"
-#include "base/list.h"
 #include "base/path.h"
 #include "base/size.h"
 #include "base/tempfile.h"
-#include "binary/read.h"
 #include "change/sbom.h"
 #include "change/strip.h"
 #include "wheel/open.h"

@@ -1,16 +1,11 @@
-#include "change/files.h"
-
-#include "base/limits.h"
-#include "base/list.h"
+/* Plans --remove, and then --add. */
 #include "base/path.h"
 #include "base/text.h"
-#include "binary/read.h"
+#include "change/planners.h"
 #include "change/sbom.h"
 #include "wheel/folder.h"
 #include "wheel/scheme.h"
 #include "wheel/version.h"
-
-#include <string.h>
 
 #define LARGEST_LAUNCHER_BYTES (32 * WS_KIB)
 

@@ -1,9 +1,6 @@
-#include "change/identity.h"
-
-#include "base/list.h"
+/* Plans a wheel's name, version and tags, which stand in several places and change together. */
+#include "change/planners.h"
 #include "wheel/version.h"
-
-#include <string.h>
 
 static GPtrArray *sorted_set(const GPtrArray *strings)
 {
@@ -31,16 +28,10 @@ static GPtrArray *change_tags(const GPtrArray *tags, const char *change)
     return sorted_set(result);
 }
 
-static const char *asked_change(const WsNameOptions *options, WsTagKind kind)
-{
-    const char *const changes[] = {options->python_tag, options->abi_tag, options->platform_tag};
-    return changes[kind];
-}
-
 static bool alters_tags(const WsWheelName *name, const WsNameOptions *options, WsTagKind kind)
 {
     g_autoptr(GPtrArray) before = sorted_set(name->tags[kind]);
-    g_autoptr(GPtrArray) after = change_tags(before, asked_change(options, kind));
+    g_autoptr(GPtrArray) after = change_tags(before, options->tags[kind]);
     return !ws_strings_equal(before, after);
 }
 
@@ -64,7 +55,7 @@ static bool edit_tags(WsWheelName *name, const WsNameOptions *options, WsTagKind
     if (!alters_tags(name, options, kind) && !options->normalize_name)
         return true;
     g_autoptr(GPtrArray) old_tags = name->tags[kind];
-    name->tags[kind] = change_tags(old_tags, asked_change(options, kind));
+    name->tags[kind] = change_tags(old_tags, options->tags[kind]);
     g_autofree char *before = ws_strings_join(old_tags, ".");
     g_autofree char *after = ws_strings_join(name->tags[kind], ".");
     if (!*after)

@@ -1,8 +1,7 @@
 /* What the user asks of the planners. command/settings/options.c says what each field means. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "wheel/name.h"
 
 typedef struct {
     GPtrArray *add;
@@ -10,9 +9,7 @@ typedef struct {
 } WsFileOptions;
 
 typedef struct {
-    char *python_tag;
-    char *abi_tag;
-    char *platform_tag;
+    char *tags[WS_TAG_KINDS];
     char *build;
     char *set_version;
     char *local_version;

@@ -1,35 +1,13 @@
 #include "change/package.h"
 
-#include "base/list.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/work.h"
 
-#include <string.h>
-
 #define DPKG_LISTS "/var/lib/dpkg/info"
 
-/* The databases of dpkg and apk are text, so they can be read for a root of any distribution. */
-struct WsPackages {
-    const WsSysroot *root;
-    GHashTable *texts; /* by path in the root */
-};
-
-WsPackages *ws_packages_new(const WsSysroot *root)
-{
-    WsPackages *packages = g_new(WsPackages, 1);
-    *packages = (WsPackages){root, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
-    return packages;
-}
-
-void ws_packages_free(WsPackages *packages)
-{
-    if (packages)
-        g_hash_table_unref(packages->texts);
-    g_free(packages);
-}
-
-/* Lends a file's text with a newline in front, so that every line has one. */
+/* The databases of dpkg and apk are text, so they can be read for a root of any distribution. This
+ * lends a file's text with a newline in front, so that every line has one. */
 static const char *read_text(WsPackages *packages, const char *path)
 {
     char *known = g_hash_table_lookup(packages->texts, path);
@@ -52,18 +30,18 @@ static char *read_field(const char *text, const char *key)
     return line ? g_strndup(line + strlen(key), strcspn(line + strlen(key), "\n")) : NULL;
 }
 
-static WsPackage make_package(WsPackages *packages, const char *type, const char *name,
-                              const char *version)
+static json_t *make_package(WsPackages *packages, const char *type, const char *name,
+                            const char *version)
 {
     if (!name || !version)
-        return (WsPackage){0};
+        return NULL;
     g_autofree char *id = read_field(read_text(packages, "/etc/os-release"), "\nID=");
     g_autofree char *vendor = id ? g_shell_unquote(id, NULL) : NULL;
     g_autofree char *safe_name = g_uri_escape_string(name, NULL, false);
     g_autofree char *safe_version = g_uri_escape_string(version, ":", false);
-    return (WsPackage){g_strdup(version),
-                       g_strdup_printf("pkg:%s/%s/%s@%s", type, vendor ? vendor : "unknown",
-                                       safe_name, safe_version)};
+    g_autofree char *url = g_strdup_printf("pkg:%s/%s/%s@%s", type, vendor ? vendor : "unknown",
+                                           safe_name, safe_version);
+    return json_pack("{ss ss}", "version", version, "purl", url);
 }
 
 /* A package from before /usr was merged lists /lib/x for what is now /usr/lib/x. */
@@ -74,7 +52,7 @@ static bool lists_file(const char *list, const char *path)
            (g_str_has_prefix(path, "/usr/") && lists_file(list, path + strlen("/usr")));
 }
 
-static WsPackage ask_dpkg(WsPackages *packages, const char *path)
+static json_t *ask_dpkg(WsPackages *packages, const char *path)
 {
     g_autofree char *folder = ws_sysroot_path(packages->root, DPKG_LISTS);
     /* Nearly every library is in a package of this first kind, which are few and small. */
@@ -91,10 +69,10 @@ static WsPackage ask_dpkg(WsPackages *packages, const char *path)
             read_field(strstr(read_text(packages, "/var/lib/dpkg/status"), heading), "\nVersion: ");
         return make_package(packages, "deb", name, version);
     }
-    return (WsPackage){0};
+    return NULL;
 }
 
-static WsPackage ask_apk(WsPackages *packages, const char *path)
+static json_t *ask_apk(WsPackages *packages, const char *path)
 {
     g_autoptr(GPtrArray) lines =
         ws_strings_split(read_text(packages, "/lib/apk/db/installed"), "\n");
@@ -109,10 +87,10 @@ static WsPackage ask_apk(WsPackages *packages, const char *path)
         if (g_strcmp0(file, path) == 0)
             return make_package(packages, "apk", fields['P'], fields['V']);
     }
-    return (WsPackage){0};
+    return NULL;
 }
 
-static WsPackage ask_rpm(WsPackages *packages, const char *path)
+static json_t *ask_rpm(WsPackages *packages, const char *path)
 {
     g_autofree char *database = ws_sysroot_path(packages->root, "/var/lib/rpm");
     g_autofree char *top = ws_sysroot_path(packages->root, "/");
@@ -134,21 +112,15 @@ static WsPackage ask_rpm(WsPackages *packages, const char *path)
     return make_package(packages, "rpm", name, version);
 }
 
-WsPackage ws_packages_find_owner(WsPackages *packages, const char *path)
+json_t *ws_packages_find_owner(WsPackages *packages, const char *path)
 {
-    static WsPackage (*const managers[])(WsPackages *, const char *) = {ask_dpkg, ask_apk, ask_rpm};
+    static json_t *(*const managers[])(WsPackages *, const char *) = {ask_dpkg, ask_apk, ask_rpm};
     const char *prefix = ws_sysroot_prefix(packages->root);
     const char *within = ws_path_below(path, prefix) ? path + strlen(prefix) : "";
     /* A build tree is no package's, and to learn that dpkg would have all its lists read. */
     bool may_be_owned = ws_text_matches("/(usr|opt|lib[^/]*)/.*", within);
-    WsPackage package = {0};
-    for (guint i = 0; i < G_N_ELEMENTS(managers) && may_be_owned && !package.url; i++)
+    json_t *package = NULL;
+    for (guint i = 0; i < G_N_ELEMENTS(managers) && may_be_owned && !package; i++)
         package = managers[i](packages, within);
     return package;
-}
-
-void ws_package_clear(WsPackage *package)
-{
-    g_free(package->version);
-    g_free(package->url);
 }

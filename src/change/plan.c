@@ -1,7 +1,6 @@
 #include "change/plan.h"
 
 #include "base/hash.h"
-#include "base/list.h"
 
 static void free_operation(void *pointer)
 {
@@ -59,20 +58,14 @@ void ws_plan_set_field(WsPlan *plan, const char *member, const char *field, cons
 }
 
 void ws_plan_report_as(WsPlan *plan, const WsRule *rule, WsSeverity severity, const char *member,
-                       char *message)
-{
-    if (g_hash_table_add(plan->reported, g_strjoin("\n", rule->id, message, member, NULL)))
-        ws_findings_add(plan->findings, rule, member, message)->severity = severity;
-    else
-        g_free(message);
-}
-
-void ws_plan_report(WsPlan *plan, const WsRule *rule, const char *member, const char *format, ...)
+                       const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    ws_plan_report_as(plan, rule, rule->severity, member, g_strdup_vprintf(format, arguments));
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    if (g_hash_table_add(plan->reported, g_strjoin("\n", rule->id, message, member, NULL)))
+        ws_findings_add(plan->findings, rule, severity, member, message);
 }
 
 bool ws_plan_has_effect(const WsPlan *plan)

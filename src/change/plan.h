@@ -29,8 +29,7 @@ typedef struct {
 /* It owns all that is not const. */
 typedef struct {
     WsOperationKind kind;
-    const char *verb; /* the action's `kind` in JSON, such as "bundle"; NULL to leave it out of the
-                         report */
+    const char *verb; /* the action's `kind` in JSON, such as "bundle"; NULL if it is not shown */
     char *member;     /* as it is named when its turn comes; NULL if it concerns the whole wheel */
     char *source;     /* as the report shows it; or NULL */
     char *reason;     /* of an edit: the executor describes the relink here */
@@ -69,13 +68,11 @@ WsOperation *ws_plan_add(WsPlan *plan, WsOperationKind kind, const char *verb, c
 /* Sets a field of WHEEL or METADATA. `field` must be a literal. */
 void ws_plan_set_field(WsPlan *plan, const char *member, const char *field, const char *value);
 
-/* At the rule's own severity. A repeat is left out. */
-void ws_plan_report(WsPlan *plan, const WsRule *rule, const char *member, const char *format, ...)
-    G_GNUC_PRINTF(4, 5);
-
-/* Takes `message`. */
+/* The first reports at the rule's own severity. A repeat is left out. */
+#define ws_plan_report(plan, rule, member, ...) \
+    ws_plan_report_as(plan, rule, (rule)->severity, member, __VA_ARGS__)
 void ws_plan_report_as(WsPlan *plan, const WsRule *rule, WsSeverity severity, const char *member,
-                       char *message);
+                       const char *format, ...) G_GNUC_PRINTF(5, 6);
 
 /* Has any operation changed the wheel so far? */
 bool ws_plan_has_effect(const WsPlan *plan);

@@ -1,8 +1,5 @@
 #include "change/sbom.h"
 
-#include "base/json.h"
-#include "base/limits.h"
-#include "base/list.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "change/package.h"
@@ -15,81 +12,61 @@ static const char *const note_names[] = {
     [WS_SBOM_UNMATCHED] = "wheelseal:unmatched",
 };
 
-struct WsSbom {
-    json_t *components; /* by "bom-ref", which is the member's name */
-};
-
-static bool parse(WsSbom *sbom, const char *text, const char *name, GError **error)
+WsSbom *ws_sbom_read(const WsWheel *wheel, GError **error)
 {
+    const WsMember *member = ws_wheel_find_info(wheel, SBOM_NAME);
+    if (!member)
+        return json_object();
+    g_autofree char *text = ws_wheel_read_text(wheel, member, WS_MAX_METADATA_BYTES, error);
+    if (!text)
+        return NULL;
     json_error_t failure;
     json_auto_t *document = json_loads(ws_text_skip_bom(text), 0, &failure);
     if (!document)
-        return ws_fail(error, WS_ERROR_CORRUPT, "%s is not JSON (line %d: %s); --remove it", name,
-                       failure.line, failure.text);
+        return ws_fail_null(error, WS_ERROR_CORRUPT, "%s is not JSON (line %d: %s); --remove it",
+                            member->name, failure.line, failure.text);
+    WsSbom *sbom = json_object();
     WS_EACH_IN_JSON (component, json_object_get(document, "components"))
-        json_object_set(sbom->components, ws_json_get_text(component, "bom-ref"), component);
-    return true;
-}
-
-WsSbom *ws_sbom_read(const WsWheel *wheel, GError **error)
-{
-    g_autoptr(WsSbom) sbom = g_new(WsSbom, 1);
-    sbom->components = json_object();
-    const WsMember *member = ws_wheel_find_info(wheel, SBOM_NAME);
-    g_autofree char *text =
-        member ? ws_wheel_read_text(wheel, member, WS_MAX_METADATA_BYTES, error) : NULL;
-    return !member || (text && parse(sbom, text, member->name, error)) ? g_steal_pointer(&sbom)
-                                                                       : NULL;
-}
-
-void ws_sbom_free(WsSbom *sbom)
-{
-    if (sbom)
-        json_decref(sbom->components);
-    g_free(sbom);
+        json_object_set(sbom, ws_json_get_text(component, "bom-ref"), component);
+    return sbom;
 }
 
 GPtrArray *ws_sbom_list_members(const WsWheel *wheel)
 {
     GPtrArray *names = ws_strings_new();
     /* One that cannot be read is reported later, unless --remove takes it away. */
-    g_autoptr(WsSbom) sbom = ws_sbom_read(wheel, NULL);
+    json_auto_t *sbom = ws_sbom_read(wheel, NULL);
     if (!sbom)
         return names;
     g_ptr_array_add(names, g_build_path("/", wheel->dist_info, SBOM_NAME, NULL));
     const char *name = NULL;
     const json_t *component = NULL;
-    json_object_foreach (sbom->components, name, component)
+    json_object_foreach (sbom, name, component)
         g_ptr_array_add(names, g_strdup(name));
     return names;
 }
 
-static json_t *find_component(const WsSbom *sbom, const char *member_name)
-{
-    return member_name ? json_object_get(sbom->components, member_name) : NULL;
-}
-
 bool ws_sbom_lists(const WsSbom *sbom, const char *member_name)
 {
-    return find_component(sbom, member_name) != NULL;
+    return json_object_get(sbom, member_name) != NULL;
 }
 
 bool ws_sbom_has_source(const WsSbom *sbom, const char *member_name, const WsSha256 *source)
 {
-    const json_t *hashes = json_object_get(find_component(sbom, member_name), "hashes");
+    const json_t *hashes = json_object_get(json_object_get(sbom, member_name), "hashes");
     g_autofree char *hex = ws_sha256_hex(source);
     return g_strcmp0(ws_json_get_text(json_array_get(hashes, 0), "content"), hex) == 0;
 }
 
 const char *ws_sbom_source_name(const WsSbom *sbom, const char *member_name)
 {
-    return ws_json_get_text(find_component(sbom, member_name), "name");
+    return ws_json_get_text(json_object_get(sbom, member_name), "name");
 }
 
 GPtrArray *ws_sbom_notes(const WsSbom *sbom, const char *member_name, WsSbomNote note)
 {
     GPtrArray *texts = g_ptr_array_new();
-    const json_t *properties = json_object_get(find_component(sbom, member_name), "properties");
+    const json_t *properties = json_object_get(json_object_get(sbom, member_name), "properties");
     WS_EACH_IN_JSON (property, properties)
         if (g_strcmp0(ws_json_get_text(property, "name"), note_names[note]) == 0 &&
             ws_json_get_text(property, "value"))
@@ -107,30 +84,30 @@ static void append_notes(json_t *properties, WsSbomNote note, const GPtrArray *t
 static json_t *describe(const char *member_name, const WsProvenance *source, WsPackages *packages)
 {
     g_autofree char *hex = ws_sha256_hex(&source->sha256);
-    g_auto(WsPackage) package = ws_packages_find_owner(packages, source->path);
+    json_auto_t *package = ws_packages_find_owner(packages, source->path);
     json_auto_t *notes = json_array();
     append_notes(notes, WS_SBOM_ALIAS, source->aliases);
     append_notes(notes, WS_SBOM_UNMATCHED, source->unmatched);
     return json_pack("{s:s, s:s, s:s, s:s*, s:s*, s:[{s:s, s:s}], s:O*}", "type", "library",
                      "bom-ref", member_name, "name", ws_path_base(source->path), "version",
-                     package.version, "purl", package.url, "hashes", "alg", "SHA-256", "content",
-                     hex, "properties", json_array_size(notes) ? notes : NULL);
+                     ws_json_get_text(package, "version"), "purl",
+                     ws_json_get_text(package, "purl"), "hashes", "alg", "SHA-256", "content", hex,
+                     "properties", json_array_size(notes) ? notes : NULL);
 }
 
 static void follow(WsSbom *sbom, const WsOperation *operation, WsPackages *packages)
 {
     const char *name = operation->member;
-    json_t *component = find_component(sbom, name);
+    json_t *component = json_object_get(sbom, name);
     if (operation->provenance.path) {
         if (!ws_sbom_has_source(sbom, name, &operation->provenance.sha256))
-            json_object_set_new(sbom->components, name,
-                                describe(name, &operation->provenance, packages));
+            json_object_set_new(sbom, name, describe(name, &operation->provenance, packages));
     } else if (component && operation->kind == WS_OP_MOVE) {
         json_object_set_new(component, "bom-ref", json_string(operation->destination));
-        json_object_set(sbom->components, operation->destination, component);
-        json_object_del(sbom->components, name);
+        json_object_set(sbom, operation->destination, component);
+        json_object_del(sbom, name);
     } else if (component && operation->kind == WS_OP_ADD) {
-        json_object_del(sbom->components, name);
+        json_object_del(sbom, name);
     }
 }
 
@@ -147,18 +124,18 @@ static GString *format(const WsWheel *wheel, json_t *components)
     return g_string_append_c(g_string_new(text), '\n');
 }
 
-static json_t *list_present(const WsSbom *sbom, const WsWheel *wheel)
+static json_t *list_present(WsSbom *sbom, const WsWheel *wheel)
 {
     g_autoptr(GPtrArray) names = ws_strings_new();
     const char *key = NULL;
     const json_t *component = NULL;
-    json_object_foreach (sbom->components, key, component)
+    json_object_foreach (sbom, key, component)
         if (ws_wheel_find(wheel, key))
             g_ptr_array_add(names, g_strdup(key));
     ws_strings_sort(names);
     json_t *components = json_array();
     WS_EACH (const char, name, names)
-        json_array_append(components, find_component(sbom, name));
+        json_array_append(components, json_object_get(sbom, name));
     return components;
 }
 
@@ -173,18 +150,17 @@ bool ws_sbom_plan(const WsWheel *wheel, const GPtrArray *operations, const WsSys
         is_given |= operation->is_placed && g_str_equal(operation->member, name);
     }
     /* One that cannot be read is left as it is, unless it must list something new. */
-    g_autoptr(WsSbom) sbom = ws_sbom_read(wheel, bundles ? error : NULL);
+    json_auto_t *sbom = ws_sbom_read(wheel, bundles ? error : NULL);
     if (!sbom)
         return !bundles;
-    json_auto_t *before = json_copy(sbom->components);
-    g_autoptr(WsPackages) packages = ws_packages_new(root);
+    json_auto_t *before = json_copy(sbom);
+    g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     WS_EACH (const WsOperation, operation, operations)
         if (!is_given)
-            follow(sbom, operation, packages);
+            follow(sbom, operation, &(WsPackages){root, texts});
 
     json_auto_t *components = list_present(sbom, wheel);
-    if (json_array_size(components) == json_object_size(before) &&
-        json_equal(before, sbom->components))
+    if (json_array_size(components) == json_object_size(before) && json_equal(before, sbom))
         return true;
     if (json_array_size(components) > 0)
         ws_plan_add(plan, WS_OP_ADD, NULL, name, "%s", "")->content =

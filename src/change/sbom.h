@@ -2,11 +2,13 @@
  * It holds no clock, no random id and no path of the build machine. */
 #pragma once
 
+#include "base/json.h"
 #include "change/plan.h"
 #include "platform/loader/sysroot.h"
 #include "wheel/wheel.h"
 
-typedef struct WsSbom WsSbom;
+/* An object of the components, each under its "bom-ref", which is its member's name. */
+typedef json_t WsSbom;
 
 /* What a later repair must know of a bundled library, and cannot tell from the file. */
 typedef enum {
@@ -16,8 +18,6 @@ typedef enum {
 
 /* An empty one if the wheel has none. */
 WsSbom *ws_sbom_read(const WsWheel *wheel, GError **error);
-void ws_sbom_free(WsSbom *sbom);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsSbom, ws_sbom_free)
 
 /* The members that earlier repairs added: the SBOM and those that it names. A string list. */
 GPtrArray *ws_sbom_list_members(const WsWheel *wheel);

@@ -5,7 +5,6 @@
 #include "base/work.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
@@ -32,11 +31,10 @@ static char *find_program(const WsRepairOptions *options, const WsArch *arch, GE
         if (path)
             return path;
     }
-    g_set_error(
-        error, WS_ERROR, WS_ERROR_USAGE,
+    return ws_fail_null(
+        error, WS_ERROR_USAGE,
         "neither %s nor llvm-strip is on the PATH; install one, or name another in --strip-program",
         names[0]);
-    return NULL;
 }
 
 /* A toolchain's `strip` may be a link to it. */
@@ -83,27 +81,20 @@ WsContent *ws_strip(const WsRepairOptions *options, const WsArch *arch, const Ws
     g_autofree char *program = find_program(options, arch, error);
     if (!program)
         return NULL;
-    enum {
-        MESSAGES,
-        INPUT,
-        OUTPUT,
-        FILES
-    };
     /* In memory, where a complaint of a full disk still fits. */
-    int files[FILES] = {memfd_create("messages", MFD_CLOEXEC)};
-    if (files[MESSAGES] < 0) {
-        ws_set_errno_error(error, "cannot run %s", program);
-        return NULL;
-    }
-    guint opened = INPUT;
-    while (opened < FILES && (files[opened] = ws_tempfile_open(temp_dir, error)) >= 0)
-        opened++;
+    int messages = memfd_create("messages", MFD_CLOEXEC);
+    if (messages < 0)
+        return ws_fail_errno_null(error, "cannot run %s", program);
+    int input = ws_tempfile_open(temp_dir, error);
+    int output = input < 0 ? -1 : ws_tempfile_open(temp_dir, error);
     WsContent *stripped = NULL;
-    if (opened == FILES && ws_content_write(content, files[INPUT], temp_dir, error) &&
-        run(program, !options->strip, files[INPUT], files[OUTPUT], files[MESSAGES], error))
-        stripped = ws_content_take_fd(files[OUTPUT], (guint64)lseek(files[OUTPUT], 0, SEEK_END));
-    for (guint i = 0; i < opened; i++)
-        if (i != OUTPUT || !stripped)
-            close(files[i]);
+    if (output >= 0 && ws_content_write(content, input, temp_dir, error) &&
+        run(program, !options->strip, input, output, messages, error))
+        stripped = ws_content_take_fd(output, (guint64)lseek(output, 0, SEEK_END));
+    else if (output >= 0)
+        close(output);
+    if (input >= 0)
+        close(input);
+    close(messages);
     return stripped;
 }

@@ -1,10 +1,8 @@
-#include "change/tidy.h"
-
+/* Plans to mend what is only irregular in a wheel, and refuses what is ambiguous or damaged. */
 #include "base/hash.h"
-#include "base/limits.h"
-#include "base/list.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "change/planners.h"
 
 #define MOST_LINKS_IN_A_ROW 40 /* as Linux allows */
 #define MOST_NAMES_SHOWN 3
@@ -17,10 +15,10 @@ bool ws_wheel_require_unambiguous(const WsWheel *wheel, GError **error)
         if (flaw->level != WS_ZIP_AMBIGUOUS)
             continue;
         g_autofree char *names = ws_strings_summarize(flaw->names, MOST_NAMES_SHOWN);
-        return ws_refuse(error, &ws_rule_zip_structure,
-                         "%s%s%s, so installers could disagree on what the wheel holds; build it "
-                         "again",
-                         names, *names ? ": " : "", flaw->description);
+        return ws_refuse(
+            error, &ws_rule_zip_structure,
+            "%s%s%s, so installers could disagree on what the wheel holds; build it again", names,
+            *names ? ": " : "", flaw->description);
     }
     return true;
 }
@@ -81,35 +79,29 @@ static void note_stale_rows(const WsWheel *wheel, WsPlan *plan)
             note_stale(wheel, plan, row->path, "it had gone missing");
 }
 
-static const WsMember *follow_link(const WsWheel *wheel, const WsMember *link, GError **error)
+/* Leads `member` on to what it is a link to, if it is one. */
+static bool follow_links(const WsWheel *wheel, const WsMember **member, GError **error)
 {
-    g_autofree char *text = ws_wheel_read_text(wheel, link, WS_MAX_NAME_BYTES, error);
-    if (!text)
-        return NULL;
-    g_autofree char *folder = ws_path_parent(link->name);
-    g_autofree char *path = g_build_path("/", folder, text, NULL);
-    g_autofree char *name = *text == '/' ? NULL : ws_path_normalize(path);
-    const WsMember *target = name ? ws_wheel_find(wheel, name) : NULL;
-    if (!target || target->damage)
-        (void)ws_refuse(
-            error, &ws_rule_file_unsupported,
-            "%s is a link to %s, which is not a file in the wheel, and wheels cannot hold "
-            "links; --remove it, or --add a file in its place",
-            link->name, text);
-    return target && !target->damage ? target : NULL;
-}
-
-/* The member itself, unless it is a link. */
-static const WsMember *resolve(const WsWheel *wheel, const WsMember *member, GError **error)
-{
-    const WsMember *target = member;
-    for (guint count = 0; target && target->is_symlink && count < MOST_LINKS_IN_A_ROW; count++)
-        target = follow_link(wheel, target, error);
-    if (!target || !target->is_symlink)
-        return target;
-    (void)ws_refuse(error, &ws_rule_file_unsupported,
-                    "%s is a link that leads in a circle; --remove it", member->name);
-    return NULL;
+    const char *start = (*member)->name;
+    for (guint count = 0; (*member)->is_symlink; count++) {
+        const WsMember *link = *member;
+        if (count == MOST_LINKS_IN_A_ROW)
+            return ws_refuse(error, &ws_rule_file_unsupported,
+                             "%s is a link that leads in a circle; --remove it", start);
+        g_autofree char *text = ws_wheel_read_text(wheel, link, WS_MAX_NAME_BYTES, error);
+        if (!text)
+            return false;
+        g_autofree char *folder = ws_path_parent(link->name);
+        g_autofree char *path = g_build_path("/", folder, text, NULL);
+        g_autofree char *name = *text == '/' ? NULL : ws_path_normalize(path);
+        *member = name ? ws_wheel_find(wheel, name) : NULL;
+        if (!*member || (*member)->damage)
+            return ws_refuse(error, &ws_rule_file_unsupported,
+                             "%s is a link to %s, which is not a file in the wheel, and wheels "
+                             "cannot hold links; --remove it, or --add a file in its place",
+                             link->name, text);
+    }
+    return true;
 }
 
 static bool replace_links(const WsWheel *wheel, WsPlan *plan, GError **error)
@@ -117,8 +109,8 @@ static bool replace_links(const WsWheel *wheel, WsPlan *plan, GError **error)
     WS_EACH (const WsMember, member, wheel->members) {
         if (!member->is_symlink || member->damage || ws_wheel_is_signature(wheel, member))
             continue;
-        const WsMember *target = resolve(wheel, member, error);
-        if (!target)
+        const WsMember *target = member;
+        if (!follow_links(wheel, &target, error))
             return false;
         ws_plan_add(plan, WS_OP_COPY, "mend", member->name,
                     "it was a link, and is now a copy of %s", target->name)
@@ -145,9 +137,10 @@ static bool mend_text(const WsWheel *wheel, const char *file, WsPlan *plan, GErr
     const WsMember *member = ws_wheel_find_info(wheel, file);
     if (!member)
         return true;
-    const WsMember *target = resolve(wheel, member, error);
-    g_autofree char *text =
-        target ? ws_wheel_read_text(wheel, target, WS_MAX_METADATA_BYTES, error) : NULL;
+    const WsMember *target = member;
+    g_autofree char *text = follow_links(wheel, &target, error)
+                                ? ws_wheel_read_text(wheel, target, WS_MAX_METADATA_BYTES, error)
+                                : NULL;
     if (!text)
         return false;
     g_autoptr(GPtrArray) reasons = ws_strings_new();

@@ -2,18 +2,14 @@
 
 #include "check/table.h"
 
-#include <string.h>
-
 WsFinding *ws_report_as(WsAudit *audit, WsSeverity severity, const char *member, const char *format,
                         ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    WsFinding *finding =
-        ws_findings_add(audit->findings, audit->rule, member, g_strdup_vprintf(format, arguments));
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    finding->severity = severity;
-    return finding;
+    return ws_findings_add(audit->findings, audit->rule, severity, member, message);
 }
 
 bool ws_audit_can_judge_binaries(WsAudit *audit)
@@ -28,7 +24,7 @@ bool ws_audit_can_judge_binaries(WsAudit *audit)
     return false;
 }
 
-static bool is_waived_as(const WsCheckOptions *options, const char *id, const char *member)
+static bool is_waived(const WsCheckOptions *options, const char *id, const char *member)
 {
     WS_EACH (const char, waiver, options->ignore) {
         const char *rest = g_str_has_prefix(waiver, id) ? waiver + strlen(id) : NULL;
@@ -36,13 +32,6 @@ static bool is_waived_as(const WsCheckOptions *options, const char *id, const ch
             return true;
     }
     return false;
-}
-
-static bool is_waived(const WsCheckOptions *options, const WsFinding *finding)
-{
-    return is_waived_as(options, finding->rule->id, finding->member) ||
-           ((finding->rule->flags & WS_RULE_CAVEAT) &&
-            is_waived_as(options, ws_rule_repair_caveat.id, finding->member));
 }
 
 static int compare_severities(const void *a, const void *b)
@@ -53,12 +42,15 @@ static int compare_severities(const void *a, const void *b)
 
 static void sift_findings(WsAudit *audit)
 {
+    const WsCheckOptions *options = audit->in.options;
     g_autoptr(GPtrArray) all = audit->findings;
     audit->findings = ws_findings_new();
     WS_EACH (WsFinding, finding, all) {
-        if (audit->in.options->strict && finding->severity == WS_SEVERITY_WARNING)
+        if (options->strict && finding->severity == WS_SEVERITY_WARNING)
             finding->severity = WS_SEVERITY_ERROR;
-        if (is_waived(audit->in.options, finding))
+        bool is_caveat = finding->rule->flags & WS_RULE_CAVEAT;
+        if (is_waived(options, finding->rule->id, finding->member) ||
+            (is_caveat && is_waived(options, ws_rule_repair_caveat.id, finding->member)))
             audit->waived++;
         else
             g_ptr_array_add(audit->findings, g_steal_pointer(&all->pdata[finding_index]));
@@ -102,8 +94,8 @@ WsAudit *ws_audit_run(const WsRule *const *rules, const WsAuditInput *input, GEr
             (*rule)->run(audit);
     }
     WS_EACH (const WsFinding, finding, input->planned)
-        ws_findings_add(audit->findings, finding->rule, finding->member, g_strdup(finding->message))
-            ->severity = finding->severity;
+        ws_findings_add(audit->findings, finding->rule, finding->severity, finding->member,
+                        finding->message);
     sift_findings(audit);
     return g_steal_pointer(&audit);
 }

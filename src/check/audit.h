@@ -1,7 +1,6 @@
 /* One run of the rules over one wheel's facts. No rule reads a file. */
 #pragma once
 
-#include "base/list.h"
 #include "check/options.h"
 #include "check/rule.h"
 #include "platform/loader/load.h"

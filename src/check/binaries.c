@@ -2,7 +2,6 @@
 #include "base/path.h"
 #include "base/size.h"
 #include "check/audit.h"
-#include "platform/loader/search.h"
 
 /* Alpine's crti.o and crtn.o bring about 660 bytes into every library, whatever its flags. */
 #define MUSL_START_FILES_DEBUG_BYTES 1024
@@ -107,8 +106,7 @@ const WsRule ws_rule_exec_stack = {
     "A library needs an executable stack",
     "Since glibc 2.41, dlopen refuses such a library, so the import fails. The usual cause is an "
     "assembly file without a .note.GNU-stack section, and the library then does not really need "
-    "one. "
-    "Programs, and libraries that only they load, are exempt.",
+    "one. Programs, and libraries that only they load, are exempt.",
     "link with -Wl,-z,noexecstack, or use `wheelseal repair --clear-execstack`",
     check_stacks,
 };
@@ -141,10 +139,9 @@ const WsRule ws_rule_interpreter_foreign = {
     WS_SEVERITY_ERROR,
     "A program's interpreter is not the platform's loader",
     "The kernel starts a program with the loader at the path in its PT_INTERP, and does not "
-    "search. "
-    "The toolchains of Nix, Homebrew, Spack and Yocto write a path of the build machine there, so "
-    "elsewhere the program fails with \"No such file or directory\". A library's interpreter is "
-    "not used when it is loaded, so libraries are exempt.",
+    "search. The toolchains of Nix, Homebrew, Spack and Yocto write a path of the build machine "
+    "there, so elsewhere the program fails with \"No such file or directory\". A library's "
+    "interpreter is not used when it is loaded, so libraries are exempt.",
     "build in a manylinux or musllinux image, or link with -Wl,--dynamic-linker and the standard "
     "path",
     check_interpreters,

@@ -44,8 +44,7 @@ const WsRule ws_rule_lib_duplicate = {
     "The same library is in the wheel twice",
     "Two libraries have the same bytes, or names that differ only by a hash. The first comes from "
     "packing symbolic links as files, and the second from bundling from two places. Both waste "
-    "room, "
-    "and a library that is loaded twice has two sets of its state.",
+    "room, and a library that is loaded twice has two sets of its state.",
     "keep the copy that is needed, and remove the other with --remove or `repair --replace`",
     find_duplicates,
 };

@@ -22,31 +22,24 @@ static bool is_static(WsLinkage linkage)
     return linkage == WS_LINKAGE_STATIC || linkage == WS_LINKAGE_BOTH;
 }
 
-static void give_evidence(WsFinding *finding, const WsMember *member, WsVendor vendor)
-{
-    linkage_of(member, vendor, finding->details);
-}
-
-static void find_static_copy(WsAudit *audit, const WsMember *member, WsVendor vendor)
-{
-    WsLinkage linkage = linkage_of(member, vendor, NULL);
-    if (is_static(linkage))
-        give_evidence(ws_report(audit, member->name, "%s is linked statically%s",
-                                ws_vendor_name(vendor),
-                                linkage == WS_LINKAGE_BOTH ? ", and is also a dependency" : ""),
-                      member, vendor);
-    else if (linkage == WS_LINKAGE_UNKNOWN)
-        give_evidence(ws_report_as(audit, WS_SEVERITY_NOTE, member->name,
-                                   "the binary may hold a static copy of %s",
-                                   ws_vendor_name(vendor)),
-                      member, vendor);
-}
-
 static void find_static_copies(WsAudit *audit)
 {
-    WS_EACH_NATIVE (member, audit)
-        for (WsVendor vendor = 0; vendor < WS_VENDOR_COUNT; vendor++)
-            find_static_copy(audit, member, vendor);
+    WS_EACH_NATIVE (member, audit) {
+        for (WsVendor vendor = 0; vendor < WS_VENDOR_COUNT; vendor++) {
+            WsLinkage linkage = linkage_of(member, vendor, NULL);
+            WsFinding *finding = NULL;
+            if (is_static(linkage))
+                finding = ws_report(audit, member->name, "%s is linked statically%s",
+                                    ws_vendor_name(vendor),
+                                    linkage == WS_LINKAGE_BOTH ? ", and is also a dependency" : "");
+            else if (linkage == WS_LINKAGE_UNKNOWN)
+                finding =
+                    ws_report_as(audit, WS_SEVERITY_NOTE, member->name,
+                                 "the binary may hold a static copy of %s", ws_vendor_name(vendor));
+            if (finding)
+                linkage_of(member, vendor, finding->details);
+        }
+    }
 }
 
 const WsRule ws_rule_cuda_static = {
@@ -55,18 +48,11 @@ const WsRule ws_rule_cuda_static = {
     "cuDNN or cuBLAS is linked statically",
     "A static copy adds hundreds of megabytes, can lose the library's fastest kernels, and is not "
     "shared with other packages. A copy is known by two independent signs, such as internal "
-    "messages "
-    "and defined functions, so hiding and stripping its symbols makes no difference. NVIDIA's own "
-    "libraries and lazy-loading stubs are not copies. One sign alone gives a note.",
+    "messages and defined functions, so hiding and stripping its symbols makes no difference. "
+    "NVIDIA's own libraries and lazy-loading stubs are not copies. One sign alone gives a note.",
     "link the shared library (for PyTorch, USE_STATIC_CUDNN=0 and ATEN_STATIC_CUDA=0)",
     find_static_copies,
 };
-
-static bool names_vendor(const char *glob, WsVendor vendor)
-{
-    return g_str_has_prefix(glob, ws_vendor_library(vendor)) ||
-           ws_library_matches(glob, ws_vendor_library(vendor));
-}
 
 /* If there is no static copy, returns the first member that opens the library. */
 static const WsMember *check_vendor(WsAudit *audit, const char *glob, WsVendor vendor)
@@ -75,13 +61,14 @@ static const WsMember *check_vendor(WsAudit *audit, const char *glob, WsVendor v
     bool has_copy = false;
     WS_EACH_NATIVE (member, audit) {
         WsLinkage linkage = linkage_of(member, vendor, NULL);
-        has_copy |= is_static(linkage);
-        if (is_static(linkage))
-            give_evidence(
+        if (is_static(linkage)) {
+            WsFinding *finding =
                 ws_report(audit, member->name,
                           "the binary holds a static copy of %s, despite --require-dynamic %s",
-                          ws_vendor_name(vendor), glob),
-                member, vendor);
+                          ws_vendor_name(vendor), glob);
+            linkage_of(member, vendor, finding->details);
+            has_copy = true;
+        }
         if (!opener && linkage == WS_LINKAGE_DLOPEN)
             opener = member;
     }
@@ -102,8 +89,9 @@ static void check_required_link(WsAudit *audit, const char *glob)
 {
     const WsMember *opener = NULL;
     for (WsVendor vendor = 0; vendor < WS_VENDOR_COUNT; vendor++) {
-        const WsMember *found =
-            names_vendor(glob, vendor) ? check_vendor(audit, glob, vendor) : NULL;
+        const char *library = ws_vendor_library(vendor);
+        bool is_named = g_str_has_prefix(glob, library) || ws_library_matches(glob, library);
+        const WsMember *found = is_named ? check_vendor(audit, glob, vendor) : NULL;
         opener = opener ? opener : found;
     }
     if (is_needed(audit, glob))
@@ -127,17 +115,11 @@ const WsRule ws_rule_link_required = {
     WS_SEVERITY_ERROR,
     "A library is not linked dynamically, as was required",
     "For each --require-dynamic, some file other than a GPU vendor's library must depend on the "
-    "library, and "
-    "none may hold a static copy. Only copies of cuDNN and cuBLAS are recognised. If one of "
-    "those two is only opened with dlopen, that is a note.",
+    "library, and none may hold a static copy. Only copies of cuDNN and cuBLAS are recognised. If "
+    "one of those two is only opened with dlopen, that is a note.",
     "see that the build finds the shared library, and that the feature was not switched off",
     check_required_links,
 };
-
-static bool is_unknown(const WsGpuTarget *target)
-{
-    return g_str_equal(target->name, WS_GPU_UNKNOWN_TARGET);
-}
 
 static bool is_admitted(const WsGpuTarget *target, const GPtrArray *wanted)
 {
@@ -151,7 +133,7 @@ static void find_surplus(WsAudit *audit, const WsMember *member, const GPtrArray
 {
     WsFinding *finding = NULL;
     WS_EACH_IN_ARRAY (const WsGpuTarget, target, member->binary->gpu_targets) {
-        if (is_unknown(target)) {
+        if (g_str_equal(target->name, WS_GPU_UNKNOWN_TARGET)) {
             ws_report_as(audit, WS_SEVERITY_NOTE, member->name,
                          "the ROCm code is compressed as a whole, so its targets are unknown");
         } else if (!is_admitted(target, wanted)) {
@@ -170,7 +152,7 @@ static void find_lack(WsAudit *audit, const GArray *targets, const char *wanted)
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     WS_EACH_IN_ARRAY (const WsGpuTarget, target, targets) {
         if (ws_gpu_target_satisfies(target->name, wanted) ||
-            (is_unknown(target) && g_str_has_prefix(wanted, "gfx")))
+            (g_str_equal(target->name, WS_GPU_UNKNOWN_TARGET) && g_str_has_prefix(wanted, "gfx")))
             return;
         g_ptr_array_add(names, target->name);
     }

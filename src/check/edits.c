@@ -6,8 +6,8 @@ const WsRule ws_rule_option_unused = {
     WS_SEVERITY_WARNING,
     "An option, a pattern or a variable has no effect",
     "A pattern matches nothing, an option needs another that was not given, or a WHEELSEAL_ "
-    "variable names no option. What was asked for has not happened. It is only a note "
-    "where the setting may be meant for another wheel, as in a recipe or a run on several wheels.",
+    "variable names no option. What was asked for has not happened. It is only a note where the "
+    "setting may be meant for another wheel, as in a recipe or a run on several wheels.",
     "correct the option, or leave it out",
     .flags = WS_RULE_CAVEAT,
 };
@@ -18,8 +18,7 @@ const WsRule ws_rule_record_mended = {
     "The new RECORD vouches for a change that the old one did not",
     "A member of the input was changed, added or lost after the wheel was sealed. `repair` and "
     "`reseal` write a new RECORD, after which nothing shows that. An unpacked folder is expected "
-    "to "
-    "differ from its RECORD, and gets no warning.",
+    "to differ from its RECORD, and gets no warning.",
     "build the wheel again, or waive the rule if the change is yours",
 };
 
@@ -66,8 +65,7 @@ const WsRule ws_rule_member_conflict = {
     WS_SEVERITY_ERROR,
     "Two files would get the same name",
     "A member has to move, as when purelib is merged into the root or .data is renamed, and "
-    "another "
-    "member is there already. One of the two would be lost.",
+    "another member is there already. One of the two would be lost.",
     "--remove one of the two",
     .flags = WS_RULE_REFUSAL,
 };

@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "wheel/scheme.h"
 
-#include <string.h>
-
 #define DOTTED_NAME "[\\w.\\x80-\\xff]++"
 
 typedef struct {
@@ -88,21 +86,15 @@ static const char *read_line(Reader *reader, char *line)
     return read_entry(reader, line);
 }
 
-static GHashTable *list_script_files(const WsWheel *wheel)
-{
-    GHashTable *names = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
-    const char *name = NULL;
-    WS_EACH (const WsMember, member, wheel->members)
-        if (ws_scheme_of(member->name, &name) == WS_SCHEME_SCRIPTS)
-            g_hash_table_add(names, g_strdup(name));
-    return names;
-}
-
 static void check_lines(WsAudit *audit, WsEntryPointsReader who, const char *member, const char *at)
 {
     g_autoptr(GString) section = g_string_new(NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) scripts = list_script_files(audit->in.wheel);
+    g_autoptr(GHashTable) scripts = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    const char *name = NULL;
+    WS_EACH (const WsMember, file, audit->in.wheel->members)
+        if (ws_scheme_of(file->name, &name) == WS_SCHEME_SCRIPTS)
+            g_hash_table_add(scripts, g_strdup(name));
     Reader reader = {who, section, G_MAXSIZE, seen, scripts};
     g_autoptr(GString) line = g_string_new(NULL);
     const char *fault = NULL;

@@ -4,8 +4,6 @@
 #include "wheel/requirement.h"
 #include "wheel/version.h"
 
-#include <string.h>
-
 typedef struct {
     char *file_name;
     GPtrArray *requirements; /* strings */

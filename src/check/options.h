@@ -1,9 +1,7 @@
 /* What the user asks of the rules. command/settings/options.c says what each field means. */
 #pragma once
 
-#include "base/limits.h"
-
-#include <stdbool.h>
+#include "base/base.h"
 
 typedef struct {
     guint64 max_size;

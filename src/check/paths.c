@@ -4,8 +4,6 @@
 #include "check/audit.h"
 #include "wheel/scheme.h"
 
-#include <string.h>
-
 typedef struct {
     const WsMember *member;
     char *path; /* with a slash at its end, so that what lies below it sorts right after it */
@@ -117,10 +115,9 @@ static void check_paths(WsAudit *audit)
         }
         check_characters(audit, member->name);
         if (member->is_symlink)
-            ws_report_as(
-                audit, WS_SEVERITY_WARNING, member->name,
-                "the member is a symbolic link, which installers turn into a file that holds the "
-                "link's text");
+            ws_report_as(audit, WS_SEVERITY_WARNING, member->name,
+                         "the member is a symbolic link, which installers turn into a file that "
+                         "holds the link's text");
         add_destination(destinations, member);
     }
     check_case(audit, destinations);
@@ -136,8 +133,7 @@ const WsRule ws_rule_zip_path = {
     "wheels cannot have, and names that differ only by case are warnings. A character that is too "
     "new to be judged is a note.",
     "rename the member in the build, or leave the file out with `wheelseal reseal --remove`; if "
-    "only an "
-    "installer that you do not support rejects it, --ignore zip-path:GLOB",
+    "only an installer that you do not support rejects it, --ignore zip-path:GLOB",
     check_paths,
     WS_RULE_ON_RESEAL,
 };

@@ -1,14 +1,11 @@
 /* What PyPI would reject, as far as the file alone decides. The facts are those of Warehouse's
  * upload code. Its walk of the archive is zip-structure, and its size limit is size-wheel. */
 #include "base/hash.h"
-#include "base/limits.h"
 #include "base/size.h"
 #include "base/text.h"
 #include "check/entry_points.h"
 #include "wheel/requirement.h"
 #include "wheel/version.h"
-
-#include <string.h>
 
 #define LONGEST_SUMMARY 512
 #define LONGEST_URL_LABEL 32
@@ -288,9 +285,8 @@ static void check_upload(WsAudit *audit)
     WsFinding *note =
         ws_report_as(audit, WS_SEVERITY_NOTE, NULL,
                      "not checked: classifiers, licence expressions, README rendering");
-    ws_finding_explain(note,
-                       "nor what only PyPI knows: permissions, quotas, file names used before, "
-                       "its scan for obfuscated code");
+    ws_finding_explain(note, "nor what only PyPI knows: permissions, quotas, file names used "
+                             "before, its scan for obfuscated code");
 }
 
 const WsRule ws_rule_pypi_upload = {

@@ -1,7 +1,5 @@
 #include "check/rule.h"
 
-#include "base/list.h"
-
 const char *ws_severity_name(WsSeverity severity)
 {
     static const char *const names[] = {"note", "warning", "error"};
@@ -33,12 +31,11 @@ GPtrArray *ws_findings_new(void)
     return g_ptr_array_new_with_free_func(free_finding);
 }
 
-WsFinding *ws_findings_add(GPtrArray *findings, const WsRule *rule, const char *member,
-                           char *message)
+WsFinding *ws_findings_add(GPtrArray *findings, const WsRule *rule, WsSeverity severity,
+                           const char *member, const char *message)
 {
     WsFinding *finding = g_new(WsFinding, 1);
-    *finding = (WsFinding){rule, rule->severity, g_strdup(member), .details = ws_strings_new()};
-    finding->message = message;
+    *finding = (WsFinding){rule, severity, g_strdup(member), g_strdup(message), ws_strings_new()};
     g_ptr_array_add(findings, finding);
     return finding;
 }

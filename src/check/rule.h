@@ -2,7 +2,7 @@
  * `wheelseal rules` and docs/rules.md are made from these descriptors. */
 #pragma once
 
-#include "base/error.h"
+#include "base/base.h"
 
 typedef enum {
     WS_SEVERITY_NOTE,    /* something could not be verified */
@@ -45,9 +45,8 @@ char *ws_rule_explain(const WsRule *rule);
 /* An array of WsFinding that owns them. */
 GPtrArray *ws_findings_new(void);
 
-/* At the rule's own severity. Takes `message`. */
-WsFinding *ws_findings_add(GPtrArray *findings, const WsRule *rule, const char *member,
-                           char *message);
+WsFinding *ws_findings_add(GPtrArray *findings, const WsRule *rule, WsSeverity severity,
+                           const char *member, const char *message);
 
 /* Sets *error to a refusal, and is false. The error's domain is the rule's id. */
 #define ws_refuse(error, rule, ...)                                                               \

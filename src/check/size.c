@@ -1,7 +1,6 @@
 /* Rules about budgets. A size that equals its limit passes, as it does on PyPI. */
 #include "base/size.h"
 #include "base/hash.h"
-#include "base/limits.h"
 #include "binary/gpu/code.h"
 #include "check/audit.h"
 #include "platform/lasting.h"
@@ -38,8 +37,7 @@ static void explain_targets(WsFinding *finding, const GArray *targets)
 {
     g_autoptr(GPtrArray) shares = ws_strings_new();
     WS_EACH_IN_ARRAY (const WsGpuTarget, target, targets)
-        g_ptr_array_add(shares,
-                        g_strconcat(target->name, " ", ws_size_brief(target->bytes).text, NULL));
+        ws_strings_add(shares, "%s %s", target->name, ws_size_brief(target->bytes).text);
     g_autofree char *listed = ws_strings_join(shares, ", ");
     if (shares->len > 0)
         ws_finding_explain(finding, "GPU code, unpacked: %s", listed);

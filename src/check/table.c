@@ -14,10 +14,9 @@ const WsRule *ws_rule_find(const char *id, GError **error)
         g_ptr_array_add(ids, (char *)(*rule)->id);
     }
     const char *nearest = ws_text_nearest(id, ids);
-    g_set_error(error, WS_ERROR, WS_ERROR_USAGE, "there is no rule \"%s\"; %s%s%s", id,
-                nearest ? "did you mean " : "see `wheelseal rules`", nearest ? nearest : "",
-                nearest ? "?" : "");
-    return NULL;
+    return ws_fail_null(error, WS_ERROR_USAGE, "there is no rule \"%s\"; %s%s%s", id,
+                        nearest ? "did you mean " : "see `wheelseal rules`", nearest ? nearest : "",
+                        nearest ? "?" : "");
 }
 
 const WsRule *ws_rule_of_refusal(const GError *error)

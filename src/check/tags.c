@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "check/audit.h"
 
-#include <string.h>
-
 /* A wheel may hold several builds of one module, which is at fault only if none of them fits. */
 typedef struct {
     const WsMember *member;
@@ -85,8 +83,7 @@ static Misfit find_foreign_extension(const WsAudit *audit, WsPlatform platform)
     return worst;
 }
 
-/* `system` is what follows the version, as "-x86_64-linux-gnu.so". Python long said gnu on musl
- * too. */
+/* `system` follows the version, as "-x86_64-linux-gnu.so". Python long said gnu on musl too. */
 static bool names_platform(const char *system, WsPlatform platform)
 {
     const char *triplet = platform.arch->triplet;
@@ -161,13 +158,6 @@ static GPtrArray *resolve_aliases(const GPtrArray *triples)
     return resolved;
 }
 
-static bool mean_the_same(const GPtrArray *a, const GPtrArray *b)
-{
-    g_autoptr(GPtrArray) resolved_a = resolve_aliases(a);
-    g_autoptr(GPtrArray) resolved_b = resolve_aliases(b);
-    return ws_strings_equal(resolved_a, resolved_b);
-}
-
 static void check_wheel_file(WsAudit *audit)
 {
     const WsWheel *wheel = audit->in.wheel;
@@ -189,11 +179,14 @@ static void check_wheel_file(WsAudit *audit)
     g_autoptr(GPtrArray) in_name = ws_wheel_name_triples(wheel->name);
     g_autofree char *listed_text = ws_strings_summarize(listed, 4);
     g_autofree char *in_name_text = ws_strings_summarize(in_name, 4);
-    if (!ws_strings_equal(listed, in_name))
-        ws_report_as(audit,
-                     mean_the_same(listed, in_name) ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
-                     member, "WHEEL has %s, but the file name has %s",
-                     listed->len ? listed_text : "no tag", in_name_text);
+    if (!ws_strings_equal(listed, in_name)) {
+        g_autoptr(GPtrArray) meant = resolve_aliases(listed);
+        g_autoptr(GPtrArray) meant_by_name = resolve_aliases(in_name);
+        ws_report_as(
+            audit, ws_strings_equal(meant, meant_by_name) ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
+            member, "WHEEL has %s, but the file name has %s", listed->len ? listed_text : "no tag",
+            in_name_text);
+    }
     const char *build = ws_headers_get(wheel->wheel_file, "Build");
     if (g_strcmp0(build, wheel->name->build) != 0)
         ws_report_as(audit, WS_SEVERITY_WARNING, member,
@@ -307,8 +300,8 @@ const WsRule ws_rule_tag_floor = {
     "A binary needs a newer system than the tag allows",
     "A symbol version of glibc, libstdc++, libgcc or zlib, a system library or an x86-64 level is "
     "not allowed by the policy of the wheel's oldest tag. The wheel installs on those older "
-    "systems and then fails to "
-    "import. A version that is marked weak is a warning, since the loader does without it.",
+    "systems and then fails to import. A version that is marked weak is a warning, since the "
+    "loader does without it.",
     "build in an older manylinux image, or use the best tag that `wheelseal show` names",
     check_minimum,
     WS_RULE_ON_RETAG,

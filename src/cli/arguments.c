@@ -1,9 +1,6 @@
 #include "cli/arguments.h"
 
-#include "base/list.h"
 #include "base/text.h"
-
-#include <string.h>
 
 typedef struct {
     char **next;
@@ -52,14 +49,6 @@ static bool take_long_option(Parser *parser, const char *word, GError **error)
                   : reject_option(parser, typed, error);
 }
 
-static const WsOption *find_letter(char letter)
-{
-    for (const WsOption *option = ws_options; option->name; option++)
-        if (option->letter == letter)
-            return option;
-    return NULL;
-}
-
 /* "-q", "-vv", "-j2", "-w=out" or "-qw out". */
 static bool take_letters(Parser *parser, const char *word, GError **error)
 {
@@ -69,8 +58,10 @@ static bool take_letters(Parser *parser, const char *word, GError **error)
         return reject_option(parser, as_long, error);
 
     for (const char *letter = word + 1; *letter; letter++) {
-        const WsOption *option = find_letter(*letter);
-        if (!option)
+        const WsOption *option = ws_options;
+        while (option->name && option->letter != *letter)
+            option++;
+        if (!option->name)
             return reject_option(parser, word, error);
         char typed[] = {'-', *letter, '\0'};
         const char *rest = letter + 1;
@@ -121,21 +112,6 @@ static bool take_words(Parser *parser, GError **error)
     return false;
 }
 
-/* Notes the flags that are about the run's set-up, and so are needed before any other source. */
-static bool take_own_flags(WsArguments *arguments, GError **error)
-{
-    g_autoptr(GPtrArray) layers = g_ptr_array_new();
-    g_ptr_array_add(layers, arguments->flags);
-    g_autoptr(WsSettings) flags =
-        ws_layers_resolve(layers, WS_EVERY_COMMAND, WS_SCOPE_WHEEL, error);
-    if (!flags)
-        return false;
-    arguments->config = g_steal_pointer(&flags->config);
-    arguments->wants_help = flags->help;
-    arguments->wants_version = flags->version;
-    return true;
-}
-
 static bool check_against_command(const WsArguments *arguments, GError **error)
 {
     const WsCommandInfo *command = arguments->command;
@@ -161,15 +137,18 @@ static bool check_against_command(const WsArguments *arguments, GError **error)
 bool ws_arguments_parse(char **words, WsArguments *arguments, GError **error)
 {
     *arguments = (WsArguments){.operands = g_ptr_array_new(), .flags = ws_layer_new()};
-    Parser parser = {words, arguments};
-    return take_words(&parser, error) && take_own_flags(arguments, error) &&
-           (arguments->wants_help || arguments->wants_version ||
-            check_against_command(arguments, error));
+    if (!take_words(&(Parser){words, arguments}, error))
+        return false;
+    g_autoptr(GPtrArray) layers = g_ptr_array_new();
+    g_ptr_array_add(layers, arguments->flags);
+    arguments->own = ws_layers_resolve(layers, WS_EVERY_COMMAND, WS_SCOPE_WHEEL, error);
+    return arguments->own && (arguments->own->help || arguments->own->version ||
+                              check_against_command(arguments, error));
 }
 
 void ws_arguments_clear(WsArguments *arguments)
 {
     g_clear_pointer(&arguments->operands, g_ptr_array_unref);
     g_clear_pointer(&arguments->flags, g_ptr_array_unref);
-    g_clear_pointer(&arguments->config, g_free);
+    g_clear_pointer(&arguments->own, ws_settings_free);
 }

@@ -4,12 +4,10 @@
 #include "command/settings/layer.h"
 
 typedef struct {
-    const WsCommandInfo *command; /* NULL only with one of the last two fields */
+    const WsCommandInfo *command; /* NULL only with --help or --version */
     GPtrArray *operands;          /* strings, borrowed */
     GPtrArray *flags;             /* a layer */
-    char *config;                 /* may be NULL */
-    bool wants_help;
-    bool wants_version;
+    WsSettings *own; /* of the flags alone, for those that are needed before any other source */
 } WsArguments;
 
 /* `words` follow the program's name, and end with NULL. */

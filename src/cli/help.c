@@ -1,14 +1,9 @@
 #include "cli/help.h"
 
-#include "base/list.h"
 #include "command/settings/options.h"
 
-#include <string.h>
-
-enum {
-    TEXT_COLUMN = 30,
-    PAGE_WIDTH = 80
-};
+#define TEXT_COLUMN 30
+#define PAGE_WIDTH 80
 
 /* A term, and beside or below it a text that is wrapped to the page. */
 static void write_entry(GString *out, const char *term, const char *text)
@@ -30,8 +25,11 @@ static void write_entry(GString *out, const char *term, const char *text)
     g_string_append_c(out, '\n');
 }
 
-static void write_options(GString *out, const WsCommandInfo *command)
+static void write_command(GString *out, const WsCommandInfo *command)
 {
+    g_string_append_printf(
+        out, "%s.\n\nUsage:   wheelseal %s [OPTION...] %s\nExample: wheelseal %s %s\n",
+        command->summary, command->name, command->operands, command->name, command->example);
     const char *heading = NULL;
     for (const WsOption *option = ws_options; option->name; option++) {
         heading = option->heading ? option->heading : heading;
@@ -63,12 +61,8 @@ static void write_overview(GString *out)
 
 void ws_help_write(GString *out, const WsCommandInfo *command)
 {
-    if (!command) {
+    if (command)
+        write_command(out, command);
+    else
         write_overview(out);
-        return;
-    }
-    g_string_append_printf(
-        out, "%s.\n\nUsage:   wheelseal %s [OPTION...] %s\nExample: wheelseal %s %s\n",
-        command->summary, command->name, command->operands, command->name, command->example);
-    write_options(out, command);
 }

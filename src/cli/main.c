@@ -25,8 +25,7 @@ static void prepare_process(void)
     g_setenv("TZ", "UTC0", true);
     /* Only hashes are used, and the host's configuration has no say in those. */
     OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT, NULL);
-    /* Buffers of megabytes come and go all the time, and fresh pages cost more than copying does.
-     */
+    /* Buffers of megabytes come and go all the time, and fresh pages cost more than copying. */
     mallopt(M_MMAP_THRESHOLD, WS_LARGEST_CONTENT_IN_MEMORY);
     mallopt(M_TRIM_THRESHOLD, 2 * WS_LARGEST_CONTENT_IN_MEMORY);
     /* A failed write is to be an error with a message, and not a silent death. */
@@ -77,11 +76,8 @@ static WsStatus explain_rules(Console *console, const GPtrArray *ids, GError **e
 static WsStatus process_wheels(Console *console, const WsConfig *config, const GPtrArray *operands,
                                GError **error)
 {
-    WsObserver observer = {
-        .progress = console->style.quiet ? NULL : ws_bar_start(&console->bar),
-        .on_result = print_result,
-        .data = console,
-    };
+    WsProgress *progress = console->style.quiet ? NULL : ws_bar_start(&console->bar);
+    WsObserver observer = {progress, print_result, console};
     g_autoptr(GPtrArray) results =
         ws_run(console->style.command, config, operands, &observer, error);
     if (!results)
@@ -90,18 +86,12 @@ static WsStatus process_wheels(Console *console, const WsConfig *config, const G
     return ws_results_status(results);
 }
 
-static bool stdout_suits_color(void)
-{
-    const char *no_color = g_getenv("NO_COLOR");
-    return ws_is_terminal(STDOUT_FILENO) && !(no_color && *no_color);
-}
-
 static WsStatus run_command(Console *console, const WsArguments *arguments, GError **error)
 {
     WsCommand command = arguments->command->id;
     g_auto(WsConfig) config = {
-        .recipe = arguments->config ? ws_recipe_read(arguments->config, environ, error)
-                                    : ws_recipe_find(environ, error),
+        .recipe = arguments->own->config ? ws_recipe_read(arguments->own->config, environ, error)
+                                         : ws_recipe_find(environ, error),
         .environment = ws_layer_from_environment(environ),
         .stray_variables = ws_environment_find_strays(environ),
         .flags = g_ptr_array_ref(arguments->flags),
@@ -110,7 +100,9 @@ static WsStatus run_command(Console *console, const WsArguments *arguments, GErr
         config.recipe ? ws_config_for_run(&config, command, error) : NULL;
     if (!settings)
         return WS_STATUS_NOT_RUN;
-    console->style = ws_style_of(command, settings, stdout_suits_color());
+    const char *no_color = g_getenv("NO_COLOR");
+    bool suits_color = ws_is_terminal(STDOUT_FILENO) && !(no_color && *no_color);
+    console->style = ws_style_of(command, settings, suits_color);
     return command == WS_RULES ? explain_rules(console, arguments->operands, error)
                                : process_wheels(console, &config, arguments->operands, error);
 }
@@ -120,9 +112,9 @@ static WsStatus obey(Console *console, char **words, GError **error)
     g_auto(WsArguments) arguments = {0};
     if (!ws_arguments_parse(words, &arguments, error))
         return WS_STATUS_NOT_RUN;
-    if (arguments.wants_help)
+    if (arguments.own->help)
         ws_help_write(console->pending, arguments.command);
-    else if (arguments.wants_version)
+    else if (arguments.own->version)
         g_string_append(console->pending, "wheelseal " WS_VERSION "\n");
     else
         return run_command(console, &arguments, error);

@@ -1,10 +1,6 @@
 #include "command/config.h"
 
-#include "base/list.h"
-#include "check/table.h"
 #include "command/patterns.h"
-
-#include <string.h>
 
 void ws_config_clear(WsConfig *config)
 {
@@ -18,7 +14,9 @@ static GPtrArray *stack_layers(const WsConfig *config, const char *wheel_name)
 {
     GPtrArray *layers = g_ptr_array_new();
     if (config->recipe)
-        ws_recipe_add_layers(config->recipe, wheel_name, layers);
+        WS_EACH_IN_ARRAY (const WsRecipeTable, table, config->recipe->tables)
+            if (!table->select || (wheel_name && ws_globs_match(table->select, wheel_name)))
+                g_ptr_array_add(layers, table->layer);
     if (config->environment)
         g_ptr_array_add(layers, config->environment);
     g_ptr_array_add(layers, config->flags);
@@ -29,11 +27,9 @@ WsSettings *ws_config_for_run(const WsConfig *config, WsCommand command, GError 
 {
     g_autoptr(GPtrArray) layers = stack_layers(config, NULL);
     g_autoptr(WsSettings) settings = ws_layers_resolve(layers, command, WS_SCOPE_RUN, error);
-    if (settings && command != WS_SHOW && g_str_equal(settings->format, "html")) {
-        g_set_error(error, WS_ERROR, WS_ERROR_USAGE,
-                    "only show has --format html; use text, json or github");
-        return NULL;
-    }
+    if (settings && command != WS_SHOW && g_str_equal(settings->format, "html"))
+        return ws_fail_null(error, WS_ERROR_USAGE,
+                            "only show has --format html; use text, json or github");
     return g_steal_pointer(&settings);
 }
 
@@ -75,12 +71,9 @@ static bool find_companions(WsSettings *settings, GError **error)
 {
     g_autoptr(GPtrArray) patterns = settings->with;
     settings->with = ws_strings_new();
-    WS_EACH (const char, pattern, patterns) {
-        if (!ws_pattern_expand(pattern, settings->with, error)) {
-            g_prefix_error(error, "--with: %s: ", pattern);
-            return false;
-        }
-    }
+    WS_EACH (const char, pattern, patterns)
+        if (!ws_pattern_expand(pattern, settings->with, error))
+            return ws_fail_prefix(error, "--with: %s: ", pattern);
     return true;
 }
 

@@ -1,19 +1,18 @@
-/* The commands that only read: `check`; `show`, which keeps the facts that the rules saw; `diff`.
- */
+/* The commands that only read: `check`, `show` (which keeps what the rules saw) and `diff`. */
 #include "command/jobs.h"
 #include "command/unused.h"
 #include "report/facts.h"
 #include "wheel/open.h"
 
-static bool examine(WsJob *job, bool keeps_facts, GError **error)
+bool ws_command_examine(WsJob *job, GError **error)
 {
+    bool keeps_facts = job->command == WS_SHOW;
     g_autoptr(WsWheel) wheel = ws_wheel_open(job->result->path, error);
-    if (!wheel || !ws_job_scan(job, wheel,
-                               (WsScanOptions){.examine_binaries = ws_wheel_may_run_on_linux(wheel),
-                                               .query.with_paths = keeps_facts},
-                               error))
+    if (!wheel)
         return false;
-    if (!ws_job_report_unused(job, wheel, error))
+    WsScanOptions scan = {.examine_binaries = ws_wheel_may_run_on_linux(wheel),
+                          .query.with_paths = keeps_facts};
+    if (!ws_job_scan(job, wheel, scan, error) || !ws_job_report_unused(job, wheel, error))
         return false;
     g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, WS_AUDIT_CHECK, error);
     if (!audit)
@@ -25,42 +24,26 @@ static bool examine(WsJob *job, bool keeps_facts, GError **error)
     return !audit->platform.arch || ws_wheel_require_sound_binaries(wheel, error);
 }
 
-bool ws_command_check(WsJob *job, GError **error)
-{
-    return examine(job, false, error);
-}
-
-bool ws_command_show(WsJob *job, GError **error)
-{
-    return examine(job, true, error);
-}
-
-static bool require_undamaged(const WsWheel *wheel, GError **error)
-{
-    WS_EACH (const WsMember, member, wheel->members)
-        if (member->damage)
-            return ws_fail(error, WS_ERROR_CORRUPT, "%s: %s; download or build the wheel again",
-                           member->name, member->damage);
-    return true;
-}
-
 static WsWheel *read_wheel(WsJob *job, const char *path, GError **error)
 {
     g_autoptr(WsWheel) wheel = ws_wheel_open(path, error);
     WsScanOptions options = {.examine_binaries = true, .query.with_digests = true};
-    return wheel && ws_job_scan(job, wheel, options, error) && require_undamaged(wheel, error)
-               ? g_steal_pointer(&wheel)
-               : NULL;
+    if (!wheel || !ws_job_scan(job, wheel, options, error))
+        return NULL;
+    WS_EACH (const WsMember, member, wheel->members)
+        if (member->damage)
+            return ws_fail_null(error, WS_ERROR_CORRUPT,
+                                "%s: %s; download or build the wheel again", member->name,
+                                member->damage);
+    return g_steal_pointer(&wheel);
 }
 
 bool ws_command_diff(WsJob *job, GError **error)
 {
     WsResult *result = job->result;
     g_autoptr(WsWheel) before = read_wheel(job, result->old_path, error);
-    if (!before) {
-        g_prefix_error(error, "cannot be compared with %s: ", result->old_path);
-        return false;
-    }
+    if (!before)
+        return ws_fail_prefix(error, "cannot be compared with %s: ", result->old_path);
     g_autoptr(WsWheel) after = read_wheel(job, result->path, error);
     if (!after)
         return false;

@@ -1,10 +1,8 @@
 #include "command/patterns.h"
 
-#include "base/list.h"
 #include "base/path.h"
 
 #include <glob.h>
-#include <string.h>
 
 /* A folder that exists is meant as it stands, even if it is called "build[1]". */
 static char *protect_folder(const char *pattern)

@@ -1,7 +1,7 @@
 /* Paths with wildcards, which reach us unexpanded from a recipe or from between quotes. */
 #pragma once
 
-#include "base/error.h"
+#include "base/base.h"
 
 /* Adds the matching paths, sorted, to a string list. A path that exists or has no wildcard stands
  * for itself. The error does not name the pattern. */

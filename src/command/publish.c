@@ -1,43 +1,10 @@
-#include "command/publish.h"
-
-#include "base/output.h"
-#include "base/path.h"
-#include "change/execute.h"
-#include "change/files.h"
-#include "change/tidy.h"
+/* Writes a result, and gives it its name without losing any other file. */
+#include "command/jobs.h"
 #include "command/unused.h"
 #include "wheel/seal.h"
 
 #include <errno.h>
 #include <stdlib.h>
-
-bool ws_job_execute(WsJob *job, WsWheel *wheel, const WsSysroot *root, GError **error)
-{
-    WsExecutor executor = {&job->work, &job->settings->repair, root};
-    return ws_plan_execute(job->result->plan, wheel, &executor, error);
-}
-
-bool ws_job_edit_files(WsJob *job, WsWheel *wheel, bool is_repair, GError **error)
-{
-    WsFilesRequest request = {&job->settings->files, job->result->path, job->settings->wheel_dir,
-                              is_repair};
-    return ws_wheel_require_unambiguous(wheel, error) &&
-           ws_plan_files(wheel, &request, job->result->plan, error) &&
-           ws_job_execute(job, wheel, NULL, error);
-}
-
-bool ws_job_tidy(WsJob *job, WsWheel *wheel, GError **error)
-{
-    return ws_plan_tidy(wheel, job->result->plan, error) &&
-           ws_job_execute(job, wheel, NULL, error) && ws_wheel_require_sound_binaries(wheel, error);
-}
-
-static char *output_path(const WsJob *job, const WsWheel *wheel)
-{
-    g_autofree char *beside = g_path_get_dirname(job->result->path);
-    return g_build_filename(job->settings->in_place ? beside : job->settings->wheel_dir,
-                            wheel->file_name, NULL);
-}
 
 static bool is_same_file(const char *a, const char *b)
 {
@@ -103,38 +70,27 @@ static bool publish(WsJob *job, WsOutput *output, const WsContent *original, boo
            ws_output_remove_original(output, original, result->path, error);
 }
 
-static WsSealOptions seal_options(WsJob *job)
+static bool write_wheel(WsJob *job, WsWheel *wheel, WsOutput *output, WsSha256 *sha256,
+                        GError **error)
 {
+    if (job->copies_input)
+        return ws_sha256_of_content(wheel->zip->content, sha256, error) &&
+               ws_content_write(wheel->zip->content, ws_output_fd(output), ws_output_path(output),
+                                error);
     guint64 level = job->settings->zip_compression_level;
     guint64 epoch = job->settings->source_date_epoch;
-    return (WsSealOptions){
+    WsSealOptions options = {
         .pack = {level == WS_UNSET ? WS_LEVEL_UNSET : (int)level, &job->work, job->session->packs},
         .time = epoch == WS_UNSET ? 0 : ws_dos_time_from_unix((gint64)epoch),
     };
-}
-
-typedef bool Write(WsJob *job, WsWheel *wheel, WsOutput *output, WsSha256 *sha256, GError **error);
-
-static bool write_sealed(WsJob *job, WsWheel *wheel, WsOutput *output, WsSha256 *sha256,
-                         GError **error)
-{
-    WsSealOptions options = seal_options(job);
     return ws_wheel_seal(wheel, output, &options, sha256, error);
 }
 
-static bool write_copy(WsJob *job, WsWheel *wheel, WsOutput *output, WsSha256 *sha256,
-                       GError **error)
+bool ws_job_publish(WsJob *job, WsWheel *wheel, WsAuditMode mode, GError **error)
 {
-    (void)job;
-    return ws_sha256_of_content(wheel->zip->content, sha256, error) &&
-           ws_content_write(wheel->zip->content, ws_output_fd(output), ws_output_path(output),
-                            error);
-}
-
-static bool write_and_judge(WsJob *job, WsWheel *wheel, Write *write_wheel, WsAuditMode mode,
-                            GError **error)
-{
-    g_autofree char *path = output_path(job, wheel);
+    g_autofree char *beside = g_path_get_dirname(job->result->path);
+    g_autofree char *path = g_build_filename(
+        job->settings->in_place ? beside : job->settings->wheel_dir, wheel->file_name, NULL);
     if (!require_free(job, path, error) || !ws_job_report_unused(job, wheel, error))
         return false;
     g_autoptr(WsContent) original =
@@ -159,15 +115,4 @@ static bool write_and_judge(WsJob *job, WsWheel *wheel, Write *write_wheel, WsAu
         return publish(job, output, original, may_replace, &sha256, error);
     job->result->planned_output = g_steal_pointer(&path);
     return true;
-}
-
-bool ws_job_publish(WsJob *job, WsWheel *wheel, WsAuditMode mode, GError **error)
-{
-    return write_and_judge(job, wheel, write_sealed, mode, error);
-}
-
-bool ws_job_publish_copy(WsJob *job, WsWheel *wheel, GError **error)
-{
-    ws_job_report_unused_by_copy(job);
-    return write_and_judge(job, wheel, write_copy, WS_AUDIT_REPAIR, error);
 }

@@ -1,6 +1,5 @@
 #include "command/run.h"
 
-#include "base/list.h"
 #include "base/text.h"
 #include "command/jobs.h"
 #include "command/patterns.h"
@@ -72,43 +71,25 @@ static bool list_one(const GPtrArray *operands, GPtrArray *inputs, GPtrArray *re
     return true;
 }
 
-static bool list_wheels(WsCommand command, const GPtrArray *operands, GPtrArray *inputs,
-                        GPtrArray *results, GError **error)
-{
-    if (operands->len == 0)
-        return ws_fail(error, WS_ERROR_USAGE, "no wheel was given");
-    if (ws_strings_contain(operands, ""))
-        return ws_fail(error, WS_ERROR_USAGE, "a wheel's path is empty; is a variable not set?");
-    if (command == WS_SHOW || command == WS_DIFF)
-        return list_one(operands, inputs, results, error);
-    list_many(operands, inputs, results);
-    return true;
-}
-
-static bool carry_out(WsCommand command, WsJob *job, GError **error)
-{
-    switch (command) {
-    case WS_REPAIR:
-        return ws_command_repair(job, error);
-    case WS_CHECK:
-        return ws_command_check(job, error);
-    case WS_RESEAL:
-        return ws_command_reseal(job, error);
-    case WS_SHOW:
-        return ws_command_show(job, error);
-    case WS_DIFF:
-        return ws_command_diff(job, error);
-    default:
-        g_assert_not_reached();
-    }
-}
+static bool (*const jobs[])(WsJob *job, GError **error) = {
+    [WS_REPAIR] = ws_command_repair, [WS_CHECK] = ws_command_examine,
+    [WS_RESEAL] = ws_command_reseal, [WS_SHOW] = ws_command_examine,
+    [WS_DIFF] = ws_command_diff,
+};
 
 GPtrArray *ws_run(WsCommand command, const WsConfig *config, const GPtrArray *operands,
                   const WsObserver *observer, GError **error)
 {
     g_autoptr(GPtrArray) inputs = ws_strings_new();
     g_autoptr(GPtrArray) results = ws_results_new();
-    if (!list_wheels(command, operands, inputs, results, error))
+    if (operands->len == 0)
+        return ws_fail_null(error, WS_ERROR_USAGE, "no wheel was given");
+    if (ws_strings_contain(operands, ""))
+        return ws_fail_null(error, WS_ERROR_USAGE,
+                            "a wheel's path is empty; is a variable not set?");
+    if (command != WS_SHOW && command != WS_DIFF)
+        list_many(operands, inputs, results);
+    else if (!list_one(operands, inputs, results, error))
         return NULL;
 
     /* A mistake in the last wheel's settings is found before the first wheel is written. */
@@ -124,14 +105,15 @@ GPtrArray *ws_run(WsCommand command, const WsConfig *config, const GPtrArray *op
             return NULL;
         WS_EACH (const WsAssignment, assignment, own->assignments)
             if (assignment->source == WS_SOURCE_RECIPE && !result->recipe)
-                result->recipe = g_strdup(ws_recipe_path(config->recipe));
+                result->recipe = g_strdup(config->recipe->path);
     }
 
-    g_autoptr(WsSession) session = ws_session_new(inputs, observer->progress);
+    g_auto(WsSession) session = ws_session_start(inputs, observer->progress);
     WS_EACH (WsResult, result, results) {
         if (!result->error) {
-            g_auto(WsJob) job = ws_job_start(session, settings->pdata[result_index], result);
-            bool is_done = carry_out(command, &job, &result->error);
+            g_auto(WsJob) job =
+                ws_job_start(command, &session, settings->pdata[result_index], result);
+            bool is_done = jobs[command](&job, &result->error);
             g_assert(is_done || ws_result_status(result) != WS_STATUS_PASSED);
         }
         if (observer->on_result)

@@ -4,7 +4,6 @@
 #include "wheel/open.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define SECTION_PREFIX ".text."
 
@@ -13,10 +12,9 @@ static GHashTable *new_table(GDestroyNotify free_value)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
 }
 
-WsSession *ws_session_new(const GPtrArray *inputs, WsProgress *progress)
+WsSession ws_session_start(const GPtrArray *inputs, WsProgress *progress)
 {
-    WsSession *session = g_new(WsSession, 1);
-    *session = (WsSession){
+    WsSession session = {
         .progress = progress,
         .wheel_count = inputs->len,
         .packs = ws_pack_cache_new(),
@@ -28,24 +26,22 @@ WsSession *ws_session_new(const GPtrArray *inputs, WsProgress *progress)
     WS_EACH (const char, input, inputs) {
         char *real = realpath(input, NULL);
         if (real)
-            g_hash_table_replace(session->claims, real, g_strdup(input));
+            g_hash_table_replace(session.claims, real, g_strdup(input));
     }
     return session;
 }
 
-void ws_session_free(WsSession *session)
+void ws_session_clear(WsSession *session)
 {
-    if (!session)
-        return;
     ws_pack_cache_free(session->packs);
     g_hash_table_unref(session->releases);
     g_hash_table_unref(session->roots);
     g_hash_table_unref(session->companions);
     g_hash_table_unref(session->claims);
-    g_free(session);
 }
 
-WsJob ws_job_start(WsSession *session, const WsSettings *settings, WsResult *result)
+WsJob ws_job_start(WsCommand command, WsSession *session, const WsSettings *settings,
+                   WsResult *result)
 {
     WsWork work = {
         .jobs = settings->jobs == WS_UNSET ? ws_usable_cpus() : (guint)settings->jobs,
@@ -56,7 +52,7 @@ WsJob ws_job_start(WsSession *session, const WsSettings *settings, WsResult *res
     GPtrArray *excluded = ws_strings_new();
     WS_EACH (const char, pattern, settings->check.exclude)
         g_ptr_array_add(excluded, g_strdup(pattern));
-    return (WsJob){session, settings, result, work, excluded};
+    return (WsJob){command, session, settings, result, work, .excluded = excluded};
 }
 
 void ws_job_clear(WsJob *job)
@@ -67,7 +63,8 @@ void ws_job_clear(WsJob *job)
     g_clear_pointer(&job->baseline, ws_wheel_free);
 }
 
-static bool read_names(const char *path, GHashTable *names, GError **error)
+/* A line may be a section's name, as in a linker script. */
+static bool read_hot_symbols(const char *path, GHashTable *names, GError **error)
 {
     g_autoptr(WsContent) content = ws_content_open(path, error);
     g_autofree char *text =
@@ -79,32 +76,22 @@ static bool read_names(const char *path, GHashTable *names, GError **error)
     g_autoptr(GPtrArray) lines = ws_strings_split(ws_text_skip_bom(text), "\r\n");
     WS_EACH (char, line, lines) {
         line[strcspn(line, "#")] = '\0';
-        if (*g_strstrip(line))
-            g_hash_table_add(names, g_strdup(line + (g_str_has_prefix(line, SECTION_PREFIX)
-                                                         ? strlen(SECTION_PREFIX)
-                                                         : 0)));
+        gsize skipped =
+            g_str_has_prefix(g_strstrip(line), SECTION_PREFIX) ? strlen(SECTION_PREFIX) : 0;
+        if (*line)
+            g_hash_table_add(names, g_strdup(line + skipped));
     }
     return g_hash_table_size(names) > 0 ||
            ws_fail(error, WS_ERROR_USAGE, "it names no function; list one on each line");
 }
 
-/* The set of the names in the file of --hot-symbols. A line may be a section's name, as in a linker
- * script. */
-static GHashTable *read_hot_symbols(const char *path, GError **error)
-{
-    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (read_names(path, names, error))
-        return g_steal_pointer(&names);
-    g_prefix_error(error, "--hot-symbols %s: ", path);
-    return NULL;
-}
-
 bool ws_job_scan(WsJob *job, WsWheel *wheel, WsScanOptions options, GError **error)
 {
-    if (job->settings->hot_symbols && !job->hot_symbols) {
-        job->hot_symbols = read_hot_symbols(job->settings->hot_symbols, error);
-        if (!job->hot_symbols)
-            return false;
+    const char *path = job->settings->hot_symbols;
+    if (path && !job->hot_symbols) {
+        job->hot_symbols = new_table(NULL);
+        if (!read_hot_symbols(path, job->hot_symbols, error))
+            return ws_fail_prefix(error, "--hot-symbols %s: ", path);
     }
     options.query.hot_symbols = job->hot_symbols;
     return ws_work_fit_memory(&job->work, wheel->members->len, error) &&
@@ -125,17 +112,6 @@ static WsWheel *open_companion(WsJob *job, const char *path, GError **error)
     return g_steal_pointer(&wheel);
 }
 
-static bool require_same_machine(const WsWheel *wheel, const WsWheel *companion, GError **error)
-{
-    const WsArch *own = ws_wheel_platform(wheel).arch;
-    const WsArch *other = ws_wheel_platform(companion).arch;
-    return !own || !other || own == other ||
-           ws_fail(error, WS_ERROR_USAGE,
-                   "--with %s: it is for %s, and the wheel is for %s; name one that can be "
-                   "installed beside it",
-                   companion->file_name, other->name, own->name);
-}
-
 const GPtrArray *ws_job_companions(WsJob *job, const WsWheel *wheel, GError **error)
 {
     if (job->companions)
@@ -143,8 +119,15 @@ const GPtrArray *ws_job_companions(WsJob *job, const WsWheel *wheel, GError **er
     g_autoptr(GPtrArray) companions = g_ptr_array_new();
     WS_EACH (const char, path, job->settings->with) {
         WsWheel *companion = open_companion(job, path, error);
-        if (!companion || !require_same_machine(wheel, companion, error))
+        if (!companion)
             return NULL;
+        const WsArch *own = ws_wheel_platform(wheel).arch;
+        const WsArch *other = ws_wheel_platform(companion).arch;
+        if (own && other && own != other)
+            return ws_fail_null(error, WS_ERROR_USAGE,
+                                "--with %s: it is for %s, and the wheel is for %s; name one that "
+                                "can be installed beside it",
+                                companion->file_name, other->name, own->name);
         g_ptr_array_add(companions, companion);
     }
     job->companions = g_steal_pointer(&companions);

@@ -21,10 +21,12 @@ typedef struct {
 
 /* One command on one wheel. */
 typedef struct {
+    WsCommand command;
     WsSession *session;
     const WsSettings *settings;
     WsResult *result;
     WsWork work;
+    bool copies_input; /* its own bytes are published */
     /* Strings, for the rules: --exclude, and the names of what a repair matched by their paths. */
     GPtrArray *excluded;
     /* What the settings name; each is NULL until it is needed. */
@@ -34,11 +36,12 @@ typedef struct {
 } WsJob;
 
 /* `inputs` are the paths of all the call's wheels. `progress` may be NULL. */
-WsSession *ws_session_new(const GPtrArray *inputs, WsProgress *progress);
-void ws_session_free(WsSession *session);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsSession, ws_session_free)
+WsSession ws_session_start(const GPtrArray *inputs, WsProgress *progress);
+void ws_session_clear(WsSession *session);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WsSession, ws_session_clear)
 
-WsJob ws_job_start(WsSession *session, const WsSettings *settings, WsResult *result);
+WsJob ws_job_start(WsCommand command, WsSession *session, const WsSettings *settings,
+                   WsResult *result);
 void ws_job_clear(WsJob *job);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WsJob, ws_job_clear)
 

@@ -9,8 +9,6 @@
 #include "wheel/requirement.h"
 #include "wheel/version.h"
 
-#include <string.h>
-
 static char *squash(const char *name)
 {
     g_autoptr(GPtrArray) words = ws_strings_split(name, "-_");
@@ -29,7 +27,7 @@ bool ws_report_stray_variables(const GPtrArray *names, const WsSettings *setting
             ws_plan_report_as(plan, &ws_rule_option_unused,
                               g_str_equal(typed, "version") ? WS_SEVERITY_NOTE
                                                             : WS_SEVERITY_WARNING,
-                              NULL, g_strdup_printf("the variable %s sets no option", name));
+                              NULL, "the variable %s sets no option", name);
             continue;
         }
         g_autofree char *meant = ws_option_variable(option);
@@ -54,17 +52,14 @@ static void report(const WsJob *job, const WsAssignment *assignment, bool is_mis
                    const char *reason)
 {
     bool is_flag = assignment->option->kind == WS_OPTION_FLAG;
-    bool is_on = true;
-    if (is_flag)
-        ws_setting_parse_flag(assignment->value, &is_on, NULL);
-    if (!is_on || assignment->source == WS_SOURCE_COMMON_VARIABLE)
+    if (ws_option_is_off(assignment->option, assignment->value) ||
+        assignment->source == WS_SOURCE_COMMON_VARIABLE)
         return;
     bool warns = is_mistake && assignment->source == WS_SOURCE_TYPED;
     ws_plan_report_as(job->result->plan, &ws_rule_option_unused,
                       warns ? WS_SEVERITY_WARNING : WS_SEVERITY_NOTE, NULL,
-                      g_strdup_printf("%s%s%s has no effect, since %s", assignment->origin,
-                                      is_flag ? "" : " ", is_flag ? "" : assignment->value,
-                                      reason));
+                      "%s%s%s has no effect, since %s", assignment->origin, is_flag ? "" : " ",
+                      is_flag ? "" : assignment->value, reason);
 }
 
 /* Of several wheels, another may need what this one does not. */
@@ -170,8 +165,7 @@ bool ws_job_report_unused(WsJob *job, const WsWheel *wheel, GError **error)
 void ws_job_report_unused_by_copy(WsJob *job)
 {
     WS_EACH (const WsAssignment, assignment, job->settings->assignments) {
-        /* These ask for a change to this wheel; the rest say how to treat binaries, if it has any.
-         */
+        /* These ask for a change to this wheel; the rest say how to treat any binaries. */
         bool is_order = is_option(
             assignment, "zip-compression-level|source-date-epoch|add-lib|replace|drop|rpath");
         if (is_order || assignment->option->commands == WS_REPAIR)

@@ -1,7 +1,6 @@
 /* The public functions. */
 #include <wheelseal/wheelseal.h>
 
-#include "base/list.h"
 #include "base/text.h"
 #include "command/run.h"
 #include "report/report.h"
@@ -31,24 +30,20 @@ wheelseal_options *wheelseal_options_new(void)
     return options;
 }
 
-static bool set_recipe(WsConfig *config, const char *path, GError **error)
-{
-    WsRecipe *recipe = path ? ws_recipe_read(path, environ, error) : NULL;
-    if (path && !recipe)
-        return false;
-    ws_recipe_free(config->recipe);
-    config->recipe = recipe;
-    return true;
-}
-
 static bool set_option(WsConfig *config, const char *name, const char *value, GError **error)
 {
     const WsOption *option = ws_option_find(name);
     if (!option)
         return ws_fail_unknown(error, "option", name, ws_option_suggest(name, WS_EVERY_COMMAND),
                                "wheelseal(1)");
-    return g_str_equal(name, "config") ? set_recipe(config, value, error)
-                                       : ws_layer_add(config->flags, option, value, name, error);
+    if (!g_str_equal(name, "config"))
+        return ws_layer_add(config->flags, option, value, name, error);
+    WsRecipe *recipe = value ? ws_recipe_read(value, environ, error) : NULL;
+    if (value && !recipe)
+        return false;
+    ws_recipe_free(config->recipe);
+    config->recipe = recipe;
+    return true;
 }
 
 const char *wheelseal_options_set(wheelseal_options *options, const char *name, const char *value)

@@ -2,16 +2,11 @@
  * values (a string or null), sets (an array) or parts (an object from add_part()). A difference has
  * one of those three shapes too, and its key is added only if there is one. */
 #include "base/hash.h"
-#include "base/list.h"
 #include "base/text.h"
 #include "binary/gpu/code.h"
 #include "platform/lasting.h"
-#include "platform/minimum.h"
 #include "platform/policy.h"
-#include "platform/target.h"
 #include "report/facts.h"
-
-#include <string.h>
 
 typedef struct {
     const WsMember *before; /* NULL if it was added */

@@ -1,10 +1,7 @@
 /* The facts of `wheelseal diff`, as text. */
 #include "base/hash.h"
-#include "base/list.h"
 #include "base/size.h"
 #include "report/facts.h"
-
-#include <string.h>
 
 #define MOST_REQUIREMENTS 8
 #define VALUE_COLUMN 17

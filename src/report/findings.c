@@ -1,6 +1,5 @@
 /* Findings as a compiler would print them, or as GitHub annotations. */
 #include "base/hash.h"
-#include "base/list.h"
 #include "base/path.h"
 #include "base/size.h"
 #include "report/text.h"

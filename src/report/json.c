@@ -1,8 +1,6 @@
 #include "report/json.h"
 
 #include "base/json.h"
-#include "base/list.h"
-#include "check/table.h"
 
 #define SCHEMA 1
 

@@ -1,10 +1,7 @@
 #include "report/printer.h"
 
-#include "base/list.h"
 #include "base/size.h"
 #include "base/text.h"
-
-#include <string.h>
 
 #define PROSE_COLUMNS 100
 

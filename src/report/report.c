@@ -1,13 +1,9 @@
 #include "report/report.h"
 
 #include "base/json.h"
-#include "base/list.h"
 #include "base/text.h"
-#include "check/table.h"
 #include "report/json.h"
 #include "report/text.h"
-
-#include <string.h>
 
 /* From cmake/page.cmake. */
 extern const char ws_page_body[], ws_page_style[], ws_page_script[];

@@ -1,8 +1,5 @@
 #include "report/result.h"
 
-#include "base/error.h"
-#include "base/list.h"
-
 WsResult *ws_result_new(const char *path)
 {
     WsResult *result = g_new0(WsResult, 1);

@@ -5,7 +5,6 @@
 #include "check/rule.h"
 
 #include <jansson.h>
-#include <stdbool.h>
 
 typedef enum {
     WS_REPAIR = 1 << 0,

@@ -5,8 +5,6 @@
 #include "platform/library.h"
 #include "report/facts.h"
 
-#include <string.h>
-
 static json_t *describe_gpu_targets(const GArray *targets)
 {
     json_t *array = json_array();

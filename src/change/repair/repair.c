@@ -99,7 +99,7 @@ void ws_repair_free(WsRepair *repair)
     for (guint i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
     g_array_unref(repair->given);
-    ws_sbom_free(repair->sbom);
+    json_decref(repair->sbom);
     ws_tree_free(repair->tree);
     g_free(repair->lib_dir);
     g_free(repair);

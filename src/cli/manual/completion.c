@@ -1,5 +1,3 @@
-#include "base/list.h"
-#include "check/table.h"
 #include "cli/manual/forms.h"
 
 static char *rule_ids(void)

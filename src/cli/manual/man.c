@@ -1,4 +1,3 @@
-#include "check/table.h"
 #include "cli/manual/forms.h"
 
 static void write_escaped(GString *out, const char *text)
@@ -19,15 +18,6 @@ static void write_entry(GString *out, const char *term, const char *text)
     g_string_append(out, ".\n");
 }
 
-static void write_commands(GString *out)
-{
-    g_string_append(out, ".SH COMMANDS\n");
-    for (const WsCommandInfo *command = ws_commands; command->name; command++) {
-        g_autofree char *usage = g_strjoin(" ", command->name, command->operands, NULL);
-        write_entry(out, usage, command->summary);
-    }
-}
-
 static void write_options(GString *out)
 {
     g_string_append(
@@ -46,17 +36,6 @@ static void write_options(GString *out)
     }
 }
 
-static void write_examples(GString *out)
-{
-    g_string_append(out, ".SH EXAMPLES\n.nf\n");
-    for (const WsCommandInfo *command = ws_commands; command->name; command++) {
-        g_string_append_printf(out, "wheelseal %s ", command->name);
-        write_escaped(out, command->example);
-        g_string_append_c(out, '\n');
-    }
-    g_string_append(out, ".fi\n");
-}
-
 void ws_manual_write_man(GString *out)
 {
     g_string_append(
@@ -69,8 +48,12 @@ void ws_manual_write_man(GString *out)
              "wheelseal puts the right shared libraries into a built wheel, checks that the\n"
              "result will install and load, holds it to its size budgets and rewrites RECORD.\n"
              "It never runs code from the wheel, so it can work on another machine's wheels.\n"
-             "Reports go to standard output, and errors to standard error.\n");
-    write_commands(out);
+             "Reports go to standard output, and errors to standard error.\n"
+             ".SH COMMANDS\n");
+    for (const WsCommandInfo *command = ws_commands; command->name; command++) {
+        g_autofree char *usage = g_strjoin(" ", command->name, command->operands, NULL);
+        write_entry(out, usage, command->summary);
+    }
     write_options(out);
     g_string_append(out, ".SH RULES\n");
     for (const WsRule *const *rule = ws_rules; *rule; rule++)
@@ -87,5 +70,11 @@ void ws_manual_write_man(GString *out)
     g_string_append(out, ".SH EXIT STATUS\n");
     for (guint status = 0; ws_status_meanings[status]; status++)
         g_string_append_printf(out, ".TP\n.B %u\n%s.\n", status, ws_status_meanings[status]);
-    write_examples(out);
+    g_string_append(out, ".SH EXAMPLES\n.nf\n");
+    for (const WsCommandInfo *command = ws_commands; command->name; command++) {
+        g_autofree char *line =
+            g_strdup_printf("wheelseal %s %s\n", command->name, command->example);
+        write_escaped(out, line);
+    }
+    g_string_append(out, ".fi\n");
 }

@@ -1,7 +1,5 @@
 #include "cli/manual/forms.h"
 
-#include <string.h>
-
 #define MARKER                                                                        \
     "<!-- The rest is written from src/command/settings/options.c: build the target " \
     "docs-options. -->\n"

@@ -1,19 +1,6 @@
 #include "command/recipe/expand.h"
 
-#include "base/list.h"
 #include "base/text.h"
-
-#include <string.h>
-
-static const char *nearest_variable(const char *name, char **environment, GPtrArray *names)
-{
-    for (char **entry = environment; entry && *entry; entry++) {
-        const char *equals = strchrnul(*entry, '=');
-        if (*equals && equals[1])
-            g_ptr_array_add(names, g_strndup(*entry, (gsize)(equals - *entry)));
-    }
-    return ws_text_nearest(name, names);
-}
 
 /* `reference` is what stood between the braces. */
 static bool append_variable(GString *out, const char *reference, char **environment, GError **error)
@@ -30,7 +17,12 @@ static bool append_variable(GString *out, const char *reference, char **environm
         return true;
     }
     g_autoptr(GPtrArray) names = ws_strings_new();
-    const char *nearest = nearest_variable(parts[0], environment, names);
+    for (char **entry = environment; entry && *entry; entry++) {
+        const char *equals = strchrnul(*entry, '=');
+        if (*equals && equals[1])
+            g_ptr_array_add(names, g_strndup(*entry, (gsize)(equals - *entry)));
+    }
+    const char *nearest = ws_text_nearest(parts[0], names);
     if (nearest)
         return ws_fail(error, WS_ERROR_USAGE,
                        "the variable %s is not set; set it, or did you mean %s?", parts[0],
@@ -45,10 +37,8 @@ char *ws_expand_variables(const char *text, char **environment, GError **error)
     g_autoptr(GString) out = g_string_new(NULL);
     for (const char *start; (start = strstr(text, "${"));) {
         const char *end = strchr(start, '}');
-        if (!end) {
-            g_set_error(error, WS_ERROR, WS_ERROR_USAGE, "\"%s\" lacks its closing }", start);
-            return NULL;
-        }
+        if (!end)
+            return ws_fail_null(error, WS_ERROR_USAGE, "\"%s\" lacks its closing }", start);
         g_string_append_len(out, text, start - text);
         g_autofree char *reference = g_strndup(start + 2, (gsize)(end - start - 2));
         if (!append_variable(out, reference, environment, error))
@@ -60,18 +50,9 @@ char *ws_expand_variables(const char *text, char **environment, GError **error)
 
 static bool is_path(WsOptionPath kind, guint index, const char *part)
 {
-    switch (kind) {
-    case WS_PATH_NONE:
-        return false;
-    case WS_PATH_BEFORE_EQUALS:
-        return index == 0;
-    case WS_PATH_AFTER_EQUALS:
-        return index == 1;
-    case WS_PATH_IF_SLASHED:
-        return strchr(part, '/') != NULL;
-    default:
-        return true;
-    }
+    if (kind == WS_PATH_BEFORE_EQUALS || kind == WS_PATH_AFTER_EQUALS)
+        return index == (kind == WS_PATH_AFTER_EQUALS);
+    return kind == WS_PATH_IF_SLASHED ? strchr(part, '/') != NULL : kind != WS_PATH_NONE;
 }
 
 char *ws_expand_paths(const WsOption *option, const char *value, const char *folder, GError **error)
@@ -83,13 +64,11 @@ char *ws_expand_paths(const WsOption *option, const char *value, const char *fol
     for (guint i = 0; parts[i]; i++) {
         if (!*folder || !*parts[i] || *parts[i] == '/' || !is_path(option->path, i, parts[i]))
             continue;
-        if ((is_list || option->path == WS_PATH_BEFORE_EQUALS) && strstr(folder, separator)) {
-            g_set_error(error, WS_ERROR, WS_ERROR_USAGE,
-                        "the \"%s\" in the recipe's folder would split this path; run wheelseal "
-                        "from that folder",
-                        separator);
-            return NULL;
-        }
+        if ((is_list || option->path == WS_PATH_BEFORE_EQUALS) && strstr(folder, separator))
+            return ws_fail_null(error, WS_ERROR_USAGE,
+                                "the \"%s\" in the recipe's folder would split this path; run "
+                                "wheelseal from that folder",
+                                separator);
         g_autofree char *relative = parts[i];
         parts[i] = g_build_filename(folder, relative, NULL);
     }

@@ -1,25 +1,24 @@
 #include "command/recipe/recipe.h"
 
-#include "base/list.h"
 #include "base/path.h"
 #include "command/recipe/table.h"
 #include "command/recipe/toml.h"
-#include "command/settings/layer.h"
-
-#include <string.h>
+#include "command/settings/options.h"
 
 #define OWN_FILE "wheelseal.toml"
 #define SHARED_FILE "pyproject.toml"
 
-struct WsRecipe {
-    char *path;
-    GPtrArray *tables; /* WsRecipeTable */
-};
+static void clear_table(void *pointer)
+{
+    WsRecipeTable *table = pointer;
+    g_clear_pointer(&table->select, g_ptr_array_unref);
+    g_ptr_array_unref(table->layer);
+}
 
 static WsRecipe *new_recipe(void)
 {
     WsRecipe *recipe = g_new0(WsRecipe, 1);
-    recipe->tables = g_ptr_array_new_with_free_func((GDestroyNotify)ws_recipe_table_free);
+    recipe->tables = ws_array_new(sizeof(WsRecipeTable), clear_table);
     return recipe;
 }
 
@@ -28,7 +27,7 @@ void ws_recipe_free(WsRecipe *recipe)
     if (!recipe)
         return;
     g_free(recipe->path);
-    g_ptr_array_unref(recipe->tables);
+    g_array_unref(recipe->tables);
     g_free(recipe);
 }
 
@@ -41,9 +40,8 @@ static GString *read_text(const char *path, GError **error)
         return g_string_new_len(text, (gssize)size);
     /* GLib's message repeats the path, in quotes that depend on the locale. */
     const char *cause = strrchr(failure->message, ':');
-    g_set_error(error, WS_ERROR, WS_ERROR_SYSTEM, "%s: cannot read the recipe%s", path,
-                cause ? cause : "");
-    return NULL;
+    return ws_fail_null(error, WS_ERROR_SYSTEM, "%s: cannot read the recipe%s", path,
+                        cause ? cause : "");
 }
 
 static json_t *parse(const char *path, const GString *text, GError **error)
@@ -54,15 +52,14 @@ static json_t *parse(const char *path, const GString *text, GError **error)
     if (!g_utf8_validate_len(text->str, text->len, &end)) {
         for (const char *byte = text->str; byte < end; byte++)
             line += *byte == '\n';
-        g_set_error(error, WS_ERROR, WS_ERROR_USAGE,
-                    "%s:%u: this is not UTF-8 text, as TOML must be; save it as UTF-8", path, line);
-        return NULL;
+        return ws_fail_null(error, WS_ERROR_USAGE,
+                            "%s:%u: this is not UTF-8 text, as TOML must be; save it as UTF-8",
+                            path, line);
     }
     json_t *root = ws_toml_parse(text->str, text->len, &line, &message);
-    if (!root)
-        g_set_error(error, WS_ERROR, WS_ERROR_USAGE, "%s:%u: invalid TOML: %s", path, line,
-                    message);
-    return root;
+    return root ? root
+                : ws_fail_null(error, WS_ERROR_USAGE, "%s:%u: invalid TOML: %s", path, line,
+                               message);
 }
 
 /* Most often [[overrides]], which would otherwise be passed over as another tool's. */
@@ -89,24 +86,17 @@ static WsRecipe *interpret(const char *path, const GString *text, char **environ
     if (!table && !g_str_equal(ws_path_base(path), SHARED_FILE))
         table = root;
     g_autoptr(WsRecipe) recipe = new_recipe();
-    WsRecipeFile file = {path, environment};
-    if (table && !ws_recipe_table_read(&file, table, recipe->tables, error))
-        return NULL;
     recipe->path = g_strdup(path);
-    WS_EACH (const WsRecipeTable, each, recipe->tables)
-        WS_EACH (WsAssignment, assignment, each->layer)
-            assignment->source = WS_SOURCE_RECIPE;
-    return g_steal_pointer(&recipe);
+    WsRecipeFile file = {path, environment, recipe->tables};
+    return !table || ws_recipe_table_read(&file, table, error) ? g_steal_pointer(&recipe) : NULL;
 }
 
 WsRecipe *ws_recipe_read(const char *path, char **environment, GError **error)
 {
     g_autoptr(GString) text = read_text(path, error);
     g_autoptr(WsRecipe) recipe = text ? interpret(path, text, environment, error) : NULL;
-    if (recipe && recipe->tables->len == 0) {
-        g_set_error(error, WS_ERROR, WS_ERROR_USAGE, "%s: it has no [tool.wheelseal] table", path);
-        return NULL;
-    }
+    if (recipe && recipe->tables->len == 0)
+        return ws_fail_null(error, WS_ERROR_USAGE, "%s: it has no [tool.wheelseal] table", path);
     return g_steal_pointer(&recipe);
 }
 
@@ -123,16 +113,4 @@ WsRecipe *ws_recipe_find(char **environment, GError **error)
     if (!strstr(text->str, "wheelseal") && strlen(text->str) == text->len)
         return new_recipe();
     return interpret(SHARED_FILE, text, environment, error);
-}
-
-const char *ws_recipe_path(const WsRecipe *recipe)
-{
-    return recipe->path;
-}
-
-void ws_recipe_add_layers(const WsRecipe *recipe, const char *wheel_name, GPtrArray *layers)
-{
-    WS_EACH (const WsRecipeTable, table, recipe->tables)
-        if (!table->select || (wheel_name && ws_globs_match(table->select, wheel_name)))
-            g_ptr_array_add(layers, table->layer);
 }

@@ -1,9 +1,17 @@
 /* Settings from a file: wheelseal.toml, or [tool.wheelseal] of pyproject.toml. */
 #pragma once
 
-#include "base/error.h"
+#include "base/base.h"
 
-typedef struct WsRecipe WsRecipe;
+typedef struct {
+    GPtrArray *select; /* globs for a wheel's file name; NULL in the main table */
+    GPtrArray *layer;  /* see settings/layer.h */
+} WsRecipeTable;
+
+typedef struct {
+    char *path;     /* NULL if there is no file */
+    GArray *tables; /* WsRecipeTable: the main one, and then the overrides */
+} WsRecipe;
 
 /* Every key and value is checked, but a variable that is not set is an error only where its option
  * is used. Errors name the file and the line. */
@@ -14,10 +22,3 @@ WsRecipe *ws_recipe_find(char **environment, GError **error);
 
 void ws_recipe_free(WsRecipe *recipe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsRecipe, ws_recipe_free)
-
-/* NULL if there is no file. */
-const char *ws_recipe_path(const WsRecipe *recipe);
-
-/* Lends the main table as a layer (settings/layer.h), then each override that selects the wheel.
- * `wheel_name` may be NULL. */
-void ws_recipe_add_layers(const WsRecipe *recipe, const char *wheel_name, GPtrArray *layers);

@@ -1,20 +1,11 @@
 #include "command/recipe/table.h"
 
-#include "base/list.h"
+#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "command/recipe/expand.h"
 #include "command/recipe/toml.h"
 #include "command/settings/layer.h"
-
-#include <string.h>
-
-void ws_recipe_table_free(WsRecipeTable *table)
-{
-    g_clear_pointer(&table->select, g_ptr_array_unref);
-    g_ptr_array_unref(table->layer);
-    g_free(table);
-}
 
 static char *locate(const WsRecipeFile *file, const json_t *node, const char *key)
 {
@@ -107,8 +98,8 @@ static bool read_option(const WsRecipeFile *file, const json_t *node, const WsOp
         return reject_type(file, node, option, error);
     if (json_array_size(items) == 0)
         ws_layer_defer(table->layer, option, NULL, option->name);
-    for (gsize i = 0; i < json_array_size(items); i++)
-        if (!read_value(file, json_array_get(items, i), option, table->layer, error))
+    WS_EACH_IN_JSON (item, items)
+        if (!read_value(file, item, option, table->layer, error))
             return false;
     return true;
 }
@@ -132,11 +123,10 @@ static bool reject_key(const WsRecipeFile *file, const json_t *node, const char 
 
 /* Takes `select`. */
 static bool read_table(const WsRecipeFile *file, const json_t *node, GPtrArray *select,
-                       GPtrArray *tables, GError **error)
+                       GError **error)
 {
-    WsRecipeTable *table = g_new(WsRecipeTable, 1);
-    *table = (WsRecipeTable){select, ws_layer_new()};
-    g_ptr_array_add(tables, table);
+    WsRecipeTable table = {select, ws_layer_new()};
+    g_array_append_val(file->tables, table);
 
     const char *key = NULL;
     json_t *child = NULL;
@@ -144,10 +134,12 @@ static bool read_table(const WsRecipeFile *file, const json_t *node, GPtrArray *
         if (g_str_equal(key, select ? "select" : "overrides"))
             continue;
         const WsOption *option = ws_option_find(key);
-        if (!(option ? read_option(file, child, option, table, error)
-                     : reject_key(file, child, key, table, error)))
+        if (!(option ? read_option(file, child, option, &table, error)
+                     : reject_key(file, child, key, &table, error)))
             return false;
     }
+    WS_EACH (WsAssignment, assignment, table.layer)
+        assignment->source = WS_SOURCE_RECIPE;
     return true;
 }
 
@@ -156,13 +148,13 @@ static bool add_globs(const json_t *node, GPtrArray *globs)
 {
     const char *text = string_of(ws_toml_value(node));
     g_autoptr(GPtrArray) words = ws_strings_split(text ? text : "", " \t\r\n");
-    WS_EACH (const char, word, words)
+    WS_EACH (const char, word, words) {
+        /* One for cibuildwheel's identifiers, such as cp311-* or *_x86_64, fits no file name. */
+        if (!ws_text_matches("|(?![cp]p3\\d+t?-).*[*?\\]l]", word))
+            return false;
         if (*word)
             ws_strings_add_once(globs, word);
-    /* One for cibuildwheel's identifiers, such as cp311-* or *_x86_64, fits no file name. */
-    WS_EACH (const char, word, words)
-        if (*word && !ws_text_matches("(?![cp]p3\\d+t?-).*[*?\\]l]", word))
-            return false;
+    }
     return text && !strpbrk(text, "/{}");
 }
 
@@ -176,8 +168,7 @@ static GPtrArray *read_select(const json_t *node)
     return is_valid && globs->len ? g_steal_pointer(&globs) : NULL;
 }
 
-static bool read_override(const WsRecipeFile *file, const json_t *node, GPtrArray *tables,
-                          GError **error)
+static bool read_override(const WsRecipeFile *file, const json_t *node, GError **error)
 {
     const json_t *select = ws_toml_child(node, "select");
     if (!select)
@@ -187,29 +178,27 @@ static bool read_override(const WsRecipeFile *file, const json_t *node, GPtrArra
             error);
     GPtrArray *globs = read_select(select);
     if (!globs)
-        return reject(
-            file, select, "select",
-            "expected one or more globs for a whole file name, without a folder or braces, as in "
-            "[\"*-cp312-*\", \"*-cp313-*\"]",
-            error);
-    return read_table(file, node, globs, tables, error);
+        return reject(file, select, "select",
+                      "expected one or more globs for a whole file name, without a folder or "
+                      "braces, as in [\"*-cp312-*\", \"*-cp313-*\"]",
+                      error);
+    return read_table(file, node, globs, error);
 }
 
-bool ws_recipe_table_read(const WsRecipeFile *file, const json_t *node, GPtrArray *tables,
-                          GError **error)
+bool ws_recipe_table_read(const WsRecipeFile *file, const json_t *node, GError **error)
 {
     if (!json_is_object(ws_toml_value(node)))
         return reject(file, node, "tool.wheelseal", "expected a table, under [tool.wheelseal]",
                       error);
-    if (!read_table(file, node, NULL, tables, error))
+    if (!read_table(file, node, NULL, error))
         return false;
     const json_t *overrides = ws_toml_child(node, "overrides");
     const json_t *items = ws_toml_value(overrides);
     if (overrides && !json_is_array(items))
         return reject(file, overrides, "overrides",
                       "expected tables, each under double brackets: [[overrides]]", error);
-    for (gsize i = 0; i < json_array_size(items); i++)
-        if (!read_override(file, json_array_get(items, i), tables, error))
+    WS_EACH_IN_JSON (item, items)
+        if (!read_override(file, item, error))
             return false;
     return true;
 }

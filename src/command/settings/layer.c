@@ -1,9 +1,6 @@
 #include "command/settings/layer.h"
 
-#include "base/list.h"
 #include "base/text.h"
-
-#include <string.h>
 
 static void free_assignment(void *pointer)
 {
@@ -31,10 +28,7 @@ WsAssignment *ws_layer_defer(GPtrArray *layer, const WsOption *option, const cha
 /* Does it choose its option over that option's rival? Switching a flag off does not. */
 static bool takes_sides(const WsOption *option, const char *value)
 {
-    bool is_on = true;
-    if (option->kind == WS_OPTION_FLAG && value)
-        ws_setting_parse_flag(value, &is_on, NULL);
-    return option->rival && value && is_on;
+    return option->rival && value && !ws_option_is_off(option, value);
 }
 
 bool ws_layer_add(GPtrArray *layer, const WsOption *option, const char *value, const char *origin,

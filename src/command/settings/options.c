@@ -1,16 +1,49 @@
 #include "command/settings/options.h"
 
-#include "base/list.h"
 #include "base/text.h"
-#include "command/settings/checks.h"
+#include "binary/gpu/code.h"
 #include "command/settings/settings.h"
+#include "platform/tag.h"
 #include "wheel/scheme.h"
+#include "wheel/version.h"
 
-#include <string.h>
+static bool expect(bool is_valid, const char *value, const char *what, GError **error)
+{
+    return is_valid || ws_fail(error, WS_ERROR_USAGE, "\"%s\" is not %s", value, what);
+}
+
+static bool check_build(const char *value, GError **error)
+{
+    return expect(!*value || ws_build_tag_is_valid(value), value,
+                  "a build tag, which starts with a digit and has no dash", error);
+}
+
+static bool check_cuda_arch(const char *value, GError **error)
+{
+    g_autoptr(GPtrArray) wanted = ws_gpu_parse_wanted(value, error);
+    return wanted != NULL;
+}
+
+static bool check_plat(const char *value, GError **error)
+{
+    WsPlatform platform;
+    return expect(
+        g_str_equal(value, "auto") || (ws_platform_parse(value, &platform) && platform.libc), value,
+        "auto or a tag such as manylinux_2_28_aarch64 or musllinux_1_2_x86_64", error);
+}
+
+static bool check_version(const char *value, GError **error)
+{
+    g_autofree char *normal = ws_version_normalize(value);
+    return expect(normal != NULL, value, "a version, such as 2.1.0rc1", error);
+}
 
 #define OPTION(name, field, kind, placeholder) \
     name, G_STRUCT_OFFSET(WsSettings, field), WS_OPTION_##kind, placeholder
 
+#define FORM(regex, words) .pattern = (regex), .form = (words)
+#define TAG_LIST \
+    FORM("[+-]?\\w+(\\.\\w+)*", "a list of tags: letters, digits and _, joined by dots")
 #define WRITERS (WS_REPAIR | WS_RESEAL)
 #define JUDGES (WS_REPAIR | WS_CHECK | WS_SHOW)
 
@@ -26,7 +59,7 @@ const WsOption ws_options[] = {
     {OPTION("remove", files.remove, LIST, "GLOB"), WRITERS, "Remove the matching members"},
     {OPTION("zip-compression-level", zip_compression_level, NUMBER, "N"), WRITERS,
      "Compress every member afresh, at level 0 to 9", 'z', "AUDITWHEEL_ZIP_COMPRESSION_LEVEL",
-     .check = ws_check_level},
+     FORM("\\d", "a level from 0 to 9")},
     {OPTION("source-date-epoch", source_date_epoch, NUMBER, "SECONDS"), WRITERS,
      "Give every member this time", .variable = "SOURCE_DATE_EPOCH"},
 
@@ -73,7 +106,7 @@ const WsOption ws_options[] = {
     {OPTION("strip-program", repair.strip_program, TEXT, "PROGRAM"), WS_REPAIR,
      "Strip with this, instead of the target's strip or llvm-strip", .path = WS_PATH_IF_SLASHED},
     {OPTION("plat", repair.plat, TEXT, "TAG"), WS_REPAIR, "The platform tag to earn",
-     .variable = "AUDITWHEEL_PLAT", .fallback = "auto", .check = ws_check_plat},
+     .variable = "AUDITWHEEL_PLAT", .fallback = "auto", .check = check_plat},
     {OPTION("only-plat", repair.only_plat, FLAG, NULL), WS_REPAIR, "Add no better tag than --plat"},
     {OPTION("no-update-tags", repair.no_update_tags, FLAG, NULL), WS_REPAIR,
      "Keep the file name and the tags"},
@@ -83,20 +116,21 @@ const WsOption ws_options[] = {
      "With none, refuse to edit any binary; the others mean the built-in editor",
      .variable = "AUDITWHEEL_PATCHER"},
 
-    {OPTION("python-tag", name.python_tag, TEXT, "TAGS"), WS_RESEAL,
-     "Set the Python tags, joined by dots; +TAGS adds and -TAGS removes", .check = ws_check_tags,
+    {OPTION("python-tag", name.tags[WS_TAG_PYTHON], TEXT, "TAGS"), WS_RESEAL,
+     "Set the Python tags, joined by dots; +TAGS adds and -TAGS removes", TAG_LIST,
      .heading = "Names"},
-    {OPTION("abi-tag", name.abi_tag, TEXT, "TAGS"), WS_RESEAL, "The same for the ABI tags",
-     .check = ws_check_tags},
-    {OPTION("platform-tag", name.platform_tag, TEXT, "TAGS"), WS_RESEAL,
-     "The same for the platform tags", .check = ws_check_tags},
+    {OPTION("abi-tag", name.tags[WS_TAG_ABI], TEXT, "TAGS"), WS_RESEAL, "The same for the ABI tags",
+     TAG_LIST},
+    {OPTION("platform-tag", name.tags[WS_TAG_PLATFORM], TEXT, "TAGS"), WS_RESEAL,
+     "The same for the platform tags", TAG_LIST},
     {OPTION("build", name.build, TEXT, "NUMBER"), WS_RESEAL,
-     "Set the build tag; an empty one removes it", .check = ws_check_build, .may_be_empty = true},
+     "Set the build tag; an empty one removes it", .check = check_build, .may_be_empty = true},
     {OPTION("set-version", name.set_version, TEXT, "VERSION"), WS_RESEAL, "Set the version",
-     .check = ws_check_version},
+     .check = check_version},
     {OPTION("local-version", name.local_version, TEXT, "LABEL"), WS_RESEAL,
      "Set what follows the + in the version; an empty one removes it",
-     .check = ws_check_local_version, .may_be_empty = true},
+     FORM("|\\+?[A-Za-z0-9]+([-_.][A-Za-z0-9]+)*", "a local version, such as cu128"),
+     .may_be_empty = true},
     {OPTION("normalize-name", name.normalize_name, FLAG, NULL), WS_RESEAL,
      "Spell the project and the version as PyPI demands"},
 
@@ -109,14 +143,15 @@ const WsOption ws_options[] = {
     {OPTION("baseline", baseline, TEXT, "WHEEL"), JUDGES, "The last release, for --max-growth",
      .path = WS_PATH_WHOLE},
     {OPTION("max-growth", check.max_growth, TEXT, "PERCENT"), JUDGES,
-     "How much larger than --baseline the wheel may be", .check = ws_check_percent},
+     "How much larger than --baseline the wheel may be",
+     FORM("\\d+(\\.\\d+)? ?%?", "a percentage, such as 5 or 2.5%")},
     {OPTION("require-dynamic", check.require_dynamic, LIST, "LIB"), JUDGES,
      "Some member must link it dynamically, and none statically"},
     {OPTION("forbid-lib", check.forbid_lib, LIST, "LIB"), JUDGES,
      "It must be neither bundled nor needed"},
     {OPTION("forbid-symbol", check.forbid_symbol, LIST, "GLOB"), JUDGES, "It must not be exported"},
     {OPTION("cuda-arch", check.cuda_arch, TEXT, "LIST"), JUDGES,
-     "The GPU targets to have, and no others, such as 8.0;9.0+PTX", .check = ws_check_cuda_arch},
+     "The GPU targets to have, and no others, such as 8.0;9.0+PTX", .check = check_cuda_arch},
     {OPTION("hot-symbols", hot_symbols, TEXT, "FILE"), JUDGES,
      "These functions, one a line, must be clustered in .text", .path = WS_PATH_WHOLE},
     {OPTION("with", with, LIST, "WHEEL"), JUDGES, "A wheel that is installed beside this one",
@@ -145,7 +180,7 @@ const WsOption ws_options[] = {
      .is_for_whole_run = true},
     {OPTION("jobs", jobs, NUMBER, "N"), WS_EVERY_COMMAND,
      "Use this many threads, instead of one for each usable CPU", 'j', "MAX_JOBS",
-     .check = ws_check_jobs},
+     FORM("0*[1-9]\\d{0,3}", "a number from 1 to 9999")},
     {OPTION("max-memory", max_memory, SIZE, "SIZE"), WS_EVERY_COMMAND,
      "Use fewer threads to stay within this"},
     {OPTION("temp-dir", temp_dir, TEXT, "DIR"), WS_EVERY_COMMAND,
@@ -202,13 +237,9 @@ bool ws_fail_unknown(GError **error, const char *kind, const char *typed, const 
 
 char *ws_option_usage(const WsOption *option)
 {
-    GString *usage = g_string_new(NULL);
-    if (option->letter)
-        g_string_append_printf(usage, "-%c, ", option->letter);
-    g_string_append_printf(usage, "--%s", option->name);
-    if (option->placeholder)
-        g_string_append_printf(usage, " %s", option->placeholder);
-    return g_string_free(usage, false);
+    char letter[] = {'-', option->letter, ',', ' ', '\0'};
+    return g_strconcat(option->letter ? letter : "", "--", option->name,
+                       option->placeholder ? " " : "", option->placeholder, NULL);
 }
 
 char *ws_option_describe(const WsOption *option)

@@ -1,7 +1,6 @@
 /* The one table behind the flags, the environment, the recipe file, the help and the manual. */
 #pragma once
 
-#include "base/error.h"
 #include "command/settings/commands.h"
 
 typedef enum {
@@ -22,7 +21,7 @@ typedef enum {
     WS_PATH_IF_SLASHED, /* a program, which is otherwise looked for on PATH */
 } WsOptionPath;
 
-typedef struct WsOption {
+typedef struct {
     const char *name;
     glong field; /* in WsSettings */
     WsOptionKind kind;
@@ -33,7 +32,8 @@ typedef struct WsOption {
     const char *variable; /* of the environment, besides WHEELSEAL_<NAME> */
     const char *fallback;
     WsOptionPath path;
-    bool (*check)(const char *value, GError **error);
+    const char *pattern, *form; /* what a value must match, and the same in words */
+    bool (*check)(const char *value, GError **error); /* where no pattern can tell */
     const char *rival;   /* the option that this one is an alternative to */
     const char *heading; /* of the group that starts here */
     bool may_be_empty;

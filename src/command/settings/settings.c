@@ -1,10 +1,7 @@
 #include "command/settings/settings.h"
 
-#include "base/list.h"
 #include "base/size.h"
-#include "command/settings/options.h"
-
-#include <string.h>
+#include "base/text.h"
 
 static void *field_of(WsSettings *settings, const WsOption *option)
 {
@@ -24,7 +21,7 @@ static void clear_field(WsSettings *settings, const WsOption *option)
         *(guint64 *)field = WS_UNSET;
 }
 
-bool ws_setting_parse_flag(const char *value, bool *flag, GError **error)
+static bool parse_flag(const char *value, bool *flag, GError **error)
 {
     static const char *const words[] = {"false", "true", "0", "1", "no", "yes", "off", "on"};
     for (guint i = 0; i < G_N_ELEMENTS(words); i++) {
@@ -36,10 +33,10 @@ bool ws_setting_parse_flag(const char *value, bool *flag, GError **error)
     return ws_fail(error, WS_ERROR_USAGE, "\"%s\" is neither true nor false", value);
 }
 
-static bool parse_number(const char *value, guint64 *number, GError **error)
+bool ws_option_is_off(const WsOption *option, const char *value)
 {
-    return g_ascii_string_to_unsigned(value, 10, 0, G_MAXINT64, number, NULL) ||
-           ws_fail(error, WS_ERROR_USAGE, "\"%s\" is not a whole number from 0 up", value);
+    bool is_on = true;
+    return option->kind == WS_OPTION_FLAG && parse_flag(value, &is_on, NULL) && !is_on;
 }
 
 static bool check_choice(const WsOption *option, const char *value, GError **error)
@@ -73,9 +70,10 @@ static bool store(WsSettings *settings, const WsOption *option, const char *valu
     void *field = field_of(settings, option);
     switch (option->kind) {
     case WS_OPTION_FLAG:
-        return ws_setting_parse_flag(value, field, error);
+        return parse_flag(value, field, error);
     case WS_OPTION_NUMBER:
-        return parse_number(value, field, error);
+        return g_ascii_string_to_unsigned(value, 10, 0, G_MAXINT64, field, NULL) ||
+               ws_fail(error, WS_ERROR_USAGE, "\"%s\" is not a whole number from 0 up", value);
     case WS_OPTION_SIZE:
         return ws_size_parse(value, field, error);
     case WS_OPTION_TEXT:
@@ -104,6 +102,8 @@ bool ws_settings_assign(WsSettings *settings, const WsOption *option, const char
     if (option->placeholder &&
         (!check_choice(option, value, error) || !check_pair(option, value, error)))
         return false;
+    if (option->pattern && !ws_text_matches(option->pattern, value))
+        return ws_fail(error, WS_ERROR_USAGE, "\"%s\" is not %s", value, option->form);
     return (!option->check || option->check(value, error)) && store(settings, option, value, error);
 }
 
@@ -121,12 +121,13 @@ WsSettings *ws_settings_new(void)
 
 void ws_settings_free(WsSettings *settings)
 {
-    for (const WsOption *option = ws_options; settings && option->name; option++) {
+    if (!settings)
+        return;
+    for (const WsOption *option = ws_options; option->name; option++) {
         clear_field(settings, option);
         if (option->kind == WS_OPTION_LIST)
             g_ptr_array_unref(*(GPtrArray **)field_of(settings, option));
     }
-    if (settings)
-        g_ptr_array_unref(settings->assignments);
+    g_ptr_array_unref(settings->assignments);
     g_free(settings);
 }

@@ -1,9 +1,9 @@
 /* Everything that a user can set. command/settings/options.c says what each field means. */
 #pragma once
 
-#include "base/error.h"
 #include "change/options.h"
 #include "check/options.h"
+#include "command/settings/options.h"
 
 /* A text that is not set is NULL, a number WS_UNSET, and a list empty. */
 typedef struct {
@@ -44,11 +44,9 @@ WsSettings *ws_settings_new(void);
 void ws_settings_free(WsSettings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsSettings, ws_settings_free)
 
-struct WsOption;
-
 /* Sets an option, or adds to one that is a list. A NULL `value` restores the default. */
-bool ws_settings_assign(WsSettings *settings, const struct WsOption *option, const char *value,
+bool ws_settings_assign(WsSettings *settings, const WsOption *option, const char *value,
                         GError **error);
 
-/* true, 1, yes or on; false, 0, no or off. */
-bool ws_setting_parse_flag(const char *value, bool *flag, GError **error);
+/* Is it a flag, with a value of false, 0, no or off? */
+bool ws_option_is_off(const WsOption *option, const char *value);
