@@ -55,8 +55,14 @@ def test_of_two_members_the_build_that_was_linked_stands_in(machine, change):
 def test_a_member_that_stands_in_gets_the_dependencies_of_the_original(machine):
     top = machine.has(HOST.library("libtop.so.2", needs=[BASE], rpath="$ORIGIN"), base(30))
     members = {CORE: module(top, rpath=machine.lib), "demo/libtop.so.2": top}
-    wheel = machine.wheel(members=members | {"demo/libbase.so.1": base(70)})
-    assert assert_unchanged(machine, wheel).bundled == {"libbase.so.1"}
+    assert assert_unchanged(machine, machine.wheel(members=members)).bundled == {"libbase.so.1"}
+
+
+def test_a_member_that_loads_other_dependencies_itself_does_not_stand_in(machine):
+    top = machine.has(HOST.library("libtop.so.2", needs=[BASE], rpath="$ORIGIN"), base(30))
+    members = {CORE: module(top, rpath=machine.lib), "demo/libtop.so.2": top}
+    result = assert_unchanged(machine, machine.wheel(members=members | {"demo/libbase.so.1": BASE}))
+    assert (result.value(), judges.load(result.site / "demo/libtop.so.2", "top")) == (32, 2)
 
 
 def test_a_member_is_taken_if_the_machines_lacks_a_symbol(machine):

@@ -44,13 +44,13 @@ def test_a_plugin_on_a_librarys_path_is_bundled_with_its_needs(machine):
     place(machine.lib / "plugins", TOP)
     source = opening("host", '"libtop.so.2"', "top")
     host = machine.has(HOST.library("libhost.so", source, rpath="$ORIGIN/plugins"), BASE)
-    assert repair_strictly(machine, machine.wheel(host)).value() == 3
+    assert machine.repair(machine.wheel(host)).value() == 3
 
 
 def test_a_plugin_that_does_not_load_here_is_a_warning_and_no_refusal(machine):
     source = opening("host", '"libtop.so.2"', "top")
     host = machine.has(HOST.library("libhost.so", source, rpath="$ORIGIN"), TOP)
-    assert "libtop.so.2" in warning(machine, machine.wheel(host))["message"]
+    assert "opens libtop.so.2" in machine.repair(machine.wheel(host)).warnings
 
 
 def test_a_name_that_leads_nowhere_asks_for_nothing(machine):
@@ -82,9 +82,12 @@ def test_what_one_module_opens_and_another_links_stays_one_library(machine):
 def test_a_plugin_of_the_wheel_gets_the_library_that_its_caller_loaded(machine):
     own = HOST.library("libbase.so.1", "int base(void) { return 20; }")
     source = opening("value", '"libtop.so.2"', "top")
-    core = HOST.extension("_core", source, needs=[machine.has(BASE)], rpath="$ORIGIN:$ORIGIN/p")
+    core = HOST.extension("_core", source, needs=[BASE], rpath="$ORIGIN:$ORIGIN/p")
     members = {CORE: core, "demo/libbase.so.1": own, "demo/p/libtop.so.2": TOP}
-    assert repair_strictly(machine, machine.wheel(members=members)).value() == 21
+    wheel = machine.wheel(members=members)
+    assert machine.repair(wheel, "--strict").value() == 21
+    machine.has(BASE)
+    assert "libtop.so.2 needs" in machine.refusal(wheel, rule="lib-conflict"), "alone, it gets that"
 
 
 def test_a_computed_name_is_a_warning_that_names_the_folder(machine):

@@ -16,23 +16,34 @@ static WsProcess *add_process(const WsRepair *repair)
     return process;
 }
 
+/* `reached` maps each file that is needed to itself, and to NULL one that only stands in or is
+ * opened. One of those is an entry point only if it can load alone. */
 static bool trace(WsRepair *repair, WsWalk *walk, WsObject *entry_point, GHashTable *reached,
                   GError **error)
 {
     WsResolver resolver = {repair, add_process(repair)};
+    guint gaps = repair->gaps;
     walk->data = &resolver;
     WsLinkMap *map = resolver.process->before = ws_link_map_new(walk, entry_point, error);
+    if (map && repair->gaps > gaps && !ws_object_is_entry_point(entry_point) &&
+        g_hash_table_contains(reached, entry_point)) {
+        g_ptr_array_remove(repair->processes, resolver.process);
+        return true;
+    }
     if (!map)
         return false;
-    g_hash_table_add(reached, entry_point);
-    WS_EACH (const WsMapEntry, entry, map->entries) {
-        g_hash_table_add(reached, entry->object);
+    WS_EACH (const WsMapEntry, entry, map->entries)
         if (entry->parent || ws_object_is_entry_point(entry->object))
             g_hash_table_add(repair->in_use, entry->object->path);
+    WS_EACH_DEPENDENCY (dependent, dependency, map) {
+        WsObject *member = dependency->kind == WS_DEPENDENCY_FOUND
+                               ? ws_find_stand_in(&resolver, map, dependent, dependency)
+                               : NULL;
+        bool is_needed = (member == dependency->target && !dependency->is_optional) ||
+                         (member && ws_sbom_lists(repair->sbom, member->member_name));
+        g_hash_table_insert(reached, member,
+                            is_needed ? member : g_hash_table_lookup(reached, member));
     }
-    WS_EACH_DEPENDENCY (dependent, dependency, map)
-        if (dependency->kind == WS_DEPENDENCY_FOUND)
-            g_hash_table_add(reached, ws_find_stand_in(&resolver, map, dependent, dependency));
     return true;
 }
 
@@ -45,7 +56,7 @@ static bool trace_input(WsRepair *repair, const GPtrArray *preloaded, GError **e
     g_ptr_array_set_size(repair->processes, 0);
     g_hash_table_remove_all(repair->in_use);
     WS_EACH (WsObject, object, objects)
-        if ((ws_object_is_entry_point(object) || !g_hash_table_contains(reached, object)) &&
+        if ((ws_object_is_entry_point(object) || !g_hash_table_lookup(reached, object)) &&
             !trace(repair, &walk, object, reached, error))
             return false;
     return true;
@@ -121,11 +132,12 @@ bool ws_is_as_found(const WsRepair *repair, const WsPlanned *planned,
            ws_recall(repair->found, planned->object, dependency) == dependency->target;
 }
 
-/* A library cannot do without libpython if even one program loads it. */
+/* One process settles nothing for another that has two libraries to choose from. A library cannot
+ * do without libpython if even one program loads it. */
 static guint rank(const WsDependency *dependency)
 {
     if (dependency->kind == WS_DEPENDENCY_MISSING)
-        return ws_library_is_python(dependency->name) ? 2 : 0;
+        return dependency->target ? 4 : ws_library_is_python(dependency->name) ? 2 : 0;
     return dependency->kind == WS_DEPENDENCY_FOUND ? 3 : 1;
 }
 
@@ -138,7 +150,8 @@ static void merge_dependencies(const WsRepair *repair, WsPlanned *planned, const
         WsDependency **known = (WsDependency **)&planned->dependencies->pdata[dependency_index];
         if (rank(dependency) > rank(*known))
             *known = dependency;
-        else if (rank(dependency) == 3 && dependency->target->wheel && (*known)->target->wheel &&
+        else if (rank(*known) == 3 && rank(dependency) == 3 && dependency->target->wheel &&
+                 (*known)->target->wheel &&
                  !ws_is_same_build(repair, dependency->target, (*known)->target))
             g_ptr_array_add(planned->disputed, *known);
     }
@@ -352,7 +365,7 @@ bool ws_graph_build(WsRepair *repair, GError **error)
         return false;
     /* What ld.so misses in one process it may find in a later one, and that beats a guess. */
     g_hash_table_remove_all(repair->guessed);
-    if ((repair->has_gaps && !trace_input(repair, preloaded, error)) ||
+    if ((repair->gaps > 0 && !trace_input(repair, preloaded, error)) ||
         !want_all(repair, preloaded, error))
         return false;
     list_planned(repair);

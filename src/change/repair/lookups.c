@@ -106,56 +106,67 @@ static void warn_of_paths(const WsRepair *repair, const WsPlanned *planned)
              library->origin);
 }
 
-static bool has_given_a_library(const WsRepair *repair, const char *folder)
+static bool is_opened(const WsPlanned *caller, const char *path)
 {
-    WS_EACH (const WsProcess, process, repair->processes) {
-        const WsLinkMap *map = process->before ? process->before : process->wanted;
-        WS_EACH_DEPENDENCY (dependent, dependency, map)
-            if (dependency->target && g_str_equal(dependency->target->origin, folder))
-                return true;
+    WS_EACH (const WsDependency, dependency, caller->dependencies)
+        if (dependency->is_dlopen && dependency->target &&
+            g_str_equal(dependency->target->path, path))
+            return true;
+    return g_str_equal(caller->object->path, path);
+}
+
+/* dlopen() loses what is not bundled. A file that opens plug-ins, or shows no names, may also ask
+ * for a library that is renamed. A folder of the environment that has given the wheel nothing
+ * counts only for the second kind. */
+static bool is_lost(const WsRepair *repair, const WsPlanned *caller, const char *folder,
+                    bool is_environments)
+{
+    bool shows_none = opens_unnamed(caller->object->binary);
+    bool is_free = shows_none;
+    WS_EACH (const WsDependency, dependency, caller->dependencies)
+        is_free |= dependency->is_dlopen && dependency->kind == WS_DEPENDENCY_FOUND;
+    bool has_unused = false;
+    bool has_used = false;
+    bool has_renamed = false;
+    g_autoptr(GPtrArray) names = ws_sysroot_list(repair->in.sysroot, folder, "*.so*");
+    WS_EACH (const char, name, names) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *file = ws_sysroot_resolve(repair->in.sysroot, path);
+        bool is_used = file && g_hash_table_contains(repair->in_use, file);
+        has_used |= is_used;
+        has_unused |= !is_used;
+        has_renamed |= is_used && !is_opened(caller, file);
     }
-    return false;
+    return !ws_is_system_folder(repair, folder) && !ws_provider_folder_in(folder) &&
+           (has_unused || (is_free && has_renamed)) && (has_used || shows_none || !is_environments);
 }
 
-/* If the file shows the names that it opens, only a folder that serves nothing else is in doubt. */
-static void add_if_lost(const WsRepair *repair, const char *folder, bool shows_names,
-                        GPtrArray *lost)
+/* The folders that its dlopen() searches on this machine. */
+static void list_folders(const WsRepair *repair, const WsMapEntry *caller, GPtrArray *folders)
 {
-    g_autofree char *path = g_build_filename(folder, "-", NULL);
-    g_autofree char *origin = ws_path_parent(path);
-    g_autoptr(GPtrArray) libraries = ws_sysroot_list(repair->in.sysroot, folder, "*.so*");
-    if (libraries->len > 0 && !ws_is_system_folder(repair, folder) &&
-        !ws_provider_folder_in(folder) && !(shows_names && has_given_a_library(repair, origin)))
-        g_ptr_array_add(lost, ws_sysroot_resolve(repair->in.sysroot, folder));
-}
-
-/* The folders that its dlopen() searches on this machine, and will not on the user's. */
-static void list_lost_folders(const WsRepair *repair, const WsMapEntry *caller, GPtrArray *lost)
-{
-    bool shows_names = !opens_unnamed(caller->object->binary);
     for (const WsMapEntry *above = caller; above; above = above->parent) {
         g_autoptr(GPtrArray) entries =
             ws_search_path_entries(above->object->binary, repair->in.platform.libc);
         WS_EACH (const char, entry, entries) {
-            g_autofree char *folder = ws_entry_in_sysroot(&repair->machine, above->object, entry);
+            char *folder = ws_entry_in_sysroot(&repair->machine, above->object, entry);
             if (folder)
-                add_if_lost(repair, folder, shows_names, lost);
+                g_ptr_array_add(folders, folder);
         }
     }
-    if (!shows_names)
-        WS_EACH (const char, folder, repair->machine.library_path)
-            add_if_lost(repair, folder, false, lost);
 }
 
 static void warn_of_folders(const WsRepair *repair, const WsPlanned *planned)
 {
+    g_autoptr(GPtrArray) folders = ws_strings_new();
+    WS_EACH (const WsProcess, process, repair->processes)
+        list_folders(repair, ws_entry_before(process, planned->object), folders);
+    list_folders(repair, planned->entry, folders);
+    ws_strings_remove_repeats(folders);
     g_autoptr(GPtrArray) lost = ws_strings_new();
-    WS_EACH (const WsProcess, process, repair->processes) {
-        const WsMapEntry *old = ws_entry_before(process, planned->object);
-        if (old)
-            list_lost_folders(repair, old, lost);
-    }
-    list_lost_folders(repair, planned->entry, lost);
+    for (guint is_environments = 0; is_environments < 2; is_environments++)
+        WS_EACH (const char, folder, is_environments ? repair->library_path : folders)
+            if (is_lost(repair, planned, folder, is_environments))
+                g_ptr_array_add(lost, ws_sysroot_resolve(repair->in.sysroot, folder));
     ws_strings_remove_repeats(lost);
     g_autofree char *listed = ws_strings_summarize(lost, MOST_PLACES_SHOWN);
     if (lost->len > 0)

@@ -167,7 +167,8 @@ static void note_passed_over(const WsRepair *repair, const WsDependency *depende
 {
     g_autoptr(GPtrArray) namesakes = ws_tree_find_anywhere(repair->tree, dependency->name, false);
     WS_EACH (const WsObject, member, namesakes)
-        if (ws_planned(repair, member) && g_hash_table_add(told, member->member_name))
+        if (g_str_equal(ws_path_base(member->path), dependency->name) &&
+            ws_planned(repair, member) && g_hash_table_add(told, member->member_name))
             ws_plan_note(repair->plan, "keep", member->member_name,
                          "the loader takes %s instead; if Python loads this first, say --preload",
                          dependency->target->path);

@@ -358,7 +358,7 @@ static bool settle(const Question *q, GError **error)
             remember(repair->found, q);
         return true;
     }
-    repair->has_gaps |= !loaders;
+    repair->gaps += !loaders;
     if (!loaders && !search_further(q, error))
         return false;
 
@@ -502,13 +502,29 @@ bool ws_resolve_new(WsLinkMap *map, const WsMapEntry *dependent, WsDependency *d
            settle(&q, error);
 }
 
+/* A member that can load alone must go on loading what it does. */
+static bool has_same_dependencies(const Question *q, WsObject *member)
+{
+    const WsMapEntry *file = ws_link_map_entry(q->process->before, q->dependency->target);
+    for (guint i = 0; file && i < file->dependencies->len; i++) {
+        WsDependency *theirs = &g_array_index(file->dependencies, WsDependency, i);
+        Question own = {q->repair, q->process, q->map, &(WsMapEntry){member}, theirs};
+        const WsObject *found =
+            theirs->kind == WS_DEPENDENCY_FOUND ? look(&own, &q->repair->machine) : NULL;
+        if (found && !ws_is_same_build(q->repair, found, theirs->target))
+            return false;
+    }
+    return true;
+}
+
 /* Two copies that the input loads stay two, unless one was bundled to take the other's place. */
-static bool can_stand_in(const Question *q, const WsObject *member)
+static bool can_stand_in(const Question *q, WsObject *member)
 {
     return member && member->wheel == q->repair->in.wheel &&
-           (!ws_link_map_entry(q->process->before, member) || ws_library_is_hashed(member->path)) &&
            !g_hash_table_contains(q->process->originals, member) &&
-           ws_is_same_build(q->repair, member, q->dependency->target);
+           ws_is_same_build(q->repair, member, q->dependency->target) &&
+           (ws_library_is_hashed(member->path) ||
+            (!ws_link_map_entry(q->process->before, member) && has_same_dependencies(q, member)));
 }
 
 WsObject *ws_find_stand_in(const WsResolver *resolver, WsLinkMap *map, const WsMapEntry *dependent,

@@ -67,7 +67,7 @@ struct WsRepair {
     GHashTable *found;          /* a dependent and a name to what ld.so finds in some process */
     GHashTable *guessed;        /* the same, where only the symbols could decide */
     GHashTable *in_use;         /* a set: the paths of all that the input's entry points load */
-    bool has_gaps;              /* ld.so has missed a library */
+    guint gaps;                 /* how often ld.so has missed a library */
 
     /* graph.c */
     GPtrArray *processes; /* WsProcess */
