@@ -65,39 +65,30 @@ static bool is_dso_handle(const WsElfImage *image, const Elf64_Sym *symbol)
            memcmp(name, "__dso_handle", sizeof name) == 0;
 }
 
-typedef struct {
-    const WsElfImage *image;
-    bool *is_read; /* for each section */
-} Readers;
-
 /* No linker puts a symbol into .interp or the build id unasked, so code reads one that has any. */
-static bool find_readers(GArray *symbols, guint64 offset G_GNUC_UNUSED, void *data,
-                         GError **error G_GNUC_UNUSED)
+static bool shows_reader(const WsElfImage *image, const Elf64_Sym *symbol)
 {
-    const Readers *readers = data;
-    const WsElfImage *image = readers->image;
-    WS_EACH_IN_ARRAY (const Elf64_Sym, symbol, symbols) {
-        guint index = symbol->st_shndx;
-        if (index >= MIN(image->sections->len, SHN_LORESERVE) ||
-            ELF64_ST_TYPE(symbol->st_info) == STT_SECTION)
-            continue;
-        const Elf64_Shdr *home = &g_array_index(image->sections, Elf64_Shdr, index);
-        const char *name = ws_elf_section_name(image, home);
-        if ((g_str_equal(name, ".interp") || g_str_equal(name, ".note.gnu.build-id")) &&
-            symbol->st_value - home->sh_addr < home->sh_size && !is_dso_handle(image, symbol))
-            readers->is_read[index] = true;
-    }
-    return true;
+    if (symbol->st_shndx >= MIN(image->sections->len, SHN_LORESERVE) ||
+        ELF64_ST_TYPE(symbol->st_info) == STT_SECTION)
+        return false;
+    const Elf64_Shdr *home = &g_array_index(image->sections, Elf64_Shdr, symbol->st_shndx);
+    const char *name = ws_elf_section_name(image, home);
+    return (g_str_equal(name, ".interp") || g_str_equal(name, ".note.gnu.build-id")) &&
+           symbol->st_value - home->sh_addr < home->sh_size && !is_dso_handle(image, symbol);
 }
 
-/* A header may also describe bytes of an ordinary section. One without a name is a retired table.
- */
+/* A header may also describe bytes of an ordinary section. A nameless one is a retired table. */
 static bool pin_blocks(GArray *blocks, const WsElfImage *image, GError **error)
 {
     g_autofree bool *is_read = g_new0(bool, image->sections->len);
-    if (!ws_elf_visit_symbols(image, image->content, SHT_SYMTAB, find_readers,
-                              &(Readers){image, is_read}, error))
-        return false;
+    for (WsExtent rest = ws_elf_find_symbols(image, image->content, SHT_SYMTAB); rest.size > 0;) {
+        g_autoptr(GArray) symbols = ws_elf_take_symbols(image, image->content, &rest, error);
+        if (!symbols)
+            return false;
+        WS_EACH_IN_ARRAY (const Elf64_Sym, symbol, symbols)
+            if (shows_reader(image, symbol))
+                is_read[symbol->st_shndx] = true;
+    }
     WS_EACH_IN_ARRAY (const Elf64_Shdr, section, image->sections) {
         WsExtent bytes = ws_elf_section_bytes(image, section);
         if (is_read[section_index] ||

@@ -18,6 +18,8 @@ typedef struct {
     guint64 alignment;
     bool is_pinned; /* code may read it by its address */
     bool moves;
+    WsExtent target; /* in the new segment; empty until it is placed there */
+    guint64 address; /* of the target */
 } WsElfBlock;
 
 /* In file order, none overlapping another. */
@@ -39,13 +41,7 @@ bool ws_elf_find_slots(WsElfDraft *draft, GArray *blocks, guint count);
 /* Lists `segment` after the LOAD segment with the highest address. */
 void ws_elf_add_load(WsElfImage *image, const Elf64_Phdr *segment);
 
-typedef struct {
-    const WsElfBlock *block;
-    WsExtent target;
-    guint64 address; /* of the target */
-} WsElfMove;
-
 /* moves.c: repoints program headers, section headers, dynamic tags and symbols. One block's target
- * may be another's old place, so all `moves` (WsElfMove) are followed at once. The draft must
- * already hold the bytes at their targets. */
-bool ws_elf_follow_moves(WsElfDraft *draft, const GArray *moves, GError **error);
+ * may be another's old place, so all placed blocks are followed at once. The draft must already
+ * hold the bytes at their targets. */
+bool ws_elf_follow_moves(WsElfDraft *draft, const GArray *blocks, GError **error);

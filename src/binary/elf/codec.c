@@ -55,8 +55,8 @@ static const struct {
     [WS_ELF_SECTION] = CLASS_DEPENDENT(ELF_T_SHDR, Shdr),
     [WS_ELF_DYNAMIC] = CLASS_DEPENDENT(ELF_T_DYN, Dyn),
     [WS_ELF_SYMBOL] = CLASS_DEPENDENT(ELF_T_SYM, Sym),
-    [WS_ELF_HALF] = {ELF_T_HALF, 2, 2, NULL, NULL},
-    [WS_ELF_WORD] = {ELF_T_WORD, 4, 4, NULL, NULL},
+    [WS_ELF_HALF] = {ELF_T_HALF, 2, 2},
+    [WS_ELF_WORD] = {ELF_T_WORD, 4, 4},
 };
 
 static void start_libelf(void)

@@ -5,20 +5,21 @@ WsContent *ws_elf_draft_content(const WsElfDraft *draft)
     return ws_content_patch(draft->image->content, draft->patches, draft->size);
 }
 
-bool ws_elf_draft_write(WsElfDraft *draft, guint64 offset, const GByteArray *bytes, GError **error)
+bool ws_elf_draft_write(WsElfDraft *draft, guint64 offset, const guint8 *bytes, gsize size,
+                        GError **error)
 {
     g_autoptr(WsContent) current = ws_elf_draft_content(draft);
-    g_autofree guint8 *old = ws_content_dup(current, offset, bytes->len, error);
+    g_autofree guint8 *old = ws_content_dup(current, offset, size, error);
     if (!old)
         return false;
-    guint first = 0;
-    guint end = bytes->len;
-    while (first < end && old[first] == bytes->data[first])
+    gsize first = 0;
+    gsize end = size;
+    while (first < end && old[first] == bytes[first])
         first++;
-    while (first < end && old[end - 1] == bytes->data[end - 1])
+    while (first < end && old[end - 1] == bytes[end - 1])
         end--;
     if (first < end)
-        ws_patches_add(draft->patches, offset + first, bytes->data + first, end - first);
+        ws_patches_add(draft->patches, offset + first, bytes + first, end - first);
     return true;
 }
 
@@ -27,7 +28,7 @@ bool ws_elf_draft_write_records(WsElfDraft *draft, guint64 offset, WsElfRecord r
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     ws_elf_append_records(bytes, draft->image->format, record, records, count);
-    return count == 0 || ws_elf_draft_write(draft, offset, bytes, error);
+    return count == 0 || ws_elf_draft_write(draft, offset, bytes->data, bytes->len, error);
 }
 
 void ws_elf_draft_remove_tag(WsElfDraft *draft, gint64 tag)

@@ -16,7 +16,8 @@ typedef struct {
 } WsElfDraft;
 
 /* Patches as little of the range as differs, so that the least has to be compressed again. */
-bool ws_elf_draft_write(WsElfDraft *draft, guint64 offset, const GByteArray *bytes, GError **error);
+bool ws_elf_draft_write(WsElfDraft *draft, guint64 offset, const guint8 *bytes, gsize size,
+                        GError **error);
 
 bool ws_elf_draft_write_records(WsElfDraft *draft, guint64 offset, WsElfRecord record,
                                 const void *records, guint count, GError **error);

@@ -75,8 +75,7 @@ static void edit_names(WsElfDraft *draft)
 static bool write_strings_in_place(WsElfDraft *draft, GError **error)
 {
     WsExtent table = draft->image->tables[WS_ELF_STRINGS];
-    GByteArray fitting = {draft->strings->data, (guint)table.size};
-    return ws_elf_draft_write(draft, table.offset, &fitting, error);
+    return ws_elf_draft_write(draft, table.offset, draft->strings->data, table.size, error);
 }
 
 static guint64 dynamic_capacity(const WsElfImage *image)

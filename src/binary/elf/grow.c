@@ -7,7 +7,6 @@
 typedef struct {
     WsElfDraft *draft;
     GArray *blocks;
-    GArray *moves;      /* WsElfMove */
     Elf64_Phdr segment; /* the new one; its sizes grow as blocks are placed */
 } Growth;
 
@@ -49,15 +48,15 @@ static bool start_segment(Growth *growth, bool holds_headers, GError **error)
     return true;
 }
 
-/* Returns the offset of `size` new bytes, congruent to `like` modulo `alignment`. */
-static guint64 allocate(Growth *growth, guint64 size, guint64 alignment, guint64 like)
+/* Returns `size` new bytes, at an offset congruent to `like` modulo `alignment`. */
+static WsExtent allocate(Growth *growth, guint64 size, guint64 alignment, guint64 like)
 {
     Elf64_Phdr *segment = &growth->segment;
     guint64 offset = segment->p_offset + segment->p_filesz;
     offset += (like - offset) % alignment;
     segment->p_filesz = segment->p_memsz = offset + size - segment->p_offset;
     growth->draft->size = offset + size;
-    return offset;
+    return (WsExtent){offset, size};
 }
 
 static guint64 address_of(const Growth *growth, guint64 offset)
@@ -65,23 +64,20 @@ static guint64 address_of(const Growth *growth, guint64 offset)
     return growth->segment.p_vaddr + (offset - growth->segment.p_offset);
 }
 
-static void place_block(Growth *growth, const WsElfBlock *block)
+static void place_block(Growth *growth, WsElfBlock *block)
 {
     const WsElfDraft *draft = growth->draft;
-    WsExtent target = {.size = block->size};
     if (block->kind == WS_ELF_BLOCK_STRINGS) {
-        target.size = draft->strings->len;
-        target.offset = allocate(growth, target.size, 1, 0);
+        block->target = allocate(growth, draft->strings->len, 1, 0);
     } else if (block->kind == WS_ELF_BLOCK_DYNAMIC) {
-        target.size = (draft->image->dynamic->len + 1 + SPARE_DYNAMIC_ENTRIES) *
-                      ws_elf_record_size(draft->image->format, WS_ELF_DYNAMIC);
-        target.offset = allocate(growth, target.size, block->alignment, 0);
+        guint64 size = (draft->image->dynamic->len + 1 + SPARE_DYNAMIC_ENTRIES) *
+                       ws_elf_record_size(draft->image->format, WS_ELF_DYNAMIC);
+        block->target = allocate(growth, size, block->alignment, 0);
         growth->segment.p_flags |= PF_W; /* the loader writes into it */
     } else {
-        target.offset = allocate(growth, target.size, block->alignment, block->offset);
+        block->target = allocate(growth, block->size, block->alignment, block->offset);
     }
-    WsElfMove move = {block, target, address_of(growth, target.offset)};
-    g_array_append_val(growth->moves, move);
+    block->address = address_of(growth, block->target.offset);
 }
 
 /* The strings go first. If a segment with a smaller alignment started where the new one does,
@@ -89,7 +85,7 @@ static void place_block(Growth *growth, const WsElfBlock *block)
 static void place_blocks(Growth *growth)
 {
     place_block(growth, ws_elf_block_of_kind(growth->blocks, WS_ELF_BLOCK_STRINGS));
-    WS_EACH_IN_ARRAY (const WsElfBlock, block, growth->blocks)
+    WS_EACH_IN_ARRAY (WsElfBlock, block, growth->blocks)
         if (block->moves &&
             (block->kind == WS_ELF_BLOCK_PLAIN || block->kind == WS_ELF_BLOCK_DYNAMIC))
             place_block(growth, block);
@@ -98,7 +94,8 @@ static void place_blocks(Growth *growth)
 static void place_program_headers(Growth *growth, guint count)
 {
     WsElfImage *image = growth->draft->image;
-    image->header.e_phoff = allocate(growth, (guint64)count * image->header.e_phentsize, 8, 0);
+    image->header.e_phoff =
+        allocate(growth, (guint64)count * image->header.e_phentsize, 8, 0).offset;
     Elf64_Phdr *self = ws_elf_find_segment(image, PT_PHDR);
     if (self) {
         self->p_offset = image->header.e_phoff;
@@ -130,12 +127,14 @@ static bool write_segment(Growth *growth, const WsContent *before, GError **erro
         MAX(draft->size, segment->p_vaddr + segment->p_memsz) > G_MAXUINT32)
         return ws_fail(error, WS_ERROR_REFUSED, NO_ADDRESS_SPACE);
     g_autofree guint8 *bytes = g_malloc0(segment->p_filesz);
-    WS_EACH_IN_ARRAY (const WsElfMove, move, growth->moves) {
-        guint8 *target = bytes + (move->target.offset - segment->p_offset);
-        if (move->block->kind == WS_ELF_BLOCK_STRINGS)
-            memcpy(target, draft->strings->data, move->target.size);
-        else if (move->block->kind == WS_ELF_BLOCK_PLAIN &&
-                 !ws_content_read(before, move->block->offset, target, move->target.size, error))
+    WS_EACH_IN_ARRAY (const WsElfBlock, block, growth->blocks) {
+        if (block->target.size == 0)
+            continue;
+        guint8 *target = bytes + (block->target.offset - segment->p_offset);
+        if (block->kind == WS_ELF_BLOCK_STRINGS)
+            memcpy(target, draft->strings->data, block->target.size);
+        else if (block->kind == WS_ELF_BLOCK_PLAIN &&
+                 !ws_content_read(before, block->offset, target, block->size, error))
             return false;
     }
     ws_patches_add(draft->patches, segment->p_offset, bytes, segment->p_filesz);
@@ -159,8 +158,7 @@ bool ws_elf_grow(WsElfDraft *draft, bool move_dynamic, guint extra_headers, GErr
     if (!blocks)
         return false;
     g_autoptr(WsContent) before = ws_elf_draft_content(draft);
-    g_autoptr(GArray) moves = ws_array_new(sizeof(WsElfMove), NULL);
-    Growth growth = {draft, blocks, moves};
+    Growth growth = {draft, blocks};
 
     ws_elf_block_of_kind(blocks, WS_ELF_BLOCK_DYNAMIC)->moves = move_dynamic;
     bool headers_move = !ws_elf_find_slots(draft, blocks, 1 + extra_headers);
@@ -173,6 +171,6 @@ bool ws_elf_grow(WsElfDraft *draft, bool move_dynamic, guint extra_headers, GErr
         place_program_headers(&growth, image->segments->len + 1 + extra_headers);
     place_section_headers(&growth);
     ws_elf_add_load(image, &growth.segment);
-    return write_segment(&growth, before, error) && ws_elf_follow_moves(draft, moves, error) &&
+    return write_segment(&growth, before, error) && ws_elf_follow_moves(draft, blocks, error) &&
            (!leaves_dynamic || update_old_dynamic(draft, &dynamic, error));
 }

@@ -105,34 +105,23 @@ GArray *ws_elf_string_references(const WsElfImage *image)
     return offsets;
 }
 
-bool ws_elf_visit_symbols(const WsElfImage *image, const WsContent *content, guint32 section_type,
-                          WsElfSymbolVisitor *visit, void *data, GError **error)
+WsExtent ws_elf_find_symbols(const WsElfImage *image, const WsContent *content, guint32 type)
 {
-    const Elf64_Shdr *table = ws_elf_find_section(image, section_type);
+    const Elf64_Shdr *table = ws_elf_find_section(image, type);
     if (!table || !ws_range_fits(table->sh_offset, table->sh_size, ws_content_size(content)))
-        return true;
+        return (WsExtent){0, 0};
     guint64 each = ws_elf_record_size(image->format, WS_ELF_SYMBOL);
-    guint64 count = table->sh_size / each;
-    for (guint64 done = 0; done < count; done += SYMBOLS_PER_READ) {
-        guint64 offset = table->sh_offset + done * each;
-        g_autoptr(GArray) symbols =
-            ws_elf_read_records(content, image->format, WS_ELF_SYMBOL, offset,
-                                MIN(count - done, SYMBOLS_PER_READ), error);
-        if (!symbols || !visit(symbols, offset, data, error))
-            return false;
-    }
-    return true;
+    return (WsExtent){table->sh_offset, table->sh_size / each * each};
 }
 
-bool ws_elf_image_load(const WsElfImage *image, GArray **records, WsElfRecord record,
-                       guint64 offset, guint64 count, GError **error)
+GArray *ws_elf_take_symbols(const WsElfImage *image, const WsContent *content, WsExtent *rest,
+                            GError **error)
 {
-    GArray *read = ws_elf_read_records(image->content, image->format, record, offset, count, error);
-    if (!read)
-        return false;
-    g_array_unref(*records);
-    *records = read;
-    return true;
+    guint64 each = ws_elf_record_size(image->format, WS_ELF_SYMBOL);
+    WsExtent batch = {rest->offset, MIN(rest->size, SYMBOLS_PER_READ * each)};
+    *rest = (WsExtent){batch.offset + batch.size, rest->size - batch.size};
+    return ws_elf_read_records(content, image->format, WS_ELF_SYMBOL, batch.offset,
+                               batch.size / each, error);
 }
 
 void ws_elf_image_free(WsElfImage *image)

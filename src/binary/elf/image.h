@@ -48,13 +48,8 @@ typedef struct {
     GArray *version_definitions; /* WsElfVersion */
 } WsElfImage;
 
-/* headers.c, which hands over to tables.c. */
+/* parse.c */
 WsElfImage *ws_elf_image_read(WsContent *content, GError **error);
-bool ws_elf_read_tables(WsElfImage *image, GError **error);
-
-/* Replaces one of the image's arrays with records from its file. */
-bool ws_elf_image_load(const WsElfImage *image, GArray **records, WsElfRecord record,
-                       guint64 offset, guint64 count, GError **error);
 
 void ws_elf_image_free(WsElfImage *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsElfImage, ws_elf_image_free)
@@ -64,8 +59,7 @@ Elf64_Phdr *ws_elf_find_segment(const WsElfImage *image, guint32 type);
 Elf64_Shdr *ws_elf_find_section(const WsElfImage *image, guint32 type);
 Elf64_Dyn *ws_elf_find_tag(const WsElfImage *image, gint64 tag);
 
-/* The bytes of the file from this address to the end of its LOAD segment; empty if there are none.
- */
+/* The file's bytes from this address to the end of its LOAD segment; empty if there are none. */
 WsExtent ws_elf_map_address(const WsElfImage *image, guint64 address);
 
 /* Empty for .bss, and for a section that lies outside the file. */
@@ -85,12 +79,12 @@ bool ws_elf_tag_is_string(gint64 tag);
 /* Every offset (guint64) into the dynamic strings. */
 GArray *ws_elf_string_references(const WsElfImage *image);
 
-/* A .symtab may be huge, so it is visited in batches of Elf64_Sym, each with its file offset. */
-typedef bool WsElfSymbolVisitor(GArray *symbols, guint64 offset, void *data, GError **error);
-bool ws_elf_visit_symbols(const WsElfImage *image, const WsContent *content, guint32 section_type,
-                          WsElfSymbolVisitor *visit, void *data, GError **error);
+/* A .symtab may be huge, so it is read in batches of Elf64_Sym, each from the front of `rest`. */
+WsExtent ws_elf_find_symbols(const WsElfImage *image, const WsContent *content, guint32 type);
+GArray *ws_elf_take_symbols(const WsElfImage *image, const WsContent *content, WsExtent *rest,
+                            GError **error);
 
-/* tables.c: the r_info (guint64, in the 64-bit form) of each dynamic relocation with a symbol. */
+/* parse.c: the r_info (guint64, in the 64-bit form) of each dynamic relocation with a symbol. */
 GArray *ws_elf_read_symbol_relocations(const WsElfImage *image, GError **error);
 
 /* notes.c. A note that is malformed or cannot be read counts as absent, and as not standard. */

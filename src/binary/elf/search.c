@@ -5,11 +5,6 @@
 #define WINDOW_BYTES WS_MIB
 #define LONGEST_NAME_BYTES (64 * WS_KIB)
 
-typedef struct {
-    GHashTable *offsets; /* of the wanted names */
-    GArray *functions;
-} Search;
-
 static void add_function(GArray *functions, const Elf64_Sym *symbol)
 {
     WsFunction function = {symbol->st_value, symbol->st_size};
@@ -37,16 +32,6 @@ static bool find_names(const WsElfImage *image, WsExtent strings, GHashTable *na
     return true;
 }
 
-static bool add_wanted(GArray *symbols, guint64 offset G_GNUC_UNUSED, void *data,
-                       GError **error G_GNUC_UNUSED)
-{
-    const Search *search = data;
-    WS_EACH_IN_ARRAY (const Elf64_Sym, symbol, symbols)
-        if (g_hash_table_contains(search->offsets, GSIZE_TO_POINTER(symbol->st_name)))
-            add_function(search->functions, symbol);
-    return true;
-}
-
 static bool search_symtab(const WsElfImage *image, GHashTable *names, GArray *functions,
                           GError **error)
 {
@@ -55,10 +40,18 @@ static bool search_symtab(const WsElfImage *image, GHashTable *names, GArray *fu
         return true;
     const Elf64_Shdr *strings = &g_array_index(image->sections, Elf64_Shdr, table->sh_link);
     g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
-    return find_names(image, ws_elf_section_bytes(image, strings), names, offsets, error) &&
-           (g_hash_table_size(offsets) == 0 ||
-            ws_elf_visit_symbols(image, image->content, SHT_SYMTAB, add_wanted,
-                                 &(Search){offsets, functions}, error));
+    if (!find_names(image, ws_elf_section_bytes(image, strings), names, offsets, error))
+        return false;
+    WsExtent rest = ws_elf_find_symbols(image, image->content, SHT_SYMTAB);
+    while (rest.size > 0 && g_hash_table_size(offsets) > 0) {
+        g_autoptr(GArray) symbols = ws_elf_take_symbols(image, image->content, &rest, error);
+        if (!symbols)
+            return false;
+        WS_EACH_IN_ARRAY (const Elf64_Sym, symbol, symbols)
+            if (g_hash_table_contains(offsets, GSIZE_TO_POINTER(symbol->st_name)))
+                add_function(functions, symbol);
+    }
+    return true;
 }
 
 static int compare_addresses(const void *a, const void *b)

@@ -36,13 +36,6 @@ static guint encode_needs(const WsElfImage *image, const GArray *needs, GByteArr
     return libraries;
 }
 
-static void unversion_symbols(WsElfImage *image, guint16 index)
-{
-    WS_EACH_IN_ARRAY (guint16, version, image->symbol_versions)
-        if (((*version ^ index) & ~WS_ELF_VERSION_HIDDEN) == 0)
-            *version = VER_NDX_GLOBAL;
-}
-
 /* The bytes stay, as plain data, so that strip lays the file out as before. The section loses its
  * name, from which tools would infer the old type. */
 static void retire_table(WsElfDraft *draft, WsElfTable table, guint32 section_type)
@@ -87,7 +80,9 @@ bool ws_elf_edit_version_needs(WsElfDraft *draft, GError **error)
         const char *new_name = ws_relink_dependency(draft->relink, old_name);
         changed |= new_name != old_name;
         if (!new_name) {
-            unversion_symbols(image, need->index);
+            WS_EACH_IN_ARRAY (guint16, version, image->symbol_versions)
+                if (((*version ^ need->index) & ~WS_ELF_VERSION_HIDDEN) == 0)
+                    *version = VER_NDX_GLOBAL;
             continue;
         }
         if (new_name != old_name)
@@ -103,7 +98,8 @@ bool ws_elf_edit_version_needs(WsElfDraft *draft, GError **error)
     if (bytes->len > table.size)
         return ws_fail(error, WS_ERROR_REFUSED, "its version needs overlap one another");
     record_count(draft, libraries, bytes->len);
-    return (libraries == 0 || ws_elf_draft_write(draft, table.offset, bytes, error)) &&
+    return (libraries == 0 ||
+            ws_elf_draft_write(draft, table.offset, bytes->data, bytes->len, error)) &&
            ws_elf_draft_write_records(draft, image->tables[WS_ELF_SYMBOL_VERSIONS].offset,
                                       WS_ELF_HALF, image->symbol_versions->data,
                                       image->symbol_versions->len, error);

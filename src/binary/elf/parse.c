@@ -1,4 +1,4 @@
-/* The second half of reading an image: the tables that the dynamic section points at. */
+/* Reads an image: its headers, its dynamic section, and the tables that this points at. */
 #include "base/size.h"
 #include "binary/elf/image.h"
 
@@ -16,17 +16,15 @@ const gint64 ws_elf_table_tags[WS_ELF_TABLE_COUNT] = {
     [WS_ELF_VERSION_NEEDS] = DT_VERNEED,
 };
 
-/* Until its size is known, each table is given the rest of its segment. */
-static bool locate_tables(WsElfImage *image, GError **error)
+/* Replaces one of the image's arrays with records from its file. */
+static bool load_records(const WsElfImage *image, GArray **records, WsElfRecord record,
+                         guint64 offset, guint64 count, GError **error)
 {
-    for (guint table = 0; table < WS_ELF_TABLE_COUNT; table++) {
-        const Elf64_Dyn *entry = ws_elf_find_tag(image, ws_elf_table_tags[table]);
-        if (!entry)
-            continue;
-        image->tables[table] = ws_elf_map_address(image, entry->d_un.d_ptr);
-        if (image->tables[table].size == 0)
-            return ws_fail(error, WS_ERROR_CORRUPT, "its dynamic section points outside the file");
-    }
+    GArray *read = ws_elf_read_records(image->content, image->format, record, offset, count, error);
+    if (!read)
+        return false;
+    g_array_unref(*records);
+    *records = read;
     return true;
 }
 
@@ -45,18 +43,6 @@ static bool read_record(const WsElfImage *image, WsExtent table, guint64 positio
     *cursor = (WsCursor){.bytes = bytes, .size = size, .big_endian = image->format.big_endian};
     return set_size(&table, position + size, error) &&
            ws_content_read(image->content, table.offset + position, bytes, size, error);
-}
-
-static bool read_strings(WsElfImage *image, GError **error)
-{
-    WsExtent *table = &image->tables[WS_ELF_STRINGS];
-    const Elf64_Dyn *size = ws_elf_find_tag(image, DT_STRSZ);
-    if (!size || table->size == 0)
-        return ws_fail(error, WS_ERROR_CORRUPT, "its dynamic section has no string table");
-    if (!set_size(table, size->d_un.d_val, error))
-        return false;
-    image->strings = ws_elf_read_bytes(image->content, table->offset, table->size, error);
-    return image->strings != NULL;
 }
 
 static bool measure_hash(WsElfImage *image, guint64 *symbol_count, GError **error)
@@ -123,7 +109,7 @@ static bool read_into(WsElfImage *image, WsElfTable which, WsElfRecord record, g
         return true;
     return set_size(table, count * ws_elf_record_size(image->format, record), error) &&
            ws_require_count("it", count, WS_MAX_ELF_SYMBOLS, "symbols", error) &&
-           ws_elf_image_load(image, records, record, table->offset, count, error);
+           load_records(image, records, record, table->offset, count, error);
 }
 
 static bool read_relocations(const WsElfImage *image, gint64 address_tag, gint64 size_tag,
@@ -263,9 +249,147 @@ static bool check_strings(const WsElfImage *image, GError **error)
                    WS_MAX_ELF_LIST_ITEMS);
 }
 
-bool ws_elf_read_tables(WsElfImage *image, GError **error)
+/* Until its size is known, each table is given the rest of its segment. */
+static bool read_tables(WsElfImage *image, GError **error)
 {
-    return locate_tables(image, error) && read_strings(image, error) &&
-           read_symbols(image, error) && read_version_needs(image, error) &&
+    for (guint table = 0; table < WS_ELF_TABLE_COUNT; table++) {
+        const Elf64_Dyn *entry = ws_elf_find_tag(image, ws_elf_table_tags[table]);
+        if (entry)
+            image->tables[table] = ws_elf_map_address(image, entry->d_un.d_ptr);
+        if (entry && image->tables[table].size == 0)
+            return ws_fail(error, WS_ERROR_CORRUPT, "its dynamic section points outside the file");
+    }
+    WsExtent *strings = &image->tables[WS_ELF_STRINGS];
+    const Elf64_Dyn *size = ws_elf_find_tag(image, DT_STRSZ);
+    if (!size || strings->size == 0)
+        return ws_fail(error, WS_ERROR_CORRUPT, "its dynamic section has no string table");
+    if (set_size(strings, size->d_un.d_val, error))
+        image->strings = ws_elf_read_bytes(image->content, strings->offset, strings->size, error);
+    return image->strings && read_symbols(image, error) && read_version_needs(image, error) &&
            read_version_definitions(image, error) && check_strings(image, error);
+}
+
+static bool read_header(WsElfImage *image, GError **error)
+{
+    guint8 ident[EI_NIDENT];
+    if (!ws_content_read(image->content, 0, ident, sizeof ident, error))
+        return false;
+    if (memcmp(ident, ELFMAG, SELFMAG) != 0 ||
+        (ident[EI_CLASS] != ELFCLASS32 && ident[EI_CLASS] != ELFCLASS64) ||
+        (ident[EI_DATA] != ELFDATA2LSB && ident[EI_DATA] != ELFDATA2MSB))
+        return ws_fail(error, WS_ERROR_CORRUPT, "it has no valid ELF header");
+    image->format = (WsElfFormat){ident[EI_CLASS] == ELFCLASS64, ident[EI_DATA] == ELFDATA2MSB};
+    g_autoptr(GArray) header =
+        ws_elf_read_records(image->content, image->format, WS_ELF_HEADER, 0, 1, error);
+    if (header)
+        image->header = g_array_index(header, Elf64_Ehdr, 0);
+    return header != NULL;
+}
+
+static bool read_segments(WsElfImage *image, GError **error)
+{
+    const Elf64_Ehdr *header = &image->header;
+    if (header->e_phnum == 0)
+        return true;
+    if (header->e_phentsize != ws_elf_record_size(image->format, WS_ELF_SEGMENT))
+        return ws_fail(error, WS_ERROR_CORRUPT, "its program headers have the wrong size");
+    if (!load_records(image, &image->segments, WS_ELF_SEGMENT, header->e_phoff, header->e_phnum,
+                      error))
+        return false;
+    WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, image->segments) {
+        if (segment->p_type != PT_LOAD)
+            continue;
+        if (segment->p_filesz > 0 &&
+            !ws_range_fits(segment->p_offset, segment->p_filesz, ws_content_size(image->content)))
+            return ws_fail(error, WS_ERROR_CORRUPT, "it is truncated: a segment lies past its end");
+        if (segment->p_filesz > segment->p_memsz ||
+            !ws_range_fits(segment->p_vaddr, segment->p_memsz, G_MAXUINT64))
+            return ws_fail(error, WS_ERROR_CORRUPT, "a segment has an impossible size");
+    }
+    return true;
+}
+
+static bool read_sections(WsElfImage *image, GError **error)
+{
+    const Elf64_Ehdr *header = &image->header;
+    guint64 each = ws_elf_record_size(image->format, WS_ELF_SECTION);
+    guint64 size = ws_content_size(image->content);
+    if (header->e_shoff == 0 || header->e_shentsize != each ||
+        !ws_range_fits(header->e_shoff, each, size))
+        return true;
+    guint64 count = header->e_shnum;
+    if (count == 0) { /* too many for the field: the first section holds the number */
+        if (!load_records(image, &image->sections, WS_ELF_SECTION, header->e_shoff, 1, error))
+            return false;
+        count = g_array_index(image->sections, Elf64_Shdr, 0).sh_size;
+    }
+    bool is_whole = count <= (size - header->e_shoff) / each;
+    return load_records(image, &image->sections, WS_ELF_SECTION, header->e_shoff,
+                        is_whole ? count : 0, error);
+}
+
+static bool read_section_names(WsElfImage *image, GError **error)
+{
+    const Elf64_Shdr *sections = (const Elf64_Shdr *)image->sections->data;
+    guint index = image->header.e_shstrndx;
+    if (index == SHN_XINDEX && image->sections->len > 0)
+        index = sections[0].sh_link;
+    if (index >= image->sections->len)
+        return true;
+    WsExtent names = ws_elf_section_bytes(image, &sections[index]);
+    image->section_names = ws_elf_read_bytes(image->content, names.offset, names.size, error);
+    image->section_names_size = names.size;
+    return image->section_names != NULL;
+}
+
+/* A file of split-off debug information keeps the segment's header, but not its bytes. */
+static bool dynamic_was_split_off(const WsElfImage *image, const Elf64_Phdr *segment)
+{
+    WS_EACH_IN_ARRAY (const Elf64_Shdr, section, image->sections)
+        if (section->sh_type == SHT_NOBITS && !(section->sh_flags & SHF_TLS) &&
+            section->sh_addr == segment->p_vaddr && section->sh_size == segment->p_memsz)
+            return true;
+    return segment->p_filesz == 0;
+}
+
+static bool read_dynamic(WsElfImage *image, GError **error)
+{
+    const Elf64_Phdr *segment = ws_elf_find_segment(image, PT_DYNAMIC);
+    if (!segment || dynamic_was_split_off(image, segment))
+        return true;
+    WS_EACH_IN_ARRAY (const Elf64_Phdr, other, image->segments)
+        if (other->p_type == PT_DYNAMIC && other != segment)
+            return ws_fail(error, WS_ERROR_CORRUPT, "it has more than one dynamic section");
+    WsExtent mapped = ws_elf_map_address(image, segment->p_vaddr);
+    if (mapped.offset != segment->p_offset || mapped.size < segment->p_filesz)
+        return ws_fail(error, WS_ERROR_CORRUPT,
+                       "its dynamic section is not where it is loaded from");
+    guint64 count = segment->p_filesz / ws_elf_record_size(image->format, WS_ELF_DYNAMIC);
+    if (!load_records(image, &image->dynamic, WS_ELF_DYNAMIC, segment->p_offset, count, error))
+        return false;
+    WS_EACH_IN_ARRAY (const Elf64_Dyn, entry, image->dynamic) {
+        if (entry->d_tag == DT_NULL) {
+            g_array_set_size(image->dynamic, entry_index);
+            return read_tables(image, error);
+        }
+    }
+    return ws_fail(error, WS_ERROR_CORRUPT, "its dynamic section has no end");
+}
+
+WsElfImage *ws_elf_image_read(WsContent *content, GError **error)
+{
+    g_autoptr(WsElfImage) image = g_new0(WsElfImage, 1);
+    image->content = ws_content_ref(content);
+    image->segments = ws_array_new(sizeof(Elf64_Phdr), NULL);
+    image->sections = ws_array_new(sizeof(Elf64_Shdr), NULL);
+    image->dynamic = ws_array_new(sizeof(Elf64_Dyn), NULL);
+    image->symbols = ws_array_new(sizeof(Elf64_Sym), NULL);
+    image->symbol_versions = ws_array_new(sizeof(guint16), NULL);
+    image->version_needs = ws_array_new(sizeof(WsElfVersion), NULL);
+    image->version_definitions = ws_array_new(sizeof(WsElfVersion), NULL);
+    if (!read_header(image, error) || !read_segments(image, error) ||
+        !read_sections(image, error) || !read_section_names(image, error) ||
+        !read_dynamic(image, error))
+        return NULL;
+    return g_steal_pointer(&image);
 }
