@@ -50,12 +50,6 @@ void ws_binary_unref(WsBinary *binary)
         g_atomic_rc_box_release_full(binary, clear_binary);
 }
 
-/* What the exports of one name answer, besides a need for the very version of one of them. */
-enum {
-    ANSWERS_NO_VERSION = 1,
-    ANSWERS_ANY_VERSION = 2,
-};
-
 static guint hash_versioned(const void *pointer)
 {
     const WsSymbol *symbol = pointer;
@@ -69,11 +63,6 @@ static gboolean are_same_versioned(const void *first, const void *second)
     return g_str_equal(a->name, b->name) && g_str_equal(a->version, b->version);
 }
 
-static guint find_answers(const WsBinary *binary, const char *name)
-{
-    return GPOINTER_TO_UINT(g_hash_table_lookup(binary->export_names, name));
-}
-
 static void index_exports(WsBinary *binary)
 {
     binary->export_names = g_hash_table_new(ws_hash_text, g_str_equal);
@@ -81,11 +70,10 @@ static void index_exports(WsBinary *binary)
     WS_EACH_IN_ARRAY (WsSymbol, symbol, binary->exports) {
         if (symbol->version)
             g_hash_table_add(binary->versioned_exports, symbol);
-        if (symbol->is_hidden)
-            continue;
-        guint answers = ANSWERS_NO_VERSION | (symbol->version ? find_answers(binary, symbol->name)
-                                                              : ANSWERS_ANY_VERSION);
-        g_hash_table_insert(binary->export_names, (char *)symbol->name, GUINT_TO_POINTER(answers));
+        /* Of the default exports of a name, one without a version answers the most needs. */
+        if (!symbol->is_hidden &&
+            !(symbol->version && g_hash_table_contains(binary->export_names, symbol->name)))
+            g_hash_table_insert(binary->export_names, (char *)symbol->name, symbol);
     }
 }
 
@@ -93,10 +81,10 @@ bool ws_binary_provides(WsBinary *binary, const char *name, const char *version)
 {
     if (!binary->export_names)
         index_exports(binary);
-    if (!version)
-        return find_answers(binary, name) & ANSWERS_NO_VERSION;
-    return g_hash_table_contains(binary->versioned_exports, &(WsSymbol){name, version}) ||
-           find_answers(binary, name) & ANSWERS_ANY_VERSION;
+    const WsSymbol *usual = g_hash_table_lookup(binary->export_names, name);
+    if (usual && (!version || !usual->version))
+        return true;
+    return version && g_hash_table_contains(binary->versioned_exports, &(WsSymbol){name, version});
 }
 
 bool ws_binary_imports(const WsBinary *binary, const char *name)

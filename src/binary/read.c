@@ -133,14 +133,6 @@ static guint64 parse_number(const char *field, gsize width)
     return g_ascii_strtoull(text, NULL, 10);
 }
 
-static guint64 name_bytes(const struct ar_hdr *header)
-{
-    gsize skipped = strlen(BSD_LONG_NAME);
-    return memcmp(header->ar_name, BSD_LONG_NAME, skipped) == 0
-               ? parse_number(header->ar_name + skipped, sizeof header->ar_name - skipped)
-               : 0;
-}
-
 static bool count_object(WsContent *object, WsStaticLibrary *library, GError **error)
 {
     g_autoptr(GError) failure = NULL;
@@ -164,7 +156,10 @@ bool ws_static_library_read(WsContent *content, WsStaticLibrary *library, GError
             return false;
         at += sizeof header;
         guint64 size = parse_number(header.ar_size, sizeof header.ar_size);
-        guint64 name = name_bytes(&header);
+        gsize mark = strlen(BSD_LONG_NAME);
+        guint64 name = memcmp(header.ar_name, BSD_LONG_NAME, mark) == 0
+                           ? parse_number(header.ar_name + mark, sizeof header.ar_name - mark)
+                           : 0;
         if (memcmp(header.ar_fmag, ARFMAG, sizeof header.ar_fmag) != 0 || name > size ||
             !ws_range_fits(at, size, ws_content_size(content)))
             break;

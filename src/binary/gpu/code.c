@@ -8,6 +8,7 @@
 #define FATBIN_ALIGNMENT 8
 #define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
 #define COMPRESSED_BUNDLE_MAGIC "CCOB"
+#define BUNDLE_HEADER_BYTES 32
 #define BUNDLE_ALIGNMENT 4096
 #define LONGEST_BUNDLE_ID 256
 #define MOST_TARGETS 1024
@@ -19,10 +20,13 @@ enum {
     FLAG_FAMILY_SPECIFIC = 0x200000,
 };
 
+/* After a failure it reads nothing more, which ends every walk. */
 typedef struct {
     const WsContent *content;
     GArray *targets;
     GPtrArray *hashers; /* one for each target; NULL unless digests are wanted */
+    GError *failure;
+    guint8 bytes[4096]; /* what peek() read last */
 } Inventory;
 
 static void clear_target(void *target)
@@ -48,25 +52,30 @@ static guint count_target(GArray *targets, const char *name, guint64 bytes, guin
     return index;
 }
 
-static bool add_payload(Inventory *inventory, const char *name, WsExtent payload, GError **error)
+static void add_payload(Inventory *inventory, const char *name, WsExtent payload)
 {
-    if (inventory->targets->len == MOST_TARGETS)
-        return ws_fail(error, WS_ERROR_LIMIT, "it has code for over %d GPU targets", MOST_TARGETS);
+    if (inventory->targets->len == MOST_TARGETS) {
+        g_set_error(&inventory->failure, WS_ERROR, WS_ERROR_LIMIT,
+                    "it has code for over %d GPU targets", MOST_TARGETS);
+        return;
+    }
     guint index = count_target(inventory->targets, name, payload.size, 1);
     if (!inventory->hashers)
-        return true;
+        return;
     if (index == inventory->hashers->len)
         g_ptr_array_add(inventory->hashers, ws_hasher_new("sha256"));
-    return ws_hasher_update_from(inventory->hashers->pdata[index], inventory->content,
-                                 payload.offset, payload.size, error);
+    ws_hasher_update_from(inventory->hashers->pdata[index], inventory->content, payload.offset,
+                          payload.size, &inventory->failure);
 }
 
 /* Reads as much of a header as `area` has. */
-static bool peek(const Inventory *inventory, WsExtent area, guint8 *bytes, gsize size,
-                 WsCursor *cursor, GError **error)
+static WsCursor peek(Inventory *inventory, WsExtent area, gsize size)
 {
-    *cursor = ws_cursor(bytes, MIN(size, area.size));
-    return ws_content_read(inventory->content, area.offset, bytes, cursor->size, error);
+    size = MIN(size, area.size);
+    bool is_read =
+        !inventory->failure && ws_content_read(inventory->content, area.offset, inventory->bytes,
+                                               size, &inventory->failure);
+    return ws_cursor(inventory->bytes, is_read ? size : 0);
 }
 
 static WsExtent after(WsExtent area, guint64 skipped)
@@ -75,13 +84,10 @@ static WsExtent after(WsExtent area, guint64 skipped)
     return (WsExtent){area.offset + skipped, area.size - skipped};
 }
 
-static bool read_fatbin_entries(Inventory *inventory, WsExtent body, GError **error)
+static void read_fatbin_entries(Inventory *inventory, WsExtent body)
 {
     while (body.size > 0) {
-        guint8 bytes[ENTRY_HEADER_BYTES];
-        WsCursor cursor;
-        if (!peek(inventory, body, bytes, sizeof bytes, &cursor, error))
-            return false;
+        WsCursor cursor = peek(inventory, body, ENTRY_HEADER_BYTES);
         guint kind = ws_cursor_u16(&cursor);
         ws_cursor_take(&cursor, 2); /* version */
         guint64 header_size = ws_cursor_u32(&cursor);
@@ -90,7 +96,7 @@ static bool read_fatbin_entries(Inventory *inventory, WsExtent body, GError **er
         guint32 generation = ws_cursor_u32(&cursor);
         ws_cursor_take(&cursor, 8);
         guint64 flags = ws_cursor_u64(&cursor);
-        if (cursor.overrun || header_size < sizeof bytes ||
+        if (cursor.overrun || header_size < ENTRY_HEADER_BYTES ||
             !ws_range_fits(header_size, payload_size, body.size))
             break;
         const char *suffix = flags & FLAG_ARCH_SPECIFIC     ? "a"
@@ -98,67 +104,49 @@ static bool read_fatbin_entries(Inventory *inventory, WsExtent body, GError **er
                                                             : "";
         const char *family = kind == ENTRY_CUBIN ? "sm" : kind == ENTRY_PTX ? "compute" : "lto";
         g_autofree char *name = g_strdup_printf("%s_%u%s", family, generation, suffix);
-        if (!add_payload(inventory, name, (WsExtent){body.offset + header_size, payload_size},
-                         error))
-            return false;
+        add_payload(inventory, name, (WsExtent){body.offset + header_size, payload_size});
         body = after(body, header_size + payload_size);
     }
-    return true;
 }
 
 /* Zeros lie between two objects' containers. */
-static bool skip_padding(const Inventory *inventory, WsExtent *area, GError **error)
+static guint64 measure_padding(Inventory *inventory, WsExtent area)
 {
-    guint8 bytes[4096];
-    WsCursor cursor;
-    if (!peek(inventory, *area, bytes, sizeof bytes, &cursor, error))
-        return false;
+    WsCursor cursor = peek(inventory, area, sizeof inventory->bytes);
     gsize zeros = 0;
-    while (zeros < cursor.size && bytes[zeros] == 0)
+    while (zeros < cursor.size && cursor.bytes[zeros] == 0)
         zeros++;
-    *area = after(*area, MAX(zeros / FATBIN_ALIGNMENT, 1) * FATBIN_ALIGNMENT);
-    return true;
+    return MAX(zeros / FATBIN_ALIGNMENT, 1) * FATBIN_ALIGNMENT;
 }
 
-static bool read_fatbins(Inventory *inventory, WsExtent area, GError **error)
+static void read_fatbins(Inventory *inventory, WsExtent area)
 {
-    while (area.size > 0) {
-        guint8 bytes[FATBIN_HEADER_BYTES];
-        WsCursor cursor;
-        if (!peek(inventory, area, bytes, sizeof bytes, &cursor, error))
-            return false;
+    while (area.size > 0 && !inventory->failure) {
+        WsCursor cursor = peek(inventory, area, FATBIN_HEADER_BYTES);
         guint32 magic = ws_cursor_u32(&cursor);
         ws_cursor_take(&cursor, 2); /* version */
         guint64 header_size = ws_cursor_u16(&cursor);
         guint64 body_size = ws_cursor_u64(&cursor);
         if (magic == 0) {
-            if (!skip_padding(inventory, &area, error))
-                return false;
+            area = after(area, measure_padding(inventory, area));
             continue;
         }
-        if (cursor.overrun || magic != FATBIN_MAGIC || header_size < sizeof bytes ||
+        if (cursor.overrun || magic != FATBIN_MAGIC || header_size < FATBIN_HEADER_BYTES ||
             !ws_range_fits(header_size, body_size, area.size))
             break;
-        if (!read_fatbin_entries(inventory, (WsExtent){area.offset + header_size, body_size},
-                                 error))
-            return false;
+        read_fatbin_entries(inventory, (WsExtent){area.offset + header_size, body_size});
         area = after(area, ws_round_up(header_size + body_size, FATBIN_ALIGNMENT));
     }
-    return true;
 }
 
 /* Reads the entries of one Clang offload bundle, and says where the bundle ends. An entry's id is
  * like "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-". */
-static bool read_bundle(Inventory *inventory, WsExtent area, guint64 count, guint64 *end,
-                        GError **error)
+static guint64 read_bundle(Inventory *inventory, WsExtent area, guint64 count)
 {
-    *end = strlen(BUNDLE_MAGIC) + 8;
+    guint64 end = BUNDLE_HEADER_BYTES;
     guint64 payloads_end = 0; /* entries that overlapped could multiply the bytes to be hashed */
-    for (guint64 position = *end, i = 0; i < MIN(count, MOST_TARGETS); i++) {
-        guint8 bytes[24 + LONGEST_BUNDLE_ID];
-        WsCursor cursor;
-        if (!peek(inventory, after(area, position), bytes, sizeof bytes, &cursor, error))
-            return false;
+    for (guint64 position = end, i = 0; i < MIN(count, MOST_TARGETS); i++) {
+        WsCursor cursor = peek(inventory, after(area, position), 24 + LONGEST_BUNDLE_ID);
         guint64 offset = ws_cursor_u64(&cursor);
         guint64 size = ws_cursor_u64(&cursor);
         guint64 id_length = ws_cursor_u64(&cursor);
@@ -167,35 +155,37 @@ static bool read_bundle(Inventory *inventory, WsExtent area, guint64 count, guin
             break;
         position += cursor.position;
         payloads_end = offset + size;
-        *end = MAX(position, payloads_end);
+        end = MAX(position, payloads_end);
         g_autofree char *id = g_strndup(id_bytes, id_length);
         char *name = strstr(id, "gfx");
         if (!name)
             continue; /* the host's entry */
         name[strcspn(name, ":")] = '\0';
-        if (!add_payload(inventory, name, (WsExtent){area.offset + offset, size}, error))
-            return false;
+        add_payload(inventory, name, (WsExtent){area.offset + offset, size});
     }
-    return true;
+    return end;
 }
 
-static bool read_bundles(Inventory *inventory, WsExtent area, GError **error)
+static bool take_magic(WsCursor *cursor, const char *magic)
 {
-    while (area.size > 0) {
-        guint8 bytes[sizeof BUNDLE_MAGIC - 1 + 8] = {0};
-        WsCursor cursor;
-        if (!peek(inventory, area, bytes, sizeof bytes, &cursor, error))
-            return false;
-        if (memcmp(bytes, COMPRESSED_BUNDLE_MAGIC, strlen(COMPRESSED_BUNDLE_MAGIC)) == 0)
-            return add_payload(inventory, WS_GPU_UNKNOWN_TARGET, area, error);
-        guint64 end = 1;
-        ws_cursor_take(&cursor, strlen(BUNDLE_MAGIC));
-        if (memcmp(bytes, BUNDLE_MAGIC, strlen(BUNDLE_MAGIC)) == 0 &&
-            !read_bundle(inventory, area, ws_cursor_u64(&cursor), &end, error))
-            return false;
+    const guint8 *bytes = ws_cursor_take(cursor, strlen(magic));
+    return bytes && memcmp(bytes, magic, strlen(magic)) == 0;
+}
+
+static void read_bundles(Inventory *inventory, WsExtent area)
+{
+    while (area.size > 0 && !inventory->failure) {
+        WsCursor cursor = peek(inventory, area, BUNDLE_HEADER_BYTES);
+        WsCursor again = cursor;
+        if (take_magic(&again, COMPRESSED_BUNDLE_MAGIC)) {
+            add_payload(inventory, WS_GPU_UNKNOWN_TARGET, area);
+            return;
+        }
+        guint64 end = take_magic(&cursor, BUNDLE_MAGIC)
+                          ? read_bundle(inventory, area, ws_cursor_u64(&cursor))
+                          : 1;
         area = after(area, ws_round_up(end, BUNDLE_ALIGNMENT));
     }
-    return true;
 }
 
 /* AMD counts in hexadecimal: gfx90a comes between gfx908 and gfx942. */
@@ -238,10 +228,14 @@ GArray *ws_gpu_read_targets(const WsContent *content, const GArray *sections, bo
     Inventory inventory = {content, targets, with_digests ? hashers : NULL};
     WS_EACH_IN_ARRAY (const WsSection, section, sections) {
         WsExtent area = {section->offset, section->size};
-        if (g_str_equal(section->name, ".nv_fatbin") && !read_fatbins(&inventory, area, error))
-            return NULL;
-        if (g_str_equal(section->name, ".hip_fatbin") && !read_bundles(&inventory, area, error))
-            return NULL;
+        if (g_str_equal(section->name, ".nv_fatbin"))
+            read_fatbins(&inventory, area);
+        else if (g_str_equal(section->name, ".hip_fatbin"))
+            read_bundles(&inventory, area);
+    }
+    if (inventory.failure) {
+        g_propagate_error(error, inventory.failure);
+        return NULL;
     }
     WS_EACH (WsHasher, hasher, hashers)
         ws_hasher_finish(hasher, g_array_index(targets, WsGpuTarget, hasher_index).sha256.bytes);

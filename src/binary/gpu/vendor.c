@@ -99,27 +99,20 @@ GHashTable *ws_vendor_entry_points(WsVendor vendor)
     return names;
 }
 
-static bool links_dynamically(WsVendor vendor, const WsBinary *binary, GPtrArray *evidence)
-{
-    bool found = false;
-    WS_EACH (const char, name, binary->needed) {
-        if (!g_str_has_prefix(name, vendors[vendor].library))
-            continue;
-        found = true;
-        if (evidence)
-            ws_strings_add(evidence, "needs %s", name);
-    }
-    return found;
-}
-
 WsLinkage ws_vendor_linkage(WsVendor vendor, const WsBinary *binary, GPtrArray *evidence)
 {
+    g_autoptr(GPtrArray) unwanted = ws_strings_new();
+    evidence = evidence ? evidence : unwanted;
     const WsVendorSigns *signs = &binary->signs;
-    bool is_dynamic = links_dynamically(vendor, binary, evidence);
+    guint earlier = evidence->len;
+    WS_EACH (const char, name, binary->needed)
+        if (g_str_has_prefix(name, vendors[vendor].library))
+            ws_strings_add(evidence, "needs %s", name);
+    bool is_dynamic = evidence->len > earlier;
     guint internal = count_signs(signs, vendor, INTERNAL, evidence);
     guint variables = count_signs(signs, vendor, VARIABLE, evidence);
     bool defines_api = signs->defines_api >> vendor & 1;
-    if (defines_api && evidence)
+    if (defines_api)
         ws_strings_add(evidence, "defines %s's functions", vendors[vendor].name);
     bool opens = (ws_binary_imports(binary, "dlopen") || ws_binary_imports(binary, "dlsym")) &&
                  (defines_api || count_signs(signs, vendor, LOOKUP, NULL) > 0);
@@ -133,8 +126,7 @@ WsLinkage ws_vendor_linkage(WsVendor vendor, const WsBinary *binary, GPtrArray *
     if (is_dynamic)
         return WS_LINKAGE_DYNAMIC;
     if (opens && internal == 0) {
-        if (evidence)
-            g_ptr_array_add(evidence, g_strdup("calls dlopen"));
+        ws_strings_add(evidence, "calls dlopen");
         count_signs(signs, vendor, LOOKUP, evidence);
         return WS_LINKAGE_DLOPEN;
     }
