@@ -9,9 +9,7 @@
 #define STEP_BYTES WS_DEFLATE_WINDOW_BYTES
 #define SEARCH_BYTES (128 * WS_KIB) /* how much further back each guess starts */
 #define MOST_GUESSES 8
-#define LEAST_PROOF_BYTES                                                          \
-    (64 * WS_KIB)        /* more than a stored block, whose data may hold anything \
-                          */
+#define LEAST_PROOF_BYTES (64 * WS_KIB) /* more than a stored block, which may hold anything */
 #define MOST_LAG_BYTES 4 /* ISA-L decodes up to three symbols at once, and may hold two back */
 
 /* What inflate() leaves in data_type. */

@@ -5,32 +5,6 @@
 #define LOCAL_HEADER_BYTES 30
 #define LONGEST_DESCRIPTOR_BYTES 24
 
-typedef struct {
-    guint16 flags;
-    guint16 method;
-    guint32 crc;
-    guint64 packed_size;
-    guint64 size;
-    guint16 name_length;
-    guint16 extras_length;
-} LocalHeader;
-
-static bool parse_local_header(const guint8 *bytes, LocalHeader *header)
-{
-    WsCursor cursor = ws_cursor(bytes, LOCAL_HEADER_BYTES);
-    guint32 signature = ws_cursor_u32(&cursor);
-    ws_cursor_take(&cursor, 2); /* version needed */
-    header->flags = ws_cursor_u16(&cursor);
-    header->method = ws_cursor_u16(&cursor);
-    ws_cursor_take(&cursor, 4); /* time */
-    header->crc = ws_cursor_u32(&cursor);
-    header->packed_size = ws_cursor_u32(&cursor);
-    header->size = ws_cursor_u32(&cursor);
-    header->name_length = ws_cursor_u16(&cursor);
-    header->extras_length = ws_cursor_u16(&cursor);
-    return signature == WS_ZIP_LOCAL_SIGNATURE;
-}
-
 static bool same_name(const char *name, const guint8 *stored, gsize length)
 {
     if (strlen(name) != length)
@@ -43,7 +17,7 @@ static bool same_name(const char *name, const guint8 *stored, gsize length)
 
 /* In a local header the field holds both sizes or nothing (4.5.3). Tools that copy it over from the
  * central directory leave an offset there, which uv takes for a size. */
-static bool is_sound_zip64_field(const WsZipEntry *entry, const LocalHeader *header, WsCursor field)
+static bool is_sound_zip64_field(const WsZipEntry *entry, const WsZipEntry *header, WsCursor field)
 {
     if (field.size == 0)
         return true;
@@ -56,7 +30,7 @@ static bool is_sound_zip64_field(const WsZipEntry *entry, const LocalHeader *hea
            (deferred || (size == entry->size && packed_size == entry->packed_size));
 }
 
-static void compare_headers(WsZip *zip, const WsZipEntry *entry, LocalHeader header,
+static void compare_headers(WsZip *zip, const WsZipEntry *entry, WsZipEntry header,
                             const guint8 *name_and_extras)
 {
     WsZipExtras extras =
@@ -133,15 +107,16 @@ static bool visit_entry(WsZip *zip, WsZipEntry *entry, guint64 limit, guint64 *e
 {
     static const char no_header[] = "there is no local header where the central directory says";
     guint8 bytes[LOCAL_HEADER_BYTES];
-    LocalHeader header;
     if (entry->header_offset < *end)
         return misplace(zip, entry, "the member overlaps another");
     if (!ws_range_fits(entry->header_offset, sizeof bytes, limit))
         return misplace(zip, entry, no_header);
     if (!ws_content_read(zip->content, entry->header_offset, bytes, sizeof bytes, error))
         return false;
-    if (!parse_local_header(bytes, &header))
+    WsCursor cursor = ws_cursor(bytes, sizeof bytes);
+    if (ws_cursor_u32(&cursor) != WS_ZIP_LOCAL_SIGNATURE)
         return misplace(zip, entry, no_header);
+    WsZipEntry header = ws_zip_parse_header(&cursor);
 
     guint64 name_offset = entry->header_offset + sizeof bytes;
     entry->data_offset = name_offset + header.name_length + header.extras_length;

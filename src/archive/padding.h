@@ -1,5 +1,4 @@
-/* Padding blocks: empty deflate blocks (RFC 1951), which join streams that were compressed apart.
- */
+/* Padding blocks: empty deflate blocks (RFC 1951) that join streams compressed apart. */
 #pragma once
 
 #include "base/base.h"

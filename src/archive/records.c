@@ -2,6 +2,20 @@
 
 #define UNICODE_PATH_FIELD 0x7075
 
+WsZipEntry ws_zip_parse_header(WsCursor *cursor)
+{
+    ws_cursor_take(cursor, 2); /* version needed */
+    WsZipEntry header = {.flags = ws_cursor_u16(cursor)};
+    header.method = ws_cursor_u16(cursor);
+    header.time = ws_cursor_u32(cursor);
+    header.crc = ws_cursor_u32(cursor);
+    header.packed_size = ws_cursor_u32(cursor);
+    header.size = ws_cursor_u32(cursor);
+    header.name_length = ws_cursor_u16(cursor);
+    header.extras_length = ws_cursor_u16(cursor);
+    return header;
+}
+
 WsZipExtras ws_zip_parse_extras(const guint8 *bytes, gsize size)
 {
     WsZipExtras extras = {0};

@@ -30,6 +30,9 @@ typedef struct {
     bool lacks_value; /* set by ws_zip_widen() */
 } WsZipExtras;
 
+/* The fields that a local and a central header share, from "version needed" on. */
+WsZipEntry ws_zip_parse_header(WsCursor *cursor);
+
 WsZipExtras ws_zip_parse_extras(const guint8 *bytes, gsize size);
 
 /* Replaces a 32-bit field that defers to Zip64 with the next 64-bit value. */

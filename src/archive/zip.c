@@ -57,16 +57,6 @@ static bool fail_without_directory(const WsZip *zip, GError **error)
                    ws_content_size(zip->content) ? "some other kind of file" : "an empty file");
 }
 
-static void check_comment(WsZip *zip, WsCursor *cursor)
-{
-    guint16 length = ws_cursor_u16(cursor);
-    const guint8 *comment = ws_cursor_take(cursor, length);
-    if (!comment)
-        ws_zip_add_flaw(zip, WS_ZIP_DEFECTIVE, NULL, "the archive's comment is cut short");
-    if (ws_cursor_left(cursor) > 0)
-        ws_zip_add_flaw(zip, WS_ZIP_UNUSUAL, NULL, "there are bytes after the end of the archive");
-}
-
 static bool read_end(WsZip *zip, EndRecord *end, GError **error)
 {
     guint64 size = ws_content_size(zip->content);
@@ -88,7 +78,10 @@ static bool read_end(WsZip *zip, EndRecord *end, GError **error)
     end->count = ws_cursor_u16(&cursor);
     end->directory_size = ws_cursor_u32(&cursor);
     end->directory_offset = ws_cursor_u32(&cursor);
-    check_comment(zip, &cursor);
+    if (!ws_cursor_take(&cursor, ws_cursor_u16(&cursor)))
+        ws_zip_add_flaw(zip, WS_ZIP_DEFECTIVE, NULL, "the archive's comment is cut short");
+    if (ws_cursor_left(&cursor) > 0)
+        ws_zip_add_flaw(zip, WS_ZIP_UNUSUAL, NULL, "there are bytes after the end of the archive");
     return true;
 }
 
@@ -119,8 +112,9 @@ static bool read_end64(WsZip *zip, EndRecord *end, GError **error)
     return true;
 }
 
-static void check_name(WsZip *zip, WsZipEntry *entry, gsize length, guint host, WsCursor alias)
+static void check_name(WsZip *zip, WsZipEntry *entry, guint host, WsCursor alias)
 {
+    gsize length = entry->name_length;
     /* Whatever follows a NUL is lost to us as it is to Python, but not to every reader. */
     if (strlen(entry->name) != length)
         ws_zip_add_flaw(zip, WS_ZIP_AMBIGUOUS, entry, "the name has a NUL byte in it");
@@ -140,55 +134,40 @@ static void check_name(WsZip *zip, WsZipEntry *entry, gsize length, guint host, 
     }
 }
 
-static void apply_mode(WsZip *zip, WsZipEntry *entry, guint32 attributes)
-{
-    guint32 mode = attributes >> 16;
-    entry->is_directory = g_str_has_suffix(entry->name, "/");
-    entry->is_symlink = !entry->is_directory && S_ISLNK(mode);
-    entry->is_executable = mode & 0111;
-    if (entry->is_directory && entry->size > 0)
-        ws_zip_add_flaw(zip, WS_ZIP_AMBIGUOUS, entry, "a directory entry has contents");
-}
-
 /* Reads one central header (4.3.12). */
 static bool read_entry(WsZip *zip, WsCursor *cursor, GError **error)
 {
-    WsZipEntry entry = {0};
     guint32 signature = ws_cursor_u32(cursor);
     guint host = ws_cursor_u16(cursor) >> 8;
-    ws_cursor_take(cursor, 2); /* version needed */
-    entry.flags = ws_cursor_u16(cursor);
-    entry.method = ws_cursor_u16(cursor);
-    entry.time = ws_cursor_u32(cursor);
-    entry.crc = ws_cursor_u32(cursor);
-    entry.packed_size = ws_cursor_u32(cursor);
-    entry.size = ws_cursor_u32(cursor);
-    guint16 name_length = ws_cursor_u16(cursor);
-    guint16 extras_length = ws_cursor_u16(cursor);
+    WsZipEntry entry = ws_zip_parse_header(cursor);
     guint16 comment_length = ws_cursor_u16(cursor);
     ws_cursor_take(cursor, 4); /* disk number, internal attributes */
-    guint32 attributes = ws_cursor_u32(cursor);
+    guint32 mode = ws_cursor_u32(cursor) >> 16;
     entry.header_offset = ws_cursor_u32(cursor);
-    const char *name = (const char *)ws_cursor_take(cursor, name_length);
-    const guint8 *extra_bytes = ws_cursor_take(cursor, extras_length);
+    const char *name = (const char *)ws_cursor_take(cursor, entry.name_length);
+    const guint8 *extra_bytes = ws_cursor_take(cursor, entry.extras_length);
     ws_cursor_take(cursor, comment_length);
     if (cursor->overrun || signature != WS_ZIP_CENTRAL_SIGNATURE)
         return ws_fail(
             error, WS_ERROR_CORRUPT,
             "the central directory is damaged at entry %u; copy or build the wheel again",
             zip->entries->len + 1);
-    if (name_length > WS_MAX_NAME_BYTES)
+    if (entry.name_length > WS_MAX_NAME_BYTES)
         return ws_fail(error, WS_ERROR_LIMIT,
-                       "a member's name has %u bytes, and the limit is %d: %.40s...", name_length,
-                       WS_MAX_NAME_BYTES, name);
+                       "a member's name has %u bytes, and the limit is %d: %.40s...",
+                       entry.name_length, WS_MAX_NAME_BYTES, name);
 
-    WsZipExtras extras = ws_zip_parse_extras(extra_bytes, extras_length);
+    WsZipExtras extras = ws_zip_parse_extras(extra_bytes, entry.extras_length);
     ws_zip_widen(&extras, &entry.size);
     ws_zip_widen(&extras, &entry.packed_size);
     ws_zip_widen(&extras, &entry.header_offset);
-    entry.name = g_strndup(name, name_length);
-    check_name(zip, &entry, name_length, host, extras.unicode_path);
-    apply_mode(zip, &entry, attributes);
+    entry.name = g_strndup(name, entry.name_length);
+    check_name(zip, &entry, host, extras.unicode_path);
+    entry.is_directory = g_str_has_suffix(entry.name, "/");
+    entry.is_symlink = !entry.is_directory && S_ISLNK(mode);
+    entry.is_executable = mode & 0111;
+    if (entry.is_directory && entry.size > 0)
+        ws_zip_add_flaw(zip, WS_ZIP_AMBIGUOUS, &entry, "a directory entry has contents");
     if (extras.is_malformed)
         ws_zip_add_flaw(zip, WS_ZIP_DEFECTIVE, &entry, "a central extra field is cut short");
     if (extras.lacks_value)

@@ -30,6 +30,8 @@ typedef struct {
     WsDosTime time;
     guint16 method;
     guint16 flags;
+    guint16 name_length;
+    guint16 extras_length;
     bool is_directory;
     bool is_symlink;
     bool is_executable;
