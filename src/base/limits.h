@@ -28,4 +28,4 @@
 #define WS_MAX_ELF_FACTS_BYTES (512 * WS_MIB) /* the weight of all ELF files of one wheel */
 #define WS_MAX_ARCHIVED_OBJECTS 250000        /* in one static library */
 #define WS_MAX_DEPENDENCY_DEPTH 256
-#define WS_MAX_LOADER_STEPS 4000000 /* see loader/cost.h */
+#define WS_MAX_LOADER_STEPS 4000000 /* see platform/loader/map.c */

@@ -28,8 +28,7 @@ bool ws_strings_contain(const GPtrArray *strings, const char *text);
 bool ws_strings_equal(const GPtrArray *a, const GPtrArray *b);
 void ws_strings_add(GPtrArray *strings, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* The first searches the list, so for one that a wheel can make long, add all and use the second.
- */
+/* The first searches the list; for one that a wheel can make long, add all and use the second. */
 void ws_strings_add_once(GPtrArray *strings, const char *text);
 void ws_strings_remove_repeats(GPtrArray *strings);
 

@@ -1,6 +1,5 @@
 /* A ring buffer that hands pieces of a stream from a producer to a consumer. The producer consumes
- * them itself until a second thread offers help, so it never waits for a thread that may not come.
- */
+ * them itself until a second thread offers help, so it never waits for one that may not come. */
 #pragma once
 
 #include "base/base.h"

@@ -81,7 +81,7 @@ int ws_text_compare_versions(const char *a, const char *b)
     return 0;
 }
 
-const GRegex *ws_text_regex(const char *pattern)
+static const GRegex *compile(const char *pattern)
 {
     /* Compiling takes far longer than matching, and METADATA can ask for a million matches. */
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -91,7 +91,8 @@ const GRegex *ws_text_regex(const char *pattern)
         compiled = g_hash_table_new(NULL, NULL);
     GRegex *regex = g_hash_table_lookup(compiled, pattern);
     if (!regex) {
-        g_autofree char *whole = g_strdup_printf("\\A(?:%s)\\z", pattern);
+        /* GLib leaves out the groups after the last that matched, hence the empty one. */
+        g_autofree char *whole = g_strdup_printf("\\A(?:%s)()\\z", pattern);
         regex = g_regex_new(whole, G_REGEX_RAW, 0, NULL);
         g_hash_table_insert(compiled, (char *)pattern, regex);
     }
@@ -101,7 +102,13 @@ const GRegex *ws_text_regex(const char *pattern)
 
 bool ws_text_matches(const char *pattern, const char *text)
 {
-    return g_regex_match(ws_text_regex(pattern), text, 0, NULL);
+    return g_regex_match(compile(pattern), text, 0, NULL);
+}
+
+GStrv ws_text_capture(const char *pattern, const char *text)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(compile(pattern), text, 0, &match) ? g_match_info_fetch_all(match) : NULL;
 }
 
 char *ws_text_split_pair(const char *pair, const char **second)

@@ -22,8 +22,10 @@ char *ws_text_split_pair(const char *pair, const char **second);
 int ws_text_compare_versions(const char *a, const char *b);
 
 /* `pattern` is a constant of ours, and must match the whole of a text. It is compiled only once. */
-const GRegex *ws_text_regex(const char *pattern);
 bool ws_text_matches(const char *pattern, const char *text);
+
+/* The same, but returns all the groups by number, "" for an unused one; or NULL. */
+GStrv ws_text_capture(const char *pattern, const char *text);
 
 static inline const char *ws_plural(guint64 count)
 {

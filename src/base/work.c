@@ -1,5 +1,7 @@
 #include "base/work.h"
 
+#include "base/text.h"
+
 #include <sched.h>
 
 /* Upper estimates, measured on torch wheels and on one with 200,000 members. */
@@ -17,38 +19,24 @@ typedef struct {
     GError *failure;
 } Queue;
 
-static bool take_task(Queue *queue, guint *index)
-{
-    pthread_mutex_lock(&queue->lock);
-    bool taken = !queue->failure && queue->next < queue->count;
-    *index = queue->next;
-    queue->next += taken;
-    pthread_mutex_unlock(&queue->lock);
-    return taken;
-}
-
-static void record_failure(Queue *queue, guint index, GError *failure)
-{
-    g_assert(failure); /* else the run would pass for a success */
-    pthread_mutex_lock(&queue->lock);
-    if (!queue->failure || index < queue->failed_index) {
-        g_clear_error(&queue->failure);
-        queue->failure = failure;
-        queue->failed_index = index;
-    } else {
-        g_error_free(failure);
-    }
-    pthread_mutex_unlock(&queue->lock);
-}
-
 static void *drain(void *pointer)
 {
     Queue *queue = pointer;
-    for (guint index = 0; take_task(queue, &index);) {
-        GError *failure = NULL;
-        if (!queue->task(index, queue->data, &failure))
-            record_failure(queue, index, failure);
+    pthread_mutex_lock(&queue->lock);
+    while (!queue->failure && queue->next < queue->count) {
+        guint index = queue->next++;
+        g_autoptr(GError) failure = NULL;
+        pthread_mutex_unlock(&queue->lock);
+        bool succeeded = queue->task(index, queue->data, &failure);
+        g_assert(succeeded || failure); /* else the run would pass for a success */
+        pthread_mutex_lock(&queue->lock);
+        if (!succeeded && (!queue->failure || index < queue->failed_index)) {
+            g_clear_error(&queue->failure);
+            queue->failure = g_steal_pointer(&failure);
+            queue->failed_index = index;
+        }
     }
+    pthread_mutex_unlock(&queue->lock);
     return NULL;
 }
 
@@ -108,8 +96,7 @@ static char *read_file(const char *folder, const char *name)
     return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
 }
 
-/* cgroup v2 has both numbers in one file, and v1 has a file for each. "max" and -1 mean no quota.
- */
+/* cgroup v2 has both numbers in one file, and v1 a file for each. "max" and -1 mean no quota. */
 static guint read_quota(const char *group, bool is_v2)
 {
     g_autofree char *first = read_file(group, is_v2 ? "cpu.max" : "cpu.cfs_quota_us");
@@ -120,19 +107,6 @@ static guint read_quota(const char *group, bool is_v2)
     return quota > 0 && period > 0 ? (guint)MIN((quota - 1) / period + 1, G_MAXUINT) : G_MAXUINT;
 }
 
-/* The quota of every group above counts too. In a container only the topmost is to be seen. */
-static guint least_quota(const char *mount, char *group, bool is_v2)
-{
-    guint least = G_MAXUINT;
-    for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
-        *end = '\0';
-        g_autofree char *folder = g_build_filename(mount, is_v2 ? "" : "cpu", group, NULL);
-        guint quota = read_quota(folder, is_v2);
-        least = MIN(least, quota);
-    }
-    return least;
-}
-
 guint ws_cgroup_cpus(const char *membership, const char *mount)
 {
     guint least = G_MAXUINT;
@@ -141,12 +115,16 @@ guint ws_cgroup_cpus(const char *membership, const char *mount)
         g_auto(GStrv) fields = g_strsplit(line, ":", 3); /* id, controllers, group */
         if (g_strv_length(fields) != 3)
             continue;
-        g_autoptr(GPtrArray) controllers = ws_strings_split(fields[1], ",");
         bool is_v2 = !*fields[1];
-        guint quota = is_v2 || ws_strings_contain(controllers, "cpu")
-                          ? least_quota(mount, fields[2], is_v2)
-                          : G_MAXUINT;
-        least = MIN(least, quota);
+        if (!is_v2 && !ws_text_matches("(.*,)?cpu(,.*)?", fields[1]))
+            continue;
+        /* The quota of every group above counts too. In a container only the topmost is seen. */
+        for (char *end = strchr(fields[2], '\0'); end; end = strrchr(fields[2], '/')) {
+            *end = '\0';
+            g_autofree char *folder = g_build_filename(mount, is_v2 ? "" : "cpu", fields[2], NULL);
+            guint quota = read_quota(folder, is_v2);
+            least = MIN(least, quota);
+        }
     }
     return least;
 }

@@ -33,7 +33,7 @@ WsSession ws_session_start(const GPtrArray *inputs, WsProgress *progress)
 
 void ws_session_clear(WsSession *session)
 {
-    ws_pack_cache_free(session->packs);
+    g_hash_table_unref(session->packs);
     g_hash_table_unref(session->releases);
     g_hash_table_unref(session->roots);
     g_hash_table_unref(session->companions);

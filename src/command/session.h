@@ -12,7 +12,7 @@
 typedef struct {
     WsProgress *progress;
     guint wheel_count;
-    WsPackCache *packs;
+    GHashTable *packs;
     GHashTable *releases;
     GHashTable *roots;      /* --sysroot, or "", to WsSysroot */
     GHashTable *companions; /* path to WsWheel */

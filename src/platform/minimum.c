@@ -33,6 +33,8 @@ static bool is_from_system(WsPlatform platform, const char *soname)
 
 static void weigh_versions(WsMinimum *minimum, const WsBinary *binary, WsPlatform platform)
 {
+    if (platform.libc != WS_LIBC_GLIBC)
+        return;
     WS_EACH_IN_ARRAY (const WsVersionNeed, need, binary->version_needs) {
         guint level = ws_policy_version_level(platform.arch, need->version);
         if (level <= minimum->level || need->is_weak != minimum->is_weak ||
@@ -89,16 +91,14 @@ GArray *ws_wheel_minimums(const WsWheel *wheel, WsPlatform platform, bool heeds_
             continue;
         const WsBinary *binary = member->binary;
         WsMinimum minimum = {member};
-        if (platform.libc == WS_LIBC_GLIBC)
-            weigh_versions(&minimum, binary, platform);
+        weigh_versions(&minimum, binary, platform);
         weigh_libraries(&minimum, binary, platform);
         weigh_python(&minimum, binary);
         if (heeds_isa_level && binary->x86_isa_level)
             raise_minimum(&minimum, WS_LEVEL_NONE, "needs an x86-64-v%u processor",
                           binary->x86_isa_level);
         WsMinimum weak = {member, minimum.level, .is_weak = true};
-        if (platform.libc == WS_LIBC_GLIBC)
-            weigh_versions(&weak, binary, platform);
+        weigh_versions(&weak, binary, platform);
         if (minimum.reason)
             g_array_append_val(minimums, minimum);
         if (weak.reason)

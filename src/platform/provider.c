@@ -89,8 +89,5 @@ const char *ws_provider_folder_in(const char *path)
 
 bool ws_provider_is_nvidia(const char *soname)
 {
-    for (guint row = 0; row < G_N_ELEMENTS(providers); row++)
-        if (!ws_provider_preloads(providers[row].project) && row_has(row, soname))
-            return true;
-    return false;
+    return ws_offer_has(~ws_provider_offer("torch", NULL), soname);
 }

@@ -1,43 +1,28 @@
 #include "platform/tag.h"
 
+#include "base/text.h"
+
 static const struct {
     const char *prefix;
     guint level;
 } aliases[] = {{"manylinux1_", 5}, {"manylinux2010_", 12}, {"manylinux2014_", 17}};
 
-static const char *skip_prefix(const char *text, const char *prefix)
-{
-    return g_str_has_prefix(text, prefix) ? text + strlen(prefix) : NULL;
-}
-
-static const char *read_level(const char *text, guint *level)
-{
-    gsize digits = text ? strspn(text, "0123456789") : 0;
-    if (digits == 0 || digits > 3 || text[digits] != '_')
-        return NULL;
-    *level = (guint)g_ascii_strtoull(text, NULL, 10);
-    return text + digits + 1;
-}
-
 bool ws_platform_parse(const char *tag, WsPlatform *platform)
 {
-    WsPlatform parsed = {.libc = WS_LIBC_UNKNOWN, .level = WS_LEVEL_NONE};
-    const char *arch = skip_prefix(tag, "linux_");
-    if (g_str_has_prefix(tag, "musllinux")) {
-        parsed.libc = WS_LIBC_MUSL;
-        arch = read_level(skip_prefix(tag, "musllinux_1_"), &parsed.level);
-    } else if (g_str_has_prefix(tag, "manylinux")) {
-        parsed.libc = WS_LIBC_GLIBC;
-        arch = read_level(skip_prefix(tag, "manylinux_2_"), &parsed.level);
-    }
-    for (guint i = 0; i < G_N_ELEMENTS(aliases) && !arch; i++) {
-        arch = skip_prefix(tag, aliases[i].prefix);
-        parsed.level = aliases[i].level;
-    }
-    parsed.arch = arch ? ws_arch_by_name(arch) : NULL;
-    if (parsed.arch)
-        *platform = parsed;
-    return parsed.arch != NULL;
+    g_auto(GStrv) group = ws_text_capture(
+        "(?:linux|manylinux(?:1|2010|2014)|(?:manylinux_2|musllinux_1)_(\\d{1,3}))_(.*)", tag);
+    const WsArch *arch = group ? ws_arch_by_name(group[2]) : NULL;
+    if (!arch)
+        return false;
+    WsLibc libc = g_str_has_prefix(tag, "musl")   ? WS_LIBC_MUSL
+                  : g_str_has_prefix(tag, "many") ? WS_LIBC_GLIBC
+                                                  : WS_LIBC_UNKNOWN;
+    guint level = *group[1] ? (guint)g_ascii_strtoull(group[1], NULL, 10) : WS_LEVEL_NONE;
+    for (guint i = 0; i < G_N_ELEMENTS(aliases); i++)
+        if (g_str_has_prefix(tag, aliases[i].prefix))
+            level = aliases[i].level;
+    *platform = (WsPlatform){arch, libc, level};
+    return true;
 }
 
 char *ws_platform_format(WsPlatform platform)
@@ -69,11 +54,8 @@ WsPlatform ws_platform_round_up(WsPlatform platform)
         return platform;
     }
     platform.level = MAX(platform.level, platform.arch->first_manylinux);
-    for (guint i = 0; i < G_N_ELEMENTS(established); i++) {
-        if (platform.level <= established[i]) {
-            platform.level = established[i];
-            break;
-        }
-    }
+    for (guint i = 0; i < G_N_ELEMENTS(established); i++)
+        if (platform.level <= established[i])
+            return (WsPlatform){platform.arch, platform.libc, established[i]};
     return platform;
 }

@@ -3,6 +3,10 @@
 #include "base/size.h"
 #include "base/text.h"
 
+#define PARSED_KEYS                                                                  \
+    "(?i)name|version|tag|build|requires-python|(requires|provides|obsoletes)-dist|" \
+    "import-name(space)?"
+
 static void free_field(void *pointer)
 {
     WsField *field = pointer;
@@ -33,17 +37,12 @@ static const char *skip_line(const char *at)
     return at + (*at == '\n');
 }
 
-static bool starts_field(const char *line)
+static bool can_read_field(const WsHeaders *headers, const char *line)
 {
     const char *at = line;
     while (g_ascii_isgraph(*at) && *at != ':')
         at++;
-    return at > line && *at == ':';
-}
-
-static bool can_read_field(const WsHeaders *headers, const char *line)
-{
-    return headers->fields->len <= WS_MAX_HEADER_FIELDS && starts_field(line);
+    return at > line && *at == ':' && headers->fields->len <= WS_MAX_HEADER_FIELDS;
 }
 
 /* Returns the first line that it did not take. */
@@ -119,18 +118,11 @@ GPtrArray *ws_headers_get_all(const WsHeaders *headers, const char *key)
     return values;
 }
 
-static bool is_parsed(const WsField *field)
-{
-    return ws_text_matches("(?i)name|version|tag|build|requires-python|"
-                           "(requires|provides|obsoletes)-dist|import-name(space)?",
-                           field->key);
-}
-
 bool ws_headers_require_short_values(const WsHeaders *headers, GError **error)
 {
     guint64 total = 0;
     WS_EACH (const WsField, field, headers->fields) {
-        guint64 length = is_parsed(field) ? strlen(field->value) : 0;
+        guint64 length = ws_text_matches(PARSED_KEYS, field->key) ? strlen(field->value) : 0;
         if (length > WS_MAX_PARSED_VALUE_BYTES)
             return ws_fail(error, WS_ERROR_LIMIT, "its %s has %s, and the limit is %s", field->key,
                            ws_size_exact(length).text,
@@ -200,7 +192,7 @@ static bool is_plain(const WsField *field, const char *key)
 bool ws_headers_respell(WsHeaders *headers, const char *key)
 {
     WS_EACH (const WsField, field, headers->fields) {
-        if (g_ascii_strcasecmp(field->key, key) != 0 || is_plain(field, key))
+        if (!has_key(field, key) || is_plain(field, key))
             continue;
         g_autoptr(GPtrArray) values = ws_headers_get_all(headers, key);
         ws_headers_set_all(headers, key, values);

@@ -12,14 +12,6 @@ WsMember *ws_member_from_entry(const WsZipEntry *entry)
     return member;
 }
 
-WsMember *ws_member_new(const char *name, WsContent *content)
-{
-    WsMember *member = g_new0(WsMember, 1);
-    member->name = g_strdup(name);
-    ws_member_replace(member, content, NULL);
-    return member;
-}
-
 static void clear(WsMember *member)
 {
     g_free(member->name);
@@ -68,7 +60,7 @@ void ws_member_become_copy(WsMember *link, const WsMember *target)
     WsMember copy = *target;
     copy.name = g_steal_pointer(&link->name);
     copy.time = link->time;
-    copy.content = target->content ? ws_content_ref(target->content) : NULL;
+    copy.content = ws_content_ref(target->content);
     copy.checkpoints = target->checkpoints ? g_array_ref(target->checkpoints) : NULL;
     copy.pack_key = g_strdup(target->pack_key);
     copy.binary = ws_binary_ref(target->binary);

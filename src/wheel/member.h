@@ -30,7 +30,6 @@ typedef struct {
 } WsMember;
 
 WsMember *ws_member_from_entry(const WsZipEntry *entry);
-WsMember *ws_member_new(const char *name, WsContent *content);
 void ws_member_free(WsMember *member);
 
 /* Gives it other bytes. `binary`, which describes them, may be NULL. */

@@ -6,11 +6,6 @@
 #define SUFFIX ".whl"
 #define MOST_TRIPLES 4096
 
-static bool tag_is_valid(const char *tag)
-{
-    return ws_text_matches("[A-Za-z0-9_]+", tag);
-}
-
 bool ws_build_tag_is_valid(const char *build)
 {
     return ws_text_matches("[0-9][A-Za-z0-9_.+]*", build);
@@ -33,7 +28,7 @@ static const char *find_fault(const WsWheelName *name)
         if (name->tags[kind]->len == 0)
             return "a tag is missing";
         WS_EACH (const char, tag, name->tags[kind])
-            if (!tag_is_valid(tag))
+            if (!ws_text_matches("[A-Za-z0-9_]+", tag))
                 return "a tag has more than letters, digits and _ in it";
     }
     return NULL;

@@ -72,17 +72,13 @@ static bool parse_headers(const WsWheel *wheel, const char *name, WsHeaders **he
            (ws_headers_require_short_values(*headers, error) || ws_fail_within(error, member));
 }
 
-static bool require_within_limits(const WsWheel *wheel, GError **error)
-{
-    guint64 size = ws_wheel_unpacked_size(wheel);
-    return size <= WS_MAX_UNPACKED_BYTES ||
-           ws_fail(error, WS_ERROR_LIMIT, "it would unpack to %s, and the limit is %s",
-                   ws_size_exact(size).text, ws_size_brief(WS_MAX_UNPACKED_BYTES).text);
-}
-
 bool ws_wheel_parse_info(WsWheel *wheel, GError **error)
 {
-    if (!require_within_limits(wheel, error) || !find_dist_info(wheel, error))
+    guint64 unpacked = ws_wheel_unpacked_size(wheel);
+    if (unpacked > WS_MAX_UNPACKED_BYTES)
+        return ws_fail(error, WS_ERROR_LIMIT, "it would unpack to %s, and the limit is %s",
+                       ws_size_exact(unpacked).text, ws_size_brief(WS_MAX_UNPACKED_BYTES).text);
+    if (!find_dist_info(wheel, error))
         return false;
     char *text = NULL;
     gsize size = 0;
@@ -160,8 +156,8 @@ static bool name_from_info(WsWheel *wheel, GError **error)
 WsWheel *ws_wheel_open_folder(const char *path, const char *skipped, GError **error)
 {
     g_autoptr(WsWheel) wheel = ws_wheel_new();
-    return ws_wheel_add_folder(wheel, path, "", skipped, NULL, error) &&
-                   ws_wheel_parse_info(wheel, error) && name_from_info(wheel, error)
-               ? g_steal_pointer(&wheel)
-               : NULL;
+    if (!ws_wheel_add_folder(wheel, path, "", skipped, NULL, error) ||
+        !ws_wheel_parse_info(wheel, error) || !name_from_info(wheel, error))
+        return NULL;
+    return g_steal_pointer(&wheel);
 }

@@ -5,10 +5,6 @@
 
 #define DEFAULT_LEVEL 6
 
-struct WsPackCache {
-    GHashTable *by_key; /* Remembered */
-};
-
 typedef struct {
     WsZipItem item;
     WsChecksums sums;
@@ -36,18 +32,9 @@ static void free_remembered(void *remembered)
     g_free(remembered);
 }
 
-WsPackCache *ws_pack_cache_new(void)
+GHashTable *ws_pack_cache_new(void)
 {
-    WsPackCache *cache = g_new(WsPackCache, 1);
-    cache->by_key = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, free_remembered);
-    return cache;
-}
-
-void ws_pack_cache_free(WsPackCache *cache)
-{
-    if (cache)
-        g_hash_table_unref(cache->by_key);
-    g_free(cache);
+    return g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, free_remembered);
 }
 
 static char *cache_key(const Packer *packer, const WsMember *member)
@@ -126,7 +113,7 @@ static guint64 schedule(Packer *packer, WsMember *member, guint index)
 {
     WsZipItem *result = &g_array_index(packer->results, WsZipItem, index);
     g_autofree char *key = cache_key(packer, member);
-    const Remembered *known = key ? g_hash_table_lookup(packer->options->cache->by_key, key) : NULL;
+    const Remembered *known = key ? g_hash_table_lookup(packer->options->cache, key) : NULL;
     if (known) {
         *result = known->item;
         ws_content_ref(result->source);
@@ -159,7 +146,7 @@ static void finish_item(const Packer *packer, const WsMember *member, WsZipItem 
     if (!member->pack_key || item->offset > 0) /* it was copied */
         return;
     ws_content_ref(item->source);
-    g_hash_table_replace(packer->options->cache->by_key, cache_key(packer, member),
+    g_hash_table_replace(packer->options->cache, cache_key(packer, member),
                          g_memdup2(&(Remembered){*item, member->sums}, sizeof(Remembered)));
 }
 

@@ -8,16 +8,13 @@
 
 #define WS_LEVEL_UNSET (-1)
 
-/* Remembers members by their pack_key. */
-typedef struct WsPackCache WsPackCache;
-
-WsPackCache *ws_pack_cache_new(void);
-void ws_pack_cache_free(WsPackCache *cache);
+/* A table that remembers members by their pack_key. */
+GHashTable *ws_pack_cache_new(void);
 
 typedef struct {
     int level; /* 0 to 9 compresses every member afresh; or WS_LEVEL_UNSET */
     const WsWork *work;
-    WsPackCache *cache;
+    GHashTable *cache;
 } WsPackOptions;
 
 /* Returns a WsZipItem, which owns its source, for each of `members`, and gives them their sums. */

@@ -57,23 +57,23 @@ static Operand read_operand(Marker *marker)
 
 static bool read_comparison(Marker *marker)
 {
-    static const char *const operators[] = {"===", "==", "!=", "<=", ">=", "~=", "<", ">", "in"};
+    static const char *const relations[] = {"===", "==", "!=", "<=", ">=", "~=", "<", ">", "in"};
     Operand left = read_operand(marker);
     bool is_negated = accept(marker, "not");
-    const char *operator= NULL;
-    for (guint i = 0; i < G_N_ELEMENTS(operators) && !operator; i++)
-        operator= accept(marker, operators[i]) ? operators[i] : NULL;
+    const char *relation = NULL;
+    for (guint i = 0; i < G_N_ELEMENTS(relations) && !relation; i++)
+        relation = accept(marker, relations[i]) ? relations[i] : NULL;
     Operand right = read_operand(marker);
     g_autofree char *a = left.text;
     g_autofree char *b = right.text;
-    marker->is_malformed |= !operator||(is_negated && *operator!= 'i');
+    marker->is_malformed |= !relation || (is_negated && *relation != 'i');
     if (left.is_extra || right.is_extra)
         return marker->with_extras;
-    if (!operator|| !a || !b)
+    if (!relation || !a || !b)
         return true;
-    if (*operator== 'i')
+    if (*relation == 'i')
         return (strstr(b, a) != NULL) != is_negated;
-    return !strchr("=!", *operator) || g_str_equal(a, b) == (*operator== '=');
+    return !strchr("=!", *relation) || g_str_equal(a, b) == (*relation == '=');
 }
 
 static bool read_alternatives(Marker *marker);
@@ -117,20 +117,20 @@ bool ws_requirement_applies(const WsRequirement *requirement, const char *machin
 
 static bool specifier_is_valid(const char *text)
 {
-    gsize operator_length = strspn(text, "=!<>~");
-    g_autofree char *operator= g_strndup(text, operator_length);
-    g_autofree char *version = g_strstrip(g_strdup(text + operator_length));
-    if (g_str_equal(operator, "==="))
+    gsize length = strspn(text, "=!<>~");
+    g_autofree char *relation = g_strndup(text, length);
+    g_autofree char *version = g_strstrip(g_strdup(text + length));
+    if (g_str_equal(relation, "==="))
         return !strpbrk(version, " \t");
-    bool is_equality = g_str_equal(operator, "==") || g_str_equal(operator, "!=");
+    bool is_equality = g_str_equal(relation, "==") || g_str_equal(relation, "!=");
     if (is_equality && g_str_has_suffix(version, ".*"))
         return ws_text_matches("[vV]?(\\d+!)?(\\d+\\.)+\\*", version);
     g_autofree char *normal = ws_version_normalize(version);
     if (!normal || is_equality)
         return normal != NULL;
     return !strchr(normal, '+') &&
-           (g_str_equal(operator, "~=") ? ws_text_matches("(\\d+!)?\\d+\\.\\d.*", normal)
-                                        : ws_text_matches("[<>]=?", operator));
+           (g_str_equal(relation, "~=") ? ws_text_matches("(\\d+!)?\\d+\\.\\d.*", normal)
+                                        : ws_text_matches("[<>]=?", relation));
 }
 
 bool ws_specifiers_are_valid(const char *text)
@@ -162,13 +162,12 @@ WsRequirement *ws_requirement_parse(const char *text)
         SPECIFIERS,
         MARKER
     };
-    const GRegex *regex =
-        ws_text_regex("\\s*([\\w.-]++)\\s*+(?:\\[\\s*+([^]]*+)\\])?\\s*+"
-                      "(?:(@\\s*\\S++)|(?|\\(([^;()]*+)\\)|([^;()]*+)))\\s*+(;.*)?()");
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(regex, text, 0, &match))
+    g_auto(GStrv) group =
+        ws_text_capture("\\s*([\\w.-]++)\\s*+(?:\\[\\s*+([^]]*+)\\])?\\s*+"
+                        "(?:(@\\s*\\S++)|(?|\\(([^;()]*+)\\)|([^;()]*+)))\\s*+(;.*)?",
+                        text);
+    if (!group)
         return NULL;
-    g_auto(GStrv) group = g_match_info_fetch_all(match);
     g_autoptr(WsRequirement) requirement = g_new0(WsRequirement, 1);
     requirement->project = ws_project_normalize(group[PROJECT]);
     requirement->extras = ws_strings_new();

@@ -97,26 +97,15 @@ static bool finish_sums(Sink *sink, WsChecksums *sums, GError **error)
     return true;
 }
 
-static bool produce_from_content(const Scan *scan, const WsMember *member, WsRing *ring,
-                                 GError **error)
+static bool produce(const Scan *scan, WsMember *member, WsRing *ring, GError **error)
 {
-    for (guint64 done = 0; done < member->size; done += WS_INFLATE_PIECE_BYTES) {
-        gsize length = MIN(member->size - done, WS_INFLATE_PIECE_BYTES);
-        if (!ws_content_read(member->content, done, ws_ring_slot(ring), length, error))
-            return false;
-        ws_ring_push(ring, length);
-        ws_work_advance(scan->work, length);
-    }
-    return true;
-}
-
-static bool produce_from_entry(const Scan *scan, WsMember *member, WsRing *ring, GError **error)
-{
-    if (scan->options->keep_binaries && member->size > WS_INFLATE_PIECE_BYTES &&
+    if (!member->content && scan->options->keep_binaries && member->size > WS_INFLATE_PIECE_BYTES &&
         member->entry->method == WS_ZIP_DEFLATED)
         member->checkpoints = ws_array_new(sizeof(WsCheckpoint), NULL);
     g_autoptr(WsInflater) inflater =
-        ws_inflater_for_entry(scan->wheel->zip, member->entry, member->checkpoints, error);
+        member->content
+            ? ws_inflater_new(member->content, WS_ZIP_STORED, member->size, NULL)
+            : ws_inflater_for_entry(scan->wheel->zip, member->entry, member->checkpoints, error);
     if (!inflater)
         return false;
     for (gsize length = 0; !ws_inflater_is_done(inflater);) {
@@ -138,17 +127,6 @@ static bool blame_member(const WsMember *member, GError *failure, char **fault, 
     return *fault != NULL;
 }
 
-/* It names no member, since which one comes last depends on the threads. */
-static bool afford_facts(Scan *scan, const WsBinary *binary, GError **error)
-{
-    return (scan->facts_bytes += binary->weight) <= WS_MAX_ELF_FACTS_BYTES ||
-           ws_fail(error, WS_ERROR_LIMIT,
-                   "the wheel's ELF files have more than %s of names, symbols and headers, which "
-                   "is the "
-                   "limit",
-                   ws_size_brief(WS_MAX_ELF_FACTS_BYTES).text);
-}
-
 static bool examine(Scan *scan, WsMember *member, Sink *sink, GError **error)
 {
     WsContent *copy = sink->copy.content;
@@ -162,8 +140,13 @@ static bool examine(Scan *scan, WsMember *member, Sink *sink, GError **error)
     member->binary = ws_binary_read(bytes, &scan->options->query, &failure);
     if (!member->binary)
         return blame_member(member, failure, &member->elf_fault, error);
-    if (!afford_facts(scan, member->binary, error))
-        return false;
+    /* This names no member, since which one comes last depends on the threads. */
+    guint64 facts_bytes = scan->facts_bytes += member->binary->weight;
+    if (facts_bytes > WS_MAX_ELF_FACTS_BYTES)
+        return ws_fail(error, WS_ERROR_LIMIT,
+                       "the wheel's ELF files have more than %s of names, symbols and headers, "
+                       "which is the limit",
+                       ws_size_brief(WS_MAX_ELF_FACTS_BYTES).text);
     if (!copy || !scan->options->keep_binaries || member->binary->kind == WS_BINARY_OBJECT)
         return true;
     member->content = ws_spool_keep(scan->spool, copy, error);
@@ -173,8 +156,7 @@ static bool examine(Scan *scan, WsMember *member, Sink *sink, GError **error)
 static bool scan_member(Scan *scan, WsMember *member, WsRing *ring, Sink *sink, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    bool ok = member->content ? produce_from_content(scan, member, ring, &failure)
-                              : produce_from_entry(scan, member, ring, &failure);
+    bool ok = produce(scan, member, ring, &failure);
     ws_ring_close(ring);
     ok = ok && finish_sums(sink, &member->sums, &failure);
     if (ok && !member->content && member->sums.crc != member->entry->crc)

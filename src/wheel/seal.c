@@ -11,15 +11,6 @@ static void set_times(WsWheel *wheel, WsDosTime fixed)
         member->time = fixed ? fixed : member->time ? member->time : newest;
 }
 
-static GString *format_record(const GPtrArray *members, const char *own_name)
-{
-    GString *text = g_string_new(NULL);
-    WS_EACH (const WsMember, member, members)
-        ws_record_append_row(text, member->name, &member->sums.sha256, member->size);
-    ws_record_append_row(text, own_name, NULL, 0);
-    return text;
-}
-
 static bool write_archive(WsWheel *wheel, WsOutput *output, const WsSealOptions *options,
                           WsSha256 *sha256, GError **error)
 {
@@ -36,7 +27,11 @@ static bool write_archive(WsWheel *wheel, WsOutput *output, const WsSealOptions 
     g_autoptr(GArray) items = ws_pack_members(wheel, listed, &options->pack, error);
     if (!items)
         return false;
-    ws_wheel_put_text(wheel, record_name, format_record(listed, record_name));
+    GString *text = g_string_new(NULL);
+    WS_EACH (const WsMember, member, listed)
+        ws_record_append_row(text, member->name, &member->sums.sha256, member->size);
+    ws_record_append_row(text, record_name, NULL, 0);
+    ws_wheel_put_text(wheel, record_name, text);
     g_autoptr(GArray) last = ws_pack_members(wheel, record, &options->pack, error);
     if (!last)
         return false;

@@ -7,18 +7,16 @@ enum {
     RELEASE,
     PRE_KIND,
     PRE_NUMBER,
-    BARE_POST_NUMBER,
     POST_KIND,
     POST_NUMBER,
     DEV_KIND,
     DEV_NUMBER,
     LOCAL,
-    GROUP_COUNT,
 };
 
 static const char version_pattern[] = "v?(?:(\\d+)!)?(\\d+(?:\\.\\d+)*)"
                                       "(?:[-_.]?(alpha|a|beta|b|preview|pre|c|rc)[-_.]?(\\d*))?"
-                                      "(?:-(\\d+)|[-_.]?(post|rev|r)[-_.]?(\\d*))?"
+                                      "(?|(-)(\\d+)|[-_.]?(post|rev|r)[-_.]?(\\d*))?"
                                       "(?:[-_.]?(dev)[-_.]?(\\d*))?"
                                       "(?:\\+([a-z0-9]+(?:[-_.][a-z0-9]+)*))?";
 
@@ -65,15 +63,9 @@ static void append_parts(GString *normal, const char *text)
 static char *normalize(const char *version, bool without_trailing_zeros)
 {
     g_autofree char *lower = g_ascii_strdown(version, -1);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(ws_text_regex(version_pattern), lower, 0, &match))
+    g_auto(GStrv) group = ws_text_capture(version_pattern, lower);
+    if (!group)
         return NULL;
-    g_autoptr(GPtrArray) owned = ws_strings_new();
-    const char *group[GROUP_COUNT];
-    for (int i = 0; i < GROUP_COUNT; i++) {
-        g_ptr_array_add(owned, g_match_info_fetch(match, i));
-        group[i] = owned->pdata[i] ? owned->pdata[i] : "";
-    }
 
     GString *normal = g_string_new(NULL);
     if (!g_str_equal(trim_number(group[EPOCH]), "0"))
@@ -81,17 +73,11 @@ static char *normalize(const char *version, bool without_trailing_zeros)
     append_parts(normal, group[RELEASE]);
     while (without_trailing_zeros && g_str_has_suffix(normal->str, ".0"))
         g_string_truncate(normal, normal->len - 2);
-    char pre = *group[PRE_KIND];
-    if (pre)
-        g_string_append_printf(normal, "%s%s",
-                               pre == 'a'   ? "a"
-                               : pre == 'b' ? "b"
-                                            : "rc",
-                               trim_number(group[PRE_NUMBER]));
-    if (*group[BARE_POST_NUMBER] || *group[POST_KIND])
-        g_string_append_printf(
-            normal, ".post%s",
-            trim_number(group[*group[POST_KIND] ? POST_NUMBER : BARE_POST_NUMBER]));
+    const char *pre = *group[PRE_KIND] == 'a' ? "a" : *group[PRE_KIND] == 'b' ? "b" : "rc";
+    if (*group[PRE_KIND])
+        g_string_append_printf(normal, "%s%s", pre, trim_number(group[PRE_NUMBER]));
+    if (*group[POST_KIND])
+        g_string_append_printf(normal, ".post%s", trim_number(group[POST_NUMBER]));
     if (*group[DEV_KIND])
         g_string_append_printf(normal, ".dev%s", trim_number(group[DEV_NUMBER]));
     if (*group[LOCAL])

@@ -51,7 +51,8 @@ WsMember *ws_wheel_put(WsWheel *wheel, const char *name, WsContent *content, WsB
 {
     WsMember *member = ws_wheel_find(wheel, name);
     if (!member) {
-        member = ws_member_new(name, content);
+        member = g_new0(WsMember, 1);
+        member->name = g_strdup(name);
         ws_wheel_append(wheel, member);
     }
     ws_member_replace(member, content, binary);
