@@ -1,12 +1,9 @@
 #include "platform/library.h"
 
-#include "base/list.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "platform/policy.h"
 #include "platform/provider.h"
-
-#include <string.h>
 
 /* cuDNN's shim and nvrtc load their parts by name, where no DT_NEEDED shows it. */
 static const struct {

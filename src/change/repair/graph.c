@@ -5,8 +5,6 @@
 #include "base/path.h"
 #include "platform/library.h"
 
-#include <string.h>
-
 static WsProcess *add_process(const WsRepair *repair)
 {
     WsProcess *process = g_new(WsProcess, 1);
@@ -40,7 +38,8 @@ static bool trace(WsRepair *repair, WsWalk *walk, WsObject *entry_point, GHashTa
                                ? ws_find_stand_in(&resolver, map, dependent, dependency)
                                : NULL;
         bool is_needed = (member == dependency->target && !dependency->is_optional) ||
-                         (member && ws_sbom_lists(repair->sbom, member->member_name));
+                         (member != dependency->target && member &&
+                          g_hash_table_contains(repair->in_use, member->path));
         g_hash_table_insert(reached, member,
                             is_needed ? member : g_hash_table_lookup(reached, member));
     }

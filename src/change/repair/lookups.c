@@ -9,8 +9,6 @@
 #include "platform/provider.h"
 #include "wheel/scheme.h"
 
-#include <string.h>
-
 #define MOST_PLACES_SHOWN 3
 
 /* Where packages keep their plug-ins and data; and of that, what is every system's own. */

@@ -8,8 +8,6 @@
 #include "platform/library.h"
 #include "wheel/scheme.h"
 
-#include <string.h>
-
 static bool is_forbidden(const WsRepair *repair, const char *path, const char *typed)
 {
     const char *prefix = ws_sysroot_prefix(repair->in.sysroot);

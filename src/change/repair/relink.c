@@ -9,8 +9,6 @@
 #include "wheel/scheme.h"
 #include "wheel/version.h"
 
-#include <string.h>
-
 /* One binary's search path, while it is worked out. */
 typedef struct {
     const WsRepair *repair;

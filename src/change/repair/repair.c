@@ -80,7 +80,7 @@ WsRepair *ws_repair_new(const WsRepairRequest *request, WsPlan *plan, GError **e
         return NULL;
     WS_EACH (const char, pattern, request->rules->exclude)
         ws_strings_add_once(repair->excluded, pattern);
-    ws_resolver_set_up(repair);
+    ws_libraries_set_up(repair);
     return ws_graph_build(repair, error) ? g_steal_pointer(&repair) : NULL;
 }
 

@@ -2,7 +2,6 @@
  * above it. */
 #pragma once
 
-#include "base/list.h"
 #include "change/repair/repair.h"
 #include "change/sbom.h"
 #include "check/table.h"
@@ -56,7 +55,7 @@ struct WsRepair {
     GArray *given;          /* WsGiven */
     GHashTable *successors; /* a member to the library in its place, or to NULL if it is dropped */
 
-    /* resolve.c */
+    /* libraries.c */
     WsMachine machine;          /* with every folder that the options name */
     GPtrArray *library_path;    /* its first folders */
     GPtrArray *ld_library_path; /* those of them that ld.so itself would heed */
@@ -64,10 +63,12 @@ struct WsRepair {
     GPtrArray *system_folders;  /* the sysroot's own, without links */
     GHashTable *hashed_copies;  /* a name to the members that were bundled for it before */
     GHashTable *builds;         /* remembers which pairs of files are one build */
-    GHashTable *found;          /* a dependent and a name to what ld.so finds in some process */
-    GHashTable *guessed;        /* the same, where only the symbols could decide */
-    GHashTable *in_use;         /* a set: the paths of all that the input's entry points load */
-    guint gaps;                 /* how often ld.so has missed a library */
+
+    /* resolve.c */
+    GHashTable *found;   /* a dependent and a name to what ld.so finds in some process */
+    GHashTable *guessed; /* the same, where only the symbols could decide */
+    GHashTable *in_use;  /* a set: the paths of all that the input's entry points load */
+    guint gaps;          /* how often ld.so has missed a library */
 
     /* graph.c */
     GPtrArray *processes; /* WsProcess */
@@ -107,28 +108,29 @@ GPtrArray *ws_family_siblings(const WsRepair *repair, const WsObject *library, G
 /* The entries that --rpath gives a member, as a string list. */
 GPtrArray *ws_typed_entries(const WsRepair *repair, const char *member_name);
 
+/* libraries.c: what there is to choose from, on this machine and in the wheels. */
+void ws_libraries_set_up(WsRepair *repair);
+/* Lends the members and companions' files that have or had this name. */
+GPtrArray *ws_list_namesakes(const WsRepair *repair, const WsDependency *dependency);
+const WsObject *ws_find_in_system(const WsRepair *repair, const char *name);
+bool ws_is_system_folder(const WsRepair *repair, const char *folder);
+bool ws_is_same_build(const WsRepair *repair, const WsObject *a, const WsObject *b);
+/* The first version that is needed of `name` and that `library` does not define, or NULL. */
+const char *ws_find_lacking_version(const WsObject *dependent, const char *name,
+                                    const WsObject *library);
+
 /* resolve.c: where each dependency of the input comes from. */
 typedef struct {
     WsRepair *repair;
     WsProcess *process;
 } WsResolver;
-void ws_resolver_set_up(WsRepair *repair);
 WsResolveFunc ws_resolve_input; /* its data is a WsResolver */
 WsResolveFunc ws_resolve_new;   /* the same, for a dependent that the input does not load */
 /* The member that can take the place of a dependency's file of the sysroot, or else that file. */
 WsObject *ws_find_stand_in(const WsResolver *resolver, WsLinkMap *map, const WsMapEntry *dependent,
                            const WsDependency *dependency);
-/* Lends the members and companions' files that have or had this name. */
-GPtrArray *ws_list_namesakes(const WsRepair *repair, const WsDependency *dependency);
 /* What `table`, which is repair->found or ->guessed, has for this dependency. */
 WsObject *ws_recall(GHashTable *table, const WsObject *dependent, const WsDependency *dependency);
-bool ws_is_same_build(const WsRepair *repair, const WsObject *a, const WsObject *b);
-const WsObject *ws_find_in_system(const WsRepair *repair, const char *name);
-bool ws_is_system_folder(const WsRepair *repair, const char *folder);
-/* The first version that `dependent` needs of `name` and that `library` does not define, or NULL.
- */
-const char *ws_find_lacking_version(const WsObject *dependent, const char *name,
-                                    const WsObject *library);
 
 /* graph.c: the link maps of every entry point, and from them the planned binaries. */
 bool ws_graph_build(WsRepair *repair, GError **error);

@@ -1,7 +1,6 @@
 /* The platform that a repair aims at, and the tags that its result gets. */
 #include "change/repair/repair.h"
 
-#include "base/list.h"
 #include "platform/minimum.h"
 #include "platform/target.h"
 #include "wheel/scheme.h"

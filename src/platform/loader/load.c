@@ -1,6 +1,5 @@
 #include "platform/loader/load.h"
 
-#include "base/list.h"
 #include "platform/library.h"
 #include "platform/policy.h"
 #include "platform/provider.h"

@@ -1,12 +1,8 @@
 #include "platform/loader/map.h"
 
 #include "base/hash.h"
-#include "base/limits.h"
-#include "base/list.h"
 #include "base/size.h"
 #include "platform/library.h"
-
-#include <string.h>
 
 #define STEPS_PER_MISS 16 /* for the finding that it leads to */
 

@@ -1,6 +1,5 @@
 #include "platform/loader/object.h"
 
-#include "base/list.h"
 #include "base/path.h"
 #include "platform/library.h"
 

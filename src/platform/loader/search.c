@@ -1,9 +1,6 @@
 #include "platform/loader/search.h"
 
-#include "base/list.h"
 #include "base/path.h"
-
-#include <string.h>
 
 #define BYTES_PER_STEP 128
 #define NAMES_PER_STEP 8

@@ -1,13 +1,11 @@
 #include "platform/loader/sysroot.h"
 
 #include "base/hash.h"
-#include "base/list.h"
 #include "base/path.h"
 #include "binary/read.h"
 #include "platform/target.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define MOST_LINKS 40 /* as in Linux */
 

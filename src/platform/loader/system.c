@@ -1,9 +1,6 @@
 #include "platform/loader/system.h"
 
-#include "base/list.h"
 #include "base/path.h"
-
-#include <string.h>
 
 #define DEEPEST_INCLUDE 8
 

@@ -1,7 +1,6 @@
 #include "platform/loader/tree.h"
 
 #include "base/hash.h"
-#include "base/list.h"
 #include "base/path.h"
 #include "platform/library.h"
 #include "platform/provider.h"
@@ -10,7 +9,6 @@
 #include "wheel/version.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     const char *project;
