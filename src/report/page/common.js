@@ -3,6 +3,7 @@
 
 const byId = (id) => document.getElementById(id);
 const sum = (items, measure) => items.reduce((total, item) => total + measure(item), 0);
+const totalSize = (parts) => sum(parts, (part) => part.size);
 const greatest = (items, measure) => items.reduce((most, item) => Math.max(most, measure(item)), 0);
 const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -16,6 +17,7 @@ function element(tag, classes, ...children) {
 
 const named = (text) => element("span", "name", text);
 const faint = (text) => element("span", "faint", text);
+const toned = (tone, text) => element("span", `toned ${tone}`, text);
 
 function formatSize(bytes) {
   if (bytes >= 2 ** 30) return `${(bytes / 2 ** 30).toFixed(2)} GiB`;
@@ -43,12 +45,8 @@ function renderSome(items, most, render, tag) {
 }
 
 function bar(name, size, largest, colour, onClick) {
-  const row = element(
-    "button",
-    `bar ${colour}`,
-    named(name),
-    element("span", "", formatSize(size)),
-  );
+  const figure = element("span", "", formatSize(size));
+  const row = element("button", `bar ${colour}`, named(name), figure);
   row.style.setProperty("--share", `${(100 * size) / (largest || 1)}%`);
   row.title = `${name}: ${counted(size, "byte")}`;
   row.disabled = !onClick;

@@ -39,23 +39,15 @@ function graphNodes(binaries, withSystem) {
   const nodeOf = (source, name, fields) => {
     const key = `${source} ${name}`;
     if (!nodes.has(key)) {
-      nodes.set(key, {
-        id: nodes.size,
-        name,
-        colour: SOURCES[source][0],
-        targets: new Set(),
-        opens: new Set(),
-        users: [],
-        ...fields,
-      });
+      const links = { targets: new Set(), opens: new Set(), users: [] };
+      nodes.set(key, { id: nodes.size, name, colour: SOURCES[source][0], ...links, ...fields });
     }
     return nodes.get(key);
   };
-  for (const binary of binaries)
-    nodeOf("wheel", binary.member, {
-      binary,
-      colour: binary.kind === "library" ? "blue" : "violet",
-    });
+  for (const binary of binaries) {
+    const colour = binary.kind === "library" ? "blue" : "violet";
+    nodeOf("wheel", binary.member, { binary, colour });
+  }
   for (const binary of binaries) {
     const user = nodeOf("wheel", binary.member);
     for (const need of binary.needs.filter(({ source }) => withSystem || source !== "system")) {
@@ -80,12 +72,8 @@ function graphBoxes(nodes) {
     const lines = alike.map(({ name }) => shortLabel(name));
     if (lines.length > MOST_LINES)
       lines.splice(MOST_LINES - 1, Infinity, `and ${lines.length - MOST_LINES + 1} more`);
-    const box = {
-      nodes: alike,
-      lines,
-      width: greatest(lines, (line) => line.length) * LETTER_WIDTH + 20,
-      height: lines.length * LINE_HEIGHT + 12,
-    };
+    const width = greatest(lines, (line) => line.length) * LETTER_WIDTH + 20;
+    const box = { nodes: alike, lines, width, height: lines.length * LINE_HEIGHT + 12 };
     for (const node of alike) boxOf.set(node, box);
     return box;
   });
@@ -102,30 +90,27 @@ function drawEdge(stops) {
     const middle = bottom + ROW_GAP / 2;
     path += `V${bottom}C${x},${middle} ${stop.x},${middle} ${stop.x},${stop.top}`;
   });
-  return svgElement("path", {
-    d: path,
-    class: from.nodes[0].opens.has(to.nodes[0]) ? "dlopen" : "",
-  });
+  const isOpened = from.nodes[0].opens.has(to.nodes[0]);
+  return svgElement("path", { d: path, class: isOpened ? "dlopen" : "" });
 }
 
 function drawBox({ nodes, lines, x, top, width, height }) {
   const left = x - width / 2;
+  const names = nodes.slice(0, 40).map(({ name }) => name);
   return svgElement(
     "g",
     { class: nodes[0].colour, tabindex: 0, role: "button" },
-    svgElement(
-      "title",
-      {},
-      nodes
-        .slice(0, 40)
-        .map(({ name }) => name)
-        .join("\n"),
-    ),
+    svgElement("title", {}, names.join("\n")),
     svgElement("rect", { x: left, y: top, width, height, rx: 6 }),
     lines.map((line, index) =>
       svgElement("text", { x: left + 10, y: top + 2 + (index + 1) * LINE_HEIGHT }, line),
     ),
   );
+}
+
+function renderRow(tag, contents) {
+  const cells = contents.map((content) => element(tag, "", content));
+  return element("tr", "", cells);
 }
 
 function renderNeed({ name, dlopen, source, member, how, tried }) {
@@ -134,12 +119,7 @@ function renderNeed({ name, dlopen, source, member, how, tried }) {
       ? named(member)
       : element("span", source === "missing" ? "toned error" : "", SOURCES[source][1]);
   const why = tried?.length ? `tried ${tried.join("; ")}` : (how ?? "");
-  const cells = [[named(name), dlopen ? faint(" by dlopen") : ""], place, faint(why)];
-  return element(
-    "tr",
-    "",
-    cells.map((cell) => element("td", "", cell)),
-  );
+  return renderRow("td", [[named(name), dlopen ? faint(" by dlopen") : ""], place, faint(why)]);
 }
 
 function renderNode({ name, binary, need, users }) {
@@ -150,11 +130,7 @@ function renderNode({ name, binary, need, users }) {
   if (users.length > 0)
     panel.append(element("p", "name faint", `needed by ${users.map(baseName).join(", ")}`));
   if (binary?.needs.length) {
-    const head = element(
-      "tr",
-      "",
-      ["Needs", "Resolves to", "Why"].map((title) => element("th", "", title)),
-    );
+    const head = renderRow("th", ["Needs", "Resolves to", "Why"]);
     panel.append(element("table", "", head, binary.needs.map(renderNeed)));
   }
   return panel;

@@ -89,9 +89,6 @@ function layOut(boxes) {
     for (const box of row) Object.assign(box, { x: box.x + left, top, bottom });
     top = bottom + ROW_GAP;
   }
-  return {
-    edges,
-    width: greatest(all, (box) => box.x + box.width / 2) + 2,
-    height: top - ROW_GAP + 2,
-  };
+  const width = greatest(all, (box) => box.x + box.width / 2) + 2;
+  return { edges, width, height: top - ROW_GAP + 2 };
 }

@@ -11,15 +11,8 @@ const LINKAGES = {
 
 function addCard(label, figure, lines, tone = "") {
   const paragraphs = lines.map((line) => element("p", "faint", line));
-  byId("cards").append(
-    element(
-      "div",
-      `panel ${tone}`,
-      element("p", "faint", label),
-      element("strong", "", figure),
-      paragraphs,
-    ),
-  );
+  const head = [element("p", "faint", label), element("strong", "", figure)];
+  byId("cards").append(element("div", `panel ${tone}`, head, paragraphs));
 }
 
 function addTagCard(facts) {
@@ -36,12 +29,8 @@ function addHeadroomCard(binaries) {
   const widest = binaries.reduce((a, b) => (b.mapped_span > a.mapped_span ? b : a));
   const isOver = widest.headroom < 0;
   const line = `${baseName(widest.member)} maps ${formatSize(widest.mapped_span)}`;
-  addCard(
-    isOver ? "Over 2 GiB by" : "Headroom to 2 GiB",
-    formatSize(Math.abs(widest.headroom)),
-    [line],
-    isOver ? "error" : "",
-  );
+  const label = isOver ? "Over 2 GiB by" : "Headroom to 2 GiB";
+  addCard(label, formatSize(Math.abs(widest.headroom)), [line], isOver ? "error" : "");
 }
 
 function addFindingsCard({ findings, waived, unexamined_binaries }) {
@@ -66,14 +55,7 @@ function showRuntimes(facts) {
   ]);
   for (const uses of groupBy(facts.cuda_linkage, (use) => use.library)) {
     addRuntimeRows(uses[0].library, uses, ({ linkage, member, evidence }) => {
-      const [tone, phrase] = LINKAGES[linkage];
-      return [
-        element("span", `toned ${tone}`, phrase),
-        " ",
-        named(member),
-        " ",
-        faint(evidence.join("; ")),
-      ];
+      return [toned(...LINKAGES[linkage]), " ", named(member), " ", faint(evidence.join("; "))];
     });
   }
   const describe = ({ name, member, needed }) => [
@@ -88,28 +70,19 @@ function showRuntimes(facts) {
 const stateFact = ({ member, message }) => (member ? [named(member), ": ", message] : [message]);
 
 function renderFinding(finding) {
-  const details = renderSome(
-    finding.details,
-    30,
-    (line) => element("div", "name faint", line),
-    "div",
-  );
-  return element("li", "", stateFact(finding), details);
+  const renderLine = (line) => element("div", "name faint", line);
+  return element("li", "", stateFact(finding), renderSome(finding.details, 30, renderLine, "div"));
 }
 
 function renderRule(findings) {
   const [first] = findings;
   const more =
     findings.length > 1 ? faint(` and ${(findings.length - 1).toLocaleString("en")} more`) : "";
-  const summary = element(
-    "summary",
-    "",
-    element("span", "toned", `${first.severity}[${first.rule}]`),
-    " ",
-    element("span", "preview", stateFact(first), more),
-  );
+  const label = element("span", "toned", `${first.severity}[${first.rule}]`);
+  const preview = element("span", "preview", stateFact(first), more);
+  const summary = element("summary", "", label, " ", preview);
   const list = element("ul", "", renderSome(findings, 50, renderFinding, "li"));
-  const remedy = element("p", "", element("span", "toned good", "Remedy"), " ", first.remedy);
+  const remedy = element("p", "", toned("good", "Remedy"), " ", first.remedy);
   const box = element("details", `finding panel ${first.severity}`, summary, list, remedy);
   box.open = first.severity === "error" && findings.length <= 5;
   return box;
@@ -130,18 +103,11 @@ function showSummary(wheel) {
   showRuntimes(facts);
 
   byId("findings").hidden = findings.length === 0;
-  byId("findings").append(
-    ...groupBy(findings, ({ severity, rule }) => `${severity} ${rule}`).map(renderRule),
-  );
+  const rules = groupBy(findings, ({ severity, rule }) => `${severity} ${rule}`);
+  byId("findings").append(...rules.map(renderRule));
 
   const largest = greatest(facts.gpu_targets, (target) => target.size);
   byId("gpu").hidden = facts.gpu_targets.length === 0;
-  byId("targets").append(
-    ...renderSome(
-      facts.gpu_targets,
-      200,
-      ({ name, size }) => bar(name, size, largest, "green"),
-      "p",
-    ),
-  );
+  const renderTarget = ({ name, size }) => bar(name, size, largest, "green");
+  byId("targets").append(...renderSome(facts.gpu_targets, 200, renderTarget, "p"));
 }

@@ -20,7 +20,7 @@ function sectionColour(name) {
 
 // A part's children add up to it, so what they leave over becomes one more.
 function sizedPart(name, size, colour, children = []) {
-  const rest = size - sum(children, (child) => child.size);
+  const rest = size - totalSize(children);
   if (children.length > 0 && rest > 0)
     children.push(sizedPart("(headers and padding)", rest, "violet"));
   return { name, size, colour, children: children.sort((a, b) => b.size - a.size) };
@@ -32,12 +32,8 @@ function binaryParts({ sections, gpu_targets }) {
     const targets = gpu_targets.filter(
       (target) => isFatbin(name) && isAmd(target) === (name === ".hip_fatbin"),
     );
-    return sizedPart(
-      name,
-      size,
-      sectionColour(name),
-      targets.map((target) => sizedPart(target.name, target.size, "green")),
-    );
+    const children = targets.map((target) => sizedPart(target.name, target.size, "green"));
+    return sizedPart(name, size, sectionColour(name), children);
   });
 }
 
@@ -45,22 +41,12 @@ function binaryParts({ sections, gpu_targets }) {
 function folderParts(files, depth) {
   const isHere = (file) => file.steps.length === depth + 1;
   const parts = files.filter(isHere).map((file) => ({ ...file.part, name: file.steps[depth] }));
-  for (const inside of groupBy(
-    files.filter((file) => !isHere(file)),
-    (file) => file.steps[depth],
-  )) {
+  const deeper = files.filter((file) => !isHere(file));
+  for (const inside of groupBy(deeper, (file) => file.steps[depth])) {
     const children = folderParts(inside, depth + 1);
     const name = `${inside[0].steps[depth]}/`;
-    parts.push(
-      children.length === 1
-        ? { ...children[0], name: name + children[0].name }
-        : sizedPart(
-            name,
-            sum(children, (child) => child.size),
-            "grey",
-            children,
-          ),
-    );
+    if (children.length === 1) parts.push({ ...children[0], name: name + children[0].name });
+    else parts.push(sizedPart(name, totalSize(children), "grey", children));
   }
   return parts;
 }
@@ -75,18 +61,13 @@ function wheelPart(facts, isPacked) {
     return { steps: name.split("/"), part: { ...part, isFile: true } };
   });
   const parts = folderParts(files, 0);
-  return sizedPart(
-    "The wheel",
-    sum(parts, (part) => part.size),
-    "grey",
-    parts,
-  );
+  return sizedPart("The wheel", totalSize(parts), "grey", parts);
 }
 
 // The squarified layout of Bruls, Huizing and van Wijk: fill a strip along the shorter side for as
 // long as that makes its tiles squarer. `parts` are in descending order, and none is empty.
 function squarify(parts, { x, y, width, height }) {
-  const scale = (width * height) / sum(parts, (part) => part.size);
+  const scale = (width * height) / totalSize(parts);
   const areas = parts.map((part) => part.size * scale);
   const boxes = [];
   for (let start = 0, end; start < parts.length; start = end) {
@@ -94,22 +75,15 @@ function squarify(parts, { x, y, width, height }) {
     const worstRatio = (total, last) =>
       Math.max((side ** 2 * areas[start]) / total ** 2, total ** 2 / (side ** 2 * areas[last]));
     let total = areas[start];
-    for (
-      end = start + 1;
-      end < parts.length && worstRatio(total + areas[end], end) <= worstRatio(total, end - 1);
-      end++
-    )
-      total += areas[end];
+    for (end = start + 1; end < parts.length; total += areas[end++])
+      if (worstRatio(total + areas[end], end) > worstRatio(total, end - 1)) break;
     const thickness = total / side;
     const isColumn = width >= height;
     let offset = 0;
     for (const area of areas.slice(start, end)) {
       const length = area / thickness;
-      boxes.push(
-        isColumn
-          ? { x, y: y + offset, width: thickness, height: length }
-          : { x: x + offset, y, width: length, height: thickness },
-      );
+      if (isColumn) boxes.push({ x, y: y + offset, width: thickness, height: length });
+      else boxes.push({ x: x + offset, y, width: length, height: thickness });
       offset += length;
     }
     if (isColumn) [x, width] = [x + thickness, width - thickness];
@@ -120,15 +94,11 @@ function squarify(parts, { x, y, width, height }) {
 
 // The parts that are large enough to be seen, and one that stands for the others.
 function visibleParts(parent, area) {
-  const least = (SMALLEST_TILE / area) * sum(parent.children, (part) => part.size);
+  const least = (SMALLEST_TILE / area) * totalSize(parent.children);
   const large = parent.children.filter((part) => part.size > least);
   const small = parent.children.slice(large.length);
   if (small.length > 0) {
-    const rest = sizedPart(
-      `(${small.length} smaller)`,
-      sum(small, (part) => part.size),
-      small[0].colour,
-    );
+    const rest = sizedPart(`(${small.length} smaller)`, totalSize(small), small[0].colour);
     large.push(small.length === 1 ? small[0] : rest);
   }
   return large.filter((part) => part.size > 0).sort((a, b) => b.size - a.size);
@@ -142,30 +112,18 @@ function drawTiles(container, trail, area, zoom) {
     const below = [...trail, part];
     const size = formatSize(part.size);
     const tile = element("div", `tile ${part.colour}`);
-    Object.assign(tile.style, {
-      left: `${x}px`,
-      top: `${y}px`,
-      width: `${width}px`,
-      height: `${height}px`,
-    });
-    tile.title = `${below
-      .slice(1)
-      .map(({ name }) => name)
-      .join(" ")}\n${size}`;
+    for (const [key, pixels] of Object.entries({ left: x, top: y, width, height }))
+      tile.style[key] = `${pixels}px`;
+    const names = below.slice(1).map(({ name }) => name);
+    tile.title = `${names.join(" ")}\n${size}`;
     if (part.children.length > 0 && width > 70 && height > 3 * TITLE_HEIGHT) {
       tile.classList.add("frame");
       tile.append(element("p", "", part.name, " ", faint(size)));
-      drawTiles(
-        tile,
-        below,
-        { x: 2, y: TITLE_HEIGHT, width: width - 6, height: height - TITLE_HEIGHT - 4 },
-        zoom,
-      );
+      const inner = { x: 2, y: TITLE_HEIGHT, width: width - 6, height: height - TITLE_HEIGHT - 4 };
+      drawTiles(tile, below, inner, zoom);
     } else if (width > 44 && height > TITLE_HEIGHT) {
-      tile.append(
-        element("p", "", part.name),
-        height > 2 * TITLE_HEIGHT ? element("p", "", size) : "",
-      );
+      tile.append(element("p", "", part.name));
+      if (height > 2 * TITLE_HEIGHT) tile.append(element("p", "", size));
     }
     if (part.children.length > 0) {
       tile.classList.add("zooms");
@@ -179,20 +137,14 @@ function drawTiles(container, trail, area, zoom) {
 }
 
 function drawTrail(trail, zoom) {
-  byId("trail").replaceChildren(
-    ...trail.map((part, index) => {
-      const isLast = index === trail.length - 1;
-      const step = element(
-        "button",
-        "",
-        part.name,
-        isLast ? faint(` ${formatSize(part.size)}`) : "",
-      );
-      step.disabled = isLast;
-      step.onclick = () => zoom(trail.slice(0, index + 1));
-      return step;
-    }),
-  );
+  const steps = trail.map((part, index) => {
+    const step = element("button", "", part.name);
+    step.disabled = index === trail.length - 1;
+    if (step.disabled) step.append(faint(` ${formatSize(part.size)}`));
+    step.onclick = () => zoom(trail.slice(0, index + 1));
+    return step;
+  });
+  byId("trail").replaceChildren(...steps);
 }
 
 // The trail to each file below the part that `trail` leads to.
@@ -205,13 +157,8 @@ function drawLists(trail, zoom) {
   const list = (title, trails) => {
     const row = (to) => {
       const { name, size, colour, children } = to.at(-1);
-      return bar(
-        name,
-        size,
-        trails[0].at(-1).size,
-        colour,
-        children.length > 0 ? () => zoom(to) : null,
-      );
+      const onClick = children.length > 0 ? () => zoom(to) : null;
+      return bar(name, size, trails[0].at(-1).size, colour, onClick);
     };
     return [element("p", "faint", title), ...renderSome(trails, 200, row, "p")];
   };
