@@ -330,32 +330,29 @@ static bool apply(const Stage *stage, WsOperation *operation, const Rewrite *rew
     }
 }
 
-static bool apply_all(const Stage *stage, GError **error)
+static bool run_stage(const Stage *stage, GError **error)
 {
+    load_edited_members(stage);
+    if (!ws_work_run(stage->executor->work->jobs, stage->operations->len, rewrite_binary,
+                     (void *)stage, error))
+        return false;
+    WsPlan *plan = stage->plan;
     bool needs_parsing = false;
     WS_EACH (WsOperation, operation, stage->operations) {
         if (!apply(stage, operation, &g_array_index(stage->rewrites, Rewrite, operation_index),
                    error))
             return false;
-        stage->plan->executed++;
+        plan->executed++;
         needs_parsing |=
             operation->is_placed || (operation->has_effect && operation->member &&
                                      ws_path_below(operation->member, stage->wheel->dist_info));
     }
     flush_removals(stage);
-    return !needs_parsing || ws_wheel_parse_info(stage->wheel, error);
-}
-
-static bool run_stage(const Stage *stage, GError **error)
-{
-    load_edited_members(stage);
-    if (!ws_work_run(stage->executor->work->jobs, stage->operations->len, rewrite_binary,
-                     (void *)stage, error) ||
-        !apply_all(stage, error) ||
-        !ws_sbom_plan(stage->wheel, stage->operations, stage->executor->root, stage->plan, error))
+    if ((needs_parsing && !ws_wheel_parse_info(stage->wheel, error)) ||
+        !ws_sbom_plan(stage->wheel, stage->operations, stage->executor->root, plan, error))
         return false;
     /* The notes and the SBOM that followed from the stage. */
-    for (WsPlan *plan = stage->plan; plan->executed < plan->operations->len; plan->executed++)
+    for (; plan->executed < plan->operations->len; plan->executed++)
         if (!apply(stage, plan->operations->pdata[plan->executed], &(Rewrite){0}, error))
             return false;
     flush_removals(stage);

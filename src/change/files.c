@@ -80,12 +80,6 @@ static bool require_one_meaning(const WsWheel *wheel, const Pattern *pattern, GE
                    pattern->text, spelled, matched);
 }
 
-static void remove_member(const Planner *planner, WsMember *member, const char *reason)
-{
-    if (g_hash_table_add(planner->removed, member))
-        ws_plan_add(planner->plan, WS_OP_REMOVE, "remove", member->name, "%s", reason);
-}
-
 static bool remove_matches(const Planner *planner, const char *text, GError **error)
 {
     g_autofree char *below = g_build_path("/", text, "*", NULL);
@@ -110,8 +104,9 @@ static bool remove_matches(const Planner *planner, const char *text, GError **er
                          "a repair put it there; --remove takes it only by its whole name");
         } else {
             removes = true;
-            remove_member(planner, member,
-                          is_matched ? "" : "the pattern matches its installed name");
+            if (g_hash_table_add(planner->removed, member))
+                ws_plan_add(planner->plan, WS_OP_REMOVE, "remove", member->name, "%s",
+                            is_matched ? "" : "the pattern matches its installed name");
         }
     }
     if (!removes)
@@ -163,11 +158,10 @@ static void remove_launched(const Planner *planner, const char *name, const WsCo
 {
     WsMember *program = find_launched(planner->wheel, name);
     char magic[WS_BINARY_MAGIC_BYTES];
-    if (!program || !ws_content_read(content, 0, magic, sizeof magic, NULL) ||
-        !ws_binary_has_magic(magic, sizeof magic))
-        return;
-    g_autofree char *reason = g_strconcat(name, " is added again", NULL);
-    remove_member(planner, program, reason);
+    if (program && ws_content_read(content, 0, magic, sizeof magic, NULL) &&
+        ws_binary_has_magic(magic, sizeof magic) && g_hash_table_add(planner->removed, program))
+        ws_plan_add(planner->plan, WS_OP_REMOVE, "remove", program->name, "%s is added again",
+                    name);
 }
 
 static bool add_files(const Planner *planner, const char *pair, GError **error)

@@ -2,35 +2,26 @@
 #include "change/planners.h"
 #include "wheel/version.h"
 
-static GPtrArray *sorted_set(const GPtrArray *strings)
-{
-    GPtrArray *set = ws_strings_new();
-    WS_EACH (const char, string, strings)
-        ws_strings_add_once(set, string);
-    ws_strings_sort(set);
-    return set;
-}
-
-/* `change` is "a.b", "+a.b" or "-a.b", or NULL for none. */
+/* `change` is "a.b", "+a.b" or "-a.b", or NULL for none. The result is a sorted set. */
 static GPtrArray *change_tags(const GPtrArray *tags, const char *change)
 {
-    if (!change)
-        return sorted_set(tags);
-    bool adds = *change == '+';
-    bool removes = *change == '-';
-    g_autoptr(GPtrArray) named = ws_strings_split(change + (adds || removes), ".");
-    g_autoptr(GPtrArray) result = g_ptr_array_new();
-    WS_EACH (char, tag, tags)
+    bool adds = !change || *change == '+';
+    bool removes = change && *change == '-';
+    g_autoptr(GPtrArray) named = ws_strings_split(change ? change + (adds || removes) : "", ".");
+    GPtrArray *result = ws_strings_new();
+    WS_EACH (const char, tag, tags)
         if (adds || (removes && !ws_strings_contain(named, tag)))
-            g_ptr_array_add(result, tag);
-    if (!removes)
-        g_ptr_array_extend(result, named, NULL, NULL);
-    return sorted_set(result);
+            ws_strings_add_once(result, tag);
+    WS_EACH (const char, tag, named)
+        if (!removes)
+            ws_strings_add_once(result, tag);
+    ws_strings_sort(result);
+    return result;
 }
 
 static bool alters_tags(const WsWheelName *name, const WsNameOptions *options, WsTagKind kind)
 {
-    g_autoptr(GPtrArray) before = sorted_set(name->tags[kind]);
+    g_autoptr(GPtrArray) before = change_tags(name->tags[kind], NULL);
     g_autoptr(GPtrArray) after = change_tags(before, options->tags[kind]);
     return !ws_strings_equal(before, after);
 }

@@ -16,29 +16,25 @@ static const char *entry_hazard(const char *entry, WsLibc libc)
                          : "a relative entry, which starts from the working directory";
 }
 
-static void check_search_path(WsAudit *audit, const WsMember *member)
-{
-    const WsBinary *binary = member->binary;
-    const char *kind = binary->runpath ? "RUNPATH" : "RPATH";
-    g_autoptr(GPtrArray) entries = ws_search_path_entries(binary, audit->platform.libc);
-    if (entries->len == 0 && *ws_binary_search_path(binary))
-        ws_report(audit, member->name, "musl ignores the %s, which has a token other than $ORIGIN",
-                  kind);
-    g_autoptr(GHashTable) findings = g_hash_table_new(NULL, NULL);
-    WS_EACH (const char, entry, entries) {
-        const char *hazard = entry_hazard(entry, audit->platform.libc);
-        if (hazard && !g_hash_table_contains(findings, hazard))
-            g_hash_table_insert(findings, (char *)hazard,
-                                ws_report(audit, member->name, "the %s has %s", kind, hazard));
-        if (hazard && *entry)
-            ws_finding_explain((WsFinding *)g_hash_table_lookup(findings, hazard), "%s", entry);
-    }
-}
-
 static void check_search_paths(WsAudit *audit)
 {
-    WS_EACH_NATIVE (member, audit)
-        check_search_path(audit, member);
+    WS_EACH_NATIVE (member, audit) {
+        const WsBinary *binary = member->binary;
+        const char *kind = binary->runpath ? "RUNPATH" : "RPATH";
+        g_autoptr(GPtrArray) entries = ws_search_path_entries(binary, audit->platform.libc);
+        if (entries->len == 0 && *ws_binary_search_path(binary))
+            ws_report(audit, member->name,
+                      "musl ignores the %s, which has a token other than $ORIGIN", kind);
+        g_autoptr(GHashTable) findings = g_hash_table_new(NULL, NULL);
+        WS_EACH (const char, entry, entries) {
+            const char *hazard = entry_hazard(entry, audit->platform.libc);
+            if (hazard && !g_hash_table_contains(findings, hazard))
+                g_hash_table_insert(findings, (char *)hazard,
+                                    ws_report(audit, member->name, "the %s has %s", kind, hazard));
+            if (hazard && *entry)
+                ws_finding_explain((WsFinding *)g_hash_table_lookup(findings, hazard), "%s", entry);
+        }
+    }
 }
 
 const WsRule ws_rule_rpath_unsafe = {
@@ -111,27 +107,24 @@ const WsRule ws_rule_exec_stack = {
     check_stacks,
 };
 
-static void check_interpreter(WsAudit *audit, const WsMember *member)
-{
-    const WsBinary *binary = member->binary;
-    if (binary->kind != WS_BINARY_PROGRAM || !binary->interpreter)
-        return;
-    bool is_musl = binary->libc == WS_LIBC_MUSL;
-    g_autofree char *standard =
-        is_musl ? g_strdup_printf("/lib/ld-musl-%s.so.1", binary->arch->musl_name)
-                : g_strdup(binary->arch->glibc_interpreter);
-    /* A helper for Android or NetBSD has that system's loader, and is data here. */
-    bool is_for_linux = is_musl || ws_strings_contain(binary->needed, "libc.so.6") ||
-                        g_str_equal(ws_path_base(binary->interpreter), ws_path_base(standard));
-    if (is_for_linux && !g_str_equal(binary->interpreter, standard))
-        ws_report(audit, member->name, "the program's interpreter is %s, and %s systems have %s",
-                  binary->interpreter, ws_libc_name(binary->libc), standard);
-}
-
 static void check_interpreters(WsAudit *audit)
 {
-    WS_EACH_NATIVE (member, audit)
-        check_interpreter(audit, member);
+    WS_EACH_NATIVE (member, audit) {
+        const WsBinary *binary = member->binary;
+        if (binary->kind != WS_BINARY_PROGRAM || !binary->interpreter)
+            continue;
+        bool is_musl = binary->libc == WS_LIBC_MUSL;
+        g_autofree char *standard =
+            is_musl ? g_strdup_printf("/lib/ld-musl-%s.so.1", binary->arch->musl_name)
+                    : g_strdup(binary->arch->glibc_interpreter);
+        /* A helper for Android or NetBSD has that system's loader, and is data here. */
+        bool is_for_linux = is_musl || ws_strings_contain(binary->needed, "libc.so.6") ||
+                            g_str_equal(ws_path_base(binary->interpreter), ws_path_base(standard));
+        if (is_for_linux && !g_str_equal(binary->interpreter, standard))
+            ws_report(audit, member->name,
+                      "the program's interpreter is %s, and %s systems have %s",
+                      binary->interpreter, ws_libc_name(binary->libc), standard);
+    }
 }
 
 const WsRule ws_rule_interpreter_foreign = {

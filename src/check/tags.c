@@ -72,17 +72,6 @@ static bool fits_platform(const WsMember *member, const void *platform)
     return ws_platform_runs(*(const WsPlatform *)platform, member->binary);
 }
 
-/* A module that has no build for this platform. Its member is NULL if there is none. */
-static Misfit find_foreign_extension(const WsAudit *audit, WsPlatform platform)
-{
-    g_autoptr(GArray) misfits = find_misfits(audit, fits_platform, &platform);
-    Misfit worst = {0};
-    WS_EACH_IN_ARRAY (const Misfit, misfit, misfits)
-        if (!worst.member || (worst.has_namesake && !misfit->has_namesake))
-            worst = *misfit;
-    return worst;
-}
-
 /* `system` follows the version, as "-x86_64-linux-gnu.so". Python long said gnu on musl too. */
 static bool names_platform(const char *system, WsPlatform platform)
 {
@@ -233,7 +222,11 @@ static bool check_platform_tag(WsAudit *audit, const char *tag)
         if (!foreign && is_loadable(member))
             foreign = member;
     }
-    Misfit module = find_foreign_extension(audit, platform);
+    g_autoptr(GArray) misfits = find_misfits(audit, fits_platform, &platform);
+    Misfit module = {0}; /* the worst of those that have no build for this platform */
+    WS_EACH_IN_ARRAY (const Misfit, misfit, misfits)
+        if (!module.member || (module.has_namesake && !misfit->has_namesake))
+            module = *misfit;
     /* A pure wheel may carry an accelerator that it can do without. */
     bool is_lenient = !platform.arch && audit->in.mode == WS_AUDIT_CHECK;
     if (module.member || (foreign && !has_native && !is_lenient)) {

@@ -2,28 +2,23 @@
 
 #include "base/text.h"
 
-typedef struct {
-    char **next;
-    WsArguments *arguments;
-} Parser;
-
 /* `value` is what was attached to the option, or NULL. */
-static bool take_option(Parser *parser, const WsOption *option, const char *typed,
+static bool take_option(WsArguments *arguments, const WsOption *option, const char *typed,
                         const char *value, GError **error)
 {
     if (!value && option->kind == WS_OPTION_FLAG)
         value = "true";
-    else if (!value && *parser->next && !g_str_has_prefix(*parser->next, "--"))
-        value = *parser->next++;
+    else if (!value && *arguments->next && !g_str_has_prefix(*arguments->next, "--"))
+        value = *arguments->next++;
     else if (!value)
         return ws_fail(error, WS_ERROR_USAGE, "%s needs a value: %s %s", typed, typed,
                        option->placeholder);
-    return ws_layer_add(parser->arguments->flags, option, value, typed, error);
+    return ws_layer_add(arguments->flags, option, value, typed, error);
 }
 
-static bool reject_option(const Parser *parser, const char *typed, GError **error)
+static bool reject_option(const WsArguments *arguments, const char *typed, GError **error)
 {
-    const WsCommandInfo *command = parser->arguments->command;
+    const WsCommandInfo *command = arguments->command;
     const char *name = typed + strspn(typed, "-");
     const char *nearest =
         strlen(name) > 2 ? ws_option_suggest(name, command ? command->id : WS_EVERY_COMMAND) : NULL;
@@ -40,34 +35,35 @@ static bool reject_option(const Parser *parser, const char *typed, GError **erro
                            g_str_equal(name, "json") ? "--format json" : flag, help);
 }
 
-static bool take_long_option(Parser *parser, const char *word, GError **error)
+static bool take_long_option(WsArguments *arguments, const char *word, GError **error)
 {
     const char *equals = strchrnul(word, '=');
     g_autofree char *typed = g_strndup(word, (gsize)(equals - word));
     const WsOption *option = ws_option_find(typed + strlen("--"));
-    return option ? take_option(parser, option, typed, *equals ? equals + 1 : NULL, error)
-                  : reject_option(parser, typed, error);
+    return option ? take_option(arguments, option, typed, *equals ? equals + 1 : NULL, error)
+                  : reject_option(arguments, typed, error);
 }
 
 /* "-q", "-vv", "-j2", "-w=out" or "-qw out". */
-static bool take_letters(Parser *parser, const char *word, GError **error)
+static bool take_letters(WsArguments *arguments, const char *word, GError **error)
 {
     /* Else "-wheel-dir out" would write to "heel-dir". */
     g_autofree char *as_long = g_strndup(word, strcspn(word, "="));
     if (ws_option_find(as_long + 1))
-        return reject_option(parser, as_long, error);
+        return reject_option(arguments, as_long, error);
 
     for (const char *letter = word + 1; *letter; letter++) {
         const WsOption *option = ws_options;
         while (option->name && option->letter != *letter)
             option++;
         if (!option->name)
-            return reject_option(parser, word, error);
+            return reject_option(arguments, word, error);
         char typed[] = {'-', *letter, '\0'};
         const char *rest = letter + 1;
         if (option->kind != WS_OPTION_FLAG)
-            return take_option(parser, option, typed, *rest ? rest + (*rest == '=') : NULL, error);
-        if (!take_option(parser, option, typed, NULL, error))
+            return take_option(arguments, option, typed, *rest ? rest + (*rest == '=') : NULL,
+                               error);
+        if (!take_option(arguments, option, typed, NULL, error))
             return false;
     }
     return true;
@@ -93,21 +89,21 @@ static bool take_operand(WsArguments *arguments, char *word, GError **error)
                            "`wheelseal --help`");
 }
 
-static bool take_words(Parser *parser, GError **error)
+static bool take_words(WsArguments *arguments, GError **error)
 {
     bool has_options_ended = false;
     for (bool is_valid = true; is_valid;) {
-        char *word = *parser->next++;
+        char *word = *arguments->next++;
         if (!word)
             return true;
         if (has_options_ended || word[0] != '-' || !word[1])
-            is_valid = take_operand(parser->arguments, word, error);
+            is_valid = take_operand(arguments, word, error);
         else if (g_str_equal(word, "--"))
             has_options_ended = true;
         else if (word[1] == '-')
-            is_valid = take_long_option(parser, word, error);
+            is_valid = take_long_option(arguments, word, error);
         else
-            is_valid = take_letters(parser, word, error);
+            is_valid = take_letters(arguments, word, error);
     }
     return false;
 }
@@ -136,8 +132,9 @@ static bool check_against_command(const WsArguments *arguments, GError **error)
 
 bool ws_arguments_parse(char **words, WsArguments *arguments, GError **error)
 {
-    *arguments = (WsArguments){.operands = g_ptr_array_new(), .flags = ws_layer_new()};
-    if (!take_words(&(Parser){words, arguments}, error))
+    *arguments =
+        (WsArguments){.operands = g_ptr_array_new(), .flags = ws_layer_new(), .next = words};
+    if (!take_words(arguments, error))
         return false;
     g_autoptr(GPtrArray) layers = g_ptr_array_new();
     g_ptr_array_add(layers, arguments->flags);

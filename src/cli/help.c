@@ -1,6 +1,7 @@
-#include "cli/help.h"
-
+/* The text of --help. */
+#include "cli/arguments.h"
 #include "command/settings/options.h"
+#include "report/printer.h"
 
 #define TEXT_COLUMN 30
 #define PAGE_WIDTH 80
@@ -8,21 +9,12 @@
 /* A term, and beside or below it a text that is wrapped to the page. */
 static void write_entry(GString *out, const char *term, const char *text)
 {
-    g_string_append_printf(out, "  %s", term);
-    gsize column = strlen(term) + 2;
-    if (column + 2 > TEXT_COLUMN)
-        column = PAGE_WIDTH;
-    g_autoptr(GPtrArray) words = ws_strings_split(text, " ");
-    WS_EACH (const char, word, words) {
-        if (column + 1 + strlen(word) > PAGE_WIDTH) {
-            g_string_append_c(out, '\n');
-            column = 0;
-        }
-        gsize gap = column < TEXT_COLUMN ? TEXT_COLUMN - column : 1;
-        g_string_append_printf(out, "%*s%s", (int)gap, "", word);
-        column += gap + strlen(word);
-    }
-    g_string_append_c(out, '\n');
+    WsPrinter printer = {out, .line_start = out->len, .width = PAGE_WIDTH};
+    ws_print(&printer, WS_COLOR_PLAIN, "  %s", term);
+    if (printer.column + 2 > TEXT_COLUMN)
+        ws_print_end_line(&printer);
+    ws_print_tab(&printer, TEXT_COLUMN);
+    ws_print_wrap(&printer, text);
 }
 
 static void write_command(GString *out, const WsCommandInfo *command)

@@ -1,7 +1,6 @@
 #include "base/tempfile.h"
 #include "check/table.h"
 #include "cli/arguments.h"
-#include "cli/help.h"
 #include "cli/progress.h"
 #include "command/run.h"
 

@@ -2,9 +2,7 @@
  */
 #include "change/execute.h"
 #include "change/planners.h"
-#include "change/repair/repair.h"
 #include "command/jobs.h"
-#include "command/unused.h"
 #include "wheel/open.h"
 
 static bool execute(WsJob *job, WsWheel *wheel, const WsSysroot *root, GError **error)

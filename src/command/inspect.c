@@ -1,6 +1,5 @@
 /* The commands that only read: `check`, `show` (which keeps what the rules saw) and `diff`. */
 #include "command/jobs.h"
-#include "command/unused.h"
 #include "report/facts.h"
 #include "wheel/open.h"
 

@@ -2,6 +2,7 @@
  * work could not be done, or was refused. */
 #pragma once
 
+#include "change/repair/repair.h"
 #include "command/session.h"
 
 bool ws_command_examine(WsJob *job, GError **error); /* `check` and `show` */
@@ -15,3 +16,20 @@ WsWheel *ws_job_preview_repair(WsJob *job, const WsWheel *wheel);
 /* Seals or copies the wheel, runs the rules on what was written, and gives it its name unless one
  * of them reports an error. A dry run writes a temporary file, and gives it no name. */
 bool ws_job_publish(WsJob *job, WsWheel *wheel, WsAuditMode mode, GError **error);
+
+/* The rest report options that have no effect. `names` are variables that set no option. A
+ * misspelling that could do harm is a usage error. */
+bool ws_report_stray_variables(const GPtrArray *names, const WsSettings *settings, WsPlan *plan,
+                               GError **error);
+
+/* For a scanned wheel, before the rules run. */
+bool ws_job_report_unused(WsJob *job, const WsWheel *wheel, GError **error);
+
+/* For a pure wheel that `repair` copies as it is. */
+void ws_job_report_unused_by_copy(WsJob *job);
+
+/* For `reseal`: a tag that is to be removed, and that the name lacks. */
+void ws_job_report_unused_tags(WsJob *job, const WsWheelName *name);
+
+/* For `repair`: a pattern of --exclude or --keep-name that has matched nothing. */
+void ws_job_report_unused_patterns(WsJob *job, const WsRepair *repair);

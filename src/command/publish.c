@@ -1,6 +1,5 @@
 /* Writes a result, and gives it its name without losing any other file. */
 #include "command/jobs.h"
-#include "command/unused.h"
 #include "wheel/seal.h"
 
 #include <errno.h>

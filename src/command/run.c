@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "command/jobs.h"
 #include "command/patterns.h"
-#include "command/unused.h"
 
 GPtrArray *ws_results_new(void)
 {

@@ -2,7 +2,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/size.h"
-#include "report/text.h"
+#include "report/formats.h"
 
 #define INDENT 4
 #define MOST_GROUPS 5 /* of one rule */
@@ -17,39 +17,26 @@ typedef struct {
     GPtrArray *groups;
 } Run;
 
-static void clear_run(void *run)
+static Run find_run(const WsPrinter *printer, const GPtrArray *findings, guint start)
 {
-    g_ptr_array_unref(((Run *)run)->groups);
-}
-
-static GArray *find_runs(const WsPrinter *printer, const WsResult *result)
-{
-    GArray *runs = ws_array_new(sizeof(Run), clear_run);
+    Run run = {findings->pdata[start], 0,
+               g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
     g_autoptr(GHashTable) groups = g_hash_table_new(ws_hash_text, g_str_equal);
-    Run *run = NULL;
-    WS_EACH (WsFinding, finding, result->findings) {
-        if (printer->style.quiet && finding->severity != WS_SEVERITY_ERROR)
-            continue;
-        if (!run || run->first->rule != finding->rule ||
-            run->first->severity != finding->severity) {
-            g_array_set_size(runs, runs->len + 1);
-            run = &g_array_index(runs, Run, runs->len - 1);
-            *run = (Run){finding, 0,
-                         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
-            g_hash_table_remove_all(groups);
-        }
+    for (; start + run.count < findings->len; run.count++) {
+        WsFinding *finding = findings->pdata[start + run.count];
+        if (finding->rule != run.first->rule || finding->severity != run.first->severity)
+            break;
         bool may_group = finding->member && !printer->style.verbose;
         GPtrArray *group = may_group ? g_hash_table_lookup(groups, finding->message) : NULL;
         if (!group) {
             group = g_ptr_array_new();
-            g_ptr_array_add(run->groups, group);
+            g_ptr_array_add(run.groups, group);
         }
         if (may_group)
             g_hash_table_insert(groups, finding->message, group);
         g_ptr_array_add(group, finding);
-        run->count++;
     }
-    return runs;
+    return run;
 }
 
 static void write_label(WsPrinter *printer, const WsFinding *finding)
@@ -122,7 +109,8 @@ static void write_run_briefly(WsPrinter *printer, const Run *run)
 /* A printer without colour, which writes into a string of its own. */
 static WsPrinter start_draft(const WsPrinter *printer)
 {
-    return (WsPrinter){g_string_new(NULL), {.verbose = printer->style.verbose}};
+    return ws_printer_start(g_string_new(NULL),
+                            &(WsReportStyle){.verbose = printer->style.verbose});
 }
 
 /* Ends a draft, whose lines become one. No `file` is given, as the repository has no member. */
@@ -141,19 +129,23 @@ static void annotate(WsPrinter *printer, WsSeverity severity, const char *title,
 
 void ws_write_findings(WsPrinter *printer, const WsResult *result)
 {
-    g_autoptr(GArray) runs = find_runs(printer, result);
-    WS_EACH_IN_ARRAY (const Run, run, runs) {
+    guint count =
+        printer->style.quiet ? ws_result_count(result, WS_SEVERITY_ERROR) : result->findings->len;
+    for (guint start = 0; start < count;) {
+        Run run = find_run(printer, result->findings, start);
         if (g_str_equal(printer->style.format, "github")) {
             /* One for each run, since GitHub shows only ten of a severity. */
             WsPrinter drafting = start_draft(printer);
             ws_print(&drafting, WS_COLOR_PLAIN, "%s: ", ws_path_base(result->path));
-            write_run(&drafting, run, false);
-            annotate(printer, run->first->severity, run->first->rule->id, &drafting);
+            write_run(&drafting, &run, false);
+            annotate(printer, run.first->severity, run.first->rule->id, &drafting);
         } else if (result->facts && !printer->style.verbose) {
-            write_run_briefly(printer, run);
+            write_run_briefly(printer, &run);
         } else {
-            write_run(printer, run, true);
+            write_run(printer, &run, true);
         }
+        start += run.count;
+        g_ptr_array_unref(run.groups);
     }
 }
 

@@ -1,6 +1,6 @@
-#include "report/json.h"
-
+/* The JSON of docs/json.md. */
 #include "base/json.h"
+#include "report/formats.h"
 
 #define SCHEMA 1
 

@@ -7,7 +7,7 @@
 
 WsPrinter ws_printer_start(GString *out, const WsReportStyle *style)
 {
-    return (WsPrinter){out, *style, out->len};
+    return (WsPrinter){out, *style, out->len, .width = PROSE_COLUMNS};
 }
 
 void ws_print(WsPrinter *printer, WsColor color, const char *format, ...)
@@ -69,7 +69,8 @@ static void wrap(WsPrinter *printer, const char *text, const char *ending)
     g_autofree char *separator = g_strconcat(ending, " ", NULL);
     g_auto(GStrv) pieces = g_strsplit(text, separator, -1);
     for (char **piece = pieces; *piece; piece++) {
-        if (piece != pieces && printer->column + strlen(*piece) + strlen(separator) > PROSE_COLUMNS)
+        if (piece != pieces &&
+            printer->column + strlen(*piece) + strlen(separator) > printer->width)
             ws_print_end_line(printer);
         if (piece != pieces)
             ws_print_tab(printer, margin);

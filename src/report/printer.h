@@ -19,6 +19,7 @@ typedef struct {
     WsReportStyle style;
     gsize line_start; /* in `out` */
     guint column;
+    guint width; /* at which text is wrapped */
 } WsPrinter;
 
 WsPrinter ws_printer_start(GString *out, const WsReportStyle *style);

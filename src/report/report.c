@@ -2,8 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "report/json.h"
-#include "report/text.h"
+#include "report/formats.h"
 
 /* From cmake/page.cmake. */
 extern const char ws_page_body[], ws_page_style[], ws_page_script[];

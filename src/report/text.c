@@ -1,9 +1,9 @@
-#include "report/text.h"
-
+/* The formats text and github. */
+#include "base/text.h"
 #include "base/hash.h"
 #include "base/size.h"
-#include "base/text.h"
 #include "report/facts.h"
+#include "report/formats.h"
 
 #define MOST_ACTIONS 40   /* of one kind */
 #define WIDEST_MEMBER 56u /* a longer name does not widen its column */

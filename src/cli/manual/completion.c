@@ -17,38 +17,6 @@ static char *values_of(const WsOption *option)
     return g_str_equal(option->name, "ignore") ? rule_ids() : NULL;
 }
 
-static void write_bash_values(GString *out)
-{
-    g_string_append(out, "    case $previous in\n");
-    for (const WsOption *option = ws_options; option->name; option++) {
-        if (option->kind == WS_OPTION_FLAG)
-            continue;
-        g_autofree char *values = values_of(option);
-        g_string_append_printf(out, "    --%s", option->name);
-        if (option->letter)
-            g_string_append_printf(out, " | -%c", option->letter);
-        g_string_append_printf(out, ") words='%s' ;;\n", values ? values : "");
-    }
-}
-
-static void write_bash_commands(GString *out)
-{
-    g_autofree char *rules = rule_ids();
-    g_string_append_printf(
-        out,
-        "    *)\n        case $command:$current in\n        rules: | rules:[!-]*) words='%s' ;;\n",
-        rules);
-    for (const WsCommandInfo *command = ws_commands; command->name; command++) {
-        g_string_append_printf(out, "        %s:-*) words='", command->name);
-        for (const WsOption *option = ws_options; option->name; option++)
-            if (option->commands & command->id)
-                g_string_append_printf(out, " --%s", option->name);
-        g_string_append(out, "' ;;\n");
-    }
-    g_string_append(
-        out, "        :*) words=\"$commands --help --version\" ;;\n        esac\n        ;;\n");
-}
-
 /* Where there are no words to offer, bash goes on to file names. */
 void ws_manual_write_bash(GString *out)
 {
@@ -61,10 +29,29 @@ void ws_manual_write_bash(GString *out)
                     "    [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}\n"
                     "    for word in \"${COMP_WORDS[@]:1:COMP_CWORD-1}\"; do\n"
                     "        [[ -z $command && $commands == *\" $word \"* ]] && command=$word\n"
-                    "    done\n");
-    write_bash_values(out);
-    write_bash_commands(out);
-    g_string_append(out, "    esac\n"
+                    "    done\n"
+                    "    case $previous in\n");
+    for (const WsOption *option = ws_options; option->name; option++) {
+        if (option->kind == WS_OPTION_FLAG)
+            continue;
+        g_autofree char *values = values_of(option);
+        g_string_append_printf(out, "    --%s", option->name);
+        if (option->letter)
+            g_string_append_printf(out, " | -%c", option->letter);
+        g_string_append_printf(out, ") words='%s' ;;\n", values ? values : "");
+    }
+    g_autofree char *rules = rule_ids();
+    g_string_append(out, "    *)\n        case $command:$current in\n");
+    g_string_append_printf(out, "        rules: | rules:[!-]*) words='%s' ;;\n", rules);
+    for (const WsCommandInfo *command = ws_commands; command->name; command++) {
+        g_string_append_printf(out, "        %s:-*) words='", command->name);
+        for (const WsOption *option = ws_options; option->name; option++)
+            if (option->commands & command->id)
+                g_string_append_printf(out, " --%s", option->name);
+        g_string_append(out, "' ;;\n");
+    }
+    g_string_append(out, "        :*) words=\"$commands --help --version\" ;;\n"
+                         "        esac\n        ;;\n    esac\n"
                          "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$current\")\n"
                          "}\n"
                          "complete -o default -F _wheelseal wheelseal\n");

@@ -1,6 +1,6 @@
-#include "command/recipe/expand.h"
-
+/* From a value as a recipe has it to the value that a flag would have. */
 #include "base/text.h"
+#include "command/recipe/table.h"
 
 /* `reference` is what stood between the braces. */
 static bool append_variable(GString *out, const char *reference, char **environment, GError **error)

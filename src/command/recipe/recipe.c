@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "command/recipe/table.h"
 #include "command/recipe/toml.h"
-#include "command/settings/options.h"
 
 #define OWN_FILE "wheelseal.toml"
 #define SHARED_FILE "pyproject.toml"

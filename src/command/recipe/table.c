@@ -3,7 +3,6 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "command/recipe/expand.h"
 #include "command/recipe/toml.h"
 #include "command/settings/layer.h"
 

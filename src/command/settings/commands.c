@@ -1,5 +1,5 @@
-#include "command/settings/commands.h"
-
+/* The commands, as the parser, the help and the manual know them. */
+#include "command/settings/options.h"
 const WsCommandInfo ws_commands[] = {
     {"repair", WS_REPAIR, "WHEEL...", 1, G_MAXUINT,
      "Bundle the libraries that a wheel needs, then retag, check and reseal it",

@@ -2,7 +2,6 @@
  * is a GPtrArray of WsAssignment. */
 #pragma once
 
-#include "command/settings/options.h"
 #include "command/settings/settings.h"
 
 typedef enum {

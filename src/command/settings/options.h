@@ -1,7 +1,7 @@
-/* The one table behind the flags, the environment, the recipe file, the help and the manual. */
+/* The tables behind the flags, the environment, the recipe file, the help and the manual. */
 #pragma once
 
-#include "command/settings/commands.h"
+#include "report/result.h"
 
 typedef enum {
     WS_OPTION_FLAG,
@@ -67,3 +67,22 @@ char *ws_option_usage(const WsOption *option);
 
 /* Its help, then its default, its other variable and whether it can be repeated. */
 char *ws_option_describe(const WsOption *option);
+
+typedef struct {
+    const char *name;
+    WsCommand id;
+    const char *operands;
+    guint fewest_operands;
+    guint most_operands;
+    const char *summary;
+    const char *example; /* what follows the command's name */
+} WsCommandInfo;
+
+/* Ends with a NULL name. */
+extern const WsCommandInfo ws_commands[];
+
+/* "repair and reseal", for a set of WsCommand. */
+char *ws_commands_describe(guint commands);
+
+/* What each exit status means. Ends with NULL. */
+extern const char *const ws_status_meanings[];
