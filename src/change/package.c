@@ -94,15 +94,8 @@ static json_t *ask_rpm(WsPackages *packages, const char *path)
 {
     g_autofree char *database = ws_sysroot_path(packages->root, "/var/lib/rpm");
     g_autofree char *top = ws_sysroot_path(packages->root, "/");
-    const char *arguments[] = {"rpm",
-                               "--root",
-                               top,
-                               "--query",
-                               "--queryformat",
-                               "\nN:%{NAME}\nV:%{VERSION}-%{RELEASE}\n",
-                               "--file",
-                               path,
-                               NULL};
+    const char *form = "\nN:%{NAME}\nV:%{VERSION}-%{RELEASE}\n";
+    const char *arguments[] = {"rpm", "--root", top, "--query", "--qf", form, "--file", path, NULL};
     g_autofree char *answer = NULL;
     if (g_file_test(database, G_FILE_TEST_IS_DIR))
         g_spawn_sync(NULL, (char **)arguments, NULL, WS_SPAWN_FLAGS | G_SPAWN_STDERR_TO_DEV_NULL,

@@ -31,18 +31,22 @@ WsSbom *ws_sbom_read(const WsWheel *wheel, GError **error)
     return sbom;
 }
 
-GPtrArray *ws_sbom_list_members(const WsWheel *wheel)
+static GPtrArray *list_names(WsSbom *sbom)
 {
     GPtrArray *names = ws_strings_new();
+    for (void *at = json_object_iter(sbom); at; at = json_object_iter_next(sbom, at))
+        g_ptr_array_add(names, g_strdup(json_object_iter_key(at)));
+    ws_strings_sort(names);
+    return names;
+}
+
+GPtrArray *ws_sbom_list_members(const WsWheel *wheel)
+{
     /* One that cannot be read is reported later, unless --remove takes it away. */
     json_auto_t *sbom = ws_sbom_read(wheel, NULL);
-    if (!sbom)
-        return names;
-    g_ptr_array_add(names, g_build_path("/", wheel->dist_info, SBOM_NAME, NULL));
-    const char *name = NULL;
-    const json_t *component = NULL;
-    json_object_foreach (sbom, name, component)
-        g_ptr_array_add(names, g_strdup(name));
+    GPtrArray *names = list_names(sbom);
+    if (sbom)
+        g_ptr_array_add(names, g_build_path("/", wheel->dist_info, SBOM_NAME, NULL));
     return names;
 }
 
@@ -111,32 +115,17 @@ static void follow(WsSbom *sbom, const WsOperation *operation, WsPackages *packa
     }
 }
 
-/* The wheel's version is left out, since `reseal` can change it. Takes `components`. */
+/* The wheel's version is left out, since `reseal` can change it.  */
 static GString *format(const WsWheel *wheel, json_t *components)
 {
     g_autofree char *project = ws_project_normalize(wheel->name->project);
     g_autofree char *url = g_strconcat("pkg:pypi/", g_strdelimit(project, "_", '-'), NULL);
     json_auto_t *document = json_pack(
-        "{s:s, s:s, s:i, s:{s:[{s:s}], s:{s:s, s:s, s:s}}, s:o}", "bomFormat", "CycloneDX",
+        "{s:s, s:s, s:i, s:{s:[{s:s}], s:{s:s, s:s, s:s}}, s:O}", "bomFormat", "CycloneDX",
         "specVersion", "1.4", "version", 1, "metadata", "tools", "name", "wheelseal", "component",
         "type", "library", "name", project, "purl", url, "components", components);
     g_autofree char *text = json_dumps(document, JSON_INDENT(2));
     return g_string_append_c(g_string_new(text), '\n');
-}
-
-static json_t *list_present(WsSbom *sbom, const WsWheel *wheel)
-{
-    g_autoptr(GPtrArray) names = ws_strings_new();
-    const char *key = NULL;
-    const json_t *component = NULL;
-    json_object_foreach (sbom, key, component)
-        if (ws_wheel_find(wheel, key))
-            g_ptr_array_add(names, g_strdup(key));
-    ws_strings_sort(names);
-    json_t *components = json_array();
-    WS_EACH (const char, name, names)
-        json_array_append(components, json_object_get(sbom, name));
-    return components;
 }
 
 bool ws_sbom_plan(const WsWheel *wheel, const GPtrArray *operations, const WsSysroot *root,
@@ -159,12 +148,16 @@ bool ws_sbom_plan(const WsWheel *wheel, const GPtrArray *operations, const WsSys
         if (!is_given)
             follow(sbom, operation, &(WsPackages){root, texts});
 
-    json_auto_t *components = list_present(sbom, wheel);
+    json_auto_t *components = json_array();
+    g_autoptr(GPtrArray) listed = list_names(sbom);
+    WS_EACH (const char, member_name, listed)
+        if (ws_wheel_find(wheel, member_name))
+            json_array_append(components, json_object_get(sbom, member_name));
     if (json_array_size(components) == json_object_size(before) && json_equal(before, sbom))
         return true;
     if (json_array_size(components) > 0)
         ws_plan_add(plan, WS_OP_ADD, NULL, name, "%s", "")->content =
-            ws_content_take_string(format(wheel, json_incref(components)));
+            ws_content_take_string(format(wheel, components));
     else if (ws_wheel_find(wheel, name))
         ws_plan_add(plan, WS_OP_REMOVE, NULL, name, "%s", "");
     return true;

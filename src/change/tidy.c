@@ -34,15 +34,6 @@ static bool require_undamaged(const WsWheel *wheel, GError **error)
     return true;
 }
 
-/* The writer mends these by writing every header afresh. */
-static void note_zip_flaws(const WsZip *zip, WsPlan *plan)
-{
-    WS_EACH_IN_ARRAY (const WsZipFlaw, flaw, zip->flaws) {
-        g_autofree char *names = ws_strings_summarize(flaw->names, 1);
-        ws_plan_note(plan, "mend", NULL, "%s%s%s", names, *names ? ": " : "", flaw->description);
-    }
-}
-
 /* Editing an unpacked folder is what it is for. An archive was changed after it was sealed. */
 static void note_stale(const WsWheel *wheel, WsPlan *plan, const char *name, const char *fact)
 {
@@ -165,8 +156,14 @@ bool ws_plan_tidy(const WsWheel *wheel, WsPlan *plan, GError **error)
 {
     if (!require_undamaged(wheel, error))
         return false;
-    if (wheel->zip)
-        note_zip_flaws(wheel->zip, plan);
+    if (wheel->zip) {
+        /* The writer mends these by writing every header afresh. */
+        WS_EACH_IN_ARRAY (const WsZipFlaw, flaw, wheel->zip->flaws) {
+            g_autofree char *names = ws_strings_summarize(flaw->names, 1);
+            ws_plan_note(plan, "mend", NULL, "%s%s%s", names, *names ? ": " : "",
+                         flaw->description);
+        }
+    }
     note_stale_rows(wheel, plan);
     if (!replace_links(wheel, plan, error))
         return false;

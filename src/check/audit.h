@@ -60,3 +60,11 @@ bool ws_audit_can_judge_binaries(WsAudit *audit);
 #define WS_EACH_NATIVE(member, audit)                            \
     WS_EACH (const WsMember, member, (audit)->in.wheel->members) \
         if (ws_platform_runs((audit)->platform, member->binary))
+
+typedef enum {
+    WS_READER_PYPI,
+    WS_READER_INSTALLERS,
+} WsEntryPointsReader;
+
+/* Reports the first line of entry_points.txt that this reader rejects. */
+void ws_check_entry_points(WsAudit *audit, WsEntryPointsReader who);

@@ -1,6 +1,6 @@
 /* The rule about text in .dist-info that stops an installer. PyPI's demands are in pypi.c. */
 #include "base/text.h"
-#include "check/entry_points.h"
+#include "check/audit.h"
 #include "wheel/requirement.h"
 
 /* uv forgives the slips that old releases are full of, such as ">=3.6.*". */

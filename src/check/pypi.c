@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/size.h"
 #include "base/text.h"
-#include "check/entry_points.h"
+#include "check/audit.h"
 #include "wheel/requirement.h"
 #include "wheel/version.h"
 

@@ -92,10 +92,9 @@ static bool take_operand(WsArguments *arguments, char *word, GError **error)
 static bool take_words(WsArguments *arguments, GError **error)
 {
     bool has_options_ended = false;
-    for (bool is_valid = true; is_valid;) {
+    bool is_valid = true;
+    while (is_valid && *arguments->next) {
         char *word = *arguments->next++;
-        if (!word)
-            return true;
         if (has_options_ended || word[0] != '-' || !word[1])
             is_valid = take_operand(arguments, word, error);
         else if (g_str_equal(word, "--"))
@@ -105,7 +104,7 @@ static bool take_words(WsArguments *arguments, GError **error)
         else
             is_valid = take_letters(arguments, word, error);
     }
-    return false;
+    return is_valid;
 }
 
 static bool check_against_command(const WsArguments *arguments, GError **error)

@@ -63,28 +63,6 @@ static void print_result(const WsResult *result, void *data)
         complain(result->path, result->error);
 }
 
-static WsStatus explain_rules(Console *console, const GPtrArray *ids, GError **error)
-{
-    const WsRule *rule = ids->len ? ws_rule_find(ids->pdata[0], error) : NULL;
-    if (ids->len && !rule)
-        return WS_STATUS_NOT_RUN;
-    ws_report_rules(console->pending, &console->style, rule);
-    return WS_STATUS_PASSED;
-}
-
-static WsStatus process_wheels(Console *console, const WsConfig *config, const GPtrArray *operands,
-                               GError **error)
-{
-    WsProgress *progress = console->style.quiet ? NULL : ws_bar_start(&console->bar);
-    WsObserver observer = {progress, print_result, console};
-    g_autoptr(GPtrArray) results =
-        ws_run(console->style.command, config, operands, &observer, error);
-    if (!results)
-        return WS_STATUS_NOT_RUN;
-    ws_report_finish(console->pending, &console->style, results);
-    return ws_results_status(results);
-}
-
 static WsStatus run_command(Console *console, const WsArguments *arguments, GError **error)
 {
     WsCommand command = arguments->command->id;
@@ -102,8 +80,21 @@ static WsStatus run_command(Console *console, const WsArguments *arguments, GErr
     const char *no_color = g_getenv("NO_COLOR");
     bool suits_color = ws_is_terminal(STDOUT_FILENO) && !(no_color && *no_color);
     console->style = ws_style_of(command, settings, suits_color);
-    return command == WS_RULES ? explain_rules(console, arguments->operands, error)
-                               : process_wheels(console, &config, arguments->operands, error);
+    const GPtrArray *operands = arguments->operands;
+    if (command == WS_RULES) {
+        const WsRule *rule = operands->len ? ws_rule_find(operands->pdata[0], error) : NULL;
+        if (operands->len && !rule)
+            return WS_STATUS_NOT_RUN;
+        ws_report_rules(console->pending, &console->style, rule);
+        return WS_STATUS_PASSED;
+    }
+    WsProgress *progress = settings->quiet ? NULL : ws_bar_start(&console->bar);
+    WsObserver observer = {progress, print_result, console};
+    g_autoptr(GPtrArray) results = ws_run(command, &config, operands, &observer, error);
+    if (!results)
+        return WS_STATUS_NOT_RUN;
+    ws_report_finish(console->pending, &console->style, results);
+    return ws_results_status(results);
 }
 
 static WsStatus obey(Console *console, char **words, GError **error)

@@ -1,7 +1,5 @@
 #include "command/config.h"
 
-#include "command/patterns.h"
-
 void ws_config_clear(WsConfig *config)
 {
     g_clear_pointer(&config->recipe, ws_recipe_free);

@@ -22,3 +22,10 @@ WsSettings *ws_config_for_run(const WsConfig *config, WsCommand command, GError 
  * patterns of --with and --baseline are expanded. */
 WsSettings *ws_config_for_wheel(const WsConfig *config, WsCommand command, const char *path,
                                 GError **error);
+
+/* Adds the matching paths, sorted, to a string list. A path that exists or has no wildcard stands
+ * for itself. The error does not name the pattern. */
+bool ws_pattern_expand(const char *pattern, GPtrArray *paths, GError **error);
+
+/* For a pattern that must match exactly one path. The error names it. */
+char *ws_pattern_expand_one(const char *pattern, GError **error);

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "command/jobs.h"
-#include "command/patterns.h"
 
 GPtrArray *ws_results_new(void)
 {

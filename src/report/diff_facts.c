@@ -186,22 +186,20 @@ static char *exact_name(const WsWheel *wheel G_GNUC_UNUSED, const char *member_n
 static void match_by(KeyFunc key_of, const WsWheel *before, const WsWheel *after, GArray *matches,
                      GHashTable *unclaimed)
 {
-    g_autoptr(GHashTable) queues =
-        g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
-    WS_EACH (WsMember, member, before->members) {
-        if (!g_hash_table_contains(unclaimed, member))
-            continue;
-        g_autofree char *key = key_of(before, member->name);
-        if (!g_hash_table_contains(queues, key))
-            g_hash_table_insert(queues, g_strdup(key), g_queue_new());
-        g_queue_push_tail(g_hash_table_lookup(queues, key), member);
+    g_autoptr(GHashTable) stacks = ws_index_new(); /* each has its first member on top */
+    for (guint i = before->members->len; i-- > 0;) {
+        WsMember *member = before->members->pdata[i];
+        g_autofree char *key =
+            g_hash_table_contains(unclaimed, member) ? key_of(before, member->name) : NULL;
+        if (key)
+            ws_index_add(stacks, key, member);
     }
     WS_EACH_IN_ARRAY (Match, match, matches) {
         if (match->before)
             continue;
         g_autofree char *key = key_of(after, match->after->name);
-        GQueue *queue = g_hash_table_lookup(queues, key);
-        match->before = queue ? g_queue_pop_head(queue) : NULL;
+        GPtrArray *stack = g_hash_table_lookup(stacks, key);
+        match->before = stack && stack->len ? g_ptr_array_steal_index(stack, stack->len - 1) : NULL;
         g_hash_table_remove(unclaimed, match->before);
     }
 }

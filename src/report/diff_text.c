@@ -112,11 +112,6 @@ static WsSizeText signed_size(guint64 before, guint64 after)
     return text;
 }
 
-static WsSizeText item_growth(const json_t *item)
-{
-    return signed_size(ws_fact_count(item, old_size), ws_fact_count(item, new_size));
-}
-
 static bool is_change(const json_t *item, const char *change)
 {
     return g_str_equal(ws_fact_text(item, change), change);
@@ -148,11 +143,11 @@ static void write_parts(WsPrinter *printer, const json_t *parts, guint most)
 {
     g_autoptr(GPtrArray) phrases = ws_strings_new();
     WS_EACH_IN_JSON (part, parts) {
-        bool is_resized = is_change(part, "changed") &&
-                          ws_fact_count(part, old_size) != ws_fact_count(part, new_size);
-        WsSizeText growth = item_growth(part);
+        guint64 before = ws_fact_count(part, old_size);
+        guint64 after = ws_fact_count(part, new_size);
+        bool is_resized = is_change(part, "changed") && before != after;
         ws_strings_add(phrases, "%s %s", ws_fact_text(part, name),
-                       is_resized ? growth.text : ws_fact_text(part, change));
+                       is_resized ? signed_size(before, after).text : ws_fact_text(part, change));
     }
     ws_print_list(printer, phrases, ws_printer_limit(printer, phrases->len, most));
 }
@@ -194,21 +189,14 @@ static void write_outline(WsPrinter *printer, const json_t *facts)
         write_requirements(printer, ws_fact(facts, requirements));
 }
 
-static void write_inside(WsPrinter *printer, const json_t *member)
+static void write_inside(WsPrinter *printer, const char *label, const json_t *parts)
 {
-    const json_t *sections = ws_fact_or_null(member, sections);
-    const json_t *targets = ws_fact_or_null(member, gpu_targets);
-    if (sections) {
-        ws_print_tab(printer, PARTS_COLUMN);
-        ws_print(printer, WS_COLOR_FAINT, "%s",
-                 json_array_size(sections) ? "sections: " : "differs only outside the sections");
-        write_parts(printer, sections, MOST_PARTS);
-    }
-    if (targets) {
-        ws_print_tab(printer, PARTS_COLUMN);
-        ws_print(printer, WS_COLOR_FAINT, "GPU code: ");
-        write_parts(printer, targets, MOST_PARTS);
-    }
+    if (!parts)
+        return;
+    ws_print_tab(printer, PARTS_COLUMN);
+    ws_print(printer, WS_COLOR_FAINT, "%s",
+             json_array_size(parts) ? label : "differs only outside the sections");
+    write_parts(printer, parts, MOST_PARTS);
 }
 
 static void write_member(WsPrinter *printer, const json_t *member)
@@ -216,7 +204,8 @@ static void write_member(WsPrinter *printer, const json_t *member)
     WsColor color = is_change(member, "added")     ? WS_COLOR_GREEN
                     : is_change(member, "removed") ? WS_COLOR_RED
                                                    : WS_COLOR_PLAIN;
-    WsSizeText growth = item_growth(member);
+    WsSizeText growth =
+        signed_size(ws_fact_count(member, old_size), ws_fact_count(member, new_size));
     ws_print(printer, color, "  %s", ws_fact_text(member, change));
     ws_print_tab(printer, NAME_COLUMN - 2 - (guint)g_utf8_strlen(growth.text, -1));
     ws_print(printer, WS_COLOR_PLAIN, "%s  %s", growth.text, ws_fact_text(member, name));
@@ -227,7 +216,8 @@ static void write_member(WsPrinter *printer, const json_t *member)
         ws_print(printer, WS_COLOR_FAINT, " (%s)", phrase);
     }
     ws_print_end_line(printer);
-    write_inside(printer, member);
+    write_inside(printer, "sections: ", ws_fact_or_null(member, sections));
+    write_inside(printer, "GPU code: ", ws_fact_or_null(member, gpu_targets));
 }
 
 static void write_link_changes(WsPrinter *printer, const json_t *members)

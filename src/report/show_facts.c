@@ -144,9 +144,16 @@ static void add_runtime(json_t *found, const char *name, const char *key, const 
     json_array_append_new(found, json_pack("{ss so}", "name", name, key, ws_json_text(place)));
 }
 
-/* Those that come from outside the wheel can only be told by their names. */
-static void add_external(json_t *found, const WsAudit *audit, const Runtime *runtimes)
+static json_t *find_runtimes(const WsAudit *audit, const Runtime *runtimes,
+                             const char *(*identify)(WsBinary *binary))
 {
+    json_t *found = json_array();
+    WS_EACH_NATIVE (member, audit) {
+        const char *name = identify(member->binary);
+        if (name)
+            add_runtime(found, name, "member", member->name);
+    }
+    /* Those that come from outside the wheel can only be told by their names. */
     g_autoptr(GHashTable) seen = g_hash_table_new(ws_hash_text, g_str_equal);
     WS_EACH (const WsLinkMap, map, audit->maps)
         WS_EACH (const WsMapEntry, entry, map->entries)
@@ -158,18 +165,6 @@ static void add_external(json_t *found, const WsAudit *audit, const Runtime *run
                     if (ws_library_matches(runtime->libraries, dependency->name))
                         add_runtime(found, runtime->name, "needed", dependency->name);
             }
-}
-
-static json_t *find_runtimes(const WsAudit *audit, const Runtime *runtimes,
-                             const char *(*identify)(WsBinary *binary))
-{
-    json_t *found = json_array();
-    WS_EACH_NATIVE (member, audit) {
-        const char *name = identify(member->binary);
-        if (name)
-            add_runtime(found, name, "member", member->name);
-    }
-    add_external(found, audit, runtimes);
     return found;
 }
 

@@ -116,15 +116,6 @@ static bool is_superseded(const GPtrArray *assignments, guint index)
     return false;
 }
 
-static bool apply(const WsAssignment *assignment, WsSettings *settings, GError **error)
-{
-    if (assignment->fault)
-        g_propagate_error(error, g_error_copy(assignment->fault));
-    else if (ws_settings_assign(settings, assignment->option, assignment->value, error))
-        return true;
-    return ws_fail_within(error, assignment->origin);
-}
-
 WsSettings *ws_layers_resolve(const GPtrArray *layers, WsCommand command, WsScope scope,
                               GError **error)
 {
@@ -139,8 +130,13 @@ WsSettings *ws_layers_resolve(const GPtrArray *layers, WsCommand command, WsScop
     WS_EACH (WsAssignment, assignment, assignments) {
         if (is_superseded(assignments, assignment_index))
             continue;
-        if (!apply(assignment, settings, error))
+        if (assignment->fault)
+            g_propagate_error(error, g_error_copy(assignment->fault));
+        if (assignment->fault ||
+            !ws_settings_assign(settings, assignment->option, assignment->value, error)) {
+            g_prefix_error(error, "%s: ", assignment->origin);
             return NULL;
+        }
         if (assignment->value)
             g_ptr_array_add(settings->assignments, assignment);
     }

@@ -246,11 +246,11 @@ char *ws_option_describe(const WsOption *option)
 {
     g_autoptr(GPtrArray) notes = ws_strings_new();
     if (option->kind == WS_OPTION_LIST)
-        g_ptr_array_add(notes, g_strdup("repeatable"));
+        ws_strings_add(notes, "repeatable");
     if (option->variable)
-        g_ptr_array_add(notes, g_strconcat("or set ", option->variable, NULL));
+        ws_strings_add(notes, "or set %s", option->variable);
     if (option->fallback)
-        g_ptr_array_add(notes, g_strconcat("default ", option->fallback, NULL));
+        ws_strings_add(notes, "default %s", option->fallback);
     g_autofree char *joined = ws_strings_join(notes, "; ");
     return notes->len ? g_strdup_printf("%s (%s)", option->help, joined) : g_strdup(option->help);
 }

@@ -39,21 +39,21 @@ bool ws_option_is_off(const WsOption *option, const char *value)
     return option->kind == WS_OPTION_FLAG && parse_flag(value, &is_on, NULL) && !is_on;
 }
 
-static bool check_choice(const WsOption *option, const char *value, GError **error)
+/* A placeholder such as "a|b" or "A=B" says what form the value has, and so does a pattern. */
+static bool check_form(const WsOption *option, const char *value, GError **error)
 {
     g_autoptr(GPtrArray) choices = ws_option_choices(option);
-    if (!choices || ws_strings_contain(choices, value))
-        return true;
-    g_autofree char *listed = ws_strings_join(choices, ", ");
-    return ws_fail(error, WS_ERROR_USAGE, "\"%s\" is not one of %s", value, listed);
-}
-
-static bool check_pair(const WsOption *option, const char *value, GError **error)
-{
+    if (choices && !ws_strings_contain(choices, value)) {
+        g_autofree char *listed = ws_strings_join(choices, ", ");
+        return ws_fail(error, WS_ERROR_USAGE, "\"%s\" is not one of %s", value, listed);
+    }
     const char *equals = strchr(value, '=');
-    return !strchr(option->placeholder, '=') || (equals && equals > value && equals[1]) ||
-           ws_fail(error, WS_ERROR_USAGE, "\"%s\" is not of the form %s", value,
-                   option->placeholder);
+    if (option->placeholder && strchr(option->placeholder, '=') &&
+        !(equals && equals > value && equals[1]))
+        return ws_fail(error, WS_ERROR_USAGE, "\"%s\" is not of the form %s", value,
+                       option->placeholder);
+    return !option->pattern || ws_text_matches(option->pattern, value) ||
+           ws_fail(error, WS_ERROR_USAGE, "\"%s\" is not %s", value, option->form);
 }
 
 /* A library has one source, so the last LIB=FILE for it wins. */
@@ -99,12 +99,8 @@ bool ws_settings_assign(WsSettings *settings, const WsOption *option, const char
     /* Most often a shell variable that was not set. */
     if (!*value && !option->may_be_empty)
         return ws_fail(error, WS_ERROR_USAGE, "the value is empty");
-    if (option->placeholder &&
-        (!check_choice(option, value, error) || !check_pair(option, value, error)))
-        return false;
-    if (option->pattern && !ws_text_matches(option->pattern, value))
-        return ws_fail(error, WS_ERROR_USAGE, "\"%s\" is not %s", value, option->form);
-    return (!option->check || option->check(value, error)) && store(settings, option, value, error);
+    return check_form(option, value, error) && (!option->check || option->check(value, error)) &&
+           store(settings, option, value, error);
 }
 
 WsSettings *ws_settings_new(void)
