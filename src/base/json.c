@@ -45,14 +45,6 @@ json_t *ws_json_require(const json_t *object, const char *key)
     return field;
 }
 
-char *ws_json_join(const json_t *texts, const char *separator)
-{
-    g_autoptr(GPtrArray) strings = g_ptr_array_new();
-    WS_EACH_IN_JSON (text, texts)
-        g_ptr_array_add(strings, (char *)json_string_value(text));
-    return ws_strings_join(strings, separator);
-}
-
 json_t *ws_json_sorted(const json_t *array, GCompareFunc compare)
 {
     g_autoptr(GPtrArray) items = g_ptr_array_new();

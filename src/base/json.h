@@ -24,8 +24,5 @@ const char *ws_json_get_text(const json_t *object, const char *key);
 /* Lends a field that we wrote ourselves, so that its absence is a bug. */
 json_t *ws_json_require(const json_t *object, const char *key);
 
-/* Of an array of strings. */
-char *ws_json_join(const json_t *texts, const char *separator);
-
 /* A new array. The sort is stable, and `compare` is given pointers to json_t pointers. */
 json_t *ws_json_sorted(const json_t *array, GCompareFunc compare);

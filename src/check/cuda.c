@@ -121,22 +121,17 @@ const WsRule ws_rule_link_required = {
     check_required_links,
 };
 
-static bool is_admitted(const WsGpuTarget *target, const GPtrArray *wanted)
-{
-    WS_EACH (const char, name, wanted)
-        if (ws_gpu_target_is_admitted(target->name, name))
-            return true;
-    return false;
-}
-
 static void find_surplus(WsAudit *audit, const WsMember *member, const GPtrArray *wanted)
 {
     WsFinding *finding = NULL;
     WS_EACH_IN_ARRAY (const WsGpuTarget, target, member->binary->gpu_targets) {
+        bool is_admitted = false;
+        WS_EACH (const char, name, wanted)
+            is_admitted |= ws_gpu_target_is_admitted(target->name, name);
         if (g_str_equal(target->name, WS_GPU_UNKNOWN_TARGET)) {
             ws_report_as(audit, WS_SEVERITY_NOTE, member->name,
                          "the ROCm code is compressed as a whole, so its targets are unknown");
-        } else if (!is_admitted(target, wanted)) {
+        } else if (!is_admitted) {
             if (!finding)
                 finding =
                     ws_report(audit, member->name, "the binary has GPU code beyond --cuda-arch %s",

@@ -118,17 +118,6 @@ static bool check_interpreter(WsAudit *audit, const Interpreter *interpreter)
     return misfits->len == 0;
 }
 
-/* Reports the modules that the tags' Python would not find under their file names. */
-static void check_extension_suffixes(WsAudit *audit)
-{
-    const WsWheelName *name = audit->in.wheel->name;
-    WS_EACH (const char, python, name->tags[WS_TAG_PYTHON])
-        WS_EACH (const char, abi, name->tags[WS_TAG_ABI])
-            if (audit->platform.arch &&
-                !check_interpreter(audit, &(Interpreter){python, abi, audit->platform}))
-                return;
-}
-
 /* With manylinux2014 spelled as manylinux_2_17, and so on. */
 static GPtrArray *resolve_aliases(const GPtrArray *triples)
 {
@@ -255,10 +244,16 @@ static void check_tags(WsAudit *audit)
 {
     check_wheel_file(audit);
     check_interpreters(audit);
-    WS_EACH (const char, tag, audit->in.wheel->name->tags[WS_TAG_PLATFORM])
+    const WsWheelName *name = audit->in.wheel->name;
+    WS_EACH (const char, tag, name->tags[WS_TAG_PLATFORM])
         if (!check_platform_tag(audit, tag))
             return;
-    check_extension_suffixes(audit);
+    /* Would each Python that the tags name find the modules under their file names? */
+    WS_EACH (const char, python, name->tags[WS_TAG_PYTHON])
+        WS_EACH (const char, abi, name->tags[WS_TAG_ABI])
+            if (audit->platform.arch &&
+                !check_interpreter(audit, &(Interpreter){python, abi, audit->platform}))
+                return;
 }
 
 const WsRule ws_rule_tag_mismatch = {

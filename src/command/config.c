@@ -53,20 +53,15 @@ static bool check_waivers(const GPtrArray *layer, GError **error)
     return true;
 }
 
-static bool find_baseline(WsSettings *settings, GError **error)
+static bool expand_patterns(WsSettings *settings, GError **error)
 {
     if (!settings->baseline != !settings->check.max_growth)
         return ws_fail(error, WS_ERROR_USAGE, "--baseline and --max-growth go together; add %s",
                        settings->baseline ? "--max-growth PERCENT" : "--baseline WHEEL");
-    if (!settings->baseline)
-        return true;
-    g_autofree char *pattern = settings->baseline;
-    settings->baseline = ws_pattern_expand_one(pattern, error);
-    return settings->baseline || ws_fail_within(error, "--baseline");
-}
-
-static bool find_companions(WsSettings *settings, GError **error)
-{
+    g_autofree char *baseline = settings->baseline;
+    settings->baseline = baseline ? ws_pattern_expand_one(baseline, error) : NULL;
+    if (baseline && !settings->baseline)
+        return ws_fail_within(error, "--baseline");
     g_autoptr(GPtrArray) patterns = settings->with;
     settings->with = ws_strings_new();
     WS_EACH (const char, pattern, patterns)
@@ -84,7 +79,5 @@ WsSettings *ws_config_for_wheel(const WsConfig *config, WsCommand command, const
         if (!check_waivers(layer, error))
             return NULL;
     g_autoptr(WsSettings) settings = ws_layers_resolve(layers, command, WS_SCOPE_WHEEL, error);
-    if (!settings || !find_baseline(settings, error) || !find_companions(settings, error))
-        return NULL;
-    return g_steal_pointer(&settings);
+    return settings && expand_patterns(settings, error) ? g_steal_pointer(&settings) : NULL;
 }

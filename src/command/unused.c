@@ -10,12 +10,6 @@
 #include "wheel/requirement.h"
 #include "wheel/version.h"
 
-static char *squash(const char *name)
-{
-    g_autoptr(GPtrArray) words = ws_strings_split(name, "-_");
-    return ws_strings_join(words, "");
-}
-
 bool ws_report_stray_variables(const GPtrArray *names, const WsSettings *settings, WsPlan *plan,
                                GError **error)
 {
@@ -32,9 +26,11 @@ bool ws_report_stray_variables(const GPtrArray *names, const WsSettings *setting
             continue;
         }
         g_autofree char *meant = ws_option_variable(option);
-        g_autofree char *letters = squash(typed);
-        g_autofree char *meant_letters = squash(nearest);
-        if (settings->in_place || g_str_equal(letters, meant_letters))
+        g_autoptr(GString) letters = g_string_new(typed);
+        g_autoptr(GString) meant_letters = g_string_new(nearest);
+        g_string_replace(letters, "-", "", 0);
+        g_string_replace(meant_letters, "-", "", 0);
+        if (settings->in_place || g_string_equal(letters, meant_letters))
             return ws_fail(error, WS_ERROR_USAGE,
                            "the variable %s sets no option; did you mean %s?", name, meant);
         ws_plan_report(plan, &ws_rule_option_unused, NULL,

@@ -154,7 +154,6 @@ static void write_size(WsPrinter *printer, const json_t *facts)
 static void write_tag(WsPrinter *printer, const json_t *facts)
 {
     const char *best = ws_fact_text_or_null(facts, earned_tag);
-    g_autofree char *claimed = ws_json_join(ws_fact(facts, platform_tags), ", ");
     write_label(printer, "Tag", true);
     if (best) {
         g_autoptr(GPtrArray) missing = list_dependencies(ws_fact(facts, binaries), "missing");
@@ -163,7 +162,10 @@ static void write_tag(WsPrinter *printer, const json_t *facts)
         ws_print(printer, WS_COLOR_PLAIN, "%s; ",
                  missing->len ? " once no dependency is missing" : "");
     }
-    ws_print_line(printer, WS_COLOR_PLAIN, "tagged %s", claimed);
+    WS_EACH_IN_JSON (tag, ws_fact(facts, platform_tags))
+        ws_print(printer, WS_COLOR_PLAIN, "%s %s", tag_index ? "," : "tagged",
+                 json_string_value(tag));
+    ws_print_end_line(printer);
     WS_EACH_IN_JSON (minimum, ws_fact(facts, floors)) {
         if (minimum_index > 0 && !printer->style.verbose)
             break;

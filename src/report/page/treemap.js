@@ -75,8 +75,9 @@ function squarify(parts, { x, y, width, height }) {
     const worstRatio = (total, last) =>
       Math.max((side ** 2 * areas[start]) / total ** 2, total ** 2 / (side ** 2 * areas[last]));
     let total = areas[start];
-    for (end = start + 1; end < parts.length; total += areas[end++])
-      if (worstRatio(total + areas[end], end) > worstRatio(total, end - 1)) break;
+    end = start + 1;
+    while (end < parts.length && worstRatio(total + areas[end], end) <= worstRatio(total, end - 1))
+      total += areas[end++];
     const thickness = total / side;
     const isColumn = width >= height;
     let offset = 0;
