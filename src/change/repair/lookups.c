@@ -13,10 +13,9 @@
 
 /* Where packages keep their plug-ins and data; and of that, what is every system's own. */
 #define PACKAGE_PLACES "/(opt|lib[^/]*|usr(/local)?/(lib[^/]*|share))/.+"
-#define SYSTEM_PLACES                                                                            \
-    ".*/"                                                                                        \
-    "(locale|zoneinfo|terminfo|fonts|ssl|debug|modules|firmware|systemd|os-release|ld[-.0-9][^/" \
-    "]*)(/.*)?"
+#define SYSTEM_PLACES                                                        \
+    ".*/(locale|zoneinfo|terminfo|fonts|ssl|debug|modules|firmware|systemd|" \
+    "os-release|ld[-.0-9][^/]*)(/.*)?"
 
 #define WARN(repair, planned, ...) \
     ws_plan_report((repair)->plan, &ws_rule_runtime_lookup, (planned)->member_name, __VA_ARGS__)
@@ -64,7 +63,8 @@ static void warn_of_unbundled(const WsRepair *repair, const WsPlanned *planned)
     }
     g_autofree char *listed = ws_strings_summarize(names, MOST_PLACES_SHOWN);
     if (names->len > 0)
-        WARN(repair, planned, "it opens %s, which this machine has and the wheel does not", listed);
+        WARN(repair, planned, "the binary opens %s, which this machine has and the wheel does not",
+             listed);
 }
 
 static bool is_own_installations(const WsRepair *repair, const WsObject *library, const char *path,
@@ -96,11 +96,12 @@ static void warn_of_paths(const WsRepair *repair, const WsPlanned *planned)
     }
     g_autofree char *listed = ws_strings_summarize(places, MOST_PLACES_SHOWN);
     if (places->len > 0)
-        WARN(repair, planned, "it may look for plug-ins or data in %s, which the wheel lacks",
-             listed);
+        WARN(repair, planned,
+             "the library may look for plug-ins or data in %s, which the wheel lacks", listed);
     else if (knows_its_place && !ws_is_system_folder(repair, library->origin) &&
              (opens_files(library->binary) || opens_unnamed(library->binary)))
-        WARN(repair, planned, "it calls dladdr, and may look for files beside itself, in %s",
+        WARN(repair, planned,
+             "the library calls dladdr, and may look for files beside itself, in %s",
              library->origin);
 }
 
@@ -120,9 +121,9 @@ static bool is_lost(const WsRepair *repair, const WsPlanned *caller, const char 
                     bool is_environments)
 {
     bool shows_none = opens_unnamed(caller->object->binary);
-    bool is_free = shows_none;
+    bool has_plug_ins = shows_none;
     WS_EACH (const WsDependency, dependency, caller->dependencies)
-        is_free |= dependency->is_dlopen && dependency->kind == WS_DEPENDENCY_FOUND;
+        has_plug_ins |= dependency->is_dlopen && dependency->kind == WS_DEPENDENCY_FOUND;
     bool has_unused = false;
     bool has_used = false;
     bool has_renamed = false;
@@ -136,7 +137,8 @@ static bool is_lost(const WsRepair *repair, const WsPlanned *caller, const char 
         has_renamed |= is_used && !is_opened(caller, file);
     }
     return !ws_is_system_folder(repair, folder) && !ws_provider_folder_in(folder) &&
-           (has_unused || (is_free && has_renamed)) && (has_used || shows_none || !is_environments);
+           (has_unused || (has_plug_ins && has_renamed)) &&
+           (has_used || shows_none || !is_environments);
 }
 
 /* The folders that its dlopen() searches on this machine. */
@@ -168,7 +170,7 @@ static void warn_of_folders(const WsRepair *repair, const WsPlanned *planned)
     ws_strings_remove_repeats(lost);
     g_autofree char *listed = ws_strings_summarize(lost, MOST_PLACES_SHOWN);
     if (lost->len > 0)
-        WARN(repair, planned, "it calls dlopen, which will no longer search %s", listed);
+        WARN(repair, planned, "the binary calls dlopen, which will no longer search %s", listed);
 }
 
 /* Its launcher passes on argv[0], but nothing can hide where the file is. */
@@ -184,7 +186,8 @@ static void warn_of_move(const WsRepair *repair, const WsPlanned *program)
             !ws_scheme_is_site(ws_scheme_of(member->name, NULL)) &&
             !g_str_equal(member->name, program->object->member_name)) {
             WARN(repair, program,
-                 "it moves out of bin, and may look for files such as %s by a path from there",
+                 "the program moves out of bin, and may look for files such as %s by a path from "
+                 "there",
                  member->name);
             return;
         }

@@ -88,7 +88,7 @@ static bool is_alternative(const Comparison *comparison, const WsMapEntry *depen
         if (planned && other != wanted && other->is_dlopen && other->target == wanted->target &&
             g_str_equal(other->name, ws_path_base(planned->member_name))) {
             ws_plan_report(comparison->repair->plan, &ws_rule_runtime_lookup, planned->member_name,
-                           "%s opens it by this name, and will not find it as %s",
+                           "%s opens the library by this name, and will not find it as %s",
                            ws_object_label(dependent->object), wanted->name);
             return true;
         }
