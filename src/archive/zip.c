@@ -1,8 +1,6 @@
 #include "archive/zip.h"
 
 #include "archive/records.h"
-#include "base/hash.h"
-#include "base/size.h"
 
 #include <time.h>
 

@@ -1,8 +1,11 @@
-/* What every file uses. It comes with any other header, so a source file need not include it. */
+/* Errors, limits, lists and text, which nearly every file uses. Any other header brings it. */
 #pragma once
 
-#include "base/error.h"
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/list.h"
+#include "base/path.h"
+#include "base/size.h"
+#include "base/text.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "base/hash.h"
+#include "base/base.h"
 
 #include <pthread.h>
 

@@ -2,7 +2,7 @@
  * make, and a wheel full of them would take quadratic time. */
 #pragma once
 
-#include "base/base.h"
+#include "base/error.h"
 
 /* A GHashFunc. Its key is drawn for each process, so no output may follow a table's order. */
 guint ws_hash_text(const void *text);

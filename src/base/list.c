@@ -1,5 +1,4 @@
 
-#include "base/hash.h"
 
 #include <fnmatch.h>
 

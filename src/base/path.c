@@ -1,4 +1,4 @@
-#include "base/path.h"
+#include "base/base.h"
 
 const char *ws_path_base(const char *path)
 {

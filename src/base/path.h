@@ -1,7 +1,7 @@
 /* Slash-separated paths as text. Nothing here touches the file system. */
 #pragma once
 
-#include "base/base.h"
+#include "base/error.h"
 
 /* Lends the part after the last slash. */
 const char *ws_path_base(const char *path);

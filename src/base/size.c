@@ -1,4 +1,4 @@
-#include "base/size.h"
+#include "base/base.h"
 
 #define DIGITS "0123456789"
 

@@ -1,7 +1,7 @@
 /* Byte counts as people write and read them. */
 #pragma once
 
-#include "base/base.h"
+#include "base/error.h"
 
 /* A value type, so that a size can be formatted inside a printf call. */
 typedef struct {

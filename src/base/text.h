@@ -1,7 +1,7 @@
 /* Strings that came from a wheel or from a keyboard. */
 #pragma once
 
-#include "base/base.h"
+#include "base/error.h"
 
 #define WS_BYTE_ORDER_MARK "\xef\xbb\xbf"
 

@@ -1,7 +1,5 @@
 #include "base/work.h"
 
-#include "base/text.h"
-
 #include <sched.h>
 
 /* Upper estimates, measured on torch wheels and on one with 200,000 members. */

@@ -1,7 +1,5 @@
 #include "binary/binary.h"
 
-#include "base/hash.h"
-#include "base/path.h"
 #include "binary/elf/elf.h"
 
 WsBinary *ws_binary_new(void)

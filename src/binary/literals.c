@@ -1,6 +1,4 @@
 /* Picks the names of libraries and the paths out of a binary's string literals. */
-#include "base/path.h"
-#include "base/text.h"
 #include "binary/read.h"
 
 #define MOST_LITERALS 8192 /* of each kind, with repeats */

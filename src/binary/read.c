@@ -1,7 +1,6 @@
 #include "binary/read.h"
 
 #include "base/cursor.h"
-#include "base/size.h"
 #include "binary/elf/elf.h"
 #include "binary/gpu/code.h"
 #include "binary/gpu/vendor.h"

@@ -1,6 +1,5 @@
 #include "binary/relink.h"
 
-#include "base/hash.h"
 #include "binary/elf/elf.h"
 #include "binary/read.h"
 

@@ -1,8 +1,5 @@
 #include "change/execute.h"
 
-#include "base/hash.h"
-#include "base/path.h"
-#include "base/size.h"
 #include "base/tempfile.h"
 #include "change/sbom.h"
 #include "change/strip.h"

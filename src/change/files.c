@@ -1,9 +1,7 @@
 /* Plans --remove, and then --add. */
-#include "base/path.h"
-#include "base/text.h"
 #include "change/planners.h"
 #include "change/sbom.h"
-#include "wheel/folder.h"
+#include "wheel/open.h"
 #include "wheel/scheme.h"
 #include "wheel/version.h"
 

@@ -1,7 +1,5 @@
 #include "change/package.h"
 
-#include "base/path.h"
-#include "base/text.h"
 #include "base/work.h"
 
 #define DPKG_LISTS "/var/lib/dpkg/info"

@@ -1,7 +1,5 @@
 #include "change/plan.h"
 
-#include "base/hash.h"
-
 static void free_operation(void *pointer)
 {
     WsOperation *operation = pointer;

@@ -1,7 +1,5 @@
 #include "change/sbom.h"
 
-#include "base/path.h"
-#include "base/text.h"
 #include "change/package.h"
 #include "wheel/version.h"
 

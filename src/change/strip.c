@@ -1,6 +1,5 @@
 #include "change/strip.h"
 
-#include "base/path.h"
 #include "base/tempfile.h"
 #include "base/work.h"
 

@@ -1,7 +1,4 @@
 /* Plans to mend what is only irregular in a wheel, and refuses what is ambiguous or damaged. */
-#include "base/hash.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "change/planners.h"
 
 #define MOST_LINKS_IN_A_ROW 40 /* as Linux allows */

@@ -1,6 +1,4 @@
 /* Rules about one binary at a time. */
-#include "base/path.h"
-#include "base/size.h"
 #include "check/audit.h"
 
 /* Alpine's crti.o and crtn.o bring about 660 bytes into every library, whatever its flags. */

@@ -1,7 +1,4 @@
 /* Rules about files that should not be in the wheel. */
-#include "base/hash.h"
-#include "base/path.h"
-#include "base/size.h"
 #include "check/audit.h"
 #include "platform/library.h"
 

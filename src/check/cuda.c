@@ -1,5 +1,4 @@
 /* Rules about how NVIDIA's libraries are linked, and about GPU code. */
-#include "base/size.h"
 #include "binary/gpu/code.h"
 #include "binary/gpu/vendor.h"
 #include "check/audit.h"

@@ -1,7 +1,5 @@
 /* The first fault of entry_points.txt, for two rules. PyPI, uv and installer all read it as
  * Python's configparser does, with "=" as the only delimiter, and then ask different things. */
-#include "base/hash.h"
-#include "base/text.h"
 #include "check/audit.h"
 #include "wheel/scheme.h"
 

@@ -1,11 +1,6 @@
 /* Rules about what the loader would find. */
-#include "base/hash.h"
-#include "base/path.h"
-#include "base/size.h"
 #include "check/audit.h"
 #include "platform/library.h"
-
-#include <string.h>
 
 #define MOST_IMPOSTORS_SHOWN 3
 

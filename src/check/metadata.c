@@ -1,5 +1,4 @@
 /* The rule about text in .dist-info that stops an installer. PyPI's demands are in pypi.c. */
-#include "base/text.h"
 #include "check/audit.h"
 #include "wheel/requirement.h"
 

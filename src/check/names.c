@@ -1,5 +1,4 @@
 /* Rules about which release a wheel belongs to. */
-#include "base/hash.h"
 #include "check/audit.h"
 #include "wheel/requirement.h"
 #include "wheel/version.h"

@@ -1,6 +1,5 @@
 /* Did the linker put the hot functions together? The section table is the same either way, so only
  * their addresses can tell. Their order among themselves is the linker's choice. */
-#include "base/size.h"
 #include "check/audit.h"
 
 #define FEWEST_VISIBLE 5

@@ -1,8 +1,5 @@
 /* What PyPI would reject, as far as the file alone decides. The facts are those of Warehouse's
  * upload code. Its walk of the archive is zip-structure, and its size limit is size-wheel. */
-#include "base/hash.h"
-#include "base/size.h"
-#include "base/text.h"
 #include "check/audit.h"
 #include "wheel/requirement.h"
 #include "wheel/version.h"

@@ -1,5 +1,4 @@
 /* Rules about RECORD. */
-#include "base/path.h"
 #include "check/audit.h"
 
 static bool is_record(const WsWheel *wheel, const char *name)

@@ -1,10 +1,5 @@
 #include "check/scopes.h"
 
-#include "base/hash.h"
-#include "base/list.h"
-
-#include <string.h>
-
 /* The outermost scope of a mangled name, such as the "3c10" of _ZNK3c105Error4whatEv; or NULL.
  * Those of the C++ runtime are left out: std is spelled without a length, and the others are
  * reserved. */

@@ -1,6 +1,4 @@
 /* Rules about budgets. A size that equals its limit passes, as it does on PyPI. */
-#include "base/size.h"
-#include "base/hash.h"
 #include "binary/gpu/code.h"
 #include "check/audit.h"
 #include "platform/lasting.h"

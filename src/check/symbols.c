@@ -1,10 +1,7 @@
 /* Rules about dynamic symbols. */
-#include "base/text.h"
 #include "check/audit.h"
 #include "check/scopes.h"
 #include "platform/library.h"
-
-#include <string.h>
 
 #define MOST_SYMBOLS_SHOWN 5
 

@@ -1,7 +1,5 @@
 #include "check/table.h"
 
-#include "base/text.h"
-
 #define LIST(name) &ws_rule_##name,
 const WsRule *const ws_rules[] = {WS_EACH_RULE(LIST) NULL};
 

@@ -1,7 +1,4 @@
 /* Rules about the tags. */
-#include "base/hash.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "check/audit.h"
 
 /* A wheel may hold several builds of one module, which is at fault only if none of them fits. */

@@ -1,6 +1,4 @@
 /* Rules about the archive: its structure, and where its members' names have them installed. */
-#include "base/hash.h"
-#include "base/path.h"
 #include "check/audit.h"
 #include "wheel/scheme.h"
 

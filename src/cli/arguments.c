@@ -1,7 +1,5 @@
 #include "cli/arguments.h"
 
-#include "base/text.h"
-
 /* `value` is what was attached to the option, or NULL. */
 static bool take_option(WsArguments *arguments, const WsOption *option, const char *typed,
                         const char *value, GError **error)

@@ -1,7 +1,5 @@
 #include "cli/progress.h"
 
-#include "base/size.h"
-
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>

@@ -1,5 +1,4 @@
 /* Paths with wildcards, which reach us unexpanded from a recipe or from between quotes. */
-#include "base/path.h"
 #include "command/config.h"
 
 #include <glob.h>

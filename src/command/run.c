@@ -1,6 +1,5 @@
 #include "command/run.h"
 
-#include "base/text.h"
 #include "command/jobs.h"
 
 GPtrArray *ws_results_new(void)

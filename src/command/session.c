@@ -1,6 +1,5 @@
 #include "command/session.h"
 
-#include "base/text.h"
 #include "wheel/open.h"
 
 #include <stdlib.h>

@@ -1,8 +1,5 @@
 /* Finds the options and variables that have no effect, and reports them as `option-unused`. A guard
  * or a waiver that meets nothing has had its effect. What a planner leaves unused, it reports. */
-#include "base/hash.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "command/config.h"
 #include "command/jobs.h"
 #include "command/settings/layer.h"

@@ -1,7 +1,6 @@
 /* The public functions. */
 #include <wheelseal/wheelseal.h>
 
-#include "base/text.h"
 #include "command/run.h"
 #include "report/report.h"
 

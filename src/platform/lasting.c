@@ -1,6 +1,5 @@
 #include "platform/lasting.h"
 
-#include "base/path.h"
 #include "platform/library.h"
 #include "wheel/scheme.h"
 #include "wheel/version.h"

@@ -1,7 +1,5 @@
 #include "platform/library.h"
 
-#include "base/path.h"
-#include "base/text.h"
 #include "platform/policy.h"
 #include "platform/provider.h"
 

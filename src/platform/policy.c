@@ -1,7 +1,5 @@
 #include "platform/policy.h"
 
-#include "base/text.h"
-
 #define NEVER WS_LEVEL_NONE
 
 /* Lists are words with a space on both sides. */

@@ -1,7 +1,5 @@
 #include "platform/tag.h"
 
-#include "base/text.h"
-
 static const struct {
     const char *prefix;
     guint level;

@@ -1,7 +1,5 @@
 #include "platform/target.h"
 
-#include "base/path.h"
-
 bool ws_platform_runs(WsPlatform platform, const WsBinary *binary)
 {
     if (!binary || !platform.arch || binary->kind > WS_BINARY_PROGRAM)

@@ -1,8 +1,6 @@
 /* What `wheelseal diff` tells of two wheels. Each side is put into an outline, whose fields are
  * values (a string or null), sets (an array) or parts (an object from add_part()). A difference has
  * one of those three shapes too, and its key is added only if there is one. */
-#include "base/hash.h"
-#include "base/text.h"
 #include "binary/gpu/code.h"
 #include "platform/lasting.h"
 #include "platform/policy.h"

@@ -1,6 +1,4 @@
 /* The facts of `wheelseal diff`, as text. */
-#include "base/hash.h"
-#include "base/size.h"
 #include "report/facts.h"
 
 #define MOST_REQUIREMENTS 8

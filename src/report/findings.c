@@ -1,7 +1,4 @@
 /* Findings as a compiler would print them, or as GitHub annotations. */
-#include "base/hash.h"
-#include "base/path.h"
-#include "base/size.h"
 #include "report/formats.h"
 
 #define INDENT 4

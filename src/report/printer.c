@@ -1,8 +1,5 @@
 #include "report/printer.h"
 
-#include "base/size.h"
-#include "base/text.h"
-
 #define PROSE_COLUMNS 100
 
 WsPrinter ws_printer_start(GString *out, const WsReportStyle *style)

@@ -1,7 +1,6 @@
 #include "report/report.h"
 
 #include "base/json.h"
-#include "base/text.h"
 #include "report/formats.h"
 
 /* From cmake/page.cmake. */

@@ -1,5 +1,4 @@
 /* What `wheelseal show` tells of a wheel. */
-#include "base/hash.h"
 #include "binary/gpu/code.h"
 #include "binary/gpu/vendor.h"
 #include "platform/library.h"

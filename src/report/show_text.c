@@ -1,6 +1,4 @@
 /* The facts of `wheelseal show`, as text. */
-#include "base/size.h"
-#include "base/text.h"
 #include "binary/gpu/vendor.h"
 #include "report/facts.h"
 

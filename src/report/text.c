@@ -1,7 +1,4 @@
 /* The formats text and github. */
-#include "base/text.h"
-#include "base/hash.h"
-#include "base/size.h"
 #include "report/facts.h"
 #include "report/formats.h"
 

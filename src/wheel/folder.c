@@ -1,6 +1,4 @@
-#include "wheel/folder.h"
-
-#include "base/path.h"
+#include "wheel/open.h"
 
 #include <dirent.h>
 #include <errno.h>

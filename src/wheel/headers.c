@@ -1,8 +1,5 @@
 #include "wheel/headers.h"
 
-#include "base/size.h"
-#include "base/text.h"
-
 #define PARSED_KEYS                                                                  \
     "(?i)name|version|tag|build|requires-python|(requires|provides|obsoletes)-dist|" \
     "import-name(space)?"

@@ -1,6 +1,5 @@
 #include "wheel/name.h"
 
-#include "base/text.h"
 #include "wheel/version.h"
 
 #define SUFFIX ".whl"

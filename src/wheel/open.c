@@ -1,9 +1,6 @@
 #include "wheel/open.h"
 
 #include "archive/records.h"
-#include "base/path.h"
-#include "base/size.h"
-#include "wheel/folder.h"
 
 #define DIST_INFO_SUFFIX ".dist-info"
 

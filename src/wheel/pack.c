@@ -1,7 +1,6 @@
 #include "wheel/pack.h"
 
 #include "archive/splice.h"
-#include "base/hash.h"
 
 #define DEFAULT_LEVEL 6
 

@@ -1,8 +1,5 @@
 #include "wheel/record.h"
 
-#include "base/hash.h"
-#include "base/text.h"
-
 #define FIELD_COUNT 3
 
 typedef struct {

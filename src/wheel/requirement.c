@@ -1,6 +1,5 @@
 #include "wheel/requirement.h"
 
-#include "base/text.h"
 #include "wheel/version.h"
 
 #define DEEPEST_NESTING 32

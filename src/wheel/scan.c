@@ -1,9 +1,7 @@
 #include "wheel/scan.h"
 
 #include "archive/inflate.h"
-#include "base/path.h"
 #include "base/ring.h"
-#include "base/size.h"
 #include "base/tempfile.h"
 #include "wheel/scheme.h"
 

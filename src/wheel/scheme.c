@@ -1,7 +1,5 @@
 #include "wheel/scheme.h"
 
-#include "base/path.h"
-
 #include <limits.h>
 
 #define DATA_SUFFIX ".data/"

@@ -1,7 +1,5 @@
 #include "wheel/version.h"
 
-#include "base/text.h"
-
 enum {
     EPOCH = 1,
     RELEASE,

@@ -1,9 +1,6 @@
 #include "wheel/wheel.h"
 
 #include "archive/inflate.h"
-#include "base/hash.h"
-#include "base/path.h"
-#include "base/size.h"
 
 WsWheel *ws_wheel_new(void)
 {

@@ -2,8 +2,6 @@
  * descriptor, and its writer drops what no section covers. */
 #include "binary/elf/codec.h"
 
-#include "base/size.h"
-
 #include <libelf.h>
 #include <pthread.h>
 

@@ -1,6 +1,4 @@
 /* Interprets an ELF image as the facts that every format has. */
-#include "base/path.h"
-#include "base/size.h"
 #include "binary/elf/elf.h"
 
 #include <inttypes.h>

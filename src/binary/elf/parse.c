@@ -1,5 +1,4 @@
 /* Reads an image: its headers, its dynamic section, and the tables that this points at. */
-#include "base/size.h"
 #include "binary/elf/image.h"
 
 #define VERDEF_BYTES 20

@@ -1,7 +1,5 @@
 #include "binary/gpu/code.h"
 
-#include "base/text.h"
-
 static bool add_targets(GPtrArray *wanted, const char *item)
 {
     if (ws_text_matches("(sm|compute)_\\d{2,3}[af]?|gfx[0-9a-f]+(-\\d+)?(-generic)?(:[a-z]+[+-])*",

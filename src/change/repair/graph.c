@@ -2,9 +2,6 @@
  * libraries and programs that the wheel is to have, each with one answer for each dependency. */
 #include "change/repair/steps.h"
 
-#include "base/path.h"
-#include "platform/library.h"
-
 static WsProcess *add_process(const WsRepair *repair)
 {
     WsProcess *process = g_new(WsProcess, 1);

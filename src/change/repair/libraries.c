@@ -2,11 +2,6 @@
  * compare. */
 #include "change/repair/steps.h"
 
-#include "base/hash.h"
-#include "base/path.h"
-#include "platform/library.h"
-#include "platform/loader/system.h"
-
 static void add_typed_folders(const WsRepair *repair, const char *list, GPtrArray *folders)
 {
     g_autoptr(GPtrArray) typed = ws_strings_split(list ? list : "", ":");

@@ -3,11 +3,7 @@
  * so. */
 #include "change/repair/steps.h"
 
-#include "base/path.h"
-#include "base/text.h"
-#include "platform/library.h"
 #include "platform/provider.h"
-#include "wheel/scheme.h"
 
 #define MOST_PLACES_SHOWN 3
 

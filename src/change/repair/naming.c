@@ -3,11 +3,6 @@
  * lies below it. */
 #include "change/repair/steps.h"
 
-#include "base/hash.h"
-#include "base/path.h"
-#include "platform/library.h"
-#include "wheel/scheme.h"
-
 static bool is_forbidden(const WsRepair *repair, const char *path, const char *typed)
 {
     const char *prefix = ws_sysroot_prefix(repair->in.sysroot);

@@ -1,11 +1,7 @@
 /* The planned binaries, as operations for the executor; and notes on what is kept or left out. */
 #include "change/repair/steps.h"
 
-#include "base/hash.h"
-#include "base/path.h"
-#include "platform/library.h"
 #include "platform/target.h"
-#include "wheel/scheme.h"
 
 /* It searches sys.path, since --user and --target install elsewhere than sysconfig says. An ignored
  * signal stays ignored across exec, and Python ignores these two. */

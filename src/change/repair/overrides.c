@@ -1,10 +1,6 @@
 /* What --drop, --replace, --add-lib, --dedupe and --rpath mean for each library. */
 #include "change/repair/steps.h"
 
-#include "base/hash.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "platform/library.h"
 #include "platform/policy.h"
 
 /* A newer release may open parts that no table knows, so these go by their names. */

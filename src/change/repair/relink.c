@@ -2,11 +2,7 @@
  * with no help from the file that loads it. A member that has all of that is left alone. */
 #include "change/repair/steps.h"
 
-#include "base/hash.h"
-#include "base/path.h"
-#include "platform/library.h"
 #include "platform/provider.h"
-#include "wheel/scheme.h"
 #include "wheel/version.h"
 
 /* One binary's search path, while it is worked out. */

@@ -1,9 +1,5 @@
 #include "change/repair/steps.h"
 
-#include "base/hash.h"
-#include "base/path.h"
-#include "wheel/scheme.h"
-
 static void clear_given(void *pointer)
 {
     WsGiven *given = pointer;

@@ -3,10 +3,6 @@
  * symbols decide. */
 #include "change/repair/steps.h"
 
-#include "base/path.h"
-#include "platform/library.h"
-#include "wheel/scheme.h"
-
 /* One dependency, while it is resolved. */
 typedef struct {
     WsRepair *repair;

@@ -4,8 +4,9 @@
 
 #include "change/repair/repair.h"
 #include "change/sbom.h"
-#include "check/table.h"
+#include "platform/library.h"
 #include "platform/loader/load.h"
+#include "wheel/scheme.h"
 
 /* A library that --replace or --add-lib names. */
 typedef struct {

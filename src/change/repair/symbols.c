@@ -2,8 +2,6 @@
  * the rest: no override and no guess may leave an import without its library. */
 #include "change/repair/steps.h"
 
-#include "platform/library.h"
-
 #define MOST_SYMBOLS_SHOWN 3
 
 /* One file of a wanted link map. */

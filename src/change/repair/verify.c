@@ -3,9 +3,6 @@
  * The loader's order, and with it the binding of each symbol, follows from that. */
 #include "change/repair/steps.h"
 
-#include "base/hash.h"
-#include "base/path.h"
-
 typedef struct {
     const WsRepair *repair;
     const WsTree *tree;  /* of the repaired wheel */

@@ -1,5 +1,4 @@
 /* From a value as a recipe has it to the value that a flag would have. */
-#include "base/text.h"
 #include "command/recipe/table.h"
 
 /* `reference` is what stood between the braces. */

@@ -1,6 +1,5 @@
 #include "command/recipe/recipe.h"
 
-#include "base/path.h"
 #include "command/recipe/table.h"
 #include "command/recipe/toml.h"
 

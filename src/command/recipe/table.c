@@ -1,8 +1,6 @@
 #include "command/recipe/table.h"
 
 #include "base/json.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "command/recipe/toml.h"
 #include "command/settings/layer.h"
 

@@ -1,7 +1,8 @@
 /* The only use of toml++, and the project's only C++. */
 #pragma once
 
-#include <glib.h>
+#include "base/base.h"
+
 #include <jansson.h>
 
 G_BEGIN_DECLS

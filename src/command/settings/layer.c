@@ -1,7 +1,5 @@
 #include "command/settings/layer.h"
 
-#include "base/text.h"
-
 static void free_assignment(void *pointer)
 {
     WsAssignment *assignment = pointer;

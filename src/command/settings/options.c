@@ -1,6 +1,5 @@
 #include "command/settings/options.h"
 
-#include "base/text.h"
 #include "binary/gpu/code.h"
 #include "command/settings/settings.h"
 #include "platform/tag.h"
@@ -105,7 +104,7 @@ const WsOption ws_options[] = {
     {OPTION("strip-debug", repair.strip_debug, FLAG, NULL), WS_REPAIR, "Strip debug sections only"},
     {OPTION("strip-program", repair.strip_program, TEXT, "PROGRAM"), WS_REPAIR,
      "Strip with this, instead of the target's strip or llvm-strip", .path = WS_PATH_IF_SLASHED},
-    {OPTION("plat", repair.plat, TEXT, "TAG"), WS_REPAIR, "The platform tag to earn",
+    {OPTION("plat", repair.plat, TEXT, "TAG"), WS_REPAIR, "The platform tag to meet",
      .variable = "AUDITWHEEL_PLAT", .fallback = "auto", .check = check_plat},
     {OPTION("only-plat", repair.only_plat, FLAG, NULL), WS_REPAIR, "Add no better tag than --plat"},
     {OPTION("no-update-tags", repair.no_update_tags, FLAG, NULL), WS_REPAIR,

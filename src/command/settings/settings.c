@@ -1,8 +1,5 @@
 #include "command/settings/settings.h"
 
-#include "base/size.h"
-#include "base/text.h"
-
 static void *field_of(WsSettings *settings, const WsOption *option)
 {
     return G_STRUCT_MEMBER_P(settings, option->field);

@@ -1,7 +1,5 @@
 #include "platform/loader/map.h"
 
-#include "base/hash.h"
-#include "base/size.h"
 #include "platform/library.h"
 
 #define STEPS_PER_MISS 16 /* for the finding that it leads to */

@@ -1,6 +1,5 @@
 #include "platform/loader/object.h"
 
-#include "base/path.h"
 #include "platform/library.h"
 
 void ws_object_free(WsObject *object)

@@ -1,7 +1,5 @@
 #include "platform/loader/search.h"
 
-#include "base/path.h"
-
 #define BYTES_PER_STEP 128
 #define NAMES_PER_STEP 8
 

@@ -1,7 +1,5 @@
 #include "platform/loader/sysroot.h"
 
-#include "base/hash.h"
-#include "base/path.h"
 #include "binary/read.h"
 #include "platform/target.h"
 

@@ -33,3 +33,6 @@ GPtrArray *ws_sysroot_list(const WsSysroot *sysroot, const char *folder, const c
  * kind of file, `fault` says which; if there is none, neither is set. Each file is read once. */
 bool ws_sysroot_open(WsSysroot *sysroot, const char *path, WsPlatform platform, WsObject **library,
                      char **fault, GError **error);
+
+/* Those of ld.so.conf and the defaults for glibc, and those of ld-musl-ARCH.path for musl. */
+GPtrArray *ws_sysroot_system_folders(const WsSysroot *sysroot, WsPlatform platform);

@@ -1,6 +1,4 @@
-#include "platform/loader/system.h"
-
-#include "base/path.h"
+#include "platform/loader/sysroot.h"
 
 #define DEEPEST_INCLUDE 8
 

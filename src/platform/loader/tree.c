@@ -1,7 +1,5 @@
 #include "platform/loader/tree.h"
 
-#include "base/hash.h"
-#include "base/path.h"
 #include "platform/library.h"
 #include "platform/provider.h"
 #include "platform/target.h"
