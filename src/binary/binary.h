@@ -92,6 +92,7 @@ typedef struct {
      * counts, and "/opt/libb.so" or "%s/libb.so" also yields "libb.so". */
     GPtrArray *library_names;  /* "libg.so.1", "$ORIGIN/p/x.so", "/opt/a/libb.so"; no format */
     GPtrArray *paths;          /* absolute, or with "../"; lists are split; no source files */
+    bool can_dlopen;           /* it imports that, or a well-known wrapper of it */
     bool builds_library_names; /* it has "lib%s.so" or the like */
 
     /* private */

@@ -69,6 +69,11 @@ static bool digest_sections(WsBinary *binary, const WsContent *content, GError *
 static bool read_code_and_data(WsBinary *binary, const WsElfImage *image,
                                const WsBinaryQuery *query, GError **error)
 {
+    static const char *const openers[] = {"dlopen",    "dlmopen",      "g_module_open",
+                                          "lt_dlopen", "lt_dlopenext", "PR_LoadLibrary",
+                                          "uv_dlopen"};
+    for (guint i = 0; query->with_paths && i < G_N_ELEMENTS(openers); i++)
+        binary->can_dlopen |= ws_binary_imports(binary, openers[i]);
     if (!scan_constants(binary, image, query->with_paths, error) ||
         !find_vendor_apis(binary, image, error) ||
         (query->with_digests && !digest_sections(binary, image->content, error)))
@@ -102,6 +107,7 @@ WsBinary *ws_binary_read_changed(const WsBinary *before, WsContent *content, GEr
         after->hot_functions = before->hot_functions ? g_array_ref(before->hot_functions) : NULL;
         g_ptr_array_unref(after->library_names);
         g_ptr_array_unref(after->paths);
+        after->can_dlopen = before->can_dlopen;
         after->builds_library_names = before->builds_library_names;
         after->library_names = g_ptr_array_ref(before->library_names);
         after->paths = g_ptr_array_ref(before->paths);

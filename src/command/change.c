@@ -71,7 +71,7 @@ static bool repair_libraries(WsJob *job, WsWheel *wheel, GError **error)
     if (!repair || !ws_plan_libraries(repair, error) ||
         !execute(job, wheel, request.sysroot, error) || !ws_repair_verify(repair, error))
         return false;
-    ws_job_report_unused_patterns(job, repair);
+    ws_job_report_unused_by_repair(job, request.sysroot, repair);
     WS_EACH (const char, name, ws_repair_excluded(repair))
         ws_strings_add_once(job->excluded, name);
     return ws_plan_tags(&request, plan, error) && execute(job, wheel, request.sysroot, error);

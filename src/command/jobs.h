@@ -31,5 +31,5 @@ void ws_job_report_unused_by_copy(WsJob *job);
 /* For `reseal`: a tag that is to be removed, and that the name lacks. */
 void ws_job_report_unused_tags(WsJob *job, const WsWheelName *name);
 
-/* For `repair`: a pattern of --exclude or --keep-name that has matched nothing. */
-void ws_job_report_unused_patterns(WsJob *job, const WsRepair *repair);
+/* For `repair`: what has matched nothing, or has had nothing to act on. */
+void ws_job_report_unused_by_repair(WsJob *job, const WsSysroot *sysroot, const WsRepair *repair);

@@ -12,6 +12,13 @@ static bool is_same_file(const char *a, const char *b)
     return first && second && g_str_equal(first, second);
 }
 
+/* Without links, or as it is spelled if there is no such file yet. */
+static char *locate(const char *path)
+{
+    char *real = realpath(path, NULL);
+    return real ? real : g_canonicalize_filename(path, NULL);
+}
+
 /* An earlier run's output is replaced. Nothing that this call was given or has made is. */
 static bool require_free(const WsJob *job, const char *path, GError **error)
 {
@@ -19,12 +26,15 @@ static bool require_free(const WsJob *job, const char *path, GError **error)
     if (job->settings->in_place && g_file_test(input, G_FILE_TEST_IS_DIR))
         return ws_fail(error, WS_ERROR_USAGE,
                        "a folder cannot be replaced by a wheel; use -w instead of --in-place");
+    if (!job->settings->in_place && g_file_test(job->settings->wheel_dir, G_FILE_TEST_IS_REGULAR))
+        return ws_fail(error, WS_ERROR_USAGE, "%s is a file; give -w a folder",
+                       job->settings->wheel_dir);
     if (is_same_file(path, input))
         return job->settings->in_place || ws_fail(error, WS_ERROR_USAGE,
                                                   "the result would replace the input; choose "
                                                   "another folder with -w, or say --in-place");
-    g_autofree char *real = realpath(path, NULL);
-    const char *owner = real ? g_hash_table_lookup(job->session->claims, real) : NULL;
+    g_autofree char *real = locate(path);
+    const char *owner = g_hash_table_lookup(job->session->claims, real);
     return !owner || is_same_file(owner, input) ||
            ws_fail(error, WS_ERROR_USAGE,
                    "the result would replace %s, which %s %s; use another folder for it", path,
@@ -62,9 +72,7 @@ static bool publish(WsJob *job, WsOutput *output, const WsContent *original, boo
         return false;
     result->output = g_strdup(path);
     result->sha256 = ws_sha256_hex(sha256);
-    char *real = realpath(path, NULL);
-    if (real)
-        g_hash_table_replace(job->session->claims, real, g_strdup(result->path));
+    g_hash_table_replace(job->session->claims, locate(path), g_strdup(result->path));
     return !original || replaces_input ||
            ws_output_remove_original(output, original, result->path, error);
 }
@@ -100,18 +108,24 @@ bool ws_job_publish(WsJob *job, WsWheel *wheel, WsAuditMode mode, GError **error
     WsSha256 sha256;
     if (!output || !write_wheel(job, wheel, output, &sha256, error))
         return false;
-    bool may_replace =
-        !original || is_same_file(path, job->result->path) || has_digest(path, &sha256);
+    /* A wheel of another version beside the input is another build, and no earlier result. */
+    g_autofree char *stem = g_strdup_printf("*-%s-*", wheel->name->version);
+    bool is_neighbour = wheel->zip && is_same_file(beside, job->settings->wheel_dir) &&
+                        g_str_has_suffix(job->result->path, ".whl") &&
+                        !ws_glob_matches(stem, ws_path_base(job->result->path));
+    bool may_replace = !(original || is_neighbour) || is_same_file(path, job->result->path) ||
+                       has_digest(path, &sha256);
     if (!may_replace && g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
         return ws_fail(error, WS_ERROR_USAGE,
-                       "the result would replace %s, which is another wheel; remove that, or use "
-                       "-w instead of --in-place",
+                       "the result would replace %s, which is another wheel; remove that, or write "
+                       "to another folder with -w",
                        path);
     g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, mode, error);
     if (!audit || ws_result_count(job->result, WS_SEVERITY_ERROR) > 0)
         return audit != NULL;
     if (!is_dry)
         return publish(job, output, original, may_replace, &sha256, error);
+    g_hash_table_replace(job->session->claims, locate(path), g_strdup(job->result->path));
     job->result->planned_output = g_steal_pointer(&path);
     return true;
 }

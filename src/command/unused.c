@@ -185,9 +185,46 @@ void ws_job_report_unused_tags(WsJob *job, const WsWheelName *name)
     }
 }
 
-void ws_job_report_unused_patterns(WsJob *job, const WsRepair *repair)
+static bool has_folders(const WsSysroot *sysroot, const char *list)
+{
+    g_autoptr(GPtrArray) folders = ws_strings_split(list, ":");
+    WS_EACH (const char, folder, folders) {
+        g_autofree char *path = ws_sysroot_typed_path(sysroot, folder);
+        g_autofree char *resolved = ws_sysroot_resolve(sysroot, path);
+        if (resolved)
+            return true;
+    }
+    return false;
+}
+
+/* Why the operations give an option nothing to act on; or NULL. */
+static const char *find_idle(const WsAssignment *assignment, const WsPlan *plan)
+{
+    bool bundles = false, writes_path = false, clears = false, removes = false;
+    WS_EACH (const WsOperation, operation, plan->operations) {
+        bundles |= operation->provenance.path != NULL;
+        writes_path |= operation->relink && operation->relink->search_path;
+        clears |= operation->relink && operation->relink->clears_executable_stack;
+        removes |= operation->kind == WS_OP_REMOVE;
+    }
+    if (!bundles && is_option(assignment, "hash-salt|lib-dir|lib-sdir"))
+        return "no library is bundled";
+    if (!writes_path && is_option(assignment, "runpath"))
+        return "no search path is written";
+    if (!clears && is_option(assignment, "clear-execstack"))
+        return "no library asks for an executable stack";
+    return !removes && is_option(assignment, "dedupe") ? "no two libraries are identical" : NULL;
+}
+
+void ws_job_report_unused_by_repair(WsJob *job, const WsSysroot *sysroot, const WsRepair *repair)
 {
     WS_EACH (const WsAssignment, assignment, job->settings->assignments) {
+        const char *idle = find_idle(assignment, job->result->plan);
+        if (idle)
+            report(job, assignment, false, idle);
+        if (is_option(assignment, "library-path|ldpaths") &&
+            !has_folders(sysroot, assignment->value))
+            report(job, assignment, true, "there is no such folder");
         const GPtrArray *patterns = is_option(assignment, "exclude")
                                         ? job->settings->check.exclude
                                         : job->settings->repair.keep_name;

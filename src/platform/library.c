@@ -122,25 +122,12 @@ bool ws_library_is_hosts(const char *name)
 bool ws_library_is_c_runtime(const char *name)
 {
     return ws_policy_is_loader(name) ||
-           stem_is_among(name,
-                         "libc libc.musl-* libm libmvec libdl librt libpthread libutil libnsl "
-                         "libanl libresolv libxnet libgcc_s");
+           stem_is_among(name, "libc libc.musl-* libm libmvec libdl librt libpthread");
 }
 
 bool ws_library_is_self_contained(const char *name)
 {
-    return stem_is_among(name, "libz libexpat");
-}
-
-bool ws_library_can_dlopen(const WsBinary *binary)
-{
-    static const char *const loaders[] = {
-        "dlopen",       "dlmopen",        "g_module_open", "lt_dlopen",
-        "lt_dlopenext", "PR_LoadLibrary", "uv_dlopen",     NULL};
-    WS_EACH_IN_ARRAY (const WsSymbol, import, binary->imports)
-        if (g_strv_contains(loaders, import->name))
-            return true;
-    return false;
+    return stem_is_among(name, "libz libexpat libglib-2.0 libgobject-2.0 libgthread-2.0");
 }
 
 bool ws_library_is_cuda_toolkit(const char *name)

@@ -31,9 +31,6 @@ bool ws_library_is_hosts(const char *name);
 bool ws_library_is_c_runtime(const char *name);
 bool ws_library_is_self_contained(const char *name);
 
-/* Does it import dlopen(), or a well-known wrapper of that? */
-bool ws_library_can_dlopen(const WsBinary *binary);
-
 /* A library that the manylinux tags promise and that is never installed without this one; or NULL.
  */
 const char *ws_library_promised_user(const char *name);

@@ -279,3 +279,13 @@ def test_a_pattern_that_matches_nothing_is_reported(machine, option):
     wheel = machine.wheel(machine.has(BASE))
     assert "libbas " in machine.refusal(wheel, "--strict", option, "libbas", rule="option-unused")
     machine.repair(wheel, "--strict", option, "libbase")
+
+
+def test_a_library_path_that_does_not_exist_is_reported(machine):
+    machine.refusal(machine.wheel(), "--strict", "--library-path=nowhere", rule="option-unused")
+
+
+@pytest.mark.parametrize("option", ["--dedupe", "--runpath", "--hash-salt=x", "--clear-execstack"])
+def test_an_option_with_nothing_to_act_on_is_a_note(machine, option):
+    report = machine.repair(machine.wheel(), option, "--strict").report
+    assert option.partition("=")[0] in report.finding("option-unused")["message"]

@@ -171,3 +171,51 @@ def test_the_token_lib_is_the_machines(machine):
     place(machine.lib / lib.partition('"')[0], base(40))
     core = module(BASE, rpath=f"{machine.lib}/$LIB")
     assert assert_unchanged(machine, machine.wheel(members={CORE: core})).value() == 41
+
+
+@pytest.mark.parametrize("soname", ["libstdc++.so.6", "libgcc_s.so.1", "libutil.so.1"])
+def test_a_shared_library_of_the_system_is_bundled_if_any_file_would_miss_a_symbol(machine, soname):
+    private = HOST.library(soname, "int novel(void) { return 5; }")
+    source = "int novel(void); int base(void) { return novel(); }"
+    below = machine.has(HOST.library("libbase.so.1", source, needs=[private]), private)
+    core = module(
+        private, below, source="int base(); int value() { return base(); }", rpath=machine.lib
+    )
+    assert soname in assert_unchanged(machine, machine.wheel(members={CORE: core})).bundled
+
+
+def test_the_same_code_with_other_dependencies_does_not_stand_in(machine):
+    source = "int base(void); int top(void) { return base(); }"
+    fast = HOST.library("libfast.so", "int base(void) { return 50; }")
+    top, other = (HOST.library(TOP.name, source, needs=[need]) for need in (BASE, fast))
+    members = {
+        CORE: module(machine.has(top, BASE, fast), rpath=machine.lib),
+        f"demo/x/{top.name}": other,
+    }
+    assert machine.repair(machine.wheel(members=members)).value() == 2
+
+
+def test_hard_links_are_one_library(machine):
+    first, second = (HOST.library(name, "int one;") for name in ("libone.so", "libtwo.so"))
+    shutil.copy(HOST.library("libone.so", "int one;", soname=""), machine.lib / first.name)
+    (machine.lib / second.name).hardlink_to(machine.lib / first.name)
+    core = module(first, second, source="int value(void) { return 1; }")
+    assert machine.repair(machine.wheel(members={CORE: core})).bundled == {"libone.so"}
+
+
+def test_a_new_rpath_must_not_reach_a_dependency_of_a_systems_library(machine):
+    flags = ["-Wl,--no-as-needed", "-l:libglib-2.0.so.0"]
+    core = HOST.extension("_core", needs=[machine.has(BASE)], flags=flags, runpath="$ORIGIN")
+    wheel = machine.wheel(
+        members={CORE: core, "demo/libpcre2-8.so.0": HOST.library("libpcre2-8.so.0")}
+    )
+    assert "demo/libpcre2-8.so.0" in machine.refusal(wheel, rule="lib-conflict")
+    assert machine.repair(wheel, "--runpath").value() == 2
+
+
+def test_a_library_that_is_bundled_and_that_the_system_loads_too_is_a_warning(machine):
+    wheel = machine.wheel(machine.has(TOP, BASE), BASE)
+    report = machine.repair(wheel, "--exclude", "libtop").report
+    assert (
+        "libbase.so.1 is bundled, and the libtop.so.2" in report.finding("lib-duplicate")["message"]
+    )

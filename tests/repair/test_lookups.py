@@ -147,3 +147,28 @@ def test_a_program_that_moves_away_from_its_data(machine):
     data = "demo-1.0.data/data/share/demo/table"
     assert data in warning(machine, machine.wheel(members={SCRIPT: tool, data: ""}))["message"]
     repair_strictly(machine, machine.wheel(members={SCRIPT: tool}))
+
+
+def test_a_name_that_is_handed_to_another_files_dlopen(machine):
+    source = f"{HEADERS} int has(const char *name) {{ return !!dlopen(name, RTLD_NOW); }}"
+    helper = HOST.library("libhelper.so", source)
+    source = 'int has(const char *); int value(void) { return has("libbase.so.1"); }'
+    core = HOST.extension("_core", source, needs=[machine.has(helper, BASE), BASE])
+    result = machine.repair(machine.wheel(members={CORE: core}))
+    assert (result.member(BASE.name), result.value()) == ("demo.libs/libbase.so.1", 1)
+
+
+def test_a_computed_name_may_be_that_of_a_renamed_library_of_the_system(machine):
+    flags = ["-Wl,--no-as-needed", "-l:libgomp.so.1"]
+    wheel = machine.wheel(
+        members={CORE: HOST.extension("_core", opening("value", COMPUTED), flags=flags)}
+    )
+    assert "libgomp.so.1" in warning(machine, wheel)["message"]
+    assert not machine.repair(wheel, "--keep-name=libgomp").report.findings("runtime-lookup")
+
+
+def test_a_file_that_opens_only_what_it_names_loses_nothing(machine):
+    core = HOST.extension(
+        "_core", opening("value", '"libcuda.so.1"'), needs=[machine.has(BASE, OTHER)]
+    )
+    repair_strictly(machine, machine.wheel(members={CORE: core}))

@@ -131,3 +131,12 @@ def test_show_predicts_the_tag_of_a_repair(machine, wheelseal):
     facts = wheelseal.show(wheel, "--library-path", machine.lib)["facts"]
     assert [facts["earned_tag"]] == machine.repair(wheel).platforms == ["manylinux_2_26_x86_64"]
     assert facts["floors"][0]["member"] == str(machine.lib / base.name)
+
+
+def test_show_heeds_the_recipe_of_a_repair_as_far_as_it_can(machine, wheelseal):
+    base = X86.library("libbase.so.1", calling("base", "getrandom"))
+    recipe = f'add-lib = ["{base}"]\nlibrary-path = "${{NOT_SET}}/lib"\n'
+    (machine.folder / "wheelseal.toml").write_text(recipe)
+    assert (
+        wheelseal.show(machine.wheel(target=X86))["facts"]["earned_tag"] == "manylinux_2_26_x86_64"
+    )

@@ -148,3 +148,17 @@ def test_in_place_replaces_its_own_earlier_result(wheelseal, pure):
     earlier = wheelseal.reseal(path, "-w", path.parent, "--build=1").output
     assert wheelseal.reseal(path, "--in-place", "--build=1").output == earlier
     assert list(path.parent.iterdir()) == [earlier]
+
+
+def test_another_build_beside_the_input_is_not_replaced(wheelseal, tmp_path):
+    cpu, cuda = (make_wheel(tmp_path, {"a.py": v}, version=v) for v in ("1.0", "1.0+cu12"))
+    original = cpu.read_bytes()
+    assert cpu.name in wheelseal.reseal(cuda, "-w", ".", "--local-version=", status=2)["error"]
+    assert cpu.read_bytes() == original
+
+
+@pytest.mark.parametrize("options", [[], ["--dry-run"]])
+def test_two_wheels_cannot_get_one_name(wheelseal, tmp_path, options):
+    wheels = [make_wheel(tmp_path, version=f"1.0+{label}") for label in "ab"]
+    reports = wheelseal.reports("reseal", *wheels, "--local-version=", *options, status=2)
+    assert [report["status"] for report in reports] == [0, 2]

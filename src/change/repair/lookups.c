@@ -13,6 +13,8 @@
     ".*/(locale|zoneinfo|terminfo|fonts|ssl|debug|modules|firmware|systemd|" \
     "os-release|ld[-.0-9][^/]*)(/.*)?"
 
+#define SYSTEM_TREES "/[^/]*/?|/(dev|etc|proc|run|s?bin|sys|usr|var)/.*"
+
 #define WARN(repair, planned, ...) \
     ws_plan_report((repair)->plan, &ws_rule_runtime_lookup, (planned)->member_name, __VA_ARGS__)
 
@@ -24,8 +26,7 @@ static bool exists(const WsRepair *repair, const char *path)
 
 static bool opens_unnamed(const WsBinary *binary)
 {
-    return ws_library_can_dlopen(binary) &&
-           (binary->library_names->len == 0 || binary->builds_library_names);
+    return binary->can_dlopen && (binary->library_names->len == 0 || binary->builds_library_names);
 }
 
 static bool opens_files(const WsBinary *binary)
@@ -63,41 +64,46 @@ static void warn_of_unbundled(const WsRepair *repair, const WsPlanned *planned)
              listed);
 }
 
-static bool is_own_installations(const WsRepair *repair, const WsObject *library, const char *path,
-                                 const char *within)
+/* A library of the system names the places of its package, and any other those of its build too. */
+static bool is_own_place(const WsRepair *repair, const WsObject *library, const char *text)
 {
     g_autofree char *folder = ws_path_parent(library->path);
-    g_autofree char *prefix = ws_path_parent(folder);
+    g_autofree char *path = ws_sysroot_path(repair->in.sysroot, text);
     g_autofree char *resolved = ws_sysroot_resolve(repair->in.sysroot, path);
     if (!resolved || g_str_equal(resolved, folder) || ws_path_below(folder, resolved) ||
-        ws_is_system_folder(repair, resolved) || ws_text_matches(SYSTEM_PLACES, within))
+        ws_is_system_folder(repair, resolved) || ws_text_matches(SYSTEM_PLACES, text))
         return false;
-    return ws_text_matches(PACKAGE_PLACES, within) ||
-           (ws_path_below(resolved, prefix) && !ws_is_system_folder(repair, folder));
+    return ws_text_matches(PACKAGE_PLACES, text) ||
+           (!ws_is_system_folder(repair, folder) && !ws_text_matches(SYSTEM_TREES, text));
 }
 
-/* A path is compiled in, or is put after the folder that dladdr() gives. */
-static void warn_of_paths(const WsRepair *repair, const WsPlanned *planned)
+static bool asks_for_its_place(const WsBinary *binary)
 {
-    const WsObject *library = planned->object;
-    bool knows_its_place = ws_binary_imports(library->binary, "dladdr");
+    return ws_binary_imports(binary, "dladdr") || ws_binary_imports(binary, "dlinfo") ||
+           ws_strings_contain(binary->paths, "/proc/self/maps");
+}
+
+/* A path is compiled in, or is put after the folder that `library` lies in on this machine. */
+static void warn_of_paths(const WsRepair *repair, const WsPlanned *planned, const WsObject *library)
+{
+    bool asks = asks_for_its_place(library->binary);
+    /* An unwinder that is linked in calls this too. */
+    bool may_ask = asks || ws_binary_imports(library->binary, "dl_iterate_phdr");
     g_autoptr(GPtrArray) places = ws_strings_new();
     WS_EACH (const char, text, library->binary->paths) {
-        g_autofree char *path = *text == '/' ? ws_sysroot_path(repair->in.sysroot, text) : NULL;
         g_autofree char *beside = g_build_filename(library->origin, text, NULL);
-        if (path && is_own_installations(repair, library, path, text))
+        if (*text == '/' && is_own_place(repair, library, text))
             ws_strings_add_once(places, text);
-        else if (knows_its_place && text[strspn(text, "./")] && exists(repair, beside))
+        else if (may_ask && text[strspn(text, "./")] && exists(repair, beside))
             ws_strings_add_once(places, beside);
     }
     g_autofree char *listed = ws_strings_summarize(places, MOST_PLACES_SHOWN);
     if (places->len > 0)
         WARN(repair, planned,
              "the library may look for plug-ins or data in %s, which the wheel lacks", listed);
-    else if (knows_its_place && !ws_is_system_folder(repair, library->origin) &&
+    else if (asks && !ws_is_system_folder(repair, library->origin) &&
              (opens_files(library->binary) || opens_unnamed(library->binary)))
-        WARN(repair, planned,
-             "the library calls dladdr, and may look for files beside itself, in %s",
+        WARN(repair, planned, "the library asks where it lies, and may look for files in %s",
              library->origin);
 }
 
@@ -110,31 +116,32 @@ static bool is_opened(const WsPlanned *caller, const char *path)
     return g_str_equal(caller->object->path, path);
 }
 
-/* dlopen() loses what is not bundled. A file that opens plug-ins, or shows no names, may also ask
- * for a library that is renamed. A folder of the environment that has given the wheel nothing
- * counts only for the second kind. */
+static bool has_plug_ins(const WsPlanned *planned)
+{
+    WS_EACH (const WsDependency, dependency, planned->dependencies)
+        if (dependency->is_dlopen && dependency->kind == WS_DEPENDENCY_FOUND)
+            return true;
+    return false;
+}
+
+/* Has the folder anything that the caller may open, and that it does not get by that name? One of
+ * the environment that has given the wheel nothing counts only if the caller shows no names. */
 static bool is_lost(const WsRepair *repair, const WsPlanned *caller, const char *folder,
                     bool is_environments)
 {
     bool shows_none = opens_unnamed(caller->object->binary);
-    bool has_plug_ins = shows_none;
-    WS_EACH (const WsDependency, dependency, caller->dependencies)
-        has_plug_ins |= dependency->is_dlopen && dependency->kind == WS_DEPENDENCY_FOUND;
-    bool has_unused = false;
-    bool has_used = false;
-    bool has_renamed = false;
-    g_autoptr(GPtrArray) names = ws_sysroot_list(repair->in.sysroot, folder, "*.so*");
+    bool has_given = false;
+    bool has_other = false;
+    g_autoptr(GPtrArray) names =
+        ws_sysroot_list(repair->in.sysroot, folder, shows_none && !is_environments ? "*" : "*.so*");
     WS_EACH (const char, name, names) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         g_autofree char *file = ws_sysroot_resolve(repair->in.sysroot, path);
-        bool is_used = file && g_hash_table_contains(repair->in_use, file);
-        has_used |= is_used;
-        has_unused |= !is_used;
-        has_renamed |= is_used && !is_opened(caller, file);
+        has_given |= file && g_hash_table_contains(repair->in_use, file);
+        has_other |= file && !is_opened(caller, file) && !g_file_test(file, G_FILE_TEST_IS_DIR);
     }
-    return !ws_is_system_folder(repair, folder) && !ws_provider_folder_in(folder) &&
-           (has_unused || (has_plug_ins && has_renamed)) &&
-           (has_used || shows_none || !is_environments);
+    return has_other && (has_given || shows_none || !is_environments) &&
+           !ws_is_system_folder(repair, folder) && !ws_provider_folder_in(folder);
 }
 
 /* The folders that its dlopen() searches on this machine. */
@@ -165,29 +172,63 @@ static void warn_of_folders(const WsRepair *repair, const WsPlanned *planned)
                 g_ptr_array_add(lost, ws_sysroot_resolve(repair->in.sysroot, folder));
     ws_strings_remove_repeats(lost);
     g_autofree char *listed = ws_strings_summarize(lost, MOST_PLACES_SHOWN);
-    if (lost->len > 0)
+    if (lost->len > 0) {
         WARN(repair, planned, "the binary calls dlopen, which will no longer search %s", listed);
+        return;
+    }
+    WS_EACH (const WsDependency, dependency, planned->dependencies) {
+        const WsPlanned *needed = ws_planned(repair, dependency->target);
+        if (planned->object->wheel && opens_unnamed(planned->object->binary) && needed &&
+            ws_planned_is_bundled(needed) && ws_library_is_hashed(needed->member_name))
+            WARN(repair, planned,
+                 "the binary calls dlopen, which will not find %s by that name; --keep-name keeps "
+                 "it",
+                 dependency->name);
+    }
+}
+
+static bool asks_for_the_program(const WsBinary *binary)
+{
+    return ws_strings_contain(binary->paths, "/proc/self/exe") ||
+           ws_binary_imports(binary, "getauxval");
+}
+
+/* NULL unless something could be reached from bin by a path of its own. */
+static const char *find_neighbour(const WsRepair *repair, const WsObject *program)
+{
+    WS_EACH (const WsMember, member, repair->in.wheel->members)
+        if (!ws_scheme_is_site(ws_scheme_of(member->name, NULL)) &&
+            !g_str_equal(member->name, program->member_name))
+            return member->name;
+    WS_EACH (const char, path, program->binary->paths)
+        if (strstr(path, "../"))
+            return path;
+    return NULL;
 }
 
 /* Its launcher passes on argv[0], but nothing can hide where the file is. */
-static void warn_of_move(const WsRepair *repair, const WsPlanned *program)
+static void warn_of_move(const WsRepair *repair, const WsLinkMap *map)
 {
-    const WsBinary *binary = program->object->binary;
-    bool asks =
-        ws_strings_contain(binary->paths, "/proc/self/exe") || ws_binary_imports(binary, "dladdr");
-    bool opens = opens_unnamed(binary) && *ws_binary_search_path(binary);
-    WS_EACH (const WsMember, member, repair->in.wheel->members) {
-        bool is_library = member->binary && member->binary->kind == WS_BINARY_LIBRARY;
-        if ((asks || (opens && is_library)) &&
-            !ws_scheme_is_site(ws_scheme_of(member->name, NULL)) &&
-            !g_str_equal(member->name, program->object->member_name)) {
-            WARN(repair, program,
-                 "the program moves out of bin, and may look for files such as %s by a path from "
-                 "there",
-                 member->name);
-            return;
-        }
+    const WsObject *program = map->entry_point;
+    bool asks = asks_for_its_place(program->binary) ||
+                (opens_unnamed(program->binary) && *ws_binary_search_path(program->binary));
+    WS_EACH (const WsMapEntry, entry, map->entries)
+        asks |= asks_for_the_program(entry->object->binary);
+    const char *neighbour = asks ? find_neighbour(repair, program) : NULL;
+    if (neighbour)
+        WARN(repair, ws_planned(repair, program),
+             "the program moves out of bin, and may look for %s or the like from there", neighbour);
+}
+
+/* The file of this machine that it is made from, or that it stands in for; or NULL. */
+static const WsObject *find_source(const WsRepair *repair, const WsPlanned *planned)
+{
+    WS_EACH (const WsProcess, process, repair->processes) {
+        const WsObject *original = g_hash_table_lookup(process->originals, planned->object);
+        if (original && !original->wheel)
+            return original;
     }
+    return ws_planned_is_bundled(planned) ? planned->object : NULL;
 }
 
 void ws_warn_of_lookups(const WsRepair *repair)
@@ -199,14 +240,18 @@ void ws_warn_of_lookups(const WsRepair *repair)
         if (ws_library_is_gpu_vendor(ws_object_soname(object)) ||
             ws_library_is_openmp(ws_object_soname(object)))
             continue;
-        if (ws_planned_is_bundled(planned))
-            warn_of_paths(repair, planned);
+        const WsObject *source = find_source(repair, planned);
+        if (source && !ws_sbom_lists(repair->sbom, object->member_name))
+            warn_of_paths(repair, planned, source);
         /* A library of the system was not built for the wheel's folders. */
-        if (ws_library_can_dlopen(object->binary) &&
-            (object->wheel || *ws_binary_search_path(object->binary) ||
-             !ws_is_system_folder(repair, object->origin)))
+        bool is_systems = !object->wheel && !*ws_binary_search_path(object->binary) &&
+                          ws_is_system_folder(repair, object->origin);
+        if (!is_systems && (opens_unnamed(object->binary) ||
+                            (object->binary->can_dlopen && has_plug_ins(planned))))
             warn_of_folders(repair, planned);
-        if (ws_object_is_program(object) && !ws_planned_stays(planned))
-            warn_of_move(repair, planned);
     }
+    WS_EACH (const WsProcess, process, repair->processes)
+        if (process->wanted && ws_object_is_program(process->wanted->entry_point) &&
+            !ws_planned_stays(ws_planned(repair, process->wanted->entry_point)))
+            warn_of_move(repair, process->wanted);
 }

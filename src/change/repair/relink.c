@@ -174,7 +174,9 @@ static bool relink_dependency(Rpath *rpath, const WsDependency *dependency, GErr
     GHashTable *renamed = planned->relink->dependencies;
     if (dependency->kind == WS_DEPENDENCY_DROPPED && !dependency->is_dlopen)
         g_hash_table_insert(renamed, g_strdup(dependency->name), NULL);
-    if (dependency->kind != WS_DEPENDENCY_FOUND)
+    bool is_passed_on =
+        dependency->is_dlopen && dependency->is_optional && !planned->object->binary->can_dlopen;
+    if (dependency->kind != WS_DEPENDENCY_FOUND || is_passed_on)
         return true;
 
     const WsObject *target = dependency->target;
@@ -198,7 +200,7 @@ static bool lead_to_added(Rpath *rpath, GError **error)
 {
     const WsBinary *binary = rpath->planned->object->binary;
     if (rpath->repair->in.options->add_lib->len == 0 || binary->has_payload ||
-        !is_in_site(rpath->planned->member_name) || !ws_library_can_dlopen(binary))
+        !is_in_site(rpath->planned->member_name) || !binary->can_dlopen)
         return true;
     WS_EACH (const WsPlanned, added, rpath->repair->planned)
         if (added->is_added)

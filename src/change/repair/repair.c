@@ -106,11 +106,10 @@ WsWheel *ws_repair_preview(const WsRepair *repair)
     WsWheel *preview = ws_wheel_new();
     g_autoptr(WsContent) nothing = ws_content_take(NULL, 0);
     WS_EACH (const WsMember, member, repair->in.wheel->members)
-        if (member->binary)
+        if (member->binary && !member->binary->is_dynamic)
             ws_wheel_put(preview, member->name, nothing, member->binary);
     WS_EACH (const WsPlanned, planned, repair->planned)
-        if (ws_planned_is_bundled(planned))
-            ws_wheel_put(preview, planned->object->path, nothing, planned->object->binary);
+        ws_wheel_put(preview, ws_object_label(planned->object), nothing, planned->object->binary);
     return preview;
 }
 

@@ -33,8 +33,8 @@ WsRepair *ws_repair_new(const WsRepairRequest *request, WsPlan *plan, GError **e
 void ws_repair_free(WsRepair *repair);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsRepair, ws_repair_free)
 
-/* A wheel that has only facts: those of the input's binaries, and of each library that is to be
- * bundled, under its path on this machine. */
+/* A wheel that has only facts: those of the binaries that it is to have. A library that is to be
+ * bundled is named by its path on this machine. */
 WsWheel *ws_repair_preview(const WsRepair *repair);
 
 /* The patterns of --exclude, and the names of the libraries that they matched by their paths. */

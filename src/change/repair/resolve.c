@@ -3,6 +3,8 @@
  * symbols decide. */
 #include "change/repair/steps.h"
 
+#include "platform/policy.h"
+
 /* One dependency, while it is resolved. */
 typedef struct {
     WsRepair *repair;
@@ -60,22 +62,26 @@ static bool search_alone(WsLinkMap *map, const WsMapEntry *dependent, WsDependen
            ws_search(machine, map, dependent, dependency, error);
 }
 
+const WsLinkMap *ws_unaided_map(WsRepair *repair, WsProcess *process, WsObject *entry_point)
+{
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    WsWalk walk = {search_alone, &repair->machine, repair->in.platform.libc, none};
+    if (!process->unaided)
+        process->unaided = ws_link_map_new(&walk, entry_point, NULL);
+    return process->unaided;
+}
+
 /* Does the input fail with the file that was found, for a symbol that this member has? */
 static bool is_needed_instead(const Question *q, const WsObject *member)
 {
-    WsProcess *process = q->process;
     if (!covers(q, member, q->dependency->target))
         return false;
     WS_EACH_IN_ARRAY (const WsSymbol, import, q->dependent->object->binary->imports) {
         if (!provides(member, import) || provides(q->dependency->target, import))
             continue;
-        g_autoptr(GPtrArray) none = g_ptr_array_new();
-        if (!process->unaided)
-            process->unaided =
-                ws_link_map_new(&(WsWalk){search_alone, &q->repair->machine, q->map->libc, none},
-                                q->map->entry_point, NULL);
-        const WsMapEntry *entry = ws_link_map_entry(process->unaided, q->dependent->object);
-        if (!entry || !ws_link_map_bind(process->unaided, entry, import))
+        const WsLinkMap *unaided = ws_unaided_map(q->repair, q->process, q->map->entry_point);
+        const WsMapEntry *entry = ws_link_map_entry(unaided, q->dependent->object);
+        if (!entry || !ws_link_map_bind(unaided, entry, import))
             return true;
     }
     return false;
@@ -160,6 +166,18 @@ static WsDependencyKind classify(const Question *q)
     return is_excluded && kind != WS_DEPENDENCY_SYSTEM ? WS_DEPENDENCY_EXCLUDED : kind;
 }
 
+/* A version that the policy knows is for the tag to answer for. */
+static bool would_be_missed(const Question *q, const WsMapEntry *importer, const WsObject *systems)
+{
+    WS_EACH_IN_ARRAY (const WsSymbol, import, importer->object->binary->imports)
+        if (ws_binary_provides(q->dependency->target->binary, import->name, import->version) &&
+            !ws_binary_provides(systems->binary, import->name, import->version) &&
+            !(import->version &&
+              ws_policy_version_level(q->repair->in.platform.arch, import->version)))
+            return true;
+    return false;
+}
+
 /* The policy allows a library for the sake of the system's build, and not of any that has its name.
  * One that the rest of the process shares is still left to the system if that will do. */
 static bool is_private_build(const Question *q)
@@ -172,8 +190,15 @@ static bool is_private_build(const Question *q)
         ws_is_system_folder(repair, file->origin))
         return false;
     const WsObject *systems = ws_find_in_system(repair, name);
-    return systems && !ws_is_same_build(repair, file, systems) &&
-           (ws_library_is_self_contained(name) || !covers(q, systems, file));
+    if (!systems || ws_is_same_build(repair, file, systems))
+        return false;
+    if (ws_library_is_self_contained(name) || would_be_missed(q, q->dependent, systems))
+        return true;
+    const WsLinkMap *unaided = ws_unaided_map(q->repair, q->process, q->map->entry_point);
+    for (guint i = 0; unaided && i < unaided->entries->len; i++)
+        if (would_be_missed(q, unaided->entries->pdata[i], systems))
+            return true;
+    return false;
 }
 
 /* What dlopen() finds among the system's libraries, or a GPU vendor's, is an optional feature of
@@ -378,6 +403,12 @@ bool ws_resolve_new(WsLinkMap *map, const WsMapEntry *dependent, WsDependency *d
 /* A member that can load alone must go on loading what it does. */
 static bool has_same_dependencies(const Question *q, WsObject *member)
 {
+    const GPtrArray *needed = q->dependency->target->binary->needed;
+    if (member->binary->needed->len != needed->len)
+        return false;
+    WS_EACH (const char, name, member->binary->needed)
+        if (!g_str_equal(name, needed->pdata[name_index]) && !ws_library_is_hashed(name))
+            return false;
     const WsMapEntry *file = ws_link_map_entry(q->process->before, q->dependency->target);
     for (guint i = 0; file && i < file->dependencies->len; i++) {
         WsDependency *theirs = &g_array_index(file->dependencies, WsDependency, i);

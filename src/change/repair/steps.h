@@ -130,6 +130,8 @@ WsResolveFunc ws_resolve_new;   /* the same, for a dependent that the input does
 /* The member that can take the place of a dependency's file of the sysroot, or else that file. */
 WsObject *ws_find_stand_in(const WsResolver *resolver, WsLinkMap *map, const WsMapEntry *dependent,
                            const WsDependency *dependency);
+/* The input as ld.so alone loads it, with what lies below the system's libraries; or NULL. */
+const WsLinkMap *ws_unaided_map(WsRepair *repair, WsProcess *process, WsObject *entry_point);
 /* What `table`, which is repair->found or ->guessed, has for this dependency. */
 WsObject *ws_recall(GHashTable *table, const WsObject *dependent, const WsDependency *dependency);
 

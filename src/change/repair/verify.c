@@ -10,8 +10,9 @@ typedef struct {
     GHashTable *results; /* the other way */
 
     /* Of the process that is being compared. */
+    const WsLinkMap *before;
     const WsLinkMap *wanted;
-    const WsLinkMap *after;
+    WsLinkMap *after;
     GHashTable *partners; /* each file of either map to the one that does its work in the other */
 } Comparison;
 
@@ -134,6 +135,50 @@ static bool compare_maps(const Comparison *comparison, GError **error)
     return true;
 }
 
+/* A library that stays outside has dependencies too, and looks for them along the RPATH of the
+ * wheel's files above it. */
+static bool compare_outsider(const Comparison *comparison, const WsMapEntry *outsider,
+                             const WsDependency *needed, GError **error)
+{
+    const WsRepair *repair = comparison->repair;
+    const WsMapEntry *above = outsider;
+    while (above && !g_hash_table_contains(comparison->partners, above->object))
+        above = above->parent;
+    const WsObject *partner =
+        above ? g_hash_table_lookup(comparison->partners, above->object) : NULL;
+    if (!partner || above == outsider || !needed->target)
+        return true;
+    g_autoptr(GPtrArray) tried = ws_strings_new();
+    WsDependency after = {needed->name, .tried = tried};
+    WsMapEntry entry = {outsider->object, ws_link_map_entry(comparison->after, partner)};
+    if (!ws_link_map_reuse(comparison->after, &after))
+        ws_search(&(WsMachine){comparison->tree}, comparison->after, &entry, &after, NULL);
+    g_free(after.how);
+    const WsObject *source = g_hash_table_lookup(comparison->sources, after.target);
+    if (!source && ws_link_map_entry(comparison->wanted, needed->target))
+        ws_plan_report(repair->plan, &ws_rule_lib_duplicate, NULL,
+                       "%s is bundled, and the %s of the user's system will load a second copy; "
+                       "--exclude it to have one",
+                       needed->name, ws_object_soname(outsider->object));
+    return !source || source->wheel != repair->in.wheel ||
+           ws_is_same_build(repair, source, needed->target) ||
+           ws_refuse(error, &ws_rule_lib_conflict,
+                     "%s needs %s, which is %s now and would be %s afterwards; --remove that "
+                     "member, or use --runpath",
+                     outsider->object->path, needed->name, ws_object_label(needed->target),
+                     source->member_name);
+}
+
+static bool compare_outsiders(const Comparison *comparison, const WsLinkMap *unaided,
+                              GError **error)
+{
+    WS_EACH_DEPENDENCY (entry, needed, unaided)
+        if (!entry->object->wheel && !ws_link_map_entry(comparison->before, entry->object) &&
+            !compare_outsider(comparison, entry, needed, error))
+            return false;
+    return true;
+}
+
 bool ws_repair_verify(WsRepair *repair, GError **error)
 {
     g_autoptr(WsTree) tree =
@@ -148,15 +193,19 @@ bool ws_repair_verify(WsRepair *repair, GError **error)
     g_autoptr(GPtrArray) preloaded = ws_tree_list_preloaded(tree, repair->in.rules->preload);
     WsWalk walk = ws_loader_walk(&loader, preloaded);
     walk.follows_names = true;
-    WS_EACH (const WsProcess, process, repair->processes) {
+    WS_EACH (WsProcess, process, repair->processes) {
         if (!process->wanted)
             continue;
         g_autoptr(WsLinkMap) after = ws_link_map_new(
             &walk, g_hash_table_lookup(results, process->wanted->entry_point), error);
+        comparison.before = process->before;
         comparison.wanted = process->wanted;
         comparison.after = after;
         g_hash_table_remove_all(partners);
-        if (!after || !compare_maps(&comparison, error))
+        const WsLinkMap *unaided =
+            process->before ? ws_unaided_map(repair, process, process->before->entry_point) : NULL;
+        if (!after || !compare_maps(&comparison, error) ||
+            (unaided && !compare_outsiders(&comparison, unaided, error)))
             return false;
     }
     return true;

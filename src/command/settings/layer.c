@@ -126,7 +126,9 @@ WsSettings *ws_layers_resolve(const GPtrArray *layers, WsCommand command, WsScop
 
     g_autoptr(WsSettings) settings = ws_settings_new();
     WS_EACH (WsAssignment, assignment, assignments) {
-        if (is_superseded(assignments, assignment_index))
+        /* `show` foresees a repair, also where the variables of its recipe are not set. */
+        bool is_foreseen = command == WS_SHOW && !(assignment->option->commands & WS_CHECK);
+        if (is_superseded(assignments, assignment_index) || (is_foreseen && assignment->fault))
             continue;
         if (assignment->fault)
             g_propagate_error(error, g_error_copy(assignment->fault));

@@ -43,6 +43,11 @@ bool ws_walk_count(WsWalk *walk, WsLinkMap *map, guint64 steps, GError **error)
                    ws_object_label(map->entry_point), ws_count_text(WS_MAX_LOADER_STEPS).text);
 }
 
+static char *identify(const WsObject *object)
+{
+    return object->inode ? object->inode : object->path;
+}
+
 static void remember_name(WsLinkMap *map, const char *name, WsObject *object)
 {
     if (!g_hash_table_contains(map->by_name, name))
@@ -61,11 +66,21 @@ static WsObject *add_entry(WsLinkMap *map, WsObject *object, const WsMapEntry *p
                           .dependencies = ws_array_new(sizeof(WsDependency), clear_dependency)};
     g_ptr_array_add(map->entries, entry);
     g_ptr_array_add(map->scope, object);
-    g_hash_table_insert(map->by_path, object->path, entry);
+    g_hash_table_insert(map->by_file, identify(object), entry);
     /* musl never reads a SONAME. */
     if (object->binary->soname && map->libc != WS_LIBC_MUSL)
         remember_name(map, object->binary->soname, object);
     return object;
+}
+
+/* A file may hand a name to another that calls dlopen(). Where that one searches is not known, but
+ * a library that is loaded is found by its name. */
+static void pass_on(const WsLinkMap *map, const WsMapEntry *dependent, WsDependency *dependency)
+{
+    const WsObject *loaded = g_hash_table_lookup(map->by_name, dependency->name);
+    for (guint i = 0; loaded && loaded != dependent->object && i < map->entries->len; i++)
+        if (((WsMapEntry *)map->entries->pdata[i])->object->binary->can_dlopen)
+            ws_link_map_reuse(map, dependency);
 }
 
 static bool follow(WsWalk *walk, WsLinkMap *map, WsMapEntry *dependent, WsDependency asked,
@@ -81,7 +96,9 @@ static bool follow(WsWalk *walk, WsLinkMap *map, WsMapEntry *dependent, WsDepend
         dependency->kind = WS_DEPENDENCY_SYSTEM;
         return ws_walk_count(walk, map, 1, error);
     }
-    if (!walk->resolve(map, dependent, dependency, walk->data, error))
+    if (asked.is_dlopen && asked.is_optional && !dependent->object->binary->can_dlopen)
+        pass_on(map, dependent, dependency);
+    else if (!walk->resolve(map, dependent, dependency, walk->data, error))
         return false;
     if (dependency->kind == WS_DEPENDENCY_MISSING && dependency->is_optional)
         dependency->kind = WS_DEPENDENCY_ABSENT;
@@ -143,7 +160,7 @@ static gboolean is_unloaded(void *name, void *object, void *map)
 static void unload(WsLinkMap *map, guint first, guint scope_length)
 {
     for (guint i = first; i < map->entries->len; i++)
-        g_hash_table_remove(map->by_path, ((WsMapEntry *)map->entries->pdata[i])->object->path);
+        g_hash_table_remove(map->by_file, identify(((WsMapEntry *)map->entries->pdata[i])->object));
     g_ptr_array_set_size(map->entries, (gint)first);
     g_ptr_array_set_size(map->scope, (gint)scope_length);
     g_hash_table_foreach_remove(map->by_name, is_unloaded, map);
@@ -170,11 +187,10 @@ static bool open_libraries(WsWalk *walk, WsLinkMap *map, WsMapEntry *caller, GEr
     WS_EACH (char, name, parts)
         if (!open_library(walk, map, caller, (WsDependency){name, true, false}, error))
             return false;
-    const WsBinary *binary = caller->object->binary;
-    if (walk->follows_names && binary->library_names->len > 0 && ws_library_can_dlopen(binary))
-        WS_EACH (char, name, binary->library_names)
-            if (!open_library(walk, map, caller, (WsDependency){name, true, true}, error))
-                return false;
+    WS_EACH (char, name, caller->object->binary->library_names)
+        if (walk->follows_names &&
+            !open_library(walk, map, caller, (WsDependency){name, true, true}, error))
+            return false;
     return true;
 }
 
@@ -199,7 +215,7 @@ WsLinkMap *ws_link_map_new(WsWalk *walk, WsObject *entry_point, GError **error)
         .entries = g_ptr_array_new_with_free_func(free_entry),
         .scope = g_ptr_array_new(),
         .by_name = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
-        .by_path = g_hash_table_new(ws_hash_text, g_str_equal),
+        .by_file = g_hash_table_new(ws_hash_text, g_str_equal),
         .from_system = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
     };
     /* A program has a process of its own. */
@@ -217,7 +233,7 @@ void ws_link_map_free(WsLinkMap *map)
     g_ptr_array_unref(map->entries);
     g_ptr_array_unref(map->scope);
     g_hash_table_unref(map->by_name);
-    g_hash_table_unref(map->by_path);
+    g_hash_table_unref(map->by_file);
     g_hash_table_unref(map->from_system);
     g_free(map);
 }
@@ -232,7 +248,7 @@ bool ws_link_map_reuse(const WsLinkMap *map, WsDependency *dependency)
 
 const WsMapEntry *ws_link_map_entry(const WsLinkMap *map, const WsObject *object)
 {
-    return map ? g_hash_table_lookup(map->by_path, object->path) : NULL;
+    return map ? g_hash_table_lookup(map->by_file, identify(object)) : NULL;
 }
 
 const WsObject *ws_link_map_bind(const WsLinkMap *map, const WsMapEntry *dependent,

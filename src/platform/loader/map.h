@@ -46,7 +46,7 @@ typedef struct {
 
     /* private */
     GHashTable *by_name;
-    GHashTable *by_path;
+    GHashTable *by_file;
     GHashTable *from_system;
 } WsLinkMap;
 

@@ -8,6 +8,7 @@ void ws_object_free(WsObject *object)
         return;
     g_free(object->path);
     g_free(object->origin);
+    g_free(object->inode);
     g_free(object->member_name);
     ws_binary_unref(object->binary);
     ws_content_unref(object->content);

@@ -7,6 +7,7 @@
 typedef struct {
     char *path;           /* installed, for a member; else the host's, without links */
     char *origin;         /* what $ORIGIN stands for: through a link, the link's folder */
+    char *inode;          /* of a file of the sysroot, which may have several paths; else NULL */
     const WsWheel *wheel; /* NULL for a file of the sysroot */
     char *member_name;    /* likewise */
     WsBinary *binary;

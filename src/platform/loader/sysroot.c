@@ -3,6 +3,7 @@
 #include "binary/read.h"
 #include "platform/target.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 
 #define MOST_LINKS 40 /* as in Linux */
@@ -135,9 +136,12 @@ GPtrArray *ws_sysroot_list(const WsSysroot *sysroot, const char *folder, const c
 static bool read_file(const char *path, const char *opened_as, WsObject *object, char **fault,
                       GError **error)
 {
+    struct stat status = {0};
+    bool is_regular = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    object->inode =
+        g_strdup_printf("//%jx/%jx", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
     guint8 magic[WS_BINARY_MAGIC_BYTES] = {0};
-    object->content = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? ws_content_open(path, error)
-                                                                : ws_content_take(NULL, 0);
+    object->content = is_regular ? ws_content_open(path, error) : ws_content_take(NULL, 0);
     if (!object->content ||
         !ws_content_read(object->content, 0, magic,
                          MIN(sizeof magic, ws_content_size(object->content)), error))
