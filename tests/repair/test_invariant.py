@@ -219,3 +219,19 @@ def test_a_library_that_is_bundled_and_that_the_system_loads_too_is_a_warning(ma
     assert (
         "libbase.so.1 is bundled, and the libtop.so.2" in report.finding("lib-duplicate")["message"]
     )
+
+
+@pytest.mark.parametrize("folder", ["glibc-hwcaps/x86-64-v2", HOST.arch])
+def test_a_new_path_must_not_uncover_a_build_for_some_processors(machine, folder):
+    members = {"demo/v/libbase.so.1": BASE, f"demo/v/{folder}/libbase.so.1": base(2)}
+    wheel = machine.wheel(machine.has(BASE), members=members)
+    assert folder in machine.refusal(wheel, rule="lib-conflict")
+
+
+@pytest.mark.parametrize("soname", ["libEGL.so.1", "libpython3.11.so.1.0"])
+def test_a_symbol_from_below_a_library_that_stays_outside(machine, soname):
+    outside = machine.has(HOST.library(soname, "int unused;", needs=[BASE]), BASE)
+    core = module(outside, source="int base(void); int value(void) { return base(); }")
+    assert "takes base from" in machine.refusal(
+        machine.wheel(members={CORE: core}), rule="symbol-lost"
+    )

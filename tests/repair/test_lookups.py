@@ -144,9 +144,7 @@ def test_a_program_that_moves_keeps_its_way_into_the_wheel(machine):
 def test_a_program_that_moves_away_from_its_data(machine):
     source = f'{HEADERS} int main(void) {{ char p[99]; return readlink("/proc/self/exe", p, 99); }}'
     tool = HOST.program("tool", source, needs=[machine.has(BASE)])
-    data = "demo-1.0.data/data/share/demo/table"
-    assert data in warning(machine, machine.wheel(members={SCRIPT: tool, data: ""}))["message"]
-    repair_strictly(machine, machine.wheel(members={SCRIPT: tool}))
+    assert warning(machine, machine.wheel(members={SCRIPT: tool}))["member"] == "demo.scripts/tool"
 
 
 def test_a_name_that_is_handed_to_another_files_dlopen(machine):

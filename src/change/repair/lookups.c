@@ -77,24 +77,25 @@ static bool is_own_place(const WsRepair *repair, const WsObject *library, const 
            (!ws_is_system_folder(repair, folder) && !ws_text_matches(SYSTEM_TREES, text));
 }
 
+/* A backtrace needs dl_iterate_phdr() too. */
 static bool asks_for_its_place(const WsBinary *binary)
 {
     return ws_binary_imports(binary, "dladdr") || ws_binary_imports(binary, "dlinfo") ||
-           ws_strings_contain(binary->paths, "/proc/self/maps");
+           ws_strings_contain(binary->paths, "/proc/self/maps") ||
+           (ws_binary_imports(binary, "dl_iterate_phdr") &&
+            !ws_binary_imports(binary, "_Unwind_Backtrace"));
 }
 
 /* A path is compiled in, or is put after the folder that `library` lies in on this machine. */
 static void warn_of_paths(const WsRepair *repair, const WsPlanned *planned, const WsObject *library)
 {
     bool asks = asks_for_its_place(library->binary);
-    /* An unwinder that is linked in calls this too. */
-    bool may_ask = asks || ws_binary_imports(library->binary, "dl_iterate_phdr");
     g_autoptr(GPtrArray) places = ws_strings_new();
     WS_EACH (const char, text, library->binary->paths) {
         g_autofree char *beside = g_build_filename(library->origin, text, NULL);
         if (*text == '/' && is_own_place(repair, library, text))
             ws_strings_add_once(places, text);
-        else if (may_ask && text[strspn(text, "./")] && exists(repair, beside))
+        else if (asks && text[strspn(text, "./")] && exists(repair, beside))
             ws_strings_add_once(places, beside);
     }
     g_autofree char *listed = ws_strings_summarize(places, MOST_PLACES_SHOWN);
@@ -187,37 +188,17 @@ static void warn_of_folders(const WsRepair *repair, const WsPlanned *planned)
     }
 }
 
-static bool asks_for_the_program(const WsBinary *binary)
-{
-    return ws_strings_contain(binary->paths, "/proc/self/exe") ||
-           ws_binary_imports(binary, "getauxval");
-}
-
-/* NULL unless something could be reached from bin by a path of its own. */
-static const char *find_neighbour(const WsRepair *repair, const WsObject *program)
-{
-    WS_EACH (const WsMember, member, repair->in.wheel->members)
-        if (!ws_scheme_is_site(ws_scheme_of(member->name, NULL)) &&
-            !g_str_equal(member->name, program->member_name))
-            return member->name;
-    WS_EACH (const char, path, program->binary->paths)
-        if (strstr(path, "../"))
-            return path;
-    return NULL;
-}
-
 /* Its launcher passes on argv[0], but nothing can hide where the file is. */
 static void warn_of_move(const WsRepair *repair, const WsLinkMap *map)
 {
-    const WsObject *program = map->entry_point;
-    bool asks = asks_for_its_place(program->binary) ||
-                (opens_unnamed(program->binary) && *ws_binary_search_path(program->binary));
+    const WsBinary *program = map->entry_point->binary;
+    bool asks = asks_for_its_place(program) || ws_binary_imports(program, "getauxval") ||
+                (opens_unnamed(program) && *ws_binary_search_path(program));
     WS_EACH (const WsMapEntry, entry, map->entries)
-        asks |= asks_for_the_program(entry->object->binary);
-    const char *neighbour = asks ? find_neighbour(repair, program) : NULL;
-    if (neighbour)
-        WARN(repair, ws_planned(repair, program),
-             "the program moves out of bin, and may look for %s or the like from there", neighbour);
+        asks |= ws_strings_contain(entry->object->binary->paths, "/proc/self/exe");
+    if (asks)
+        WARN(repair, ws_planned(repair, map->entry_point),
+             "the program moves out of bin, and may look for files by a path from there");
 }
 
 /* The file of this machine that it is made from, or that it stands in for; or NULL. */

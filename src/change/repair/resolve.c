@@ -217,14 +217,16 @@ static bool leave_outside(const Question *q)
 {
     WsDependency *dependency = q->dependency;
     WsDependencyKind kind = classify(q);
+    bool is_ours =
+        kind == WS_DEPENDENCY_MISSING || (kind == WS_DEPENDENCY_SYSTEM && is_private_build(q));
     if (dependency->is_optional && dependency->is_dlopen) {
-        if (kind != WS_DEPENDENCY_MISSING || !dependency->target || !is_plug_in(q))
+        if (!is_ours || !dependency->target || !is_plug_in(q))
             dependency->kind = WS_DEPENDENCY_ABSENT;
         return true;
     }
     if (kind == WS_DEPENDENCY_SYSTEM && dependency->target && choose(q, is_needed_instead))
         return true;
-    if (kind == WS_DEPENDENCY_MISSING || (kind == WS_DEPENDENCY_SYSTEM && is_private_build(q)))
+    if (is_ours)
         return dependency->is_optional;
     dependency->kind = kind;
     return true;

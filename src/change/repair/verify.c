@@ -94,6 +94,20 @@ static bool is_alternative(const Comparison *comparison, const WsMapEntry *depen
     return false;
 }
 
+/* On some processors glibc prefers a library in such a subfolder of the one that a path names. */
+static const WsObject *find_variant(const Comparison *comparison, const WsObject *library)
+{
+    g_autoptr(GPtrArray) namesakes =
+        ws_tree_find_anywhere(comparison->tree, ws_path_base(library->path), false);
+    WS_EACH (const WsObject, other, namesakes) {
+        const char *folder = ws_path_below(other->origin, library->origin);
+        if (folder && (ws_text_matches("glibc-hwcaps/[^/]+|tls|haswell", folder) ||
+                       g_str_equal(folder, comparison->tree->platform.arch->name)))
+            return other;
+    }
+    return NULL;
+}
+
 static bool compare_dependency(const Comparison *comparison, const WsMapEntry *dependent,
                                const WsDependency *wanted, const WsMapEntry *result, GError **error)
 {
@@ -104,9 +118,11 @@ static bool compare_dependency(const Comparison *comparison, const WsMapEntry *d
                            ? ws_relink_dependency(planned->relink, wanted->name)
                            : wanted->name;
     const WsDependency *after = ws_map_entry_find(result, name);
-    const WsObject *source = after && after->kind == WS_DEPENDENCY_FOUND
-                                 ? g_hash_table_lookup(comparison->sources, after->target)
-                                 : NULL;
+    const WsObject *found = after && after->kind == WS_DEPENDENCY_FOUND ? after->target : NULL;
+    const WsObject *variant = found && planned && !ws_is_as_found(repair, planned, wanted)
+                                  ? find_variant(comparison, found)
+                                  : NULL;
+    const WsObject *source = g_hash_table_lookup(comparison->sources, variant ? variant : found);
     if (wanted->kind == WS_DEPENDENCY_FOUND)
         return (source && ws_is_same_build(repair, source, wanted->target) &&
                 become_partners(comparison, wanted->target, after->target)) ||
@@ -169,13 +185,42 @@ static bool compare_outsider(const Comparison *comparison, const WsMapEntry *out
                      source->member_name);
 }
 
+/* A file may take a symbol from a library that it does not link, and that only comes with libpython
+ * or with one of the host's. The user's build of that one need not bring it. */
+static bool require_own_symbols(const Comparison *comparison, const WsLinkMap *unaided,
+                                const WsMapEntry *outsider, GError **error)
+{
+    const WsRepair *repair = comparison->repair;
+    const char *name = ws_object_soname(outsider->object);
+    const char *above = outsider->parent ? ws_object_soname(outsider->parent->object) : "";
+    if (!(ws_library_is_python(above) || ws_library_is_hosts(above)) ||
+        ws_is_system_folder(repair, outsider->object->origin) ||
+        ws_loader_classify(&(WsLoader){repair->tree, repair->excluded}, name, WS_LEVEL_NONE))
+        return true;
+    WS_EACH (const WsMapEntry, importer, unaided->entries)
+        if (ws_link_map_entry(comparison->before, importer->object))
+            WS_EACH_IN_ARRAY (const WsSymbol, import, importer->object->binary->imports)
+                if (!import->is_weak &&
+                    ws_link_map_bind(unaided, importer, import) == outsider->object)
+                    return ws_refuse(error, &ws_rule_symbol_lost,
+                                     "%s takes %s from %s, which only comes with this machine's "
+                                     "%s; link it, or --exclude it",
+                                     ws_object_label(importer->object), import->name, name, above);
+    return true;
+}
+
 static bool compare_outsiders(const Comparison *comparison, const WsLinkMap *unaided,
                               GError **error)
 {
-    WS_EACH_DEPENDENCY (entry, needed, unaided)
-        if (!entry->object->wheel && !ws_link_map_entry(comparison->before, entry->object) &&
-            !compare_outsider(comparison, entry, needed, error))
+    WS_EACH (const WsMapEntry, entry, unaided->entries) {
+        if (entry->object->wheel || ws_link_map_entry(comparison->before, entry->object))
+            continue;
+        WS_EACH_IN_ARRAY (const WsDependency, needed, entry->dependencies)
+            if (!compare_outsider(comparison, entry, needed, error))
+                return false;
+        if (!require_own_symbols(comparison, unaided, entry, error))
             return false;
+    }
     return true;
 }
 
