@@ -133,22 +133,27 @@ bool ws_binary_is_same_build(const WsBinary *a, const WsContent *a_bytes, const 
     return ws_binary_resembles(a, b) && ws_elf_is_same_build(a_bytes, b_bytes);
 }
 
+char *ws_module_name(const char *path)
+{
+    g_autofree char *package = ws_path_parent(path);
+    const char *name =
+        ws_path_base(g_str_has_prefix(ws_path_base(path), "__init__.") ? package : path);
+    return g_strdelimit(g_strndup(name, strcspn(name, ".")), "-", '_');
+}
+
+/* A name that is not ASCII follows its prefix in Punycode, which is taken on trust. */
 bool ws_binary_is_extension(const WsBinary *binary, const char *path)
 {
-    static const char *const prefixes[] = {"PyInit_", "PyModExport_", "_cffi_pypyinit_", "init"};
-    const char *file_name = ws_path_base(path);
-    g_autofree char *module = g_strndup(file_name, strcspn(file_name, "."));
-    if (g_str_equal(module, "__init__")) {
-        g_autofree char *package = ws_path_parent(path);
-        g_free(module);
-        module = g_strdup(ws_path_base(package));
-    }
-    if (!g_str_has_suffix(file_name, ".so"))
+    static const char *const ascii[] = {"PyInit_", "PyModExport_", "_cffi_pypyinit_", "init", NULL};
+    static const char *const encoded[] = {"PyInitU_", "PyModExportU_", NULL};
+    if (!g_str_has_suffix(path, ".so"))
         return false;
+    g_autofree char *module = ws_module_name(path);
+    bool is_ascii = g_str_is_ascii(module);
     WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->exports)
-        for (guint i = 0; i < G_N_ELEMENTS(prefixes); i++)
-            if (*symbol->name == *prefixes[i] && g_str_has_prefix(symbol->name, prefixes[i]) &&
-                g_str_equal(symbol->name + strlen(prefixes[i]), module))
+        for (const char *const *prefix = is_ascii ? ascii : encoded; *prefix; prefix++)
+            if (*symbol->name == **prefix && g_str_has_prefix(symbol->name, *prefix) &&
+                (!is_ascii || g_str_equal(symbol->name + strlen(*prefix), module)))
                 return true;
     return false;
 }

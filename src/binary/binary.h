@@ -13,7 +13,8 @@ typedef struct {
     const char *version; /* NULL if it has none */
     const char *file;    /* of an import: the library that its version is needed from */
     bool is_weak;
-    bool is_hidden; /* of an export: not the default version, so only found by its version */
+    bool is_hidden;       /* of an export: not the default version, so only found by its version */
+    bool is_initial_exec; /* of an import: a thread-local variable that must be in static TLS */
 } WsSymbol;
 
 typedef struct {
@@ -53,6 +54,18 @@ typedef enum {
     WS_BINARY_OTHER,
 } WsBinaryKind;
 
+/* What a file asks of the loader, and some loader refuses. */
+typedef enum {
+    WS_FEATURE_INITIAL_EXEC = 1 << 0, /* its own thread-local variables must be in static TLS */
+    WS_FEATURE_IFUNC = 1 << 1,
+    WS_FEATURE_SIZE_RELOCATION = 1 << 2,
+    WS_FEATURE_RELR = 1 << 3,
+    WS_FEATURE_FOREIGN_PACKING = 1 << 4, /* Android's formats of relocations, and CREL */
+    WS_FEATURE_REL = 1 << 5,             /* on a machine whose relocations have addends */
+    WS_FEATURE_NO_DLOPEN = 1 << 6,
+    WS_FEATURE_NO_DEFAULT_FOLDERS = 1 << 7,
+} WsFeature;
+
 typedef struct {
     WsBinaryKind kind;
     const WsArch *arch; /* NULL for machines and ABIs that wheels are not built for */
@@ -64,6 +77,11 @@ typedef struct {
     bool declares_stack;         /* if not, that default holds */
     bool has_symbol_table;       /* besides the loader's; strip removes it */
     bool is_debug_file;          /* only the debug information of another file */
+
+    guint features; /* WsFeature */
+    guint64 tls_bytes, tls_alignment;
+    guint64 constructors;    /* that run when it is loaded; the compiler's start files add one */
+    bool flushes_subnormals; /* one of them is that of crtfastmath.o */
 
     const char *interpreter, *soname, *rpath, *runpath; /* NULL where absent */
     GPtrArray *needed;     /* const char: DT_NEEDED, and DT_FILTER unless it is for musl */
@@ -125,6 +143,9 @@ bool ws_binary_loads_as_widely(const WsBinary *before, const WsBinary *after);
 bool ws_binary_resembles(const WsBinary *a, const WsBinary *b);
 bool ws_binary_is_same_build(const WsBinary *a, const WsContent *a_bytes, const WsBinary *b,
                              const WsContent *b_bytes);
+
+/* "_core" for demo/_core.abi3.so and for _core/__init__.so, as its init function spells it. */
+char *ws_module_name(const char *path);
 
 /* Would Python import it, under this file name? */
 bool ws_binary_is_extension(const WsBinary *binary, const char *path);

@@ -3,26 +3,23 @@
 
 #include <inttypes.h>
 
-#define MACHINE_LOONGARCH 258 /* older <elf.h> lacks it */
-
 typedef struct {
     const char *arch;
     guint16 number;
     WsElfFormat format;
-    guint32 copy_relocation;
     bool stack_is_executable; /* for a file without PT_GNU_STACK */
 } Machine;
 
 static const Machine machines[] = {
-    {"x86_64", EM_X86_64, {true, false}, R_X86_64_COPY, true},
-    {"i686", EM_386, {false, false}, R_386_COPY, true},
-    {"aarch64", EM_AARCH64, {true, false}, R_AARCH64_COPY, false},
-    {"armv7l", EM_ARM, {false, false}, R_ARM_COPY, true},
-    {"ppc64le", EM_PPC64, {true, false}, R_PPC64_COPY, false},
-    {"ppc64", EM_PPC64, {true, true}, R_PPC64_COPY, false},
-    {"s390x", EM_S390, {true, true}, R_390_COPY, true},
-    {"riscv64", EM_RISCV, {true, false}, R_RISCV_COPY, false},
-    {"loongarch64", MACHINE_LOONGARCH, {true, false}, R_RISCV_COPY, false},
+    {"x86_64", EM_X86_64, {true, false}, true},
+    {"i686", EM_386, {false, false}, true},
+    {"aarch64", EM_AARCH64, {true, false}, false},
+    {"armv7l", EM_ARM, {false, false}, true},
+    {"ppc64le", EM_PPC64, {true, false}, false},
+    {"ppc64", EM_PPC64, {true, true}, false},
+    {"s390x", EM_S390, {true, true}, true},
+    {"riscv64", EM_RISCV, {true, false}, false},
+    {"loongarch64", WS_ELF_LOONGARCH, {true, false}, false},
 };
 
 static const Machine *find_machine(const WsElfImage *image)
@@ -155,29 +152,18 @@ static GArray *read_versions(WsBinary *binary, const WsElfImage *image, char *st
     return by_index;
 }
 
-/* The variables that a program defines, and that the loader fills in from a library. */
-static bool find_copied_symbols(const WsElfImage *image, GHashTable *indexes, GError **error)
-{
-    g_autoptr(GArray) infos = ws_elf_read_symbol_relocations(image, error);
-    if (!infos)
-        return false;
-    const Machine *machine = find_machine(image);
-    WS_EACH_IN_ARRAY (const guint64, info, infos)
-        if (machine && ELF64_R_TYPE(*info) == machine->copy_relocation &&
-            ELF64_R_SYM(*info) < image->symbols->len)
-            g_hash_table_add(indexes, GUINT_TO_POINTER(ELF64_R_SYM(*info)));
-    return true;
-}
-
 static bool read_symbols(WsBinary *binary, const WsElfImage *image, char *strings, GError **error)
 {
-    g_autoptr(GHashTable) copied = g_hash_table_new(NULL, NULL);
-    if (binary->kind == WS_BINARY_PROGRAM && !find_copied_symbols(image, copied, error))
+    g_autofree guint8 *uses = g_malloc0(image->symbols->len + 1);
+    if (!ws_elf_read_demands(image, binary, uses, error))
         return false;
     g_autoptr(GArray) by_index = read_versions(binary, image, strings);
+    binary->libc = find_libc(binary);
     WS_EACH_IN_ARRAY (const Elf64_Sym, raw, image->symbols) {
         guint binding = ELF64_ST_BIND(raw->st_info);
-        if (binding == STB_LOCAL || raw->st_name == 0)
+        bool is_unseen = binary->libc == WS_LIBC_MUSL && raw->st_shndx != SHN_UNDEF &&
+                         ELF64_ST_TYPE(raw->st_info) == STT_GNU_IFUNC; /* musl's lookup skips it */
+        if (binding == STB_LOCAL || raw->st_name == 0 || is_unseen)
             continue;
         guint version = image->symbol_versions->len
                             ? g_array_index(image->symbol_versions, guint16, raw_index)
@@ -189,8 +175,9 @@ static bool read_symbols(WsBinary *binary, const WsElfImage *image, char *string
         symbol.name = strings + raw->st_name;
         symbol.is_weak = binding == STB_WEAK;
         symbol.is_hidden = version & WS_ELF_VERSION_HIDDEN;
+        symbol.is_initial_exec = uses[raw_index] & WS_ELF_USE_INITIAL_EXEC;
         g_array_append_val(raw->st_shndx == SHN_UNDEF ? binary->imports : binary->exports, symbol);
-        if (g_hash_table_contains(copied, GUINT_TO_POINTER(raw_index)))
+        if (binary->kind == WS_BINARY_PROGRAM && (uses[raw_index] & WS_ELF_USE_COPY))
             g_array_append_val(binary->imports, symbol);
     }
     return true;
@@ -368,7 +355,6 @@ WsBinary *ws_elf_describe(const WsElfImage *image, GError **error)
         return NULL;
     read_sections(binary, image);
     read_segments(binary, image);
-    binary->libc = find_libc(binary);
     if (binary->libc != WS_LIBC_MUSL)
         read_filters(binary, image, strings);
     read_machine(binary, image);

@@ -5,6 +5,7 @@
 #include "binary/binary.h"
 #include "binary/elf/codec.h"
 
+#define WS_ELF_LOONGARCH 258 /* older <elf.h> lacks the machine */
 #define WS_ELF_VERSION_HIDDEN 0x8000U
 #define WS_ELF_VERSION_RECORD_BYTES 16 /* a Verneed or a Vernaux, in either class */
 
@@ -84,8 +85,18 @@ WsExtent ws_elf_find_symbols(const WsElfImage *image, const WsContent *content, 
 GArray *ws_elf_take_symbols(const WsElfImage *image, const WsContent *content, WsExtent *rest,
                             GError **error);
 
-/* parse.c: the r_info (guint64, in the 64-bit form) of each dynamic relocation with a symbol. */
-GArray *ws_elf_read_symbol_relocations(const WsElfImage *image, GError **error);
+/* parse.c: each relocation of DT_REL, DT_RELA and DT_JMPREL, in the 64-bit form. */
+typedef void WsElfRelocationFunc(const Elf64_Rela *relocation, void *data);
+bool ws_elf_visit_relocations(const WsElfImage *image, WsElfRelocationFunc *visit, void *data,
+                              GError **error);
+
+/* demands.c: fills in the features, the TLS and the constructors, and ORs a WsElfUse into the byte
+ * that `uses` has for each symbol. */
+typedef enum {
+    WS_ELF_USE_COPY = 1, /* a program defines the variable, and the loader fills it in */
+    WS_ELF_USE_INITIAL_EXEC = 2,
+} WsElfUse;
+bool ws_elf_read_demands(const WsElfImage *image, WsBinary *binary, guint8 *uses, GError **error);
 
 /* notes.c. A note that is malformed or cannot be read counts as absent, and as not standard. */
 GBytes *ws_elf_read_build_id(const WsElfImage *image);

@@ -111,8 +111,8 @@ static bool read_into(WsElfImage *image, WsElfTable which, WsElfRecord record, g
            load_records(image, records, record, table->offset, count, error);
 }
 
-static bool read_relocations(const WsElfImage *image, gint64 address_tag, gint64 size_tag,
-                             bool has_addends, GArray *infos, GError **error)
+static bool visit_table(const WsElfImage *image, gint64 address_tag, gint64 size_tag,
+                        bool has_addends, WsElfRelocationFunc *visit, void *data, GError **error)
 {
     const Elf64_Dyn *address = ws_elf_find_tag(image, address_tag);
     const Elf64_Dyn *size = ws_elf_find_tag(image, size_tag);
@@ -120,33 +120,39 @@ static bool read_relocations(const WsElfImage *image, gint64 address_tag, gint64
         return true;
     WsExtent table = ws_elf_map_address(image, address->d_un.d_ptr);
     table.size = MIN(table.size, size->d_un.d_val);
-    g_autofree guint8 *bytes = ws_elf_read_bytes(image->content, table.offset, table.size, error);
-    if (!bytes)
-        return false;
-    WsCursor cursor = {.bytes = bytes, .size = table.size, .big_endian = image->format.big_endian};
     guint width = image->format.is_64 ? 8 : 4;
-    while (ws_cursor_left(&cursor) > 0) {
-        ws_cursor_take(&cursor, width); /* the place */
-        guint64 info = ws_cursor_uint(&cursor, width);
-        ws_cursor_take(&cursor, has_addends ? width : 0);
-        if (!image->format.is_64)
-            info = ELF64_R_INFO(ELF32_R_SYM(info), ELF32_R_TYPE(info));
-        if (ELF64_R_SYM(info) != STN_UNDEF)
-            g_array_append_val(infos, info);
+    guint8 window[2048 * sizeof(Elf64_Rela)]; /* whole records of every kind */
+    for (guint64 done = 0; done < table.size; done += sizeof window) {
+        WsCursor cursor = {window, MIN(table.size - done, sizeof window),
+                           .big_endian = image->format.big_endian};
+        if (!ws_content_read(image->content, table.offset + done, window, cursor.size, error))
+            return false;
+        while (ws_cursor_left(&cursor) > 0) {
+            Elf64_Rela record = {.r_offset = ws_cursor_uint(&cursor, width)};
+            guint64 info = ws_cursor_uint(&cursor, width);
+            record.r_info = width == 8 ? info : ELF64_R_INFO(ELF32_R_SYM(info), ELF32_R_TYPE(info));
+            record.r_addend = (gint64)ws_cursor_uint(&cursor, has_addends ? width : 0);
+            visit(&record, data);
+        }
     }
     return true;
 }
 
-GArray *ws_elf_read_symbol_relocations(const WsElfImage *image, GError **error)
+bool ws_elf_visit_relocations(const WsElfImage *image, WsElfRelocationFunc *visit, void *data,
+                              GError **error)
 {
-    g_autoptr(GArray) infos = ws_array_new(sizeof(guint64), NULL);
     const Elf64_Dyn *plt_kind = ws_elf_find_tag(image, DT_PLTREL);
     bool plt_has_addends = plt_kind && plt_kind->d_un.d_val == DT_RELA;
-    if (!read_relocations(image, DT_REL, DT_RELSZ, false, infos, error) ||
-        !read_relocations(image, DT_RELA, DT_RELASZ, true, infos, error) ||
-        !read_relocations(image, DT_JMPREL, DT_PLTRELSZ, plt_has_addends, infos, error))
-        return NULL;
-    return g_steal_pointer(&infos);
+    return visit_table(image, DT_REL, DT_RELSZ, false, visit, data, error) &&
+           visit_table(image, DT_RELA, DT_RELASZ, true, visit, data, error) &&
+           visit_table(image, DT_JMPREL, DT_PLTRELSZ, plt_has_addends, visit, data, error);
+}
+
+static void count_symbol(const Elf64_Rela *relocation, void *data)
+{
+    guint64 *count = data;
+    if (ELF64_R_SYM(relocation->r_info) != STN_UNDEF)
+        *count = MAX(*count, ELF64_R_SYM(relocation->r_info) + 1);
 }
 
 static bool read_symbols(WsElfImage *image, GError **error)
@@ -159,11 +165,8 @@ static bool read_symbols(WsElfImage *image, GError **error)
     if (section && section->sh_offset == image->tables[WS_ELF_SYMBOLS].offset) {
         count = MAX(count, section->sh_size / each);
     } else if (count == 0) { /* it exports nothing, and so hashes nothing */
-        g_autoptr(GArray) infos = ws_elf_read_symbol_relocations(image, error);
-        if (!infos)
+        if (!ws_elf_visit_relocations(image, count_symbol, &count, error))
             return false;
-        WS_EACH_IN_ARRAY (const guint64, info, infos)
-            count = MAX(count, ELF64_R_SYM(*info) + 1);
     }
     return read_into(image, WS_ELF_SYMBOLS, WS_ELF_SYMBOL, count, &image->symbols, error) &&
            read_into(image, WS_ELF_SYMBOL_VERSIONS, WS_ELF_HALF, image->symbols->len,

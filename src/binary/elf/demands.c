@@ -1,0 +1,167 @@
+/* What a file asks of the loader by its relocations and flags, and what it runs as it is loaded. */
+#include "binary/elf/image.h"
+
+#define TAG_RELR 36 /* older <elf.h> lacks these */
+#define TAG_CREL 0x40000026
+#define TAG_ANDROID_REL 0x6000000f
+#define TAG_ANDROID_RELA 0x60000011
+#define TAG_ANDROID_RELR 0x6fffe000
+
+#define MOST_CONSTRUCTORS 65536
+#define CONSTRUCTOR_BYTES 40 /* that are looked at */
+
+/* A machine's numbers for the kinds of relocation that matter here; 0 where it has none. */
+typedef struct {
+    guint16 machine;
+    guint32 copy, irelative, initial_exec[2], size[2];
+} Kinds;
+
+static const Kinds all_kinds[] = {
+    {EM_X86_64,
+     R_X86_64_COPY,
+     R_X86_64_IRELATIVE,
+     {R_X86_64_TPOFF64},
+     {R_X86_64_SIZE32, R_X86_64_SIZE64}},
+    {EM_386, R_386_COPY, R_386_IRELATIVE, {R_386_TLS_TPOFF, R_386_TLS_TPOFF32}, {R_386_SIZE32}},
+    {EM_AARCH64, R_AARCH64_COPY, R_AARCH64_IRELATIVE, {R_AARCH64_TLS_TPREL}},
+    {EM_ARM, R_ARM_COPY, R_ARM_IRELATIVE, {R_ARM_TLS_TPOFF32}},
+    {EM_PPC64, R_PPC64_COPY, R_PPC64_IRELATIVE, {R_PPC64_TPREL64}},
+    {EM_S390, R_390_COPY, R_390_IRELATIVE, {R_390_TLS_TPOFF}},
+    {EM_RISCV, R_RISCV_COPY, 58, {R_RISCV_TLS_TPREL64}},
+    {WS_ELF_LOONGARCH, 4, 12, {11}},
+};
+
+typedef struct {
+    const WsElfImage *image;
+    WsBinary *binary;
+    guint8 *uses;
+    Kinds kinds;
+    guint64 array_address;
+    GArray *constructors; /* guint64: the addresses in that array */
+} Reader;
+
+static guint word_bytes(const WsElfImage *image)
+{
+    return image->format.is_64 ? 8 : 4;
+}
+
+static guint feature_of(const WsElfImage *image, const Elf64_Dyn *entry)
+{
+    switch (entry->d_tag) {
+    case TAG_RELR:
+        return WS_FEATURE_RELR;
+    case TAG_CREL:
+    case TAG_ANDROID_REL:
+    case TAG_ANDROID_RELA:
+    case TAG_ANDROID_RELR:
+        return WS_FEATURE_FOREIGN_PACKING;
+    case DT_RELSZ:
+        return image->format.is_64 && entry->d_un.d_val > 0 ? WS_FEATURE_REL : 0;
+    case DT_FLAGS_1:
+        return (entry->d_un.d_val & DF_1_NOOPEN ? WS_FEATURE_NO_DLOPEN : 0U) |
+               (entry->d_un.d_val & DF_1_NODEFLIB ? WS_FEATURE_NO_DEFAULT_FOLDERS : 0U);
+    default:
+        return 0;
+    }
+}
+
+/* DF_STATIC_TLS is no guide: loaders ignore it, and GNU ld leaves it out on some machines. */
+static void read_relocation(const Elf64_Rela *relocation, void *data)
+{
+    const Reader *reader = data;
+    const Kinds *kinds = &reader->kinds;
+    const GArray *symbols = reader->image->symbols;
+    guint64 kind = ELF64_R_TYPE(relocation->r_info);
+    guint64 index = ELF64_R_SYM(relocation->r_info);
+    if (kind == 0 || (index != STN_UNDEF && index >= symbols->len))
+        return;
+    const Elf64_Sym *symbol = index ? &g_array_index(symbols, Elf64_Sym, index) : NULL;
+    bool is_own = !symbol || symbol->st_shndx != SHN_UNDEF;
+    if (kind == kinds->copy)
+        reader->uses[index] |= WS_ELF_USE_COPY;
+    if (kind == kinds->initial_exec[0] || kind == kinds->initial_exec[1]) {
+        reader->uses[index] |= WS_ELF_USE_INITIAL_EXEC;
+        reader->binary->features |= is_own ? WS_FEATURE_INITIAL_EXEC : 0U;
+    }
+    if (kind == kinds->irelative ||
+        (symbol && is_own && ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC))
+        reader->binary->features |= WS_FEATURE_IFUNC;
+    if (kind == kinds->size[0] || kind == kinds->size[1])
+        reader->binary->features |= WS_FEATURE_SIZE_RELOCATION;
+
+    /* lld leaves zeros in the array, and the addresses to the relocations. */
+    guint64 offset = relocation->r_offset - reader->array_address;
+    guint width = word_bytes(reader->image);
+    if (offset < (guint64)reader->constructors->len * width && relocation->r_addend)
+        g_array_index(reader->constructors, guint64, offset / width) =
+            (guint64)relocation->r_addend;
+}
+
+/* Old toolchains have a section instead of DT_INIT_ARRAY, with a mark at either end. */
+static bool read_constructors(Reader *reader, GError **error)
+{
+    const WsElfImage *image = reader->image;
+    const Elf64_Dyn *array = ws_elf_find_tag(image, DT_INIT_ARRAY);
+    const Elf64_Dyn *array_size = ws_elf_find_tag(image, DT_INIT_ARRAYSZ);
+    guint width = word_bytes(image);
+    guint64 size = array && array_size ? array_size->d_un.d_val : 0;
+    reader->array_address = size ? array->d_un.d_ptr : 0;
+    WS_EACH_IN_ARRAY (const Elf64_Shdr, section, image->sections)
+        if (!size && g_str_equal(ws_elf_section_name(image, section), ".ctors") &&
+            section->sh_size > width) {
+            reader->array_address = section->sh_addr + width;
+            size = section->sh_size - width;
+        }
+    WsExtent extent = ws_elf_map_address(image, reader->array_address);
+    size = MIN(MIN(size, extent.size), (guint64)MOST_CONSTRUCTORS * width);
+    g_autofree guint8 *bytes = ws_content_dup(image->content, extent.offset, size, error);
+    WsCursor cursor = {bytes, size, .big_endian = image->format.big_endian};
+    while (bytes && ws_cursor_left(&cursor) >= width)
+        g_array_append_vals(reader->constructors, &(guint64){ws_cursor_uint(&cursor, width)}, 1);
+    return bytes != NULL;
+}
+
+/* Moves `at` past the next occurrence of a literal. */
+#define SKIP_PAST(at, end, literal)                                              \
+    (((at) = memmem(at, (gsize)((end) - (at)), literal, sizeof(literal) - 1)) && \
+     ((at) += sizeof(literal) - 1))
+
+/* The registers and the frame differ among builds of crtfastmath.o, and these parts do not. */
+static bool is_set_fast_math(guint16 machine, const char *at, const char *end)
+{
+    if (machine == EM_X86_64) /* stmxcsr; or $0x8040; ldmxcsr */
+        return SKIP_PAST(at, end, "\x0f\xae") && SKIP_PAST(at, end, "\x40\x80\0\0") &&
+               SKIP_PAST(at, end, "\x0f\xae");
+    /* mov #0x1000000; msr fpcr */
+    return machine == EM_AARCH64 && SKIP_PAST(at, end, "\x20\xa0") &&
+           SKIP_PAST(at, end, "\x44\x1b\xd5");
+}
+
+bool ws_elf_read_demands(const WsElfImage *image, WsBinary *binary, guint8 *uses, GError **error)
+{
+    WS_EACH_IN_ARRAY (const Elf64_Dyn, entry, image->dynamic)
+        binary->features |= feature_of(image, entry);
+    const Elf64_Phdr *tls = ws_elf_find_segment(image, PT_TLS);
+    binary->tls_bytes = tls ? tls->p_memsz : 0;
+    binary->tls_alignment = tls ? tls->p_align : 0;
+
+    g_autoptr(GArray) constructors = ws_array_new(sizeof(guint64), NULL);
+    Reader reader = {image, binary, .constructors = constructors};
+    reader.uses = uses;
+    for (guint i = 0; i < G_N_ELEMENTS(all_kinds); i++)
+        if (all_kinds[i].machine == image->header.e_machine)
+            reader.kinds = all_kinds[i];
+    if (!read_constructors(&reader, error) ||
+        !ws_elf_visit_relocations(image, read_relocation, &reader, error))
+        return false;
+    binary->constructors = constructors->len;
+    WS_EACH_IN_ARRAY (const guint64, address, constructors) {
+        char code[CONSTRUCTOR_BYTES];
+        WsExtent extent = ws_elf_map_address(image, *address);
+        gsize size = MIN(extent.size, sizeof code);
+        if (!ws_content_read(image->content, extent.offset, code, size, error))
+            return false;
+        binary->flushes_subnormals |= is_set_fast_math(image->header.e_machine, code, code + size);
+    }
+    return true;
+}
