@@ -1,20 +1,22 @@
-# Compiles the parts of the page that `show --format html` writes into the library.
+# Compiles the tables of data/, and the page that `show --format html` writes, into the library.
 
-# Defines the C string `name` as the given files of src/report/page, one after the other.
-function(embed_page_files name)
+# Defines the C string `name` as the given files of `folder`, one after the other.
+function(embed_files name folder)
   set(bytes)
   foreach(file IN LISTS ARGN)
-    set(path ${PROJECT_SOURCE_DIR}/src/report/page/${file})
+    set(path ${PROJECT_SOURCE_DIR}/${folder}/${file})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
     file(READ ${path} hex HEX)
     string(APPEND bytes "${hex}")
   endforeach()
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
-  set(source ${PROJECT_BINARY_DIR}/page/${name}.c)
-  file(CONFIGURE OUTPUT ${source} CONTENT "const char @name@[] = \"@bytes@\";\n" @ONLY)
+  set(source ${PROJECT_BINARY_DIR}/embedded/${name}.c)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT
+       "const char @name@[] = \"@bytes@\";\nconst unsigned long @name@_size = sizeof @name@ - 1;\n")
   target_sources(wheelseal_core PRIVATE ${source})
 endfunction()
 
-embed_page_files(ws_page_body body.html)
-embed_page_files(ws_page_style style.css)
-embed_page_files(ws_page_script common.js summary.js treemap.js layout.js graph.js main.js)
+embed_files(ws_page_body src/report/page body.html)
+embed_files(ws_page_style src/report/page style.css)
+embed_files(ws_page_script src/report/page common.js summary.js treemap.js layout.js graph.js main.js)
+embed_files(ws_python_symbols data python-symbols.txt)

@@ -3,6 +3,7 @@
 
 /* Alpine's crti.o and crtn.o bring about 660 bytes into every library, whatever its flags. */
 #define MUSL_START_FILES_DEBUG_BYTES 1024
+#define HEAVY_DEBUG_BYTES WS_MIB /* in a whole wheel */
 
 static const char *entry_hazard(const char *entry, WsLibc libc)
 {
@@ -168,8 +169,13 @@ static void find_debug_sections(WsAudit *audit)
         if (has_debug_sections(audit, member))
             g_ptr_array_add(members, member);
     g_ptr_array_sort(members, compare_debug_bytes);
+    guint64 total = 0;
+    WS_EACH (const WsMember, member, members)
+        total += ws_member_debug_bytes(member);
+    WsSeverity severity = total < HEAVY_DEBUG_BYTES ? WS_SEVERITY_NOTE : WS_SEVERITY_WARNING;
     WS_EACH (const WsMember, member, members) {
-        WsFinding *finding = ws_report(audit, member->name, "the binary has debug sections");
+        WsFinding *finding =
+            ws_report_as(audit, severity, member->name, "the binary has debug sections");
         ws_finding_explain(finding, "debug sections take %s of the file's %s",
                            ws_size_exact(ws_member_debug_bytes(member)).text,
                            ws_size_brief(member->size).text);
@@ -185,7 +191,7 @@ const WsRule ws_rule_debug_info = {
     WS_SEVERITY_WARNING,
     "A binary has debug sections",
     "They are never loaded, and are often several times the size of the code. Static libraries and "
-    "object files count too.",
+    "object files count too. Less than 1 MiB in the whole wheel is only a note.",
     "build without -g, or use `wheelseal repair --strip-debug`",
     find_debug_sections,
 };

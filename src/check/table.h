@@ -10,6 +10,8 @@
     RULE(lib_missing) RULE(lib_unverified) RULE(lib_host) RULE(lib_unused) RULE(lib_duplicate) \
     RULE(lib_forbidden) RULE(symbol_forbidden) RULE(symbol_missing) \
     RULE(rpath_unsafe) RULE(page_size) RULE(exec_stack) RULE(interpreter_foreign) \
+    RULE(static_tls) RULE(loader_feature) RULE(float_mode) RULE(driver_bundled) \
+    RULE(module_invalid) RULE(stable_abi) RULE(binary_missing) RULE(program_mode) \
     RULE(openmp_conflict) RULE(cuda_static) RULE(link_required) RULE(cuda_arch) \
     RULE(size_wheel) RULE(size_unpacked) RULE(size_library) RULE(size_growth) RULE(size_reach) \
     RULE(debug_info) RULE(stray_file) RULE(text_order) \

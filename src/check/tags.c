@@ -1,5 +1,6 @@
 /* Rules about the tags. */
 #include "check/audit.h"
+#include "platform/interpreter.h"
 
 /* A wheel may hold several builds of one module, which is at fault only if none of them fits. */
 typedef struct {
@@ -9,32 +10,16 @@ typedef struct {
 
 typedef bool (*FitsFunc)(const WsMember *member, const void *data);
 
-typedef struct {
-    const char *python;
-    const char *abi;
-    WsPlatform platform;
-} Interpreter;
-
-static const char *suffix_of(const WsMember *member)
-{
-    return strchr(ws_path_base(member->name), '.');
-}
-
 /* "demo/_core" */
 static char *module_of(const WsMember *member)
 {
-    return g_strndup(member->name, (gsize)(suffix_of(member) - member->name));
+    return g_strndup(member->name, (gsize)(ws_module_suffix(member->name) - member->name));
 }
 
-/* A file that only Python's build would name so counts, whatever is in it. */
-static bool is_module(const WsAudit *audit, const WsMember *member)
+static bool is_module(const WsMember *member)
 {
-    if (member->binary && member->binary->kind == WS_BINARY_LIBRARY)
-        return ws_binary_is_extension(member->binary, member->name);
-    bool was_examined = audit->platform.arch && audit->in.mode != WS_AUDIT_RESEAL &&
-                        !member->damage && !member->elf_fault;
-    return was_examined && g_str_has_suffix(member->name, ".so") &&
-           ws_text_matches("\\.(abi3t?|(cpython-|pypy)\\d[^.]*)\\.so", suffix_of(member));
+    return member->binary && member->binary->kind == WS_BINARY_LIBRARY &&
+           ws_binary_is_extension(member->binary, member->name);
 }
 
 /* The first build of each module that has none that fits. */
@@ -44,7 +29,7 @@ static GArray *find_misfits(const WsAudit *audit, FitsFunc fits, const void *dat
     g_autoptr(GHashTable) names = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
     WS_EACH (WsMember, member, audit->in.wheel->members) {
-        if (!is_module(audit, member))
+        if (!is_module(member))
             continue;
         if (fits(member, data)) {
             char *module = module_of(member);
@@ -69,36 +54,12 @@ static bool fits_platform(const WsMember *member, const void *platform)
     return ws_platform_runs(*(const WsPlatform *)platform, member->binary);
 }
 
-/* `system` follows the version, as "-x86_64-linux-gnu.so". Python long said gnu on musl too. */
-static bool names_platform(const char *system, WsPlatform platform)
+static bool fits_interpreter(const WsMember *member, const void *interpreter)
 {
-    const char *triplet = platform.arch->triplet;
-    g_autofree char *start = g_strdup_printf("-%.*s-linux-", (int)strcspn(triplet, "-"), triplet);
-    return *system != '-' || (g_str_has_prefix(system, start) &&
-                              (platform.libc == WS_LIBC_MUSL || !strstr(system, "musl")));
+    return ws_interpreter_imports(interpreter, ws_module_suffix(member->name), member->binary);
 }
 
-static bool fits_interpreter(const WsMember *member, const void *data)
-{
-    const Interpreter *interpreter = data;
-    const char *suffix = suffix_of(member);
-    if (g_str_has_prefix(suffix, ".abi3."))
-        return !g_str_has_prefix(interpreter->abi, "pypy") &&
-               !g_str_has_suffix(interpreter->abi, "t");
-    if (g_str_has_prefix(suffix, ".pypy"))
-        return g_str_has_prefix(interpreter->python, "pp");
-    if (!g_str_has_prefix(suffix, ".cpython-"))
-        return true;
-    bool has_abi = !g_str_equal(interpreter->abi, "none");
-    const char *wanted = has_abi ? interpreter->abi : interpreter->python;
-    const char *version = suffix + strlen(".cpython-");
-    g_autofree char *found =
-        g_strdup_printf("cp%.*s", (int)strcspn(version, has_abi ? "-." : "-.m"), version);
-    return g_str_equal(found, wanted) &&
-           names_platform(version + strcspn(version, "-."), interpreter->platform);
-}
-
-static bool check_interpreter(WsAudit *audit, const Interpreter *interpreter)
+static bool check_interpreter(WsAudit *audit, const WsInterpreter *interpreter)
 {
     /* Such a wheel names no Python, and its code may well choose among builds or do without. */
     bool is_lenient = g_str_equal(interpreter->abi, "none") &&
@@ -108,10 +69,9 @@ static bool check_interpreter(WsAudit *audit, const Interpreter *interpreter)
     WS_EACH_IN_ARRAY (const Misfit, misfit, misfits)
         ws_report_as(audit,
                      is_lenient || misfit->has_namesake ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
-                     misfit->member->name,
-                     "not every Python that accepts %s-%s on %s imports a module that ends in %s",
+                     misfit->member->name, "not every Python for %s-%s on %s imports %s",
                      interpreter->python, interpreter->abi, interpreter->platform.arch->name,
-                     suffix_of(misfit->member));
+                     ws_module_suffix(misfit->member->name));
     return misfits->len == 0;
 }
 
@@ -157,10 +117,12 @@ static void check_wheel_file(WsAudit *audit)
     if (!ws_strings_equal(listed, in_name)) {
         g_autoptr(GPtrArray) meant = resolve_aliases(listed);
         g_autoptr(GPtrArray) meant_by_name = resolve_aliases(in_name);
-        ws_report_as(
-            audit, ws_strings_equal(meant, meant_by_name) ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
-            member, "WHEEL has %s, but the file name has %s", listed->len ? listed_text : "no tag",
-            in_name_text);
+        bool overlap = false;
+        WS_EACH (const char, triple, meant_by_name)
+            overlap |= ws_strings_contain(meant, triple);
+        ws_report_as(audit, overlap ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR, member,
+                     "WHEEL has %s, but the file name has %s", listed->len ? listed_text : "no tag",
+                     in_name_text);
     }
     const char *build = ws_headers_get(wheel->wheel_file, "Build");
     if (g_strcmp0(build, wheel->name->build) != 0)
@@ -177,11 +139,6 @@ static bool is_loadable(const WsMember *member)
 static void report_foreign(WsAudit *audit, WsSeverity severity, const WsMember *member,
                            const char *tag)
 {
-    if (!is_loadable(member) && (!member->binary || member->binary->kind != WS_BINARY_LIBRARY)) {
-        ws_report_as(audit, severity, member->name,
-                     "the file is named as an extension module, but is not an ELF shared library");
-        return;
-    }
     WsLibc libc = member->binary->libc;
     ws_report_as(audit, severity, member->name,
                  "the binary is for %s%s%s, but the wheel is tagged %s",
@@ -229,8 +186,7 @@ static void check_interpreters(WsAudit *audit)
     const WsWheelName *name = audit->in.wheel->name;
     WS_EACH (const char, python, name->tags[WS_TAG_PYTHON])
         WS_EACH (const char, abi, name->tags[WS_TAG_ABI])
-            if (!ws_tag_cpython_minor(abi) ||
-                ws_tag_cpython_minor(abi) == ws_tag_cpython_minor(python))
+            if (ws_interpreter_exists(python, abi))
                 return;
     ws_report(audit, NULL, "no Python accepts %s with the ABI %s",
               (const char *)name->tags[WS_TAG_PYTHON]->pdata[0],
@@ -248,8 +204,8 @@ static void check_tags(WsAudit *audit)
     /* Would each Python that the tags name find the modules under their file names? */
     WS_EACH (const char, python, name->tags[WS_TAG_PYTHON])
         WS_EACH (const char, abi, name->tags[WS_TAG_ABI])
-            if (audit->platform.arch &&
-                !check_interpreter(audit, &(Interpreter){python, abi, audit->platform}))
+            if (audit->platform.arch && ws_interpreter_exists(python, abi) &&
+                !check_interpreter(audit, &(WsInterpreter){python, abi, audit->platform}))
                 return;
 }
 
@@ -259,8 +215,8 @@ const WsRule ws_rule_tag_mismatch = {
     "The tags disagree with each other or with the binaries",
     "The file name and WHEEL must list the same tags, and the extension modules must be for that "
     "machine, C library and Python. A binary for another machine counts as data, unless it is an "
-    "extension module or the wheel has no other. Tags that differ only by an alias, such as "
-    "manylinux2014 for manylinux_2_17, are a warning. So is a module that does not fit, if another "
+    "extension module or the wheel has no other. Lists of tags that differ but have one in common "
+    "are a warning. So is a module that does not fit, if another "
     "folder has one of its name that does.",
     "set the right tags with `wheelseal reseal --platform-tag`, `--python-tag` or `--abi-tag`",
     check_tags,

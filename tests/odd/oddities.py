@@ -330,7 +330,7 @@ def wheel_with_a_dotted_tag(text):
     return text.replace(b"py2-none-any\nTag: py3", b"py2.py3")
 
 
-@text_oddity("WHEEL", "error tag-mismatch")
+@text_oddity("WHEEL", "warning tag-mismatch")
 def wheel_with_a_tag_after_a_blank_line(text):
     return text.replace(b"Tag: py3", b"\nTag: py3")
 

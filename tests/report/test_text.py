@@ -23,7 +23,7 @@ def lines_of(process):
 
 
 def test_a_clean_wheel_gives_its_name_and_a_verdict(wheelseal, tmp_path):
-    path = make_wheel(tmp_path, {"demo/a.py": ""}, platform="manylinux_2_17_x86_64")
+    path = pure_wheel(tmp_path, {"demo/a.py": ""})
     assert lines_of(wheelseal("check", path.name)) == [path.name, "passed: no findings"]
 
 

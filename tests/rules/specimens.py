@@ -2,9 +2,11 @@
 
 import random
 import struct
+from pathlib import Path
 
 from support.compilers import HOST, cached
 from support.gpu import fatbin, in_section
+from support.programs import run
 from support.wheels import make_wheel
 
 MANYLINUX = f"manylinux_2_28_{HOST.arch}"
@@ -21,7 +23,27 @@ NEEDS_GLIBC_2_25 = "#include <unistd.h>\nint value(void) { return getentropy(0, 
 VALUE = "int value(void) { return 1; }"
 
 
+def thread_local(size, model="initial-exec", name="value", alignment=1):
+    attributes = f'__attribute__((tls_model("{model}"), aligned({alignment})))'
+    variable = f"static __thread char bytes[{size}] {attributes};"
+    return f"{variable} int {name}(void) {{ return ++bytes[0]; }}"
+
+
+def calling(function):
+    return f"int {function}(void); int value(void) {{ return {function}(); }}"
+
+
+def fast_math(target=HOST):
+    """The file that -ffast-math adds to a link."""
+    return Path(run(target.compiler, "-print-file-name=crtfastmath.o").stdout.strip())
+
+
 def wheel_of(folder, members=None, **options):
+    """A wheel for this machine is faulty without a binary, so it gets one if it has none."""
+    members = members or {}
+    has_binary = any(isinstance(content, Path) for content in members.values())
+    if not has_binary and options.get("platform", MANYLINUX) == MANYLINUX:
+        members = {"demo/libdemo.so": HOST.library("libdemo.so")} | members
     return make_wheel(folder, members, **{"platform": MANYLINUX} | options)
 
 

@@ -92,7 +92,8 @@ def test_paths(wheelseal, tmp_path, names, severity):
     ("inside", "severity"), [("linux_aarch64", "error"), ("manylinux_2_17_aarch64", "warning")]
 )
 def test_a_wheel_that_was_only_renamed(wheelseal, tmp_path, inside, severity):
-    path = retagged_by_name(wheel_of(tmp_path, platform=inside), inside, "manylinux2014_aarch64")
+    path = module_wheel(tmp_path, AARCH64.extension("_core"), platform=inside)
+    path = retagged_by_name(path, inside, "manylinux2014_aarch64")
     assert outcome(wheelseal.check(path, status=None)) == [("tag-mismatch", severity)]
 
 
@@ -172,7 +173,7 @@ def test_a_waiver_may_be_for_some_members(wheelseal, tmp_path):
 def test_a_release_is_one_project_and_version(wheelseal, tmp_path):
     first = wheel_of(tmp_path, requires=["numpy", "nvidia-cudnn-cu12"])
     later = wheel_of(tmp_path, version="1.1")
-    other = wheel_of(tmp_path, platform="manylinux_2_28_s390x", requires=["numpy"])
+    other = wheel_of(tmp_path, platform="linux_s390x", requires=["numpy"])
     reports = wheelseal.reports("check", first, later, other)
     assert [report.rules() for report in reports] == [set(), set(), {"release-mismatch"}]
     details = reports[2].finding("release-mismatch")["details"]

@@ -13,9 +13,12 @@ from rules.specimens import (
     GNU_OPENMP,
     INFO,
     LLVM_OPENMP,
+    MANYLINUX,
     MODULE,
     NEEDS_GLIBC_2_25,
     VALUE,
+    calling,
+    fast_math,
     gpu_library,
     holding,
     hot_list,
@@ -24,12 +27,13 @@ from rules.specimens import (
     module_wheel,
     noise,
     ordered_library,
+    thread_local,
     wheel_of,
 )
 from support.command import Wheelseal
 from support.compilers import AARCH64, HOST
 from support.programs import ROOT
-from support.wheels import tamper
+from support.wheels import make_wheel, tamper
 
 CASES = {}
 
@@ -168,6 +172,51 @@ def interpreter_foreign(folder, faulty):
 
 
 @case
+def static_tls(folder, faulty):
+    source = thread_local(4096, "initial-exec" if faulty else "global-dynamic")
+    return "check", module_wheel(folder, HOST.extension("_core", source))
+
+
+@case
+def loader_feature(folder, faulty):
+    return "check", module_wheel(folder, linked(flags=["-Wl,-z,nodlopen"] if faulty else []))
+
+
+@case
+def float_mode(folder, faulty):
+    return "check", module_wheel(folder, linked(flags=[fast_math(), "-s"] if faulty else []))
+
+
+@case
+def driver_bundled(folder, faulty):
+    library = HOST.library("libcuda-1a2b3c4d.so.1" if faulty else "libcudart-1a2b3c4d.so.12")
+    return "check", module_wheel(folder, linked(library, rpath="$ORIGIN"), library)
+
+
+@case
+def module_invalid(folder, faulty):
+    return "check", module_wheel(folder, HOST.extension("_other" if faulty else "_core"))
+
+
+@case
+def stable_abi(folder, faulty):
+    module = HOST.extension("_core", calling("PyType_GetTypeDataSize"))
+    return "check", module_wheel(folder, module, python="cp311" if faulty else "cp312")
+
+
+@case
+def binary_missing(folder, faulty):
+    members = {"demo/__init__.py": "from . import _core", MODULE: None if faulty else linked()}
+    return "check", make_wheel(folder, members, platform=MANYLINUX)
+
+
+@case
+def program_mode(folder, faulty):
+    members, modes = {"demo/tool": HOST.program("tool")}, {"demo/tool": 0o644 if faulty else 0o755}
+    return "check", wheel_of(folder, members, modes=modes, platform=f"manylinux_2_34_{HOST.arch}")
+
+
+@case
 def openmp_conflict(folder, faulty):
     runtimes = [HOST.library("libgomp.so.1", GNU_OPENMP)]
     runtimes += [HOST.library("libomp.so", LLVM_OPENMP)] if faulty else []
@@ -202,7 +251,9 @@ def size_wheel(folder, faulty):
 
 @case
 def size_unpacked(folder, faulty):
-    path = wheel_of(folder, {"demo/zeros": bytes(100_000)})
+    path = wheel_of(
+        folder, {"demo/zeros": bytes(100_000 - linked().stat().st_size), MODULE: linked()}
+    )
     return "check", path, "--max-unpacked-size", "100KB" if faulty else "100KiB"
 
 
@@ -214,8 +265,8 @@ def size_library(folder, faulty):
 
 @case
 def size_growth(folder, faulty):
-    old = wheel_of(folder, {"demo/data": noise(10_000)}, version="0.9")
-    new = wheel_of(folder, {"demo/data": noise(11_000)})
+    old = make_wheel(folder, {"demo/data": noise(10_000)}, version="0.9")
+    new = make_wheel(folder, {"demo/data": noise(11_000)})
     return "check", new, "--baseline", old, "--max-growth", "9%" if faulty else "10%"
 
 
@@ -227,7 +278,8 @@ def size_reach(folder, faulty):
 
 @case
 def debug_info(folder, faulty):
-    return "check", module_wheel(folder, linked(flags=["-g"] if faulty else []))
+    debug = '__asm__(".pushsection .debug_info; .zero 1 << 20; .popsection");'
+    return "check", module_wheel(folder, HOST.extension("_core", VALUE + debug * faulty))
 
 
 @case

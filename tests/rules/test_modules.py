@@ -37,7 +37,7 @@ def test_builds_of_one_module_may_lie_side_by_side(wheelseal, tmp_path):
 @pytest.mark.parametrize("content", ["", "version https://git-lfs.github.com/spec/v1\n", "MZ"])
 def test_a_module_that_is_no_library(wheelseal, tmp_path, content):
     report = wheelseal.check(cp311_wheel(tmp_path, {f"demo/_m.{SUFFIX}": content}), status=1)
-    assert "not an ELF shared library" in report.finding("tag-mismatch")["message"]
+    assert "not an ELF shared library" in report.finding("module-invalid")["message"]
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ import csv
 import email
 import hashlib
 import io
+import re
 import stat
 import zipfile
 from pathlib import Path
@@ -41,6 +42,11 @@ def record_of(members, record_name):
     return text.getvalue()
 
 
+def is_program(data):
+    """As far as the tests' own programs go, which all ask for a loader."""
+    return data.startswith(b"\x7fELF") and re.search(rb"/ld[-.\w]*\.so", data[:1024]) is not None
+
+
 def write_zip(path, members, *, modes=None, stored=()):
     """Leaves out a member whose content is None. `stored` names those not to compress."""
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -49,7 +55,8 @@ def write_zip(path, members, *, modes=None, stored=()):
             if content is None:
                 continue
             is_folder = name.endswith("/")
-            mode = (modes or {}).get(name, 0o755 if is_folder else 0o644)
+            is_executable = is_folder or is_program(as_bytes(content))
+            mode = (modes or {}).get(name, 0o755 if is_executable else 0o644)
             kind = stat.S_IFMT(mode) or (stat.S_IFDIR if is_folder else stat.S_IFREG)
             entry = zipfile.ZipInfo(name, DATE)
             entry.external_attr = (kind | mode) << 16

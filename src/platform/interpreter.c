@@ -1,0 +1,131 @@
+#include "platform/interpreter.h"
+
+#include "wheel/name.h"
+
+#define FIRST_WITH_TRIPLET 5
+#define FIRST_WITHOUT_M_FLAG 8
+#define FIRST_THAT_SAYS_MUSL 11
+#define FIRST_WITHOUT_GIL 13
+#define FIRST_WITH_ABI3T 15 /* and with a triplet in the stable suffixes */
+
+extern const char ws_python_symbols[]; /* data/python-symbols.txt */
+extern const unsigned long ws_python_symbols_size;
+
+bool ws_interpreter_exists(const char *python, const char *abi)
+{
+    guint minor = ws_tag_cpython_minor(python);
+    if (minor && !ws_text_matches("cp\\d+", python))
+        return false;
+    if (g_str_has_prefix(abi, "abi3"))
+        return minor >= 2;
+    if (ws_text_matches("pypy3\\d+_pp\\d+", abi))
+        return g_str_has_prefix(python, "pp3") &&
+               g_str_has_prefix(abi + strlen("pypy"), python + strlen("pp"));
+    if (!ws_tag_cpython_minor(abi))
+        return true;
+    const char *flags = minor < FIRST_WITHOUT_M_FLAG ? "cp\\d+d?m?u?"
+                        : minor < FIRST_WITHOUT_GIL  ? "cp\\d+d?"
+                                                     : "cp\\d+t?d?";
+    return ws_tag_cpython_minor(abi) == minor && ws_text_matches(flags, abi);
+}
+
+const char *ws_module_suffix(const char *path)
+{
+    return strchrnul(ws_path_base(path), '.');
+}
+
+/* The groups are the Python, and the system: "cpython-313t" and "x86_64-linux-gnu". */
+static GStrv parse_suffix(const char *suffix)
+{
+    return g_str_has_suffix(suffix, ".so") && !g_str_equal(suffix, ".so")
+               ? ws_text_capture("\\.(abi3t?|cpython-\\d+[a-z]*|pypy\\d*-(?:pp)?\\d+|"
+                                 "graalpy[^.]*?-native)(?:-([^.]+))?\\.so",
+                                 suffix)
+               : NULL;
+}
+
+bool ws_suffix_is_tagged(const char *suffix)
+{
+    g_auto(GStrv) parts = parse_suffix(suffix);
+    return parts != NULL;
+}
+
+/* `system` is such as "x86_64-linux-gnu", or for GraalPy "x86_64-linux". */
+static bool names_platform(const char *system, WsPlatform platform, bool must_say_musl)
+{
+    const char *triplet = platform.arch->triplet;
+    g_autofree char *start = g_strdup_printf("%.*s-linux", (int)strcspn(triplet, "-"), triplet);
+    bool says_musl = strstr(system, "musl");
+    return (g_str_has_prefix(system, start) || g_str_has_prefix(system, platform.arch->name)) &&
+           strstr(system, "-linux") &&
+           (platform.libc == WS_LIBC_MUSL ? says_musl || !must_say_musl : !says_musl);
+}
+
+/* Before 3.15 a free-threaded Python tries .abi3.so, and crashes unless that is only a name. */
+static bool imports_stable(const WsInterpreter *interpreter, bool is_abi3t, bool has_system,
+                           const WsBinary *module)
+{
+    const char *abi = interpreter->abi;
+    guint minor = ws_tag_cpython_minor(interpreter->python);
+    if (!minor && !g_str_has_prefix(interpreter->python, "py"))
+        return false;
+    if ((is_abi3t || has_system) && minor < FIRST_WITH_ABI3T)
+        return false;
+    return is_abi3t || !ws_text_matches("abi3t|cp\\d+td?", abi) ||
+           (minor < FIRST_WITH_ABI3T && (ws_binary_imports(module, "_Py_DecRefShared") ||
+                                         ws_binary_imports(module, "PyUnstable_Module_SetGIL")));
+}
+
+bool ws_interpreter_imports(const WsInterpreter *interpreter, const char *suffix,
+                            const WsBinary *module)
+{
+    g_auto(GStrv) parts = parse_suffix(suffix);
+    /* PyPy does not try .so. A name that no Python tries is for the package's own code to load. */
+    if (!parts)
+        return !g_str_equal(suffix, ".so") || !ws_text_matches("pypy3\\d+_pp73", interpreter->abi);
+    const char *system = parts[2];
+    guint minor = ws_tag_cpython_minor(interpreter->python);
+    if (*system && !names_platform(system, interpreter->platform, minor >= FIRST_THAT_SAYS_MUSL))
+        return false;
+    if (g_str_has_prefix(parts[1], "abi3"))
+        return imports_stable(interpreter, g_str_equal(parts[1], "abi3t"), *system, module);
+    if (!*system && minor >= FIRST_WITH_TRIPLET)
+        return false;
+
+    /* The rest spell out the ABI tag. */
+    g_autoptr(GString) abi = g_string_new(parts[1]);
+    g_string_replace(abi, "cpython-", "cp", 1);
+    g_strdelimit(abi->str, "-", '_');
+    if (!g_str_equal(interpreter->abi, "none"))
+        return g_str_equal(abi->str, interpreter->abi);
+    g_string_replace(abi, "pypy", "pp", 1);
+    gsize length = strlen(interpreter->python);
+    return g_str_has_prefix(abi->str, "graalpy")
+               ? g_str_has_prefix(interpreter->python, "graalpy")
+               : g_str_has_prefix(abi->str, interpreter->python) && strchr("m_", abi->str[length]);
+}
+
+/* The rows are sorted, and "#" puts the comment before them all. */
+bool ws_python_find_symbol(const char *name, WsPythonSymbol *symbol)
+{
+    *symbol = (WsPythonSymbol){WS_PYTHON_NEVER, WS_PYTHON_NEVER};
+    g_autofree char *key = g_strconcat(name, " ", NULL);
+    const char *low = ws_python_symbols;
+    for (const char *high = low + ws_python_symbols_size; low < high;) {
+        const char *row = low + (high - low) / 2;
+        while (row > low && row[-1] != '\n')
+            row--;
+        int order = strncmp(key, row, strlen(key));
+        if (order == 0) {
+            char *rest;
+            symbol->stable_since = (guint)g_ascii_strtoull(row + strlen(key), &rest, 10);
+            symbol->exported_since = (guint)g_ascii_strtoull(rest, NULL, 10);
+            return true;
+        }
+        if (order < 0)
+            high = row;
+        else
+            low = strchr(row, '\n') + 1;
+    }
+    return false;
+}
