@@ -23,7 +23,8 @@ def lines_of(process):
 
 
 def test_a_clean_wheel_gives_its_name_and_a_verdict(wheelseal, tmp_path):
-    path = pure_wheel(tmp_path, {"demo/a.py": ""})
+    members = {"demo/_core.abi3.so": HOST.extension("_core")}
+    path = make_wheel(tmp_path, members, platform=f"manylinux_2_17_{HOST.arch}")
     assert lines_of(wheelseal("check", path.name)) == [path.name, "passed: no findings"]
 
 
