@@ -100,15 +100,32 @@ static const GRegex *compile(const char *pattern)
     return regex;
 }
 
+/* GLib reads a byte of UTF-8 as Latin-1, where 0x85 ends a line, 0xa0 is a space and many are
+ * letters. 0xbf is none of these. */
+static char *mask_beyond_ascii(const char *text)
+{
+    char *masked = g_strdup(text);
+    for (char *at = masked; *at; at++)
+        if ((guint8)*at >= 0x80)
+            *at = '\xbf';
+    return masked;
+}
+
 bool ws_text_matches(const char *pattern, const char *text)
 {
-    return g_regex_match(compile(pattern), text, 0, NULL);
+    g_autofree char *masked = mask_beyond_ascii(text);
+    return g_regex_match(compile(pattern), masked, 0, NULL);
 }
 
 GStrv ws_text_capture(const char *pattern, const char *text)
 {
+    g_autofree char *masked = mask_beyond_ascii(text);
     g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(compile(pattern), text, 0, &match) ? g_match_info_fetch_all(match) : NULL;
+    if (!g_regex_match(compile(pattern), masked, 0, &match))
+        return NULL;
+    /* The groups are cut from the subject, which gets its bytes back for that. */
+    g_strlcpy(masked, text, strlen(text) + 1);
+    return g_match_info_fetch_all(match);
 }
 
 char *ws_text_split_pair(const char *pair, const char **second)

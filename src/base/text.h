@@ -21,7 +21,8 @@ char *ws_text_split_pair(const char *pair, const char **second);
 /* Orders "2.9" before "2.17". */
 int ws_text_compare_versions(const char *a, const char *b);
 
-/* `pattern` is a constant of ours, and must match the whole of a text. It is compiled only once. */
+/* `pattern` is a constant of ours, and must match the whole of a text. It is compiled only once.
+ * Of its classes, only ".", negated ones and [\x80-\xff] take a byte beyond ASCII. */
 bool ws_text_matches(const char *pattern, const char *text);
 
 /* The same, but returns all the groups by number, "" for an unused one; or NULL. */

@@ -118,10 +118,16 @@ static GString *format(const WsWheel *wheel, json_t *components)
 {
     g_autofree char *project = ws_project_normalize(wheel->name->project);
     g_autofree char *url = g_strconcat("pkg:pypi/", g_strdelimit(project, "_", '-'), NULL);
-    json_auto_t *document = json_pack(
-        "{s:s, s:s, s:i, s:{s:[{s:s}], s:{s:s, s:s, s:s}}, s:O}", "bomFormat", "CycloneDX",
-        "specVersion", "1.4", "version", 1, "metadata", "tools", "name", "wheelseal", "component",
-        "type", "library", "name", project, "purl", url, "components", components);
+    /* PEP 770: a scanner may skip what no path leads to from the primary component. */
+    json_t *bundled = json_array();
+    json_t *graph = json_pack("[{s:s, s:o}]", "ref", url, "dependsOn", bundled);
+    WS_EACH_IN_JSON (component, components)
+        json_array_append(bundled, json_object_get(component, "bom-ref"));
+    json_auto_t *document =
+        json_pack("{s:s, s:s, s:i, s:{s:[{s:s}], s:{s:s, s:s, s:s, s:s}}, s:O, s:o}", "bomFormat",
+                  "CycloneDX", "specVersion", "1.4", "version", 1, "metadata", "tools", "name",
+                  "wheelseal", "component", "type", "library", "bom-ref", url, "name", project,
+                  "purl", url, "components", components, "dependencies", graph);
     g_autofree char *text = json_dumps(document, JSON_INDENT(2));
     return g_string_append_c(g_string_new(text), '\n');
 }

@@ -58,6 +58,26 @@ static void sift_findings(WsAudit *audit)
     g_ptr_array_sort(audit->findings, compare_severities);
 }
 
+/* The gravest stays. This comes after the waivers, which may name single members. */
+static void merge_findings(WsAudit *audit)
+{
+    g_autoptr(GPtrArray) all = audit->findings;
+    g_autoptr(GHashTable) firsts = g_hash_table_new(ws_hash_text, g_str_equal);
+    audit->findings = ws_findings_new();
+    WS_EACH (WsFinding, finding, all) {
+        bool merges = finding->member && (finding->rule->flags & WS_RULE_MERGES);
+        WsFinding *first = merges ? g_hash_table_lookup(firsts, finding->message) : NULL;
+        if (first && first->rule == finding->rule) {
+            first->likewise = first->likewise ? first->likewise : ws_strings_new();
+            g_ptr_array_add(first->likewise, g_steal_pointer(&finding->member));
+            continue;
+        }
+        if (merges)
+            g_hash_table_insert(firsts, finding->message, finding);
+        g_ptr_array_add(audit->findings, g_steal_pointer(&all->pdata[finding_index]));
+    }
+}
+
 static bool applies(const WsRule *rule, const WsAuditInput *input)
 {
     if (input->mode == WS_AUDIT_RESEAL)
@@ -97,6 +117,7 @@ WsAudit *ws_audit_run(const WsRule *const *rules, const WsAuditInput *input, GEr
         ws_findings_add(audit->findings, finding->rule, finding->severity, finding->member,
                         finding->message);
     sift_findings(audit);
+    merge_findings(audit);
     return g_steal_pointer(&audit);
 }
 

@@ -99,7 +99,7 @@ static void find_strays(WsAudit *audit)
 {
     bool sees_all = audit->in.mode <= WS_AUDIT_REPAIR;
     for (guint i = 0; i < G_N_ELEMENTS(strays); i++) {
-        g_autofree char *pattern = g_strdup_printf("(^|/)(%s)(/|$)", strays[i].pattern);
+        g_autofree char *pattern = g_strdup_printf("(^|/)(%s)(/|\\z)", strays[i].pattern);
         g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
         WS_EACH (const WsMember, member, audit->in.wheel->members)
             if ((sees_all || member->is_placed) && g_regex_match(regex, member->name, 0, NULL))

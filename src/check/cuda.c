@@ -178,7 +178,10 @@ const WsRule ws_rule_cuda_arch = {
     WS_SEVERITY_ERROR,
     "The GPU targets are not those of --cuda-arch",
     "The wheel's own files must together have code for each listed target, and for no other. 9.0 "
-    "admits sm_90a and PTX for 9.0, and only 9.0+PTX requires the PTX. NVIDIA's and AMD's "
+    "admits sm_90a and PTX for 9.0, and only 9.0+PTX requires the PTX, which must serve later "
+    "GPUs. "
+    "As in CMake, 90 requires both, and 90-real or 90-virtual one. Features such as xnack are not "
+    "compared. NVIDIA's and AMD's "
     "libraries are left out. The targets are read from the fatbin and offload bundle headers, "
     "which do not say whether every kernel is there for every target.",
     "build with the same list in TORCH_CUDA_ARCH_LIST, CMAKE_CUDA_ARCHITECTURES or GPU_TARGETS",

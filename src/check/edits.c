@@ -108,19 +108,9 @@ const WsRule ws_rule_rpath_unverified = {
     "rpath-unverified",
     WS_SEVERITY_WARNING,
     "A search path may not lead to a library",
-    "A binary needs a library of a requirement, and nothing tells where that lies; or its path "
-    "crosses between .data and site-packages, which holds only in a virtual environment.",
-    "give the requirement's wheel with --with, or move the binary into the package",
-    .flags = WS_RULE_CAVEAT,
-};
-
-const WsRule ws_rule_requirement_missing = {
-    "requirement-missing",
-    WS_SEVERITY_WARNING,
-    "A library is left to a wheel that is not required",
-    "A --with wheel provides a library, but no Requires-Dist names that project, so installers "
-    "will not bring it.",
-    "add the project to the wheel's dependencies",
+    "A binary's path crosses between .data and site-packages, which holds only in a virtual "
+    "environment.",
+    "move the binary into the package",
     .flags = WS_RULE_CAVEAT,
 };
 

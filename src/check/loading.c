@@ -11,12 +11,11 @@ static void explain_search(WsFinding *finding, const WsMapEntry *dependent,
         g_autofree char *chain = ws_map_entry_chain(dependent);
         ws_finding_explain(finding, "loaded through %s", chain);
     }
-    g_autofree char *tried = ws_strings_summarize(dependency->tried, 6);
-    if (dependency->tried->len > 0)
-        ws_finding_explain(finding, "tried %s", tried);
-    else if (strchr(dependency->name, '/'))
+    WS_EACH (const char, place, dependency->tried)
+        ws_finding_explain(finding, "tried %s", place);
+    if (strchr(dependency->name, '/'))
         ws_finding_explain(finding, "a name with a slash in it is opened as it stands");
-    else
+    else if (dependency->tried->len == 0)
         ws_finding_explain(finding, "no RPATH or RUNPATH applies to it");
 }
 
@@ -40,47 +39,97 @@ static void explain_impostors(WsFinding *finding, const GPtrArray *members)
         }
 }
 
-static void report_missing(WsAudit *audit, const WsLinkMap *map, const WsMapEntry *dependent,
-                           const WsDependency *dependency, GHashTable *by_file_name)
+static char *spell_project(const char *project)
 {
+    return g_strdelimit(g_strdup(project), "_", '-');
+}
+
+static bool has_working_module(const WsAudit *audit)
+{
+    WS_EACH (const WsLinkMap, map, audit->maps)
+        if (map->entry_point->is_extension && !ws_link_map_lacks_library(map, 0))
+            return true;
+    return false;
+}
+
+/* What the requirements say about a library. Is that a reason to think that it may be found? */
+static bool explain_supply(const WsAudit *audit, WsFinding *finding, const WsLinkMap *map,
+                           const WsMapEntry *dependent, const char *name, bool has_module)
+{
+    const WsSupply *supply = audit->tree->supply;
+    const WsProvider *provider = ws_supply_provider(supply, name, true);
+    const char *guess = provider ? provider->project : ws_supply_guess(supply, name, NULL);
+    g_autoptr(GPtrArray) folders = ws_search_site_folders(audit->tree, map, dependent);
+    WS_EACH (const char, folder, folders)
+        guess = guess ? guess : ws_supply_guess(supply, name, folder);
+    if (!guess)
+        return false;
+    g_autofree char *project = spell_project(guess);
+    if (!provider)
+        ws_finding_explain(finding, "it may come with %s; give that wheel with --with", project);
+    else if (provider->is_optional)
+        ws_finding_explain(finding, "it comes with %s, which only an extra requires", project);
+    else
+        ws_finding_explain(finding, "it comes with %s, but no search path leads to %s", project,
+                           provider->folder);
+    /* Beside a module that works, one that needs an extra is an optional feature. */
+    return !provider || (provider->is_optional && has_module);
+}
+
+/* Says who might have the library, and whether the wheel may therefore be meant to lack it. */
+static bool explain_source(const WsAudit *audit, WsFinding *finding, const WsDependency *dependency,
+                           GHashTable *by_file_name)
+{
+    const char *name = dependency->name;
     g_autoptr(GPtrArray) namesakes =
-        ws_tree_find_anywhere(audit->tree, dependency->name, ws_dependency_is_pattern(dependency));
-    bool is_toolkit = ws_library_is_cuda_toolkit(dependency->name);
-    const char *promised_user =
-        audit->platform.libc == WS_LIBC_GLIBC ? ws_library_promised_user(dependency->name) : NULL;
-    bool is_essential = ws_object_is_entry_point(map->entry_point);
-    /* Whoever bundles one part of cuDNN does not leave the rest to the user. */
-    bool may_be_meant =
-        !dependency->is_dlopen && (namesakes->len > 0 || is_toolkit || promised_user);
-    WsFinding *finding =
-        ws_report_as(audit, is_essential && !may_be_meant ? WS_SEVERITY_ERROR : WS_SEVERITY_WARNING,
-                     dependent->object->member_name, "it %s %s, which the loader would not find",
-                     dependency->is_dlopen ? "opens" : "needs", dependency->name);
-    if (dependent->object->wheel != audit->in.wheel)
-        ws_finding_explain(finding, "this file comes with %s", dependent->object->wheel->file_name);
-    explain_search(finding, dependent, dependency);
-    if (namesakes->len == 0)
-        explain_impostors(finding, g_hash_table_lookup(by_file_name, dependency->name));
-    if (namesakes->len > 0)
+        ws_tree_find_anywhere(audit->tree, name, ws_dependency_is_pattern(dependency));
+    if (namesakes->len > 0) {
         ws_finding_explain(finding,
                            "%s has that name; if Python loads it first, say so with --preload",
                            ws_object_label(namesakes->pdata[0]));
-    else if (is_toolkit)
+        return true;
+    }
+    bool is_toolkit = ws_library_is_cuda_toolkit(name);
+    const char *promised_user =
+        audit->platform.libc == WS_LIBC_GLIBC ? ws_library_promised_user(name) : NULL;
+    if (is_toolkit && finding->details->len == 0)
         ws_finding_explain(finding, "it is NVIDIA's, and no requirement is known to provide it");
     else if (promised_user)
         ws_finding_explain(finding,
                            "the tag does not promise it, though it comes with %s, which it does",
                            promised_user);
-    else if (ws_library_is_python(dependency->name))
+    else if (ws_library_is_python(name))
         ws_finding_explain(finding, "many builds of Python have no such library");
+    explain_impostors(finding, g_hash_table_lookup(by_file_name, name));
+    return is_toolkit || promised_user;
+}
+
+static void report_missing(WsAudit *audit, const WsLinkMap *map, const WsMapEntry *dependent,
+                           const WsDependency *dependency, GHashTable *by_file_name,
+                           bool has_module)
+{
+    WsFinding *finding = ws_report(audit, dependent->object->member_name,
+                                   "it %s %s, which the loader would not find",
+                                   dependency->is_dlopen ? "opens" : "needs", dependency->name);
+    bool may_be_meant =
+        explain_supply(audit, finding, map, dependent, dependency->name, has_module);
+    may_be_meant |= explain_source(audit, finding, dependency, by_file_name);
+    bool is_essential = ws_object_is_entry_point(map->entry_point);
+    /* Whoever bundles one part of cuDNN does not leave the rest to the user. */
+    if (!is_essential || (may_be_meant && !dependency->is_dlopen))
+        finding->severity = WS_SEVERITY_WARNING;
     if (!is_essential)
         ws_finding_explain(finding, "no extension module or program is affected");
+    if (dependent->object->wheel != audit->in.wheel)
+        ws_finding_explain(finding, "this file comes with %s", dependent->object->wheel->file_name);
+    explain_search(finding, dependent, dependency);
 }
 
 /* Entry points are loaded first, so the first sight of a fault is the gravest. */
 static void find_missing(WsAudit *audit)
 {
     g_autoptr(GHashTable) by_file_name = NULL;
+    bool has_module = has_working_module(audit);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     WS_EACH (const WsLinkMap, map, audit->maps) {
         WS_EACH_DEPENDENCY (dependent, dependency, map) {
@@ -90,7 +139,7 @@ static void find_missing(WsAudit *audit)
                 continue;
             if (!by_file_name)
                 by_file_name = index_file_names(audit->in.wheel);
-            report_missing(audit, map, dependent, dependency, by_file_name);
+            report_missing(audit, map, dependent, dependency, by_file_name, has_module);
         }
     }
 }
@@ -101,11 +150,73 @@ const WsRule ws_rule_lib_missing = {
     "The loader would not find a library",
     "A needed library, or one that cuDNN or nvrtc is known to open, is neither on the search path "
     "in the installed wheel or a --with wheel, nor promised by the tag. The host's libraries never "
-    "count. It is a warning where it may be meant: no extension module or program is affected, the "
-    "library is elsewhere in the wheel, it belongs to the CUDA toolkit, or it is libxcb, which "
-    "comes with the promised libX11.",
+    "count, nor does a requirement that only an extra brings. It is a warning where it may be "
+    "meant: no extension module or program is affected, the library is elsewhere in the wheel, it "
+    "belongs to the CUDA toolkit, it is libxcb, which comes with the promised libX11, a "
+    "requirement's name suggests it, or it comes with an extra and another module does without. "
+    "The files that lack one library share one finding.",
     "bundle it with `wheelseal repair`, or say who provides it: --with, --preload or --exclude",
     find_missing,
+    WS_RULE_MERGES,
+};
+
+/* The first library of a companion that is loaded: for the wheel's own code, unless its version is
+ * the fault. Entry points come first. */
+static const WsDependency *find_use(const WsAudit *audit, const WsCompanion *companion,
+                                    bool *is_essential)
+{
+    WS_EACH (const WsLinkMap, map, audit->maps) {
+        WS_EACH_DEPENDENCY (dependent, dependency, map) {
+            if (dependency->kind == WS_DEPENDENCY_FOUND &&
+                dependency->target->wheel == companion->wheel &&
+                (companion->conflict || dependent->object->wheel == audit->in.wheel)) {
+                *is_essential = ws_object_is_entry_point(map->entry_point);
+                return dependency;
+            }
+        }
+    }
+    return NULL;
+}
+
+static void check_companion(WsAudit *audit, const WsCompanion *companion)
+{
+    bool is_essential = false;
+    const WsDependency *use = find_use(audit, companion, &is_essential);
+    bool is_extra = !companion->conflict && companion->demand == WS_DEMAND_EXTRA;
+    if (is_extra && !use)
+        return;
+    g_autofree char *fault =
+        companion->conflict ? g_strconcat("does not satisfy ", companion->conflict, NULL)
+                            : g_strdup(is_extra ? "comes only with an extra" : "is not required");
+    WsSeverity severity = is_essential && !is_extra    ? WS_SEVERITY_ERROR
+                          : use || companion->conflict ? WS_SEVERITY_WARNING
+                                                       : WS_SEVERITY_NOTE;
+    const WsWheelName *name = companion->wheel->name;
+    if (use)
+        ws_report_as(audit, severity, NULL, "%s is left to %s %s, which %s", use->name,
+                     name->project, name->version, fault);
+    else
+        ws_report_as(audit, severity, NULL, "%s %s, of --with, %s", name->project, name->version,
+                     fault);
+}
+
+static void check_companions(WsAudit *audit)
+{
+    WS_EACH_IN_ARRAY (const WsCompanion, companion, audit->tree->supply->companions)
+        if (companion->conflict || companion->demand != WS_DEMAND_ALWAYS)
+            check_companion(audit, companion);
+}
+
+const WsRule ws_rule_requirement_missing = {
+    "requirement-missing",
+    WS_SEVERITY_ERROR,
+    "Installers will not bring a --with wheel",
+    "No Requires-Dist admits the wheel's project and version, either directly or through another "
+    "--with wheel or a known provider. It is a warning if an extra brings the wheel or if no "
+    "extension module or program needs a library of it, and a note if nothing at all does.",
+    "add the project to the wheel's dependencies, or give the release that they ask for",
+    check_companions,
+    WS_RULE_CAVEAT,
 };
 
 static void note_provider(WsAudit *audit, const char *provider)
@@ -119,8 +230,9 @@ static void note_provider(WsAudit *audit, const char *provider)
     ws_strings_remove_repeats(names);
     ws_strings_sort(names);
     g_autofree char *listed = ws_strings_summarize(names, 4);
-    g_autofree char *project = g_strdelimit(g_strdup(provider), "_", '-');
-    ws_report(audit, NULL, "%s should come with %s, which was not examined", listed, project);
+    g_autofree char *project = spell_project(provider);
+    ws_report(audit, NULL, "%s %s come with %s, which was not examined", listed,
+              ws_provider_is_known(names->pdata[0]) ? "should" : "may", project);
 }
 
 static void find_unverified(WsAudit *audit)
@@ -139,9 +251,9 @@ const WsRule ws_rule_lib_unverified = {
     "lib-unverified",
     WS_SEVERITY_NOTE,
     "A requirement should provide a library, but was not examined",
-    "A declared requirement, such as torch or nvidia-cublas, is known to have a needed library. "
-    "Whether the loader reaches it there, and whether it has the right symbols, can only be told "
-    "from its wheel.",
+    "A requirement, such as torch or nvidia-cublas, is known to have a needed library; or nothing "
+    "is known of it, and the search path leads into a package of its name. Whether the library is "
+    "there and has the right symbols can only be told from its wheel.",
     "give that wheel with --with",
     find_unverified,
 };

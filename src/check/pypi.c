@@ -42,17 +42,34 @@ static const char *check_summary(const Metadata *metadata G_GNUC_UNUSED, const W
     return g_utf8_strlen(field->value, -1) > LONGEST_SUMMARY ? "has over 512 characters" : NULL;
 }
 
+#define ATOM "[\\w!#$%&'*+/=?^`{|}~\\x80-\\xff-]++"
+#define LABEL "(?!-)[A-Za-z0-9\\x80-\\xff-]{1,190}+(?<!-)"
+#define COMMENTS "(?:\\s|\\([^()]*+\\))*+"
+
+/* PyPI has email-validator judge the address that Python's parseaddr() finds. That finds none in a
+ * list, or in a field that it cannot parse. */
 static const char *check_email(const Metadata *metadata G_GNUC_UNUSED, const WsField *field)
 {
-    return ws_text_matches(".*[^\\s@<]@[^\\s@.>]+\\.[^\\s@.>].*", field->value)
+    g_auto(GStrv) group = ws_text_capture(
+        "(?!.*\\s@)(?|(?:\"[^\"]*+\"|\\([^()]*+\\)|[^\"(),:;<>@[\\]])*+<\\s*+([^<>(),:;@]*+(?"
+        ":@[^<>(),:;@]++)?)>"
+        "|" COMMENTS "([^\"(),:;<>@[\\]]++(?:@[^\\s\"(),:;<>@[\\]]++)?))" COMMENTS,
+        field->value);
+    return !group || !*g_strstrip(group[1]) ||
+                   ws_text_matches(ATOM "(\\." ATOM ")*+@(" LABEL "\\.)++"
+                                        "(?!(?i:arpa|invalid|local|localhost|onion|test)$)" LABEL
+                                        "(?<!\\d)",
+                                   group[1])
                ? NULL
                : "is not an email address";
 }
 
+/* PyPI asks only for the scheme, and for a port that is a number. */
 static const char *url_fault(const char *url)
 {
-    return ws_text_matches("\\s*(?i:https?)://[^\\s/?#]+\\S*", url) ? NULL
-                                                                    : "is not an http or https URL";
+    return ws_text_matches("\\s*+(?i:https?):(?!//[^/?#@[:]*+:\\d*+[^/?#@]++([/?#]|$)).*", url)
+               ? NULL
+               : "is not an http or https URL";
 }
 
 static const char *check_url(const Metadata *metadata G_GNUC_UNUSED, const WsField *field)

@@ -10,7 +10,7 @@ char *ws_rule_explain(const WsRule *rule)
 {
     const char *waiver =
         rule->flags & WS_RULE_REFUSAL  ? "This is a refusal, which --ignore cannot waive."
-        : rule->flags & WS_RULE_CAVEAT ? "`--ignore repair-caveat` waives this warning too."
+        : rule->flags & WS_RULE_CAVEAT ? "`--ignore repair-caveat` waives this too."
                                        : NULL;
     return g_strjoin(" ", rule->explanation, waiver, NULL);
 }
@@ -23,6 +23,7 @@ static void free_finding(void *pointer)
     g_free(finding->member);
     g_free(finding->message);
     g_ptr_array_unref(finding->details);
+    g_clear_pointer(&finding->likewise, g_ptr_array_unref);
     g_free(finding);
 }
 

@@ -15,6 +15,7 @@ typedef enum {
     WS_RULE_ON_RETAG = 1 << 1,  /* so does one that changes the tags */
     WS_RULE_CAVEAT = 1 << 2,    /* `--ignore repair-caveat` waives it too */
     WS_RULE_REFUSAL = 1 << 3,   /* only ever given to ws_refuse(), so nothing waives it */
+    WS_RULE_MERGES = 1 << 4,    /* its findings with one message have one cause, and become one */
 } WsRuleFlags;
 
 typedef struct WsAudit WsAudit;
@@ -32,9 +33,10 @@ typedef struct {
 typedef struct {
     const WsRule *rule;
     WsSeverity severity;
-    char *member;       /* NULL if it concerns the whole wheel */
-    char *message;      /* does not name the member, so that repeats can be grouped */
-    GPtrArray *details; /* strings */
+    char *member;        /* NULL if it concerns the whole wheel */
+    char *message;       /* does not name the member, so that repeats can be grouped */
+    GPtrArray *details;  /* strings */
+    GPtrArray *likewise; /* strings: the members of those that were merged into it; or NULL */
 } WsFinding;
 
 const char *ws_severity_name(WsSeverity severity);

@@ -7,7 +7,8 @@
 #define WS_EACH_RULE(RULE) \
     RULE(record_stale) RULE(record_format) RULE(zip_structure) RULE(zip_path) \
     RULE(name_mismatch) RULE(metadata_format) RULE(tag_mismatch) RULE(tag_floor) \
-    RULE(lib_missing) RULE(lib_unverified) RULE(lib_host) RULE(lib_unused) RULE(lib_duplicate) \
+    RULE(lib_missing) RULE(requirement_missing) \
+    RULE(lib_unverified) RULE(lib_host) RULE(lib_unused) RULE(lib_duplicate) \
     RULE(lib_forbidden) RULE(symbol_forbidden) RULE(symbol_missing) \
     RULE(rpath_unsafe) RULE(page_size) RULE(exec_stack) RULE(interpreter_foreign) \
     RULE(static_tls) RULE(loader_feature) RULE(float_mode) RULE(driver_bundled) \
@@ -17,7 +18,7 @@
     RULE(debug_info) RULE(stray_file) RULE(text_order) \
     RULE(pypi_upload) RULE(release_mismatch) \
     RULE(option_unused) RULE(record_mended) RULE(strip_skipped) RULE(strip_unsafe) RULE(runtime_lookup) \
-    RULE(symbol_unverified) RULE(rpath_unverified) RULE(requirement_missing) RULE(repair_caveat) \
+    RULE(symbol_unverified) RULE(rpath_unverified) RULE(repair_caveat) \
     RULE(lib_not_found) RULE(lib_conflict) RULE(lib_unreachable) RULE(symbol_lost) \
     RULE(edit_forbidden) RULE(nothing_to_repair) \
     RULE(file_unsupported) RULE(member_conflict) RULE(relink_unsafe)

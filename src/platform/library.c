@@ -144,7 +144,13 @@ const char *ws_library_promised_user(const char *name)
 bool ws_library_is_gpu_vendor(const char *name)
 {
     return ws_library_is_cuda_toolkit(name) ||
-           stem_is_among(name, "libroc* libhip* libMIOpen librccl libamdhip64 libamd_comgr");
+           stem_is_among(
+               name, "librocalution* librocblas librocdecode librocfft* librocjpeg librocm[-_]* "
+                     "librocprof* librocrand librocroller librocshmem librocsolver librocsparse "
+                     "libroctracer* libroctx* "
+                     "libhipblas* libhipfft* libhiprand libhiprtc* libhipsolver* libhipsparse* "
+                     "libhiptensor "
+                     "libhsa-* libMIOpen librccl libamdhip64 libamd_comgr");
 }
 
 const char *ws_library_openmp_runtime(WsBinary *binary)

@@ -1,74 +1,79 @@
 #include "platform/provider.h"
 
-static const struct {
-    const char *project; /* NVIDIA's also come with a suffix, such as _cu12 */
-    const char *extra;   /* of cuda-toolkit, which stands for them */
-    const char *libraries;
-} providers[] = {
-    {"torch", NULL, "libtorch libtorch_* libc10 libc10_* libshm libcaffe2_nvrtc"},
-    {"nvidia_cublas", "cublas", "libcublas libcublasLt libnvblas"},
-    {"nvidia_cuda_cupti", "cupti", "libcupti libnvperf_* libcheckpoint libpcsamplingutil"},
-    {"nvidia_cuda_nvrtc", "nvrtc", "libnvrtc libnvrtc-builtins libnvrtc.alt libnvrtc-builtins.alt"},
-    {"nvidia_cuda_runtime", "cudart", "libcudart"},
-    {"nvidia_cudla", "cudla", "libcudla"},
-    {"nvidia_cudnn", NULL, "libcudnn libcudnn_*"},
-    {"nvidia_cudss", NULL, "libcudss libcudss_*"},
-    {"nvidia_cufft", "cufft", "libcufft libcufftw"},
-    {"nvidia_cufile", "cufile", "libcufile libcufile_rdma"},
-    {"nvidia_curand", "curand", "libcurand"},
-    {"nvidia_cusolver", "cusolver", "libcusolver libcusolverMg"},
-    {"nvidia_cusparse", "cusparse", "libcusparse"},
-    {"nvidia_cusparselt", NULL, "libcusparseLt"},
-    {"nvidia_nccl", NULL, "libnccl"},
-    {"nvidia_npp", "npp", "libnpp*"},
-    {"nvidia_nvfatbin", "nvfatbin", "libnvfatbin"},
-    {"nvidia_nvjitlink", "nvjitlink", "libnvJitLink"},
-    {"nvidia_nvjpeg", "nvjpeg", "libnvjpeg"},
-    {"nvidia_nvshmem", NULL, "libnvshmem_host"},
-    {"nvidia_nvtx", "nvtx", "libnvToolsExt libnvtx3interop"},
-    {"nvidia_nvvm", "nvvm", "libnvvm"},
-    {"cutensor", NULL, "libcutensor libcutensorMg"},
-    {"nccl_extensions", NULL, "libnccl_ep"},
+/* Its builds for other devices have other libraries and requirements, and are not on PyPI. */
+#define TORCH_LIBRARIES \
+    "libc10.so libc10_*.so libcaffe2_nvrtc.so libshm.so libtorch.so libtorch_*.so"
+
+extern const char ws_data_providers[];
+
+enum {
+    MAJOR,
+    VERB,
+    OBJECT,
+    COLUMNS
 };
 
-static bool row_has(guint row, const char *soname)
+void ws_provider_free(WsProvider *provider)
 {
-    g_autoptr(GPtrArray) stems = ws_strings_split(providers[row].libraries, " ");
-    WS_EACH (const char, stem, stems) {
-        g_autofree char *glob = g_strconcat(stem, ".so*", NULL);
-        if (ws_glob_matches(glob, soname))
-            return true;
+    g_free(provider->project);
+    g_free(provider->folder);
+    g_ptr_array_unref(provider->libraries);
+    g_free(provider);
+}
+
+/* `listing` is a folder and the libraries in it. */
+static void add_folder(GPtrArray *providers, const char *project, const char *listing,
+                       bool is_optional)
+{
+    WS_EACH (const WsProvider, known, providers)
+        if (g_str_equal(known->project, project) && g_str_has_prefix(listing, known->folder) &&
+            strstr(listing, known->libraries->pdata[0]))
+            return;
+    GPtrArray *words = ws_strings_split(listing, " ");
+    WsProvider provider = {g_strdup(project), g_ptr_array_steal_index(words, 0), words,
+                           is_optional};
+    g_ptr_array_add(providers, g_memdup2(&provider, sizeof provider));
+}
+
+/* The columns of each of the project's lines. */
+static GPtrArray *read_rows(const char *project)
+{
+    GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    g_autofree char *start = g_strdup_printf("\n%s ", project);
+    for (const char *at = strstr(ws_data_providers, start); at; at = strstr(at, start)) {
+        at += strlen(start);
+        g_autofree char *line = g_strndup(at, strcspn(at, "\n"));
+        g_ptr_array_add(rows, g_strsplit(line, " ", COLUMNS));
     }
-    return false;
+    return rows;
 }
 
-static bool is_project_of_row(guint row, const char *project, const GPtrArray *extras)
+bool ws_provider_look_up(const WsRequirement *requirement, bool is_optional, GPtrArray *providers,
+                         GPtrArray *requires)
 {
-    const char *extra = providers[row].extra;
-    if (g_str_equal(project, "cuda_toolkit"))
-        return extra && extras &&
-               (ws_strings_contain(extras, extra) || ws_strings_contain(extras, "all"));
-    if (!g_str_has_prefix(project, providers[row].project))
-        return false;
-    const char *suffix = project + strlen(providers[row].project);
-    return !*suffix || ws_glob_matches("_cu[0-9][0-9]", suffix);
-}
-
-WsOffer ws_provider_offer(const char *project, const GPtrArray *extras)
-{
-    G_STATIC_ASSERT(G_N_ELEMENTS(providers) <= 8 * sizeof(WsOffer));
-    WsOffer offer = 0;
-    for (guint row = 0; row < G_N_ELEMENTS(providers); row++)
-        offer |= (WsOffer)is_project_of_row(row, project, extras) << row;
-    return offer;
-}
-
-bool ws_offer_has(WsOffer offer, const char *soname)
-{
-    for (guint row = 0; row < G_N_ELEMENTS(providers); row++)
-        if ((offer >> row & 1) && row_has(row, soname))
-            return true;
-    return false;
+    if (ws_provider_preloads(requirement->project)) {
+        add_folder(providers, requirement->project, "torch/lib " TORCH_LIBRARIES, is_optional);
+        return true;
+    }
+    g_autoptr(GPtrArray) rows = read_rows(requirement->project);
+    const char *major = NULL;
+    const char *tried = NULL;
+    WS_EACH (char *, row, rows) {
+        if (g_strcmp0(tried, row[MAJOR]) != 0 &&
+            (!major || ws_text_compare_versions(row[MAJOR], major) > 0) &&
+            ws_requirement_admits_major(requirement, row[MAJOR]))
+            major = row[MAJOR];
+        tried = row[MAJOR];
+    }
+    WS_EACH (char *, row, rows) {
+        if (g_strcmp0(row[MAJOR], major) != 0)
+            continue;
+        if (g_str_equal(row[VERB], "has"))
+            add_folder(providers, requirement->project, row[OBJECT], is_optional);
+        else
+            g_ptr_array_add(requires, g_strdup(row[OBJECT]));
+    }
+    return major != NULL;
 }
 
 bool ws_provider_preloads(const char *project)
@@ -76,18 +81,21 @@ bool ws_provider_preloads(const char *project)
     return g_str_equal(project, "torch");
 }
 
-const char *ws_provider_folder_in(const char *path)
+bool ws_provider_owns_folder(const char *path)
 {
-    static const char *const packages[] = {"/nvidia/", "/cutensor/", "/torch/"};
-    for (guint i = 0; i < G_N_ELEMENTS(packages); i++) {
-        const char *slash = g_strrstr(path, packages[i]);
-        if (slash)
-            return slash + 1;
-    }
-    return NULL;
+    return strstr(path, "/nvidia/") || strstr(path, "/cutensor/") || strstr(path, "/torch/");
 }
 
 bool ws_provider_is_nvidia(const char *soname)
 {
-    return ws_offer_has(~ws_provider_offer("torch", NULL), soname);
+    const char *suffix = strstr(soname, ".so");
+    g_autofree char *word =
+        suffix ? g_strdup_printf(" %.*s.so", (int)(suffix - soname), soname) : NULL;
+    return word && strstr(ws_data_providers, word);
+}
+
+bool ws_provider_is_known(const char *soname)
+{
+    g_autoptr(GPtrArray) torchs = ws_strings_split(TORCH_LIBRARIES, " ");
+    return ws_provider_is_nvidia(soname) || ws_globs_match(torchs, soname);
 }

@@ -46,10 +46,18 @@ static void write_label(WsPrinter *printer, const WsFinding *finding)
 static void write_fact(WsPrinter *printer, const WsFinding *finding)
 {
     if (finding->member) {
-        ws_print(printer, WS_COLOR_BOLD, "%s", finding->member);
+        ws_print_flow(printer, WS_COLOR_BOLD, finding->member, 2 * INDENT);
         ws_print(printer, WS_COLOR_PLAIN, ": ");
     }
-    ws_print(printer, WS_COLOR_PLAIN, "%s", finding->message);
+    ws_print_flow(printer, WS_COLOR_PLAIN, finding->message, 2 * INDENT);
+}
+
+static void write_detail(WsPrinter *printer, const char *label, const char *text)
+{
+    ws_print_tab(printer, INDENT);
+    ws_print(printer, WS_COLOR_FAINT, "%s", label);
+    ws_print_flow(printer, WS_COLOR_PLAIN, text, 2 * INDENT);
+    ws_print_end_line(printer);
 }
 
 static void write_group(WsPrinter *printer, const GPtrArray *group)
@@ -58,19 +66,21 @@ static void write_group(WsPrinter *printer, const GPtrArray *group)
     write_fact(printer, first);
     ws_print_end_line(printer);
     guint shown = ws_printer_limit(printer, first->details->len, MOST_DETAILS);
-    for (guint i = 0; i < shown; i++) {
-        ws_print_tab(printer, INDENT);
-        ws_print_line(printer, WS_COLOR_PLAIN, "%s", (const char *)first->details->pdata[i]);
-    }
+    for (guint i = 0; i < shown; i++)
+        write_detail(printer, "", first->details->pdata[i]);
     ws_print_rest(printer, INDENT, first->details->len, shown);
 
-    shown = ws_printer_limit(printer, group->len - 1, MOST_REPEATS);
-    for (guint i = 1; i <= shown; i++) {
-        ws_print_tab(printer, INDENT);
-        ws_print(printer, WS_COLOR_FAINT, "likewise ");
-        ws_print_line(printer, WS_COLOR_PLAIN, "%s", ((const WsFinding *)group->pdata[i])->member);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    WS_EACH (const WsFinding, finding, group) {
+        if (finding != first)
+            g_ptr_array_add(others, finding->member);
+        if (finding->likewise)
+            g_ptr_array_extend(others, finding->likewise, NULL, NULL);
     }
-    ws_print_rest(printer, INDENT, group->len - 1, shown);
+    shown = ws_printer_limit(printer, others->len, MOST_REPEATS);
+    for (guint i = 0; i < shown; i++)
+        write_detail(printer, "likewise ", others->pdata[i]);
+    ws_print_rest(printer, INDENT, others->len, shown);
 }
 
 static void write_run(WsPrinter *printer, const Run *run, bool is_labelled)
@@ -98,8 +108,9 @@ static void write_run_briefly(WsPrinter *printer, const Run *run)
 {
     write_label(printer, run->first);
     write_fact(printer, run->first);
+    g_autofree char *rest = g_strdup_printf(" (and %s more)", ws_count_text(run->count - 1).text);
     if (run->count > 1)
-        ws_print(printer, WS_COLOR_FAINT, " (and %s more)", ws_count_text(run->count - 1).text);
+        ws_print_flow(printer, WS_COLOR_FAINT, rest, 2 * INDENT);
     ws_print_end_line(printer);
 }
 

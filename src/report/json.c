@@ -6,8 +6,9 @@
 
 static json_t *describe_finding(const WsFinding *finding)
 {
-    return json_pack("{ss ss so* so so ss}", "rule", finding->rule->id, "severity",
+    return json_pack("{ss ss so* so* so so ss}", "rule", finding->rule->id, "severity",
                      ws_severity_name(finding->severity), "member", ws_json_text(finding->member),
+                     "likewise", finding->likewise ? ws_json_texts(finding->likewise) : NULL,
                      "message", ws_json_text(finding->message), "details",
                      ws_json_texts(finding->details), "remedy", finding->rule->remedy);
 }

@@ -59,6 +59,30 @@ void ws_print_tab(WsPrinter *printer, guint column)
     ws_print(printer, WS_COLOR_PLAIN, "%*s", (int)width, "");
 }
 
+void ws_print_flow(WsPrinter *printer, WsColor color, const char *text, guint margin)
+{
+    g_autofree char *printable = ws_text_printable(text);
+    guint width = printer->width - 1; /* a colon may follow */
+    for (const char *rest = printable; *rest;) {
+        const char *end = rest;
+        const char *space = NULL;
+        for (guint column = printer->column; *end && column < width; column++) {
+            end = g_utf8_next_char(end);
+            space = *end == ' ' ? end : space;
+        }
+        if (*end && space)
+            end = space;
+        else if (*end && strcspn(rest, " ") <= width - margin && printer->column > margin)
+            end = rest;
+        ws_print(printer, color, "%.*s", (int)(end - rest), rest);
+        rest = end + (*end == ' ');
+        if (*rest) {
+            ws_print_end_line(printer);
+            ws_print_tab(printer, margin);
+        }
+    }
+}
+
 /* A line may break at a space that follows `ending`. */
 static void wrap(WsPrinter *printer, const char *text, const char *ending)
 {

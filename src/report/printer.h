@@ -35,6 +35,10 @@ void ws_print_heading(WsPrinter *printer, const char *title);
 /* Pads up to `column`. If that is behind it, one space parts what follows. */
 void ws_print_tab(WsPrinter *printer, guint column);
 
+/* Writes text that goes on at `margin` of a new line where a word would pass the width. A word
+ * that no line can hold is cut. */
+void ws_print_flow(WsPrinter *printer, WsColor color, const char *text, guint margin);
+
 /* Writes prose and ends the line. Further lines are indented to the present column. */
 void ws_print_wrap(WsPrinter *printer, const char *text);
 

@@ -50,6 +50,9 @@ WsWheelName *ws_wheel_name_parse(const char *file_name, GError **error)
     g_string_replace(stem, "%2B", "+", 0);
     g_string_replace(stem, "%2b", "+", 0);
     g_autoptr(GPtrArray) parts = ws_strings_split(stem->str, "-");
+    if (ws_text_matches("[^-]+-[^-]+(-\\d[^-]*)?-[a-z]{2,}\\d+[^-]*(-[^-]+){2}-[0-9a-z_.]+",
+                        stem->str))
+        return fail_to_parse("it ends in a variant label, of the draft PEP 825", error);
     if (parts->len != 5 && parts->len != 6)
         return fail_to_parse("it does not have five or six parts", error);
 

@@ -3,11 +3,12 @@
 #include "wheel/version.h"
 
 #define DEEPEST_NESTING 32
+#define MOST_BOUNDS 32 /* each is tried against all the others */
 
 typedef struct {
     const char *at;
-    const char *machine;
-    bool with_extras;
+    WsEnvironment environment;
+    bool if_unknown;
     bool is_malformed;
     guint depth;
 } Marker;
@@ -15,6 +16,7 @@ typedef struct {
 typedef struct {
     char *text; /* NULL if it depends on the user's Python */
     bool is_extra;
+    bool is_python_version;
 } Operand;
 
 static bool accept(Marker *marker, const char *token)
@@ -22,7 +24,10 @@ static bool accept(Marker *marker, const char *token)
     marker->at += strspn(marker->at, " \t");
     if (!g_str_has_prefix(marker->at, token))
         return false;
-    marker->at += strlen(token);
+    const char *end = marker->at + strlen(token);
+    if (g_ascii_isalpha(*token) && (g_ascii_isalnum(*end) || *end == '_'))
+        return false;
+    marker->at = end;
     return true;
 }
 
@@ -42,16 +47,28 @@ static Operand read_operand(Marker *marker)
         {"os_name", "posix"},
         {"sys_platform", "linux"},
         {"platform_system", "Linux"},
-        {"platform_machine", marker->machine},
+        {"platform_machine", marker->environment.machine},
     };
     for (guint i = 0; i < G_N_ELEMENTS(known); i++)
         if (g_str_equal(name, known[i][0]))
             return (Operand){g_strdup(known[i][1])};
+    guint minor = marker->environment.python_minor;
+    if (minor && g_str_equal(name, "python_version"))
+        return (Operand){g_strdup_printf("3.%u", minor), .is_python_version = true};
     marker->is_malformed |= !ws_text_matches(
         "extra|python_(full_)?version|(platform_)?python_implementation|platform_(release|version)|"
         "implementation_(name|version)",
         name);
     return (Operand){.is_extra = g_str_equal(name, "extra")};
+}
+
+static bool compare_extra(const Marker *marker, const char *relation, const char *name)
+{
+    const GPtrArray *extras = marker->environment.extras;
+    if (!extras || !name || !strchr("=!", *relation))
+        return marker->if_unknown;
+    g_autofree char *normal = ws_project_normalize(name);
+    return ws_strings_contain(extras, normal) == (*relation == '=');
 }
 
 static bool read_comparison(Marker *marker)
@@ -66,13 +83,15 @@ static bool read_comparison(Marker *marker)
     g_autofree char *a = left.text;
     g_autofree char *b = right.text;
     marker->is_malformed |= !relation || (is_negated && *relation != 'i');
-    if (left.is_extra || right.is_extra)
-        return marker->with_extras;
+    if (relation && (left.is_extra || right.is_extra))
+        return compare_extra(marker, relation, a ? a : b);
     if (!relation || !a || !b)
-        return true;
+        return marker->if_unknown;
     if (*relation == 'i')
         return (strstr(b, a) != NULL) != is_negated;
-    return !strchr("=!", *relation) || g_str_equal(a, b) == (*relation == '=');
+    if (left.is_python_version || right.is_python_version)
+        return ws_version_satisfies(a, relation, b);
+    return strchr("=!", *relation) ? g_str_equal(a, b) == (*relation == '=') : marker->if_unknown;
 }
 
 static bool read_alternatives(Marker *marker);
@@ -103,22 +122,64 @@ static bool read_alternatives(Marker *marker)
 
 static bool marker_is_valid(const char *text)
 {
-    Marker marker = {.at = text, .machine = ""};
+    Marker marker = {.at = text, .environment.machine = ""};
     read_alternatives(&marker);
     return !marker.is_malformed && accept(&marker, "") && !*marker.at;
 }
 
-bool ws_requirement_applies(const WsRequirement *requirement, const char *machine, bool with_extras)
+bool ws_requirement_applies(const WsRequirement *requirement, WsEnvironment environment,
+                            bool if_unknown)
 {
-    Marker marker = {requirement->marker, machine, with_extras};
+    Marker marker = {requirement->marker, environment, if_unknown};
     return !requirement->marker || read_alternatives(&marker);
 }
 
-static bool specifier_is_valid(const char *text)
+/* Lends the version of ">= 1.2", and returns the relation. */
+static char *split_specifier(char *text, const char **version)
 {
-    gsize length = strspn(text, "=!<>~");
-    g_autofree char *relation = g_strndup(text, length);
-    g_autofree char *version = g_strstrip(g_strdup(text + length));
+    gsize length = strspn(g_strstrip(text), "=!<>~");
+    *version = text + length + strspn(text + length, " \t");
+    return g_strndup(text, length);
+}
+
+bool ws_requirement_admits(const WsRequirement *requirement, const char *version)
+{
+    g_autoptr(GPtrArray) specifiers =
+        ws_strings_split(requirement->is_url ? "" : requirement->versions, ",");
+    WS_EACH (char, specifier, specifiers) {
+        const char *bound = NULL;
+        g_autofree char *relation = split_specifier(specifier, &bound);
+        if (*relation && !ws_version_satisfies(version, relation, bound))
+            return false;
+    }
+    return true;
+}
+
+/* If there is such a version, one lies at an end of the range: at a bound, or just above it. */
+bool ws_requirement_admits_major(const WsRequirement *requirement, const char *major)
+{
+    g_autoptr(GPtrArray) bounds = ws_strings_split(requirement->versions, "=!<>~*, \t");
+    g_autofree char *series = g_strconcat(major, ".*", NULL);
+    g_ptr_array_insert(bounds, 0, g_strdup(major));
+    g_ptr_array_insert(bounds, 0, g_strconcat(major, ".99999", NULL));
+    WS_EACH (char, bound, bounds) {
+        if (bound_index == MOST_BOUNDS)
+            break;
+        if (g_str_has_suffix(bound, "."))
+            bound[strlen(bound) - 1] = '\0';
+        g_autofree char *above = g_strconcat(bound, ".0.0.0.1", NULL);
+        if (*bound && ws_version_satisfies(bound, "==", series) &&
+            (ws_requirement_admits(requirement, bound) ||
+             ws_requirement_admits(requirement, above)))
+            return true;
+    }
+    return false;
+}
+
+static bool specifier_is_valid(char *text)
+{
+    const char *version = NULL;
+    g_autofree char *relation = split_specifier(text, &version);
     if (g_str_equal(relation, "==="))
         return !strpbrk(version, " \t");
     bool is_equality = g_str_equal(relation, "==") || g_str_equal(relation, "!=");
@@ -176,6 +237,7 @@ WsRequirement *ws_requirement_parse(const char *text)
     bool is_valid = ws_project_is_valid(group[PROJECT]) &&
                     read_extras(requirement, group[EXTRAS]) &&
                     ws_specifiers_are_valid(group[SPECIFIERS]) &&
+                    !ws_text_matches("(.*,)?\\s*+,.*", group[SPECIFIERS]) &&
                     (!requirement->marker || marker_is_valid(requirement->marker));
     return is_valid ? g_steal_pointer(&requirement) : NULL;
 }

@@ -16,9 +16,20 @@ WsRequirement *ws_requirement_parse(const char *text);
 void ws_requirement_free(WsRequirement *requirement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsRequirement, ws_requirement_free)
 
-/* Can its marker hold on Linux on this machine, for some version of Python? */
-bool ws_requirement_applies(const WsRequirement *requirement, const char *machine,
-                            bool with_extras);
+/* What a marker is asked about. The system is Linux. */
+typedef struct {
+    const char *machine;
+    guint python_minor;      /* 0 if the wheel is for more than one */
+    const GPtrArray *extras; /* those asked for, normalised; NULL if that is unknown */
+} WsEnvironment;
+
+/* Does its marker hold? `if_unknown` answers what depends on the rest of the user's Python. */
+bool ws_requirement_applies(const WsRequirement *requirement, WsEnvironment environment,
+                            bool if_unknown);
+
+/* Is this version allowed, or any that starts with this number? A URL allows all. */
+bool ws_requirement_admits(const WsRequirement *requirement, const char *version);
+bool ws_requirement_admits_major(const WsRequirement *requirement, const char *major);
 
 /* Without what depends on the build tool and means nothing: spaces, quotes, brackets and order. */
 char *ws_requirement_normalize(const WsRequirement *requirement);

@@ -14,3 +14,6 @@ char *ws_version_normalize(const char *version);
 
 /* "1.0" equals "1.0.0". Texts that are not versions are equal if they are the same. */
 bool ws_versions_equal(const char *a, const char *b);
+
+/* One clause of a specifier, such as ">=" and "1.2". Pre-releases count like any other. */
+bool ws_version_satisfies(const char *text, const char *relation, const char *bound_text);

@@ -57,7 +57,10 @@ def test_an_option_that_had_its_effect_is_not_reported(wheelseal, native, words)
 def test_a_companion_is_used_for_its_library_or_its_name(wheelseal, native, needs, requires):
     module = HOST.extension("_core", needs=needs, rpath="$ORIGIN/../other")
     path = make_wheel(native.parent, {"demo/_core.abi3.so": module}, requires=requires)
-    assert severities(wheelseal.check(path, "--with=other-*.whl")) == []
+    assert (
+        severities(wheelseal.check(path, "--with=other-*.whl", "--ignore=requirement-missing"))
+        == []
+    )
 
 
 def test_what_one_of_several_wheels_does_not_need_is_a_note(wheelseal, native, tmp_path):

@@ -2,7 +2,6 @@
 #include "target.h"
 
 #include "base/list.h"
-#include "base/text.h"
 #include "wheel/headers.h"
 #include "wheel/name.h"
 #include "wheel/record.h"
@@ -93,8 +92,11 @@ static void check_version(const char *text)
 static void check_requirement(const char *text)
 {
     g_autoptr(WsRequirement) requirement = ws_requirement_parse(text);
-    if (requirement && ws_requirement_applies(requirement, "x86_64", false))
-        g_assert_true(ws_requirement_applies(requirement, "x86_64", true));
+    WsEnvironment environment = {"x86_64", 11};
+    if (requirement && ws_requirement_applies(requirement, environment, false))
+        g_assert_true(ws_requirement_applies(requirement, environment, true));
+    if (requirement && ws_requirement_admits(requirement, "1"))
+        g_assert_true(ws_requirement_admits_major(requirement, "1"));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -36,9 +36,9 @@ def test_the_needs_of_a_companion_are_its_own_business(machine):
     assert machine.repair(wheel, "--with", vendor, "--ignore", "lib-missing").bundled == set()
 
 
-def test_a_companion_that_is_not_required_is_reported(machine):
+def test_a_companion_that_is_not_required_is_refused(machine):
     vendor = companion(machine, {"vendor/libbase.so.1": BASE})
-    report = machine.repair(machine.wheel(BASE), "--with", vendor).report
+    report = machine.attempt(machine.wheel(BASE), "out", "--with", vendor, status=1)
     assert "left to vendor" in report.finding("requirement-missing")["message"]
 
 

@@ -45,9 +45,12 @@ def test_by_a_member_that_inherited_its_path(machine):
     assert repair(machine, {CORE: module, "demo/libmiddle.so": middle()}, "--runpath").value() == 7
 
 
-def test_or_else_there_is_a_warning(machine):
-    module = HOST.extension("_core", CALLS_MIDDLE, needs=[machine.has(middle())])
-    assert "no path to libcudart.so.12" in repair(machine, {CORE: module}).warnings
+@pytest.mark.parametrize("path", [None, "/opt/nvidia/hpc_sdk/cuda/lib64"])
+def test_whatever_path_the_build_left(machine, path):
+    module = HOST.extension("_core", CALLS_MIDDLE, needs=[machine.has(middle(runpath=path))])
+    result = repair(machine, {CORE: module}, "--strict")
+    assert result.dynamic("libmiddle.so", "RPATH") == [f"$ORIGIN/../{FOLDER}"]
+    assert result.value() == 7
 
 
 def test_by_a_program_that_leaves_the_scripts(machine):
@@ -70,7 +73,13 @@ def test_a_program_gets_a_path_to_torch_since_it_imports_nothing(machine, member
     assert HOST.run(result.site / member.replace("-1.0.data/", ".")).stdout == "2\n"
 
 
-def test_a_program_with_no_way_to_a_requirement_is_refused(machine):
+def test_by_a_program_that_had_no_path(machine):
     tool = HOST.program("tool", needs=[CUDART], source="int main(void) {}")
-    wheel = machine.wheel(members={"demo/tool": tool}, requires=["nvidia-cuda-runtime-cu12"])
-    assert CUDART.name in machine.refusal(wheel, rule="lib-unreachable")
+    wheel = machine.wheel(
+        members={"demo/tool": tool},
+        modes={"demo/tool": 0o755},
+        requires=["nvidia-cuda-runtime-cu12"],
+    )
+    result = machine.repair(wheel)
+    place(result.site / FOLDER, CUDART)
+    assert HOST.run(result.site / "demo/tool").returncode == 0

@@ -26,6 +26,12 @@ def read_sbom(result):
     schema = SchemaVersion.from_version(sbom["specVersion"])
     assert JsonStrictValidator(schema).validate_str(text) is None
     assert all(component["bom-ref"] in result.wheel for component in sbom["components"])
+    assert sbom["dependencies"] == [
+        {
+            "ref": sbom["metadata"]["component"]["bom-ref"],
+            "dependsOn": [component["bom-ref"] for component in sbom["components"]],
+        }
+    ]
     return sbom
 
 

@@ -82,6 +82,10 @@ def test_a_copy_of_one_library_says_nothing_of_the_other(wheelseal):
         (["sm_90"], "8.0;9.0", ["sm_80"], []),
         (["sm_80", "sm_90", "compute_120"], "9.0", [], ["sm_80", "compute_120"]),
         ([], "9.0", ["sm_90"], []),
+        (["sm_90a", "compute_90a"], "9.0a+PTX", [], []),
+        (["sm_90a", "compute_90a"], "9.0+PTX", ["compute_90"], []),
+        (["sm_80", "sm_90a", "compute_90"], "80-real;90a-real;90-virtual", [], []),
+        (["sm_80", "compute_80", "sm_120"], "80;120", ["compute_120"], []),
     ],
 )
 def test_cuda_targets(wheelseal, targets, wanted, lacking, surplus):
@@ -113,3 +117,18 @@ def test_the_wheels_files_count_together_and_nvidias_not_at_all(wheelseal):
 def test_rocm_targets(wheelseal, contents, expected):
     library = gpu_library("libkernels.so", contents, section=".hip_fatbin")
     assert outcome(check(wheelseal, [library], "--cuda-arch", "gfx90a"), "cuda-arch") == expected
+
+
+def test_a_rocm_target_may_name_a_feature(wheelseal):
+    library = gpu_library("libkernels.so", offload_bundle(["gfx90a:xnack-"]), section=".hip_fatbin")
+    assert check(wheelseal, [library], "--cuda-arch", "gfx90a:xnack-").findings() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "is_amds"),
+    [("librocblas.so.4", True), ("librocksdb.so.9", False), ("libhippo.so", False)],
+)
+def test_only_amds_libraries_are_taken_for_amds(wheelseal, name, is_amds):
+    library = HOST.library(name, needs=[HOST.library("libz.so.1")])
+    report = check(wheelseal, [library], "--require-dynamic", "libz")
+    assert bool(report.findings("link-required")) == is_amds

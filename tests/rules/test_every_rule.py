@@ -98,6 +98,15 @@ def lib_missing(folder, faulty):
 
 
 @case
+def requirement_missing(folder, faulty):
+    base = HOST.library("libbase.so.1")
+    vendor = wheel_of(folder, {"vendor/libbase.so.1": base}, name="vendor")
+    module = linked(base, rpath="$ORIGIN/../vendor")
+    path = module_wheel(folder, module, requires=["vendor>1" if faulty else "vendor"])
+    return "check", path, "--with", vendor
+
+
+@case
 def lib_unverified(folder, faulty):
     library = HOST.library("libc10.so")
     torch = wheel_of(folder, {"torch/lib/libc10.so": library}, name="torch")

@@ -24,7 +24,8 @@ def test_the_finding_gives_the_chain_and_the_places_tried(wheelseal, tmp_path):
     assert finding["message"] == "it needs libfortran.so.5, which the loader would not find"
     assert finding["details"] == [
         "loaded through demo/_core.abi3.so -> demo/libblas.so",
-        "tried $ORIGIN/deps (RPATH of libblas.so), $ORIGIN (RPATH of _core.abi3.so)",
+        "tried $ORIGIN/deps (RPATH of libblas.so)",
+        "tried $ORIGIN (RPATH of _core.abi3.so)",
     ]
     assert not loads(path, tmp_path / "site")
 
@@ -61,7 +62,7 @@ def test_a_library_elsewhere_in_the_wheel_may_be_preloaded(wheelseal, tmp_path):
     path = module_wheel(tmp_path, linked(base), deps, base)
     finding = wheelseal.check(path).finding("lib-missing")
     assert finding["severity"] == "warning"
-    assert "--preload" in finding["details"][-1]
+    assert "--preload" in finding["details"][0]
     assert wheelseal.check(path, "--preload", "*/libglobal_deps.so").findings() == []
 
 
@@ -94,10 +95,10 @@ def test_a_plug_in_only_warns_and_strict_fails_it(wheelseal, tmp_path):
         ("libpython3.11.so.1.0", [], ("lib-missing", "error")),
         ("libxcb.so.1", [], ("lib-missing", "warning")),
         ("libcufile.so.0", [], ("lib-missing", "warning")),
-        ("libcufile.so.0", ["nvidia-cufile-cu12"], ("lib-unverified", "note")),
-        ("libcufile.so.0", ["cuda-toolkit[cufft,cufile]"], ("lib-unverified", "note")),
-        ("libcufile.so.0", ["cuda-toolkit[cufft]"], ("lib-missing", "warning")),
-        ("libcufile.so.0", ["nvidia-cufile; os_name == 'nt'"], ("lib-missing", "warning")),
+        ("libcufile.so.0", ["nvidia-cufile-cu12"], ("lib-missing", "warning")),
+        ("libcufile.so.0", ["torch", "cuda-toolkit[cufft,cufile]"], ("lib-unverified", "note")),
+        ("libcufile.so.0", ["torch", "cuda-toolkit[cufft]"], ("lib-missing", "warning")),
+        ("libcufile.so.0", ["torch", "nvidia-cufile; os_name == 'nt'"], ("lib-missing", "warning")),
         ("libc10.so", ["torch; platform_machine == 's390x'"], ("lib-missing", "error")),
     ],
 )
@@ -136,7 +137,13 @@ def test_importing_torch_loads_what_it_needs_but_not_for_a_program(wheelseal, tm
     torch = wheel_of(tmp_path, {"torch/lib/libtorch_cuda.so": cuda}, name="torch")
     runtime = wheel_of(tmp_path, {"nvidia/lib/libcudart.so.12": cudart}, name="nvidia-cuda-runtime")
     tool = HOST.program("tool", needs=[cuda])
-    path = module_wheel(tmp_path, linked(cudart, cuda), tool, platform=HOST.platform)
+    path = module_wheel(
+        tmp_path,
+        linked(cudart, cuda),
+        tool,
+        platform=HOST.platform,
+        requires=["torch", "nvidia-cuda-runtime"],
+    )
     report = wheelseal.check(path, "--with", torch, "--with", runtime)
     assert report.finding("lib-missing")["member"] == "demo/tool"
 
@@ -207,7 +214,7 @@ def test_a_renamed_openmp_is_a_second_one(wheelseal, tmp_path, soname):
     cpu = HOST.library("libtorch_cpu.so", "", needs=[theirs], rpath="$ORIGIN")
     members = {"torch/lib/libtorch_cpu.so": cpu, "torch/lib/libgomp.so.1": theirs}
     torch = wheel_of(tmp_path, members, name="torch")
-    path = module_wheel(tmp_path, linked(cpu, ours, rpath="$ORIGIN"), ours)
+    path = module_wheel(tmp_path, linked(cpu, ours, rpath="$ORIGIN"), ours, requires=["torch"])
     rules = wheelseal.check(path, "--with", torch).rules()
     assert rules == (set() if ours == theirs else {"openmp-conflict"})
 

@@ -121,6 +121,10 @@ def test_metadata_that_packaging_rejects(wheelseal, tmp_path, version, fields):
         ("Summary: " + "é" * 513, "over 512 characters"),
         ("Requires-Dist: numpy @ https://a.example/numpy.whl", "is a direct URL"),
         ("Author-email: nobody", "not an email address"),
+        ("Author-email: Jane Doe jane@example.org", "not an email address"),
+        ("Author-email: Jane <jane..doe@example.org>", "not an email address"),
+        ("Maintainer-email: Jane <jane@box.local>", "not an email address"),
+        ("Home-page: https://a.example:port/", "not an http or https URL"),
         ("Home-page: a.example", "not an http or https URL"),
         ("Project-URL: Home, git@a.example:demo", "not an http or https URL"),
         ("Project-URL: https://a.example", "label, URL"),
@@ -134,6 +138,31 @@ def test_metadata_that_pypi_adds_to_that(wheelseal, tmp_path, fields, words):
     text = f"{START.format('2.4')}{fields}\n".encode(errors="surrogateescape")
     (message,) = rejections(wheelseal, with_metadata(tmp_path, text))
     assert words in message
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        *(f"Author-email: {name} <a@example.org>" for name in ("Åsa", "Михаил", "公司", "Lalà")),
+        "Author-email: Jane Doe <>",
+        'Author-email: "Doe, Jane" <jane+pypi@example.org>',
+        "Author-email: jane@example.org (Jane Doe)",
+        "Author-email: åsa@exämple.org",
+        "Home-page: https://example.org/Åà",
+        "Project-URL: Docs, https://user:word@example.org:8080/User Guide",
+        "Requires-Dist: a; platform_version == 'Å'",
+        "Description-Content-Type: text/plain; author=Åsa",
+    ],
+)
+def test_metadata_that_pypi_takes(wheelseal, tmp_path, field):
+    assert rejections(wheelseal, with_metadata(tmp_path, f"{START.format('2.4')}{field}\n")) == []
+
+
+@pytest.mark.parametrize("build", [None, "1"])
+def test_a_variant_label_is_called_that(wheelseal, tmp_path, build):
+    path = wheel_of(tmp_path, build=build)
+    path = path.rename(path.with_name(f"{path.stem}-cu128.whl"))
+    assert "variant label" in wheelseal("check", path, status=2).stderr
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])

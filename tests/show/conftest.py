@@ -19,7 +19,7 @@ def rich_wheel(tmp_path_factory):
         "libengine.so",
         source + in_section(".nv_fatbin", code),
         needs=[blas, gomp, *outside],
-        runpath="$ORIGIN",
+        runpath="$ORIGIN:$ORIGIN/../../nvidia/cudnn/lib",
     )
     members = {
         "demo/_core.abi3.so": HOST.extension("_core", needs=[engine], runpath="$ORIGIN/lib"),

@@ -26,10 +26,11 @@ GArray *ws_gpu_targets_new(void);
 void ws_gpu_targets_add(GArray *total, const GArray *targets);
 
 /* wanted.c: the targets that a release is meant to have. `text` is "8.0;9.0+PTX" as in
- * TORCH_CUDA_ARCH_LIST, or "sm_90a gfx90a". Returns a string list of names as above. */
+ * TORCH_CUDA_ARCH_LIST, CMake's "80-real;90", or "sm_90a gfx90a". Returns a string list of names as
+ * above. */
 GPtrArray *ws_gpu_parse_wanted(const char *text, GError **error);
 
-/* sm_90a does for sm_90, and gfx90a:xnack- for gfx90a. */
+/* sm_90a does for sm_90. compute_90a does not for compute_90, since no later GPU can use it. */
 bool ws_gpu_target_satisfies(const char *found, const char *wanted);
 
 /* The same, but PTX may also come with the machine code for its generation. */

@@ -1,19 +1,22 @@
 #include "binary/gpu/code.h"
 
-static bool add_targets(GPtrArray *wanted, const char *item)
+static bool add_targets(GPtrArray *wanted, char *item)
 {
     if (ws_text_matches("(sm|compute)_\\d{2,3}[af]?|gfx[0-9a-f]+(-\\d+)?(-generic)?(:[a-z]+[+-])*",
                         item)) {
+        item[strcspn(item, ":")] = '\0'; /* the inventory does not tell features apart */
         ws_strings_add_once(wanted, item);
         return true;
     }
-    if (!ws_text_matches("\\d{1,2}\\.\\d[af]?(\\+ptx)?", item))
+    /* PyTorch's spelling has PTX only if it says so, and CMake's unless it says "real". */
+    g_auto(GStrv) group = ws_text_capture(
+        "(?|(\\d{1,2})\\.(\\d[af]?)(\\+ptx)?|()(\\d{2,3}[af]?)(-real|-virtual)?)", item);
+    if (!group)
         return false;
-    g_autoptr(GString) number = g_string_new_len(item, (gssize)strcspn(item, "+"));
-    g_string_replace(number, ".", "", 1);
-    g_ptr_array_add(wanted, g_strconcat("sm_", number->str, NULL));
-    if (strchr(item, '+'))
-        g_ptr_array_add(wanted, g_strconcat("compute_", number->str, NULL));
+    if (!g_str_equal(group[3], "-virtual"))
+        ws_strings_add(wanted, "sm_%s%s", group[1], group[2]);
+    if (*group[1] ? *group[3] : !g_str_equal(group[3], "-real"))
+        ws_strings_add(wanted, "compute_%s%s", group[1], group[2]);
     return true;
 }
 
@@ -23,14 +26,15 @@ GPtrArray *ws_gpu_parse_wanted(const char *text, GError **error)
     g_autoptr(GPtrArray) items = ws_strings_split(lower, ";, \t");
     g_autoptr(GPtrArray) wanted = ws_strings_new();
     const char *rejected = NULL;
-    WS_EACH (const char, item, items)
+    WS_EACH (char, item, items)
         if (*item && !add_targets(wanted, item))
             rejected = item;
     if (wanted->len > 0 && !rejected)
         return g_steal_pointer(&wanted);
-    return ws_fail_null(error, WS_ERROR_USAGE,
-                        "\"%s\" is not a GPU target; write it like 9.0, 9.0+PTX, sm_90a or gfx90a",
-                        rejected ? rejected : text);
+    return ws_fail_null(
+        error, WS_ERROR_USAGE,
+        "\"%s\" is not a GPU target; write it like 9.0, 9.0+PTX, 90-real, sm_90a or gfx90a",
+        rejected ? rejected : text);
 }
 
 bool ws_gpu_target_satisfies(const char *found, const char *wanted)
@@ -38,14 +42,14 @@ bool ws_gpu_target_satisfies(const char *found, const char *wanted)
     if (!g_str_has_prefix(found, wanted))
         return false;
     const char *rest = found + strlen(wanted);
-    if (g_str_has_prefix(wanted, "gfx"))
-        return !*rest || *rest == ':';
-    return !*rest || g_str_equal(rest, "a") || g_str_equal(rest, "f");
+    return !*rest ||
+           (g_str_has_prefix(wanted, "sm_") && (g_str_equal(rest, "a") || g_str_equal(rest, "f")));
 }
 
 bool ws_gpu_target_is_admitted(const char *found, const char *wanted)
 {
-    bool is_ptx_of_wanted = g_str_has_prefix(found, "compute_") && g_str_has_prefix(wanted, "sm_");
-    return is_ptx_of_wanted ? ws_gpu_target_satisfies(strchr(found, '_'), strchr(wanted, '_'))
-                            : ws_gpu_target_satisfies(found, wanted);
+    g_autofree char *machine_code =
+        g_str_has_prefix(found, "compute_") ? g_strconcat("sm", strchr(found, '_'), NULL) : NULL;
+    return ws_gpu_target_satisfies(found, wanted) ||
+           (machine_code && ws_gpu_target_satisfies(machine_code, wanted));
 }

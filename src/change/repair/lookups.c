@@ -49,7 +49,7 @@ static void warn_of_unbundled(const WsRepair *repair, const WsPlanned *planned)
             ws_loader_classify(&loader, ws_path_base(name), WS_LEVEL_NONE) ||
             ws_library_match(repair->excluded, name, NULL) || ws_library_is_c_runtime(name) ||
             ws_library_is_gpu_vendor(name) || ws_library_is_python(name) ||
-            ws_tree_provider(repair->tree, name, true))
+            ws_supply_provider(repair->tree->supply, name, true))
             continue;
         /* The wheel's own code was written for systems that may lack it. */
         if (planned->object->wheel && ws_is_system_folder(repair, dependency->target->origin))
@@ -142,7 +142,7 @@ static bool is_lost(const WsRepair *repair, const WsPlanned *caller, const char 
         has_other |= file && !is_opened(caller, file) && !g_file_test(file, G_FILE_TEST_IS_DIR);
     }
     return has_other && (has_given || shows_none || !is_environments) &&
-           !ws_is_system_folder(repair, folder) && !ws_provider_folder_in(folder);
+           !ws_is_system_folder(repair, folder) && !ws_provider_owns_folder(folder);
 }
 
 /* The folders that its dlopen() searches on this machine. */

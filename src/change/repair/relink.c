@@ -3,7 +3,6 @@
 #include "change/repair/steps.h"
 
 #include "platform/provider.h"
-#include "wheel/version.h"
 
 /* One binary's search path, while it is worked out. */
 typedef struct {
@@ -143,17 +142,6 @@ static bool lead_to(Rpath *rpath, const WsDependency *dependency, const WsPlanne
     return reach(rpath, needed->folder, needed->member_name, is_shadowed, error);
 }
 
-static void warn_unless_required(const WsRepair *repair, const WsObject *library)
-{
-    g_autofree char *project = ws_project_normalize(library->wheel->name->project);
-    WS_EACH (const WsRequirement, requirement, repair->tree->requirements)
-        if (g_str_equal(requirement->project, project))
-            return;
-    ws_plan_report(repair->plan, &ws_rule_requirement_missing, NULL,
-                   "%s is left to %s, which the wheel does not require",
-                   ws_path_base(library->path), library->wheel->name->project);
-}
-
 /* Such a dependency is found through the file above, and a path of its own would change that: each
  * dependent brings its own copy, or the file can do without the wheel's. */
 static bool is_left_to_inheritance(const Rpath *rpath, const WsDependency *dependency)
@@ -182,8 +170,6 @@ static bool relink_dependency(Rpath *rpath, const WsDependency *dependency, GErr
     const WsObject *target = dependency->target;
     const WsPlanned *needed = ws_planned(repair, target);
     const char *name = ws_path_base(needed ? needed->member_name : target->member_name);
-    if (!needed)
-        warn_unless_required(repair, target);
     if (ws_entry_after_origin(dependency->name) && ws_planned_stays(planned) &&
         (!needed || ws_planned_stays(needed)) && ws_is_as_found(repair, planned, dependency))
         return true;
@@ -208,53 +194,14 @@ static bool lead_to_added(Rpath *rpath, GError **error)
     return true;
 }
 
-/* An entry may be absolute, or relative to a place that the file has left; only its end counts. */
-static bool copy_provider_entries(Rpath *rpath, const WsObject *owner)
+/* A module imports torch, which loads its own libraries. A program imports nothing. */
+static void lead_to_provider(Rpath *rpath, const WsDependency *dependency)
 {
-    const WsTree *tree = rpath->repair->tree;
-    bool has_any = false;
-    g_autoptr(GPtrArray) entries = ws_search_path_entries(owner->binary, tree->platform.libc);
-    WS_EACH (const char, entry, entries) {
-        const char *end = ws_provider_folder_in(entry);
-        g_autofree char *installed = end ? ws_scheme_installed_path(end, tree->python_minor) : NULL;
-        if (installed && !exists(tree, installed)) {
-            add_site_folder(rpath, end);
-            has_any = true;
-        }
-    }
-    return has_any;
-}
-
-/* A requirement's wheel was not examined, so all that tells where its libraries lie is the paths
- * that led there: the file's own, its predecessor's, or those of the nearest file above it. */
-static bool lead_to_provider(Rpath *rpath, const WsDependency *dependency, GError **error)
-{
-    const WsRepair *repair = rpath->repair;
-    const WsPlanned *planned = rpath->planned;
-    if (ws_provider_preloads(dependency->how)) {
-        g_autofree char *folder = g_build_path("/", dependency->how, "lib", NULL);
-        if (planned->is_in_program) /* which imports nothing */
-            add_site_folder(rpath, folder);
-        return true;
-    }
-    for (const WsMapEntry *above = planned->entry; above; above = above->parent) {
-        const WsObject *predecessor = ws_predecessor(repair, above->object);
-        if (copy_provider_entries(rpath, above->object) ||
-            (predecessor && copy_provider_entries(rpath, predecessor)))
-            return true;
-    }
-    if (repair->in.options->rpath->len > 0)
-        return true;
-    if (planned->is_in_program)
-        return ws_refuse(error, &ws_rule_lib_unreachable,
-                         "%s runs in a program, and has no path to %s, which is left to a "
-                         "requirement; give that wheel in --with, or a path with --rpath",
-                         planned->member_name, dependency->name);
-    ws_plan_report(repair->plan, &ws_rule_rpath_unverified, NULL,
-                   "%s has no path to %s, which is left to a requirement; give that wheel in "
-                   "--with, unless Python loads the library first",
-                   planned->member_name, dependency->name);
-    return true;
+    WS_EACH (const WsProvider, provider, rpath->repair->tree->supply->providers)
+        if (g_str_equal(provider->project, dependency->how) &&
+            ws_globs_match(provider->libraries, dependency->name) &&
+            (rpath->planned->is_in_program || !ws_provider_preloads(provider->project)))
+            add_site_folder(rpath, provider->folder);
 }
 
 static void set_soname(const WsPlanned *planned)
@@ -292,9 +239,8 @@ static bool work_out(Rpath *rpath, GError **error)
     if (!lead_to_added(rpath, error))
         return false;
     WS_EACH (const WsDependency, dependency, planned->dependencies)
-        if (dependency->kind == WS_DEPENDENCY_PROVIDED && is_in_site(planned->member_name) &&
-            !lead_to_provider(rpath, dependency, error))
-            return false;
+        if (dependency->kind == WS_DEPENDENCY_PROVIDED && is_in_site(planned->member_name))
+            lead_to_provider(rpath, dependency);
     WS_EACH (const char, entry, typed)
         add_entry(rpath, entry, false);
     planned->relink->as_runpath = options->runpath;

@@ -208,7 +208,7 @@ static bool is_plug_in(const Question *q)
     const WsDependency *dependency = q->dependency;
     return !strchr(dependency->name, '/') && !ws_library_is_gpu_vendor(dependency->name) &&
            !ws_library_is_python(dependency->name) &&
-           !ws_tree_provider(q->repair->tree, dependency->name, true) &&
+           !ws_supply_provider(q->repair->tree->supply, dependency->name, true) &&
            !ws_is_system_folder(q->repair, dependency->target->origin);
 }
 
@@ -263,14 +263,15 @@ static bool settle(const Question *q, GError **error)
         return false;
 
     /* An optional requirement is reason to doubt a fault, but not to leave a library out. */
-    const char *provider = ws_tree_provider(repair->tree, dependency->name, false);
+    const WsProvider *provider = ws_supply_provider(repair->tree->supply, dependency->name, false);
     bool is_python = ws_library_is_python(dependency->name);
     bool is_chosen = dependency->target && dependency->target->wheel;
     is_chosen =
         is_chosen ||
         choose(q, dependency->target && !provider && !is_python ? beats_the_machines : is_as_good);
     if (!is_chosen && provider)
-        ws_dependency_set(dependency, WS_DEPENDENCY_PROVIDED, dependency->target, provider);
+        ws_dependency_set(dependency, WS_DEPENDENCY_PROVIDED, dependency->target,
+                          provider->project);
     /* A library takes these symbols from the interpreter that loads it. A program has none to take
      * them from, and a copy would not match the installed Python. */
     else if (!is_chosen && is_python)

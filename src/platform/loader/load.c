@@ -1,11 +1,13 @@
 #include "platform/loader/load.h"
 
 #include "platform/library.h"
+#include "platform/loader/imports.h"
 #include "platform/policy.h"
-#include "platform/provider.h"
+#include "wheel/scheme.h"
 #include "wheel/version.h"
 
 #define LOOKUPS_PER_STEP 64
+#define PATH_BYTES_PER_STEP 16
 
 WsDependencyKind ws_loader_classify(const WsLoader *loader, const char *name, guint level)
 {
@@ -39,6 +41,50 @@ static void find_imported(const WsTree *tree, WsLinkMap *map, const WsObject *de
     }
 }
 
+static void find_in_package(const GPtrArray *imported, WsLinkMap *map, WsDependency *dependency)
+{
+    map->steps += imported->len;
+    WS_EACH (const WsLinkMap, earlier, imported) {
+        const char *project = ws_link_map_provider(earlier, dependency->name);
+        if (project) {
+            ws_dependency_set(dependency, WS_DEPENDENCY_PROVIDED, NULL, project);
+        } else if (ws_link_map_reuse(earlier, dependency)) {
+            g_autofree char *how =
+                g_strconcat("loaded before, by ", ws_object_label(earlier->entry_point), NULL);
+            ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, dependency->target, how);
+            return;
+        }
+    }
+}
+
+static bool is_in_other_package(const WsTree *tree, const char *folder)
+{
+    g_autofree char *top = ws_path_top(folder);
+    g_autofree char *installed = ws_scheme_installed_path(top, tree->python_minor);
+    g_autofree char *resolved = ws_tree_resolve_folder(tree, installed);
+    return !resolved;
+}
+
+/* The requirement in whose folder the loader would find it, or that has loaded it; or NULL. */
+static const char *find_requirement(const WsTree *tree, WsLinkMap *map, const WsMapEntry *dependent,
+                                    const char *name)
+{
+    const WsSupply *supply = tree->supply;
+    bool is_preloaded = supply->has_preloader && !ws_object_is_program(map->entry_point);
+    const char *project = ws_link_map_provider(map, name);
+    for (const WsMapEntry *above = dependent; above; above = above->parent)
+        map->steps += strlen(ws_binary_search_path(above->object->binary)) / PATH_BYTES_PER_STEP;
+    g_autoptr(GPtrArray) folders = ws_search_site_folders(tree, map, dependent);
+    WS_EACH (const WsProvider, provider, supply->providers)
+        if (!project && !provider->is_optional && ws_globs_match(provider->libraries, name) &&
+            (is_preloaded || ws_strings_contain(folders, provider->folder)))
+            project = provider->project;
+    WS_EACH (const char, folder, folders)
+        if (!project && !strchr(name, '/') && is_in_other_package(tree, folder))
+            project = ws_supply_guess(supply, name, folder);
+    return project;
+}
+
 static bool resolve(WsLinkMap *map, const WsMapEntry *dependent, WsDependency *dependency,
                     void *data, GError **error)
 {
@@ -53,17 +99,44 @@ static bool resolve(WsLinkMap *map, const WsMapEntry *dependent, WsDependency *d
 
     /* A library that only a later tag allows is for tag-floor to report. */
     dependency->kind = ws_loader_classify(loader, dependency->name, WS_LEVEL_NONE);
-    const char *provider = dependency->kind == WS_DEPENDENCY_MISSING
-                               ? ws_tree_provider(loader->tree, dependency->name, true)
-                               : NULL;
-    if (provider)
-        ws_dependency_set(dependency, WS_DEPENDENCY_PROVIDED, NULL, provider);
+    if (dependency->kind == WS_DEPENDENCY_MISSING && loader->imported)
+        find_in_package(loader->imported, map, dependency);
+    const char *project = dependency->kind == WS_DEPENDENCY_MISSING
+                              ? find_requirement(loader->tree, map, dependent, dependency->name)
+                              : NULL;
+    if (project)
+        ws_dependency_set(dependency, WS_DEPENDENCY_PROVIDED, NULL, project);
     return true;
 }
 
 WsWalk ws_loader_walk(const WsLoader *loader, const GPtrArray *preloaded)
 {
     return (WsWalk){resolve, (void *)loader, loader->tree->platform.libc, preloaded};
+}
+
+/* What fails alone is loaded again, after the modules that its package imports. */
+static bool load_after_imports(WsWalk *walk, GPtrArray *maps, GError **error)
+{
+    WsLoader loader = *(const WsLoader *)walk->data;
+    WsWalk again = *walk;
+    again.data = &loader;
+    g_autoptr(WsImports) imports = NULL;
+    WS_EACH (WsLinkMap, map, maps) {
+        if (ws_object_is_program(map->entry_point) || !ws_link_map_lacks_library(map, 0))
+            continue;
+        if (!imports)
+            imports = ws_imports_new(loader.tree->wheel, maps);
+        g_autoptr(GPtrArray) imported = ws_imports_before(imports, map->entry_point);
+        if (imported->len == 0)
+            continue;
+        loader.imported = imported;
+        WsLinkMap *later = ws_link_map_new(&again, map->entry_point, error);
+        if (!later)
+            return false;
+        ws_link_map_free(map);
+        maps->pdata[map_index] = later;
+    }
+    return true;
 }
 
 GPtrArray *ws_load_all(const WsLoader *loader, GError **error)
@@ -88,5 +161,5 @@ GPtrArray *ws_load_all(const WsLoader *loader, GError **error)
         if (!ws_walk_count(&walk, map, lookups / LOOKUPS_PER_STEP, error))
             return NULL;
     }
-    return g_steal_pointer(&maps);
+    return load_after_imports(&walk, maps, error) ? g_steal_pointer(&maps) : NULL;
 }

@@ -8,6 +8,7 @@ typedef struct {
     const WsTree *tree;
     const GPtrArray *excluded; /* LIB patterns */
     const GPtrArray *preloads; /* member patterns */
+    const GPtrArray *imported; /* WsLinkMap: what the process has loaded already; may be NULL */
 } WsLoader;
 
 /* For ws_link_map_new(). `preloaded` is from ws_tree_list_preloaded(). */

@@ -110,6 +110,9 @@ static bool follow(WsWalk *walk, WsLinkMap *map, WsMapEntry *dependent, WsDepend
         g_ptr_array_set_size(dependency->tried, 0);
     if (dependency->kind == WS_DEPENDENCY_SYSTEM)
         g_hash_table_insert(map->from_system, g_strdup(dependency->name), dependency->target);
+    if (dependency->kind == WS_DEPENDENCY_PROVIDED)
+        g_hash_table_insert(map->from_requirement, g_strdup(dependency->name),
+                            g_strdup(dependency->how));
     if (dependency->kind == WS_DEPENDENCY_FOUND) {
         dependency->target = add_entry(map, dependency->target, dependent, asked.is_dlopen);
         remember_name(map, dependency->name, dependency->target);
@@ -139,7 +142,7 @@ static bool load_needed(WsWalk *walk, WsLinkMap *map, guint first, GError **erro
     return true;
 }
 
-static bool lacks_library(const WsLinkMap *map, guint first)
+bool ws_link_map_lacks_library(const WsLinkMap *map, guint first)
 {
     for (guint i = first; i < map->entries->len; i++) {
         const WsMapEntry *entry = map->entries->pdata[i];
@@ -173,7 +176,7 @@ static bool open_library(WsWalk *walk, WsLinkMap *map, WsMapEntry *caller, WsDep
     guint scope_length = map->scope->len;
     if (!follow(walk, map, caller, asked, error) || !load_needed(walk, map, first, error))
         return false;
-    if (asked.is_optional && lacks_library(map, first)) {
+    if (asked.is_optional && ws_link_map_lacks_library(map, first)) {
         unload(map, first, scope_length);
         g_array_index(caller->dependencies, WsDependency, caller->dependencies->len - 1).kind =
             WS_DEPENDENCY_ABSENT;
@@ -217,6 +220,7 @@ WsLinkMap *ws_link_map_new(WsWalk *walk, WsObject *entry_point, GError **error)
         .by_name = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
         .by_file = g_hash_table_new(ws_hash_text, g_str_equal),
         .from_system = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
+        .from_requirement = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, g_free),
     };
     /* A program has a process of its own. */
     if (!ws_object_is_program(entry_point))
@@ -235,6 +239,7 @@ void ws_link_map_free(WsLinkMap *map)
     g_hash_table_unref(map->by_name);
     g_hash_table_unref(map->by_file);
     g_hash_table_unref(map->from_system);
+    g_hash_table_unref(map->from_requirement);
     g_free(map);
 }
 
@@ -244,6 +249,11 @@ bool ws_link_map_reuse(const WsLinkMap *map, WsDependency *dependency)
     if (loaded)
         ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, loaded, "already loaded");
     return loaded != NULL;
+}
+
+const char *ws_link_map_provider(const WsLinkMap *map, const char *name)
+{
+    return g_hash_table_lookup(map->from_requirement, name);
 }
 
 const WsMapEntry *ws_link_map_entry(const WsLinkMap *map, const WsObject *object)

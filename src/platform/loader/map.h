@@ -13,7 +13,7 @@ typedef enum {
     WS_DEPENDENCY_SYSTEM,   /* the tag's policy allows it */
     WS_DEPENDENCY_HOST,     /* it must match the user's kernel, drivers or hardware */
     WS_DEPENDENCY_EXCLUDED, /* the user says that the system has it */
-    WS_DEPENDENCY_PROVIDED, /* a requirement is known to have it */
+    WS_DEPENDENCY_PROVIDED, /* a requirement should have it */
     WS_DEPENDENCY_DROPPED,  /* a repair removes the need for it */
     WS_DEPENDENCY_ABSENT,   /* it is optional, and not loaded */
 } WsDependencyKind;
@@ -48,6 +48,7 @@ typedef struct {
     GHashTable *by_name;
     GHashTable *by_file;
     GHashTable *from_system;
+    GHashTable *from_requirement; /* to the project */
 } WsLinkMap;
 
 /* Fills in `dependency`, which starts as MISSING. `map` is the process so far. */
@@ -73,6 +74,12 @@ bool ws_walk_count(WsWalk *walk, WsLinkMap *map, guint64 steps, GError **error);
 /* The loader's first step: takes the library that was asked for by this name before or, with
  * glibc, has it as its SONAME. Says whether there is one. */
 bool ws_link_map_reuse(const WsLinkMap *map, WsDependency *dependency);
+
+/* Is a library missing for one of the entries from `first` on? */
+bool ws_link_map_lacks_library(const WsLinkMap *map, guint first);
+
+/* The requirement from which the process has this library already, or NULL. */
+const char *ws_link_map_provider(const WsLinkMap *map, const char *name);
 
 /* NULL if the file is not loaded, or if `map` is NULL. */
 const WsMapEntry *ws_link_map_entry(const WsLinkMap *map, const WsObject *object);

@@ -1,5 +1,7 @@
 #include "platform/loader/search.h"
 
+#include "wheel/scheme.h"
+
 #define BYTES_PER_STEP 128
 #define NAMES_PER_STEP 8
 
@@ -188,4 +190,32 @@ bool ws_search(const WsMachine *machine, WsLinkMap *map, const WsMapEntry *depen
            (!has_runpath ||
             ws_search_path_of(machine, map, dependent->object, dependency, error)) &&
            search_folders(machine, machine->system_folders, "a system folder", dependency, error);
+}
+
+static void add_site_folders(const WsObject *owner, WsLibc libc, const char *site,
+                             GPtrArray *folders)
+{
+    g_autoptr(GPtrArray) entries = ws_search_path_entries(owner->binary, libc);
+    WS_EACH (const char, entry, entries) {
+        const char *rest = ws_entry_after_origin(entry);
+        g_autofree char *path = rest ? g_strconcat(owner->origin, rest, NULL) : NULL;
+        g_autofree char *folder = path ? ws_path_normalize(path) : NULL;
+        if (folder && g_str_has_prefix(folder, site))
+            g_ptr_array_add(folders, g_strdup(folder + strlen(site)));
+    }
+}
+
+GPtrArray *ws_search_site_folders(const WsTree *tree, const WsLinkMap *map,
+                                  const WsMapEntry *dependent)
+{
+    GPtrArray *folders = ws_strings_new();
+    g_autofree char *site = ws_scheme_installed_path("", tree->python_minor);
+    for (const WsMapEntry *above = dependent; above; above = inherits_from(map, above)) {
+        bool has_runpath = map->libc != WS_LIBC_MUSL && above->object->binary->runpath;
+        if (!has_runpath || above == dependent)
+            add_site_folders(above->object, map->libc, site, folders);
+        if (has_runpath && above == dependent)
+            break;
+    }
+    return folders;
 }

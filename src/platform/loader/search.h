@@ -24,6 +24,11 @@ bool ws_search_path_of(const WsMachine *machine, WsLinkMap *map, WsObject *owner
 bool ws_search_folder(const WsMachine *machine, const char *folder, const char *how,
                       WsDependency *dependency, GError **error);
 
+/* The folders below site-packages that the search for a need of `dependent` passes, as they are
+ * spelled: they need not exist in the tree. */
+GPtrArray *ws_search_site_folders(const WsTree *tree, const WsLinkMap *map,
+                                  const WsMapEntry *dependent);
+
 /* The entries of a file's RUNPATH or RPATH, as a string list. */
 GPtrArray *ws_search_path_entries(const WsBinary *binary, WsLibc libc);
 

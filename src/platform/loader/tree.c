@@ -1,17 +1,10 @@
 #include "platform/loader/tree.h"
 
 #include "platform/library.h"
-#include "platform/provider.h"
 #include "platform/target.h"
 #include "wheel/scheme.h"
-#include "wheel/version.h"
 
 #include <stdlib.h>
-
-typedef struct {
-    const char *project;
-    WsOffer offer; /* without what earlier requirements have */
-} Provider;
 
 static void install_member(WsTree *tree, const WsWheel *wheel, const WsMember *member)
 {
@@ -45,26 +38,6 @@ static void install(WsTree *tree, const WsWheel *wheel)
 {
     WS_EACH (const WsMember, member, wheel->members)
         install_member(tree, wheel, member);
-    g_autoptr(GPtrArray) texts = ws_headers_get_all(wheel->metadata, "Requires-Dist");
-    WS_EACH (const char, text, texts) {
-        g_autoptr(WsRequirement) requirement = ws_requirement_parse(text);
-        if (requirement &&
-            ws_requirement_applies(requirement, tree->platform.arch->name, wheel == tree->wheel))
-            g_ptr_array_add(tree->requirements, g_steal_pointer(&requirement));
-    }
-}
-
-static void list_providers(WsTree *tree, bool with_extras)
-{
-    GArray *providers = tree->providers[with_extras];
-    WsOffer offered = 0;
-    WS_EACH (const WsRequirement, requirement, tree->requirements) {
-        WsOffer offer = ws_provider_offer(requirement->project, requirement->extras) & ~offered;
-        if (offer && ws_requirement_applies(requirement, tree->platform.arch->name, with_extras)) {
-            g_array_append_vals(providers, &(Provider){requirement->project, offer}, 1);
-            offered |= offer;
-        }
-    }
 }
 
 WsTree *ws_tree_new(const WsWheel *wheel, const GPtrArray *companions, WsPlatform platform)
@@ -76,12 +49,10 @@ WsTree *ws_tree_new(const WsWheel *wheel, const GPtrArray *companions, WsPlatfor
         .python_minor = ws_wheel_python_minor(wheel),
         .objects = g_ptr_array_new_with_free_func((GDestroyNotify)ws_object_free),
         .foreign = g_ptr_array_new_with_free_func((GDestroyNotify)ws_object_free),
-        .requirements = g_ptr_array_new_with_free_func((GDestroyNotify)ws_requirement_free),
-        .companions = companions,
+        .supply = ws_supply_new(wheel, companions, platform.arch ? platform.arch->name : NULL),
         .by_path = g_hash_table_new(ws_hash_text, g_str_equal),
         .by_name = ws_index_new(),
         .files = ws_strings_new(),
-        .providers = {ws_array_new(sizeof(Provider), NULL), ws_array_new(sizeof(Provider), NULL)},
     };
     if (!platform.arch)
         return tree;
@@ -90,8 +61,6 @@ WsTree *ws_tree_new(const WsWheel *wheel, const GPtrArray *companions, WsPlatfor
     WS_EACH (const WsWheel, companion, companions)
         install(tree, companion);
     ws_strings_sort(tree->files);
-    list_providers(tree, false);
-    list_providers(tree, true);
     return tree;
 }
 
@@ -102,11 +71,9 @@ void ws_tree_free(WsTree *tree)
     g_hash_table_unref(tree->by_path);
     g_hash_table_unref(tree->by_name);
     g_ptr_array_unref(tree->files);
-    g_array_unref(tree->providers[false]);
-    g_array_unref(tree->providers[true]);
     g_ptr_array_unref(tree->objects);
     g_ptr_array_unref(tree->foreign);
-    g_ptr_array_unref(tree->requirements);
+    ws_supply_free(tree->supply);
     g_free(tree);
 }
 
@@ -171,19 +138,6 @@ GPtrArray *ws_tree_find_anywhere(const WsTree *tree, const char *name, bool is_p
         return find_by_pattern(tree, name);
     GPtrArray *namesakes = g_hash_table_lookup(tree->by_name, name);
     return namesakes ? g_ptr_array_ref(namesakes) : g_ptr_array_new();
-}
-
-const char *ws_tree_provider(const WsTree *tree, const char *soname, bool with_extras)
-{
-    WS_EACH (const WsWheel, companion, tree->companions) {
-        g_autofree char *project = ws_project_normalize(companion->name->project);
-        if (ws_offer_has(ws_provider_offer(project, NULL), soname))
-            return NULL;
-    }
-    WS_EACH_IN_ARRAY (const Provider, provider, tree->providers[with_extras])
-        if (ws_offer_has(provider->offer, soname))
-            return provider->project;
-    return NULL;
 }
 
 GPtrArray *ws_tree_list_preloaded(const WsTree *tree, const GPtrArray *patterns)

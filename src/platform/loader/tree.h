@@ -2,6 +2,7 @@
 #pragma once
 
 #include "platform/loader/object.h"
+#include "platform/supply.h"
 #include "platform/tag.h"
 
 typedef struct {
@@ -10,15 +11,12 @@ typedef struct {
     guint python_minor;
     GPtrArray *objects; /* WsObject: the wheel's dynamic libraries and programs, in its order */
     GPtrArray *foreign; /* WsObject: its companions' */
-    GPtrArray
-        *requirements; /* WsRequirement: those of the wheel and its companions that can apply */
-    const GPtrArray *companions; /* WsWheel */
+    WsSupply *supply;
 
     /* private */
     GHashTable *by_path;
     GHashTable *by_name;
-    GPtrArray *files;     /* strings, sorted: the path of everything that is installed */
-    GArray *providers[2]; /* without extras, and with them */
+    GPtrArray *files; /* strings, sorted: the path of everything that is installed */
 } WsTree;
 
 /* The wheels must be scanned, and outlive it. */
@@ -35,9 +33,6 @@ WsObject *ws_tree_find(const WsTree *tree, const char *folder, const char *name,
 /* Lends the libraries that have this SONAME or file name, wherever they are; the wheel's own first.
  */
 GPtrArray *ws_tree_find_anywhere(const WsTree *tree, const char *name, bool is_pattern);
-
-/* The requirement that is known to provide a library, unless its wheel is a companion; or NULL. */
-const char *ws_tree_provider(const WsTree *tree, const char *soname, bool with_extras);
 
 /* Lends the files that --preload patterns match, those of the companions first. */
 GPtrArray *ws_tree_list_preloaded(const WsTree *tree, const GPtrArray *patterns);

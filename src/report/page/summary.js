@@ -71,7 +71,9 @@ const stateFact = ({ member, message }) => (member ? [named(member), ": ", messa
 
 function renderFinding(finding) {
   const renderLine = (line) => element("div", "name faint", line);
-  return element("li", "", stateFact(finding), renderSome(finding.details, 30, renderLine, "div"));
+  const likewise = (finding.likewise ?? []).map((member) => `likewise ${member}`);
+  const lines = renderSome([...finding.details, ...likewise], 30, renderLine, "div");
+  return element("li", "", stateFact(finding), lines);
 }
 
 function renderRule(findings) {

@@ -1,0 +1,37 @@
+/* What an installer brings along with a wheel: its Requires-Dist, and theirs in turn as far as a
+ * companion or the table of providers tells them. */
+#pragma once
+
+#include "platform/provider.h"
+#include "wheel/wheel.h"
+
+typedef enum {
+    WS_DEMAND_NONE,
+    WS_DEMAND_EXTRA, /* only with an extra of the wheel */
+    WS_DEMAND_ALWAYS,
+} WsDemand;
+
+typedef struct {
+    const WsWheel *wheel;
+    char *project;
+    WsDemand demand;
+    char *conflict; /* a requirement that its version does not satisfy, or NULL */
+} WsCompanion;
+
+typedef struct {
+    GArray *companions;   /* WsCompanion */
+    GPtrArray *providers; /* WsProvider: those that are not companions, the optional ones last */
+    bool has_preloader;   /* see ws_provider_preloads() */
+    GHashTable *unknown;  /* private: from a part of a name to the project */
+} WsSupply;
+
+/* `machine` is NULL if the wheel is not for Linux, and then nothing is required. */
+WsSupply *ws_supply_new(const WsWheel *wheel, const GPtrArray *companions, const char *machine);
+void ws_supply_free(WsSupply *supply);
+
+/* The first provider that has this library, or NULL. */
+const WsProvider *ws_supply_provider(const WsSupply *supply, const char *soname, bool with_extras);
+
+/* A required project whose files are unknown, and whose name fits this folder of site-packages or,
+ * if that is NULL, the library; or NULL. */
+const char *ws_supply_guess(const WsSupply *supply, const char *soname, const char *folder);
