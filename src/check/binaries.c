@@ -3,7 +3,7 @@
 
 /* Alpine's crti.o and crtn.o bring about 660 bytes into every library, whatever its flags. */
 #define MUSL_START_FILES_DEBUG_BYTES 1024
-#define HEAVY_DEBUG_BYTES WS_MIB /* in a whole wheel */
+#define HEAVY_DEBUG_BYTES (4 * WS_MIB) /* in a whole wheel */
 
 static const char *entry_hazard(const char *entry, WsLibc libc)
 {
@@ -191,7 +191,7 @@ const WsRule ws_rule_debug_info = {
     WS_SEVERITY_WARNING,
     "A binary has debug sections",
     "They are never loaded, and are often several times the size of the code. Static libraries and "
-    "object files count too. Less than 1 MiB in the whole wheel is only a note.",
+    "object files count too. Less than 4 MiB in the whole wheel is only a note.",
     "build without -g, or use `wheelseal repair --strip-debug`",
     find_debug_sections,
 };

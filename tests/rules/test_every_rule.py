@@ -287,7 +287,7 @@ def size_reach(folder, faulty):
 
 @case
 def debug_info(folder, faulty):
-    debug = '__asm__(".pushsection .debug_info; .zero 1 << 20; .popsection");'
+    debug = '__asm__(".pushsection .debug_info; .zero 4 << 20; .popsection");'
     return "check", module_wheel(folder, HOST.extension("_core", VALUE + debug * faulty))
 
 

@@ -185,7 +185,7 @@ def test_pip_does_not_make_a_script_executable(wheelseal, tmp_path):
 
 
 def test_a_little_debug_information_passes_strict(wheelseal, tmp_path):
-    debug = '__asm__(".pushsection .debug_info; .zero 600 << 10; .popsection");'
+    debug = '__asm__(".pushsection .debug_info; .zero 3 << 20; .popsection");'
     first, second = (HOST.library(name, debug) for name in ("liba.so", "libb.so"))
     assert wheelseal.check(module_wheel(tmp_path, linked(), first), "--strict").rules("note")
     both = module_wheel(tmp_path, linked(), first, second)
