@@ -15,6 +15,8 @@ typedef struct {
     bool is_weak;
     bool is_hidden;       /* of an export: not the default version, so only found by its version */
     bool is_initial_exec; /* of an import: a thread-local variable that must be in static TLS */
+    bool is_unused;       /* of an import: no relocation refers to it, so it is never looked up */
+    bool is_lazy;         /* of an import: a loader may leave it until it is first called */
 } WsSymbol;
 
 typedef struct {

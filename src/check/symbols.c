@@ -1,14 +1,20 @@
 /* Rules about dynamic symbols. */
+#include "binary/demangle.h"
 #include "check/audit.h"
 #include "check/scopes.h"
+#include "platform/exports.h"
 #include "platform/library.h"
 
 #define MOST_SYMBOLS_SHOWN 5
 
 static void explain_symbols(WsFinding *finding, const GPtrArray *names)
 {
-    for (guint i = 0; i < MIN(names->len, MOST_SYMBOLS_SHOWN); i++)
-        ws_finding_explain(finding, "%s", (const char *)names->pdata[i]);
+    for (guint i = 0; i < MIN(names->len, MOST_SYMBOLS_SHOWN); i++) {
+        const char *name = names->pdata[i];
+        g_autofree char *mangled = g_strndup(name, strcspn(name, "@"));
+        g_autofree char *plain = ws_demangle(mangled);
+        ws_finding_explain(finding, "%s%s", plain, name + strlen(mangled));
+    }
     if (names->len > MOST_SYMBOLS_SHOWN)
         ws_finding_explain(finding, "and %u more", names->len - MOST_SYMBOLS_SHOWN);
 }
@@ -47,22 +53,65 @@ const WsRule ws_rule_symbol_forbidden = {
     find_forbidden,
 };
 
+/* What a link map has besides the files that were examined. */
+typedef struct {
+    WsSystemLibraries system;
+    const char *untabled;   /* one of the system's libraries that has no table, or NULL */
+    const char *unexamined; /* one from anywhere else, or NULL */
+    bool may_have_cxx;      /* one that is not NVIDIA's or the host's, nor only out of reach */
+    bool has_provider;      /* of a requirement that is known */
+} Outside;
+
+static Outside look_outside(const WsAudit *audit, const WsLinkMap *map)
+{
+    Outside outside = {ws_system_at_start(ws_object_is_program(map->entry_point))};
+    WS_EACH_DEPENDENCY (dependent, dependency, map) {
+        if (dependency->kind == WS_DEPENDENCY_SYSTEM) {
+            WsSystemLibraries loaded = ws_system_loads(map->libc, dependency->name);
+            outside.system |= loaded;
+            outside.untabled = loaded ? outside.untabled : dependency->name;
+        } else if (dependency->kind != WS_DEPENDENCY_FOUND &&
+                   dependency->kind != WS_DEPENDENCY_ABSENT) {
+            g_autoptr(GPtrArray) namesakes =
+                ws_tree_find_anywhere(audit->tree, dependency->name, false);
+            bool is_foreign = dependency->kind != WS_DEPENDENCY_HOST && namesakes->len == 0 &&
+                              !ws_library_is_cuda_toolkit(dependency->name);
+            if (is_foreign || !outside.unexamined)
+                outside.unexamined = dependency->name;
+            outside.may_have_cxx |= is_foreign;
+            outside.has_provider |=
+                is_foreign && ws_supply_provider(audit->tree->supply, dependency->name, true);
+        }
+    }
+    return outside;
+}
+
 typedef struct {
     WsAudit *audit;
     GHashTable *scopes;
+    GHashTable *definers; /* from a name to a file that exports it; empty until it is needed */
+    GHashTable *levels;   /* of the members that tag-floor reports, so that they are judged there */
     const WsLinkMap *map;
-    bool is_wholly_examined;
+    Outside outside;
     const WsMapEntry *dependent;
 } Binding;
 
-/* NVIDIA's libraries have C interfaces, and hold nobody else's C++. */
-static bool has_unexamined_links(const WsLinkMap *map)
+/* Symbols that one file lacks for one cause. */
+typedef struct {
+    char *cause; /* follows "it needs 3 symbols" */
+    char *doubt; /* why it may load all the same, or NULL */
+    bool is_systems;
+    bool is_unavoidable; /* with the usual build images */
+    bool is_lazy;
+    GPtrArray *names;
+} Debt;
+
+static void clear_debt(void *pointer)
 {
-    WS_EACH_DEPENDENCY (dependent, dependency, map)
-        if (dependency->kind != WS_DEPENDENCY_FOUND && dependency->kind != WS_DEPENDENCY_SYSTEM &&
-            dependency->kind != WS_DEPENDENCY_HOST && !ws_library_is_cuda_toolkit(dependency->name))
-            return true;
-    return false;
+    Debt *debt = pointer;
+    g_free(debt->cause);
+    g_free(debt->doubt);
+    g_clear_pointer(&debt->names, g_ptr_array_unref);
 }
 
 static const WsScopeShare *find_owner(const Binding *binding, const char *name)
@@ -70,27 +119,114 @@ static const WsScopeShare *find_owner(const Binding *binding, const char *name)
     return ws_scopes_find_owner(binding->scopes, binding->map, binding->dependent->object, name);
 }
 
-static bool is_bound(const Binding *binding, const WsSymbol *symbol)
+static const WsObject *find_definer(const Binding *binding, const char *name)
 {
-    return ws_link_map_bind(binding->map, binding->dependent, symbol) != NULL;
+    const WsTree *tree = binding->audit->tree;
+    if (g_hash_table_add(binding->definers, ""))
+        for (guint i = 0; i < 2; i++)
+            WS_EACH (WsObject, object, (i ? tree->objects : tree->foreign))
+                WS_EACH_IN_ARRAY (const WsSymbol, symbol, object->binary->exports)
+                    if (!symbol->file)
+                        g_hash_table_insert(binding->definers, (char *)symbol->name, object);
+    return *name ? g_hash_table_lookup(binding->definers, name) : NULL;
 }
 
-/* The library that should have had it. NULL if it is bound, or might come from anywhere else. */
-static const WsObject *find_debtor(const Binding *binding, const WsSymbol *symbol)
+/* Of CPython, PyPy and GraalPy. Which release has which is for the rules on Python's ABI. */
+static bool is_interpreters(const char *name)
 {
-    if (symbol->is_weak)
-        return NULL;
-    if (symbol->file) {
-        WS_EACH_IN_ARRAY (const WsDependency, dependency, binding->dependent->dependencies)
-            if (dependency->kind == WS_DEPENDENCY_FOUND &&
-                g_str_equal(dependency->name, symbol->file))
-                return is_bound(binding, symbol) ? NULL : dependency->target;
-        return NULL;
+    static const char *const prefixes[] = {"Py", "PY_", "HPy", "pypy_", "Graal", "graal_"};
+    name += strspn(name, "_");
+    for (guint i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        if (g_str_has_prefix(name, prefixes[i]))
+            return true;
+    return false;
+}
+
+static Debt lacked_by(const WsObject *library)
+{
+    return (Debt){g_strdup_printf("that %s lacks", ws_object_label(library))};
+}
+
+static Debt blame_system(const Binding *binding, const WsSystemSymbol *found)
+{
+    const Outside *outside = &binding->outside;
+    if (outside->has_provider)
+        return (Debt){0};
+    WsPlatform platform = binding->audit->platform;
+    g_autofree char *tag = ws_platform_format(platform);
+    Debt debt = {.is_systems = true};
+    if (found->unloaded)
+        debt.cause = g_strdup_printf("from %s, and does not link that library", found->unloaded);
+    else if (found->level == WS_LEVEL_NONE)
+        debt.cause = g_strdup_printf("that a recent %s offers only with a version", found->library);
+    else
+        debt.cause = g_strdup_printf("that %s lacks on %s", found->library, tag);
+    /* Any library may load another, and one in C++ may have parts of a newer runtime in it. */
+    const char *other = found->unloaded || outside->may_have_cxx ? outside->unexamined : NULL;
+    if (found->unloaded && !other)
+        other = outside->untabled;
+    if (other)
+        debt.doubt = g_strdup_printf("%s was not examined, and may make up for that", other);
+    return debt;
+}
+
+static Debt blame_nobody(const Binding *binding, const WsSymbol *symbol)
+{
+    const Outside *outside = &binding->outside;
+    const WsAudit *audit = binding->audit;
+    const WsSupply *supply = audit->tree->supply;
+    const WsScopeShare *owner = outside->may_have_cxx ? NULL : find_owner(binding, symbol->name);
+    if (owner)
+        return lacked_by(owner->object);
+    if (outside->untabled || outside->unexamined || !ws_system_has_table(audit->platform))
+        return (Debt){0};
+    Debt debt = {g_strdup("that nothing defines")};
+    if (audit->platform.level > WS_NEWEST_TABLE && audit->platform.level != WS_LEVEL_NONE)
+        debt.doubt = g_strdup("the tag allows a newer system than the tables of symbols know");
+    else if (!ws_object_is_program(binding->map->entry_point) &&
+             (supply->providers->len > 0 || g_hash_table_size(supply->unknown) > 0))
+        debt.doubt = g_strdup("if a requirement loads a provider first, give that with --with");
+    return debt;
+}
+
+/* Python code may have loaded any library with RTLD_GLOBAL, and a plug-in has its host. */
+static Debt blame_unlinked(const Binding *binding, const WsObject *definer)
+{
+    if (!binding->map->entry_point->is_extension || binding->outside.unexamined)
+        return (Debt){0};
+    return (Debt){g_strdup_printf("from %s, and does not link that file", ws_object_label(definer)),
+                  g_strdup("if Python loads that file first, say so with --preload")};
+}
+
+/* Without a cause if the symbol has a provider, or if another rule tells of the doubt. */
+static Debt blame(const Binding *binding, const WsSymbol *symbol)
+{
+    const WsLinkMap *map = binding->map;
+    bool is_program = ws_object_is_program(map->entry_point);
+    if (symbol->file && map->libc != WS_LIBC_MUSL) {
+        const WsDependency *home = ws_map_entry_find(binding->dependent, symbol->file);
+        bool is_lacking = home && home->kind == WS_DEPENDENCY_FOUND &&
+                          !ws_link_map_bind(map, binding->dependent, symbol);
+        return is_lacking ? lacked_by(home->target) : (Debt){0};
     }
-    if (!binding->is_wholly_examined || is_bound(binding, symbol))
-        return NULL;
-    const WsScopeShare *owner = find_owner(binding, symbol->name);
-    return owner ? owner->object : NULL;
+    if ((!is_program && is_interpreters(symbol->name)) ||
+        ws_link_map_bind(map, binding->dependent, symbol))
+        return (Debt){0};
+
+    WsPlatform platform = binding->audit->platform;
+    WsSystemSymbol found = ws_system_find(platform, binding->outside.system, symbol->name, NULL);
+    const WsMinimum *minimum =
+        g_hash_table_lookup(binding->levels, binding->dependent->object->binary);
+    if (found.level != WS_LEVEL_NONE && found.level <= (minimum ? minimum->level : platform.level))
+        return !*found.release || minimum
+                   ? (Debt){0}
+                   : (Debt){g_strdup_printf("that musl lacks before %s", found.release),
+                            g_strdup("the tag also allows older releases, and no tag is stricter"),
+                            .is_unavoidable = true};
+    const WsObject *definer = is_program ? NULL : find_definer(binding, symbol->name);
+    if (definer)
+        return blame_unlinked(binding, definer);
+    return found.library ? blame_system(binding, &found) : blame_nobody(binding, symbol);
 }
 
 /* "Ss" is how the old ABI spells std::string. */
@@ -109,36 +245,60 @@ static void explain_abi(const Binding *binding, WsFinding *finding, const GPtrAr
     }
 }
 
-static void report_debt(const Binding *binding, const WsObject *debtor, GPtrArray *names)
+static bool has_entry_point(const WsAudit *audit)
 {
-    bool is_essential = ws_object_is_entry_point(binding->map->entry_point);
-    WsFinding *finding =
-        ws_report_as(binding->audit, is_essential ? WS_SEVERITY_ERROR : WS_SEVERITY_WARNING,
-                     binding->dependent->object->member_name, "it needs %u symbol%s that %s lacks",
-                     names->len, ws_plural(names->len), ws_object_label(debtor));
-    ws_strings_sort(names);
-    explain_symbols(finding, names);
-    explain_abi(binding, finding, names);
-    if (!is_essential)
-        ws_finding_explain(finding, "no extension module or program is affected");
+    return ws_object_is_entry_point(((const WsLinkMap *)audit->maps->pdata[0])->entry_point);
+}
+
+/* Python and ctypes bind every symbol at once. A program with glibc may leave functions until they
+ * are called. A library that nothing needs may be the plug-in of a host that has its symbols; but
+ * if the wheel has only libraries, they are what it is for, and no host makes up for the system. */
+static void report_debt(const Binding *binding, const Debt *debt)
+{
+    const WsObject *entry_point = binding->map->entry_point;
+    const char *doubt = debt->doubt;
+    if (!doubt && !ws_object_is_entry_point(entry_point) &&
+        (!debt->is_systems || has_entry_point(binding->audit)))
+        doubt = "no extension module or program is affected";
+    if (!doubt && debt->is_lazy && ws_object_is_program(entry_point) &&
+        binding->map->libc != WS_LIBC_MUSL)
+        doubt = "the program starts, and dies when it calls such a function";
+    WsSeverity severity = debt->is_unavoidable ? WS_SEVERITY_NOTE
+                          : doubt              ? WS_SEVERITY_WARNING
+                                               : WS_SEVERITY_ERROR;
+    WsFinding *finding = ws_report_as(
+        binding->audit, severity, binding->dependent->object->member_name,
+        "it needs %u symbol%s %s", debt->names->len, ws_plural(debt->names->len), debt->cause);
+    ws_strings_sort(debt->names);
+    explain_symbols(finding, debt->names);
+    explain_abi(binding, finding, debt->names);
+    if (doubt)
+        ws_finding_explain(finding, "%s", doubt);
 }
 
 static void check_imports(const Binding *binding)
 {
-    g_autoptr(GHashTable) debts =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GArray) debts = ws_array_new(sizeof(Debt), clear_debt);
+    g_autoptr(GHashTable) places = g_hash_table_new(ws_hash_text, g_str_equal); /* from 1 on */
     WS_EACH_IN_ARRAY (const WsSymbol, symbol, binding->dependent->object->binary->imports) {
-        const WsObject *debtor = find_debtor(binding, symbol);
-        if (!debtor)
+        Debt new = symbol->is_weak || symbol->is_unused ? (Debt){0} : blame(binding, symbol);
+        if (!new.cause)
             continue;
-        if (!g_hash_table_contains(debts, debtor))
-            g_hash_table_insert(debts, (WsObject *)debtor, ws_strings_new());
-        g_ptr_array_add(g_hash_table_lookup(debts, debtor),
-                        g_strjoin("@", symbol->name, symbol->version, NULL));
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, new.cause));
+        if (place) {
+            clear_debt(&new);
+        } else {
+            new.names = ws_strings_new();
+            new.is_lazy = true;
+            place = g_array_append_val(debts, new)->len;
+            g_hash_table_insert(places, new.cause, GUINT_TO_POINTER(place));
+        }
+        Debt *debt = &g_array_index(debts, Debt, place - 1);
+        debt->is_lazy &= symbol->is_lazy;
+        g_ptr_array_add(debt->names, g_strjoin("@", symbol->name, symbol->version, NULL));
     }
-    WS_EACH (const WsMapEntry, loaded, binding->map->entries)
-        if (g_hash_table_contains(debts, loaded->object))
-            report_debt(binding, loaded->object, g_hash_table_lookup(debts, loaded->object));
+    WS_EACH_IN_ARRAY (const Debt, debt, debts)
+        report_debt(binding, debt);
 }
 
 /* A library is bound once, when it is first loaded. */
@@ -146,23 +306,132 @@ static void find_missing(WsAudit *audit)
 {
     g_autoptr(GHashTable) bound = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) scopes = ws_scopes_new();
+    g_autoptr(GHashTable) definers = g_hash_table_new(ws_hash_text, g_str_equal);
+    g_autoptr(GHashTable) levels = g_hash_table_new(NULL, NULL);
+    WS_EACH_IN_ARRAY (WsMinimum, minimum, audit->minimums)
+        if (!minimum->is_weak && minimum->level > audit->platform.level)
+            g_hash_table_insert(levels, minimum->member->binary, minimum);
     WS_EACH (const WsLinkMap, map, audit->maps) {
-        bool is_wholly_examined = !has_unexamined_links(map);
-        WS_EACH (const WsMapEntry, loaded, map->entries)
+        Binding binding = {audit, scopes, definers, levels, map, look_outside(audit, map)};
+        WS_EACH (const WsMapEntry, loaded, map->entries) {
+            binding.dependent = loaded;
             if (g_hash_table_add(bound, loaded->object))
-                check_imports(&(Binding){audit, scopes, map, is_wholly_examined, loaded});
+                check_imports(&binding);
+        }
     }
 }
 
 const WsRule ws_rule_symbol_missing = {
     "symbol-missing",
     WS_SEVERITY_ERROR,
-    "A library lacks a symbol that is needed from it",
-    "A strong symbol is in none of the libraries that are loaded with its user, though one of them "
-    "should have it: the symbol's version names that library, or the symbol is in a C++ namespace "
-    "that only those libraries define. This is how a build against another release of torch, or "
-    "with the other C++11 ABI, shows under --with. It is a warning if no extension module or "
-    "program is affected.",
-    "build against the release of the library that will be installed, with the same ABI flags",
+    "Nothing provides a symbol",
+    "A strong symbol is in no library that is loaded with its user, on the oldest system that the "
+    "tag allows, and is not the interpreter's. This is how a forgotten library or source file "
+    "shows, and under --with a build against another release of torch or with the other C++11 ABI. "
+    "It is a warning if no extension module or program is affected, if a program would only fail "
+    "when it calls the function, if another file of the wheel defines it, or if something that "
+    "was not examined might.",
+    "link the library that defines it, in the release that will be installed and with the same ABI "
+    "flags",
     find_missing,
+};
+
+static bool has_unknown_import(WsPlatform platform, const WsLinkMap *map, const WsMapEntry *entry)
+{
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, entry->object->binary->imports)
+        if (!symbol->is_weak && !symbol->version && !is_interpreters(symbol->name) &&
+            !ws_system_find(platform, 0, symbol->name, NULL).library &&
+            !ws_link_map_bind(map, entry, symbol))
+            return true;
+    return false;
+}
+
+static void find_unchecked(WsAudit *audit)
+{
+    WsPlatform platform = audit->platform;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) untabled = ws_strings_new();
+    WS_EACH (const WsLinkMap, map, audit->maps)
+        WS_EACH_DEPENDENCY (dependent, dependency, map)
+            if (dependency->kind == WS_DEPENDENCY_SYSTEM &&
+                !ws_system_loads(map->libc, dependency->name) &&
+                g_hash_table_add(seen, dependent->object) &&
+                has_unknown_import(platform, map, dependent))
+                ws_strings_add_once(untabled, dependency->name);
+    ws_strings_sort(untabled);
+    g_autofree char *names = ws_strings_summarize(untabled, 3);
+    if (untabled->len > 0)
+        ws_report(audit, NULL, "some symbols were left to libraries without a table: %s", names);
+    if (audit->maps->len > 0 && !ws_system_has_table(platform))
+        ws_report(audit, NULL, "there is no table of the symbols of %s on %s",
+                  ws_libc_name(platform.libc), platform.arch->name);
+    else if (audit->maps->len > 0 && platform.libc == WS_LIBC_MUSL && platform.level < 2)
+        ws_report(audit, NULL,
+                  "there is no table of the symbols of musl 1.1; that of 1.2 stood in");
+}
+
+const WsRule ws_rule_symbol_unchecked = {
+    "symbol-unchecked",
+    WS_SEVERITY_NOTE,
+    "There is no table to look a symbol up in",
+    "There are tables of glibc, libstdc++, libgcc, libatomic, zlib and musl 1.2. A symbol that "
+    "only another of the tag's libraries, such as libX11 or libGL, could provide is taken on "
+    "trust, as are musl's on a machine that has no table.",
+    "import the wheel on the oldest system that it is for",
+    find_unchecked,
+};
+
+/* Python has libm on every system, but libpthread and the like only before glibc 2.34. */
+static void check_version_files(WsAudit *audit, const WsLinkMap *map, GHashTable *checked)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(ws_hash_text, g_str_equal);
+    WsSystemLibraries system = ws_system_loads(
+        map->libc, ws_object_is_program(map->entry_point) ? "libc.so.6" : "libm.so.6");
+    WS_EACH_DEPENDENCY (dependent, dependency, map) {
+        g_hash_table_add(names, dependency->name);
+        g_hash_table_add(names, (char *)ws_object_soname(dependent->object));
+        system |= ws_system_loads(map->libc, dependency->name);
+    }
+    WS_EACH (const WsMapEntry, entry, map->entries) {
+        if (!g_hash_table_add(checked, entry->object))
+            continue;
+        WS_EACH_IN_ARRAY (const WsVersionNeed, need, entry->object->binary->version_needs) {
+            if (!g_hash_table_add(names, (char *)need->file))
+                continue;
+            WsSystemLibraries wanted = ws_system_loads(map->libc, need->file);
+            if (wanted && (wanted & ~system) == 0)
+                continue;
+            Outside outside = look_outside(audit, map);
+            const char *other = outside.unexamined ? outside.unexamined : outside.untabled;
+            WsFinding *finding = ws_report_as(
+                audit,
+                ws_object_is_entry_point(map->entry_point) && !other ? WS_SEVERITY_ERROR
+                                                                     : WS_SEVERITY_WARNING,
+                entry->object->member_name,
+                "it needs version %s of %s, and does not link that library", need->version,
+                need->file);
+            if (other)
+                ws_finding_explain(finding, "%s was not examined, and may load it", other);
+        }
+    }
+}
+
+static void find_unlinked_versions(WsAudit *audit)
+{
+    g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
+    WS_EACH (const WsLinkMap, map, audit->maps)
+        if (map->libc != WS_LIBC_MUSL)
+            check_version_files(audit, map, checked);
+}
+
+const WsRule ws_rule_version_unlinked = {
+    "version-unlinked",
+    WS_SEVERITY_ERROR,
+    "A version is needed from a library that is not loaded",
+    "A file asks a library for symbol versions, but nothing loads that library, so glibc's loader "
+    "ends the process with a failed assertion. `patchelf --remove-needed` leaves files in this "
+    "state. It is a warning if no extension module or program is affected, or if a library that "
+    "was not examined might load the missing one.",
+    "link the library again, or remove it from the original file with `wheelseal repair --drop`",
+    find_unlinked_versions,
 };

@@ -10,6 +10,7 @@
     RULE(lib_missing) RULE(requirement_missing) \
     RULE(lib_unverified) RULE(lib_host) RULE(lib_unused) RULE(lib_duplicate) \
     RULE(lib_forbidden) RULE(symbol_forbidden) RULE(symbol_missing) \
+    RULE(symbol_unchecked) RULE(version_unlinked) \
     RULE(rpath_unsafe) RULE(page_size) RULE(exec_stack) RULE(interpreter_foreign) \
     RULE(static_tls) RULE(loader_feature) RULE(float_mode) RULE(driver_bundled) \
     RULE(module_invalid) RULE(stable_abi) RULE(binary_missing) RULE(program_mode) \

@@ -22,7 +22,7 @@ typedef struct {
     GArray *companions;   /* WsCompanion */
     GPtrArray *providers; /* WsProvider: those that are not companions, the optional ones last */
     bool has_preloader;   /* see ws_provider_preloads() */
-    GHashTable *unknown;  /* private: from a part of a name to the project */
+    GHashTable *unknown;  /* the other requirements: from a part of a name to the project */
 } WsSupply;
 
 /* `machine` is NULL if the wheel is not for Linux, and then nothing is required. */

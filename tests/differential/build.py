@@ -76,7 +76,7 @@ def part(target, source):
 @cache
 def stub(target, name):
     """Stands for a library while linking. The real libc would take ld most of its time."""
-    symbols = LIBC if name.startswith("libc.") else SYMBOLS
+    symbols = LIBC if name.startswith(("libc.", "libdl.")) else SYMBOLS
     source = "".join(f"void {symbol}(void) {{}}\n" for symbol in symbols)
     return target.library(name, source, flags=["-nostdlib", "-fno-builtin", "-w"])
 
@@ -111,6 +111,7 @@ def link(target, file, machine, output):
     words += [part(target, source) for source in sources]
     words += [stub(target, name) for name in file.needs]
     words.append(stub(target, "libc.so" if target.is_musl else "libc.so.6"))
+    words += [] if target.is_musl else [stub(target, "libdl.so.2")]  # dlopen's home before 2.34
     if file.soname:
         words.append(f"-soname={file.soname}")
     if file.has_build_id:

@@ -247,7 +247,10 @@ def test_libpython_is_removed_from_a_bundled_library_though_it_is_nowhere(machin
     ],
 )
 def test_what_the_system_or_the_driver_has_is_never_bundled(machine, soname):
-    result = machine.repair(machine.wheel(machine.has(HOST.library(soname))))
+    module = HOST.extension(
+        "_core", "int value() { return 1; }", needs=[machine.has(HOST.library(soname))]
+    )
+    result = machine.repair(machine.wheel(members={CORE: module}))
     assert (result.bundled, result.needs(CORE)) == (set(), {soname})
 
 

@@ -30,10 +30,12 @@ def test_one_library_does_not_become_two_in_a_process(machine):
     assert machine.repair(wheel, *BOTH).bundled == {"liba.so.1", "libb.so.1"}
 
 
-def test_a_replacement_that_lacks_a_library_is_a_warning(machine):
+def test_a_replacement_that_lacks_a_library_needs_a_waiver(machine):
     underlinked = HOST.library("liba.so.1", "int absent(); int a() { return absent(); }")
     module = HOST.extension("_core", CALLS_A, needs=[machine.has(OLD_A, OLD_B)])
-    result = machine.repair(machine.wheel(members={CORE: module}), f"--replace=liba={underlinked}")
+    order = machine.wheel(members={CORE: module}), f"--replace=liba={underlinked}"
+    machine.refusal(*order, rule="symbol-missing")
+    result = machine.repair(*order, "--ignore=symbol-missing", waive=["symbol-missing"])
     assert "needs absent" in result.warnings
 
 

@@ -62,7 +62,8 @@ class Relabelled(NamedTuple):
         options = ["-nostdlib", "-Wl,-z,max-page-size=65536"]
         base = self.stand_in.library("libbase.so.1", flags=options)
         needs = [base, self.stand_in.library("libc.so.6")]
-        for path in self.stand_in.extension("_core", needs=needs, flags=options), base:
+        source = counter("value", [base])
+        for path in self.stand_in.extension("_core", source, needs=needs, flags=options), base:
             data = bytearray(path.read_bytes())
             order = "<" if data[5] == 1 else ">"
             struct.pack_into(f"{order}H", data, 18, self.number)

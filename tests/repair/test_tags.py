@@ -56,7 +56,8 @@ def test_a_bundled_library_counts(machine):
 
 
 def test_a_library_that_only_later_tags_promise_is_bundled_for_an_earlier_one(machine):
-    wheel = machine.wheel(machine.has(X86.library("libmvec.so.1")), target=X86)
+    mvec = machine.has(X86.library("libmvec.so.1", "void _ZGVbN2v_cos(void) {}"))
+    wheel = wheel_calling(machine, "_ZGVbN2v_cos", [mvec, X86.library("libc.so.6", "")])
     late = machine.repair_as_auditwheel_does(wheel)
     assert (late.platforms, late.bundled) == (["manylinux_2_24_x86_64"], set())
     early = machine.repair_as_auditwheel_does(wheel, "--plat", MIDDLE[1])

@@ -58,6 +58,14 @@ def linked(*needs, **options):
     return HOST.extension("_core", VALUE, needs=needs, **options)
 
 
+def without_first_need(library):
+    """The bytes of a 64-bit library, with DT_DEBUG in place of its first DT_NEEDED."""
+    (table,), (count,) = struct.unpack_from("Q", library, 32), struct.unpack_from("H", library, 56)
+    segments = [struct.unpack_from("IIQ", library, table + 56 * i) for i in range(count)]
+    (at,) = [offset for kind, _, offset in segments if kind == 2]
+    return library[:at] + struct.pack("Q", 21) + library[at + 8 :]
+
+
 def noise(size):
     """Bytes that do not compress."""
     return random.Random(size).randbytes(size)

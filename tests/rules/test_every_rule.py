@@ -29,6 +29,7 @@ from rules.specimens import (
     ordered_library,
     thread_local,
     wheel_of,
+    without_first_need,
 )
 from support.command import Wheelseal
 from support.compilers import AARCH64, HOST
@@ -153,6 +154,20 @@ def symbol_missing(folder, faulty):
     old = HOST.library("libbase.so.1", versions="V1 { base; };")
     module = HOST.extension("_core", needs=[new], rpath="$ORIGIN")
     return "check", module_wheel(folder, module, old if faulty else new)
+
+
+@case
+def symbol_unchecked(folder, faulty):
+    x11 = HOST.library("libX11.so.6", "int XFlush(void) { return 0; }")
+    source = "int XFlush(void); int value(void) { return XFlush(); }" if faulty else VALUE
+    return "check", module_wheel(folder, HOST.extension("_core", source, needs=[x11]))
+
+
+@case
+def version_unlinked(folder, faulty):
+    base = HOST.library("libbase.so.1", versions="V1 { base; };")
+    module = HOST.extension("_core", needs=[base], rpath="$ORIGIN").read_bytes()
+    return "check", module_wheel(folder, without_first_need(module) if faulty else module, base)
 
 
 @case

@@ -39,16 +39,23 @@ def test_the_other_cxx11_abi(wheelseal, tmp_path, needed, present, hint):
     path, option, torch = with_torch(tmp_path, calling(needed), c10(present))
     finding = wheelseal.check(path, option, torch, status=1).finding("symbol-missing")
     assert finding["message"] == "it needs 1 symbol that torch/lib/libc10.so lacks"
-    assert finding["details"][0] == needed
+    assert finding["details"][0].startswith("c10::fail(std::")
     assert hint in finding["details"][1]
     Wheel(torch).unpack(tmp_path / "site")
     assert needed in try_load(Wheel(path).unpack(tmp_path / "site") / MODULE, status=1).stderr
 
 
-@pytest.mark.parametrize("name", ["_ZNK3c105Error4whatEv", "_ZTVN3c105ErrorE", "_ZTIN3c105ErrorE"])
-def test_another_release_of_torch(wheelseal, tmp_path, name):
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("_ZNK3c105Error4whatEv", "c10::Error::what() const"),
+        ("_ZTVN3c105ErrorE", "vtable for c10::Error"),
+        ("_ZTIN3c105ErrorE", "typeinfo for c10::Error"),
+    ],
+)
+def test_another_release_of_torch(wheelseal, tmp_path, name, shown):
     report = wheelseal.check(*with_torch(tmp_path, calling(name), c10(OTHER)), status=1)
-    assert report.finding("symbol-missing")["details"] == [name]
+    assert report.finding("symbol-missing")["details"] == [shown]
 
 
 @pytest.mark.parametrize(
@@ -57,15 +64,26 @@ def test_another_release_of_torch(wheelseal, tmp_path, name):
         pytest.param(calling(OTHER), id="present"),
         pytest.param(calling(OLD_ABI, "__attribute__((weak))"), id="weak"),
         pytest.param(calling("PyLong_FromLong"), id="the interpreter's"),
+    ],
+)
+def test_what_is_not_torchs_to_define(wheelseal, tmp_path, source):
+    installed = c10(OTHER, "_ZN9__gnu_cxx5otherEv")
+    assert wheelseal.check(*with_torch(tmp_path, source, installed)).findings() == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
         pytest.param(calling("_ZN5caffe4failEv"), id="nobody's namespace"),
         pytest.param(calling("_ZN9__gnu_cxx4failEv"), id="the runtime's namespace"),
         pytest.param(calling("_ZN99c10"), id="not a mangled name"),
         pytest.param(calling(OLD_ABI) + defining("_ZN3c103ownEv"), id="its own namespace"),
     ],
 )
-def test_what_is_not_torchs_to_define(wheelseal, tmp_path, source):
+def test_what_torch_is_not_blamed_for(wheelseal, tmp_path, source):
     installed = c10(OTHER, "_ZN9__gnu_cxx5otherEv")
-    assert wheelseal.check(*with_torch(tmp_path, source, installed)).findings() == []
+    report = wheelseal.check(*with_torch(tmp_path, source, installed), status=1)
+    assert report.finding("symbol-missing")["message"] == "it needs 1 symbol that nothing defines"
 
 
 @pytest.mark.parametrize(("other", "status"), [("libextra.so", 0), ("libcudart.so.12", 1)])

@@ -13,22 +13,28 @@
 /* A machine's numbers for the kinds of relocation that matter here; 0 where it has none. */
 typedef struct {
     guint16 machine;
-    guint32 copy, irelative, initial_exec[2], size[2];
+    guint32 jump_slot, copy, irelative, initial_exec[2], size[2];
 } Kinds;
 
 static const Kinds all_kinds[] = {
     {EM_X86_64,
+     R_X86_64_JUMP_SLOT,
      R_X86_64_COPY,
      R_X86_64_IRELATIVE,
      {R_X86_64_TPOFF64},
      {R_X86_64_SIZE32, R_X86_64_SIZE64}},
-    {EM_386, R_386_COPY, R_386_IRELATIVE, {R_386_TLS_TPOFF, R_386_TLS_TPOFF32}, {R_386_SIZE32}},
-    {EM_AARCH64, R_AARCH64_COPY, R_AARCH64_IRELATIVE, {R_AARCH64_TLS_TPREL}},
-    {EM_ARM, R_ARM_COPY, R_ARM_IRELATIVE, {R_ARM_TLS_TPOFF32}},
-    {EM_PPC64, R_PPC64_COPY, R_PPC64_IRELATIVE, {R_PPC64_TPREL64}},
-    {EM_S390, R_390_COPY, R_390_IRELATIVE, {R_390_TLS_TPOFF}},
-    {EM_RISCV, R_RISCV_COPY, 58, {R_RISCV_TLS_TPREL64}},
-    {WS_ELF_LOONGARCH, 4, 12, {11}},
+    {EM_386,
+     R_386_JMP_SLOT,
+     R_386_COPY,
+     R_386_IRELATIVE,
+     {R_386_TLS_TPOFF, R_386_TLS_TPOFF32},
+     {R_386_SIZE32}},
+    {EM_AARCH64, R_AARCH64_JUMP_SLOT, R_AARCH64_COPY, R_AARCH64_IRELATIVE, {R_AARCH64_TLS_TPREL}},
+    {EM_ARM, R_ARM_JUMP_SLOT, R_ARM_COPY, R_ARM_IRELATIVE, {R_ARM_TLS_TPOFF32}},
+    {EM_PPC64, R_PPC64_JMP_SLOT, R_PPC64_COPY, R_PPC64_IRELATIVE, {R_PPC64_TPREL64}},
+    {EM_S390, R_390_JMP_SLOT, R_390_COPY, R_390_IRELATIVE, {R_390_TLS_TPOFF}},
+    {EM_RISCV, R_RISCV_JUMP_SLOT, R_RISCV_COPY, 58, {R_RISCV_TLS_TPREL64}},
+    {WS_ELF_LOONGARCH, 5, 4, 12, {11}},
 };
 
 typedef struct {
@@ -36,6 +42,7 @@ typedef struct {
     WsBinary *binary;
     guint8 *uses;
     Kinds kinds;
+    bool binds_now;
     guint64 array_address;
     GArray *constructors; /* guint64: the addresses in that array */
 } Reader;
@@ -77,6 +84,8 @@ static void read_relocation(const Elf64_Rela *relocation, void *data)
         return;
     const Elf64_Sym *symbol = index ? &g_array_index(symbols, Elf64_Sym, index) : NULL;
     bool is_own = !symbol || symbol->st_shndx != SHN_UNDEF;
+    reader->uses[index] |=
+        kind == kinds->jump_slot && !reader->binds_now ? WS_ELF_USE_AT_CALL : WS_ELF_USE_AT_LOAD;
     if (kind == kinds->copy)
         reader->uses[index] |= WS_ELF_USE_COPY;
     if (kind == kinds->initial_exec[0] || kind == kinds->initial_exec[1]) {
@@ -148,6 +157,10 @@ bool ws_elf_read_demands(const WsElfImage *image, WsBinary *binary, guint8 *uses
     g_autoptr(GArray) constructors = ws_array_new(sizeof(guint64), NULL);
     Reader reader = {image, binary, .constructors = constructors};
     reader.uses = uses;
+    WS_EACH_IN_ARRAY (const Elf64_Dyn, entry, image->dynamic)
+        reader.binds_now |= entry->d_tag == DT_BIND_NOW ||
+                            (entry->d_tag == DT_FLAGS && entry->d_un.d_val & DF_BIND_NOW) ||
+                            (entry->d_tag == DT_FLAGS_1 && entry->d_un.d_val & DF_1_NOW);
     for (guint i = 0; i < G_N_ELEMENTS(all_kinds); i++)
         if (all_kinds[i].machine == image->header.e_machine)
             reader.kinds = all_kinds[i];

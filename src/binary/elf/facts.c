@@ -176,6 +176,8 @@ static bool read_symbols(WsBinary *binary, const WsElfImage *image, char *string
         symbol.is_weak = binding == STB_WEAK;
         symbol.is_hidden = version & WS_ELF_VERSION_HIDDEN;
         symbol.is_initial_exec = uses[raw_index] & WS_ELF_USE_INITIAL_EXEC;
+        symbol.is_unused = uses[raw_index] == 0;
+        symbol.is_lazy = uses[raw_index] == WS_ELF_USE_AT_CALL;
         g_array_append_val(raw->st_shndx == SHN_UNDEF ? binary->imports : binary->exports, symbol);
         if (binary->kind == WS_BINARY_PROGRAM && (uses[raw_index] & WS_ELF_USE_COPY))
             g_array_append_val(binary->imports, symbol);

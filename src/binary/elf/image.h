@@ -95,6 +95,8 @@ bool ws_elf_visit_relocations(const WsElfImage *image, WsElfRelocationFunc *visi
 typedef enum {
     WS_ELF_USE_COPY = 1, /* a program defines the variable, and the loader fills it in */
     WS_ELF_USE_INITIAL_EXEC = 2,
+    WS_ELF_USE_AT_LOAD = 4,
+    WS_ELF_USE_AT_CALL = 8, /* or at load, if the one who loads it wishes */
 } WsElfUse;
 bool ws_elf_read_demands(const WsElfImage *image, WsBinary *binary, guint8 *uses, GError **error);
 
