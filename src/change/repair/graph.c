@@ -2,10 +2,10 @@
  * libraries and programs that the wheel is to have, each with one answer for each dependency. */
 #include "change/repair/steps.h"
 
-static WsProcess *add_process(const WsRepair *repair)
+static WsProcess *add_process(WsRepair *repair)
 {
     WsProcess *process = g_new(WsProcess, 1);
-    *process = (WsProcess){.stand_ins = g_hash_table_new(NULL, NULL),
+    *process = (WsProcess){repair, .stand_ins = g_hash_table_new(NULL, NULL),
                            .originals = g_hash_table_new(NULL, NULL)};
     g_ptr_array_add(repair->processes, process);
     return process;
@@ -16,29 +16,27 @@ static WsProcess *add_process(const WsRepair *repair)
 static bool trace(WsRepair *repair, WsWalk *walk, WsObject *entry_point, GHashTable *reached,
                   GError **error)
 {
-    WsResolver resolver = {repair, add_process(repair)};
     guint gaps = repair->gaps;
-    walk->data = &resolver;
-    WsLinkMap *map = resolver.process->before = ws_link_map_new(walk, entry_point, error);
-    if (map && repair->gaps > gaps && !ws_object_is_entry_point(entry_point) &&
-        g_hash_table_contains(reached, entry_point)) {
-        g_ptr_array_remove(repair->processes, resolver.process);
-        return true;
-    }
+    WsProcess *process = walk->data = add_process(repair);
+    WsLinkMap *map = process->before = ws_link_map_new(walk, entry_point, error);
     if (!map)
         return false;
+    if (repair->gaps > gaps && !ws_object_is_entry_point(entry_point) &&
+        g_hash_table_contains(reached, entry_point)) {
+        g_ptr_array_remove(repair->processes, process);
+        return true;
+    }
     WS_EACH (const WsMapEntry, entry, map->entries)
         if (entry->parent || ws_object_is_entry_point(entry->object))
             g_hash_table_add(repair->in_use, entry->object->path);
     WS_EACH_DEPENDENCY (dependent, dependency, map) {
-        WsObject *member = dependency->kind == WS_DEPENDENCY_FOUND
-                               ? ws_find_stand_in(&resolver, map, dependent, dependency)
-                               : NULL;
-        bool is_needed = (member == dependency->target && !dependency->is_optional) ||
-                         (member != dependency->target && member &&
-                          g_hash_table_contains(repair->in_use, member->path));
-        g_hash_table_insert(reached, member,
-                            is_needed ? member : g_hash_table_lookup(reached, member));
+        if (dependency->kind != WS_DEPENDENCY_FOUND)
+            continue;
+        WsObject *file = ws_find_stand_in(process, map, dependent, dependency);
+        bool is_needed = file == dependency->target
+                             ? !dependency->is_optional
+                             : g_hash_table_contains(repair->in_use, file->path);
+        g_hash_table_insert(reached, file, is_needed ? file : g_hash_table_lookup(reached, file));
     }
     return true;
 }
@@ -84,17 +82,16 @@ static const WsDependency *find_as_before(const WsRepair *repair, const WsMapEnt
 static bool resolve_wanted(WsLinkMap *map, const WsMapEntry *dependent, WsDependency *dependency,
                            void *data, GError **error)
 {
-    const WsResolver *resolver = data;
-    WsRepair *repair = resolver->repair;
-    const WsProcess *process = resolver->process;
+    WsProcess *process = data;
+    WsRepair *repair = process->repair;
+    WsResolveFunc *resolve = dependent->object->wheel ? ws_resolve_input : ws_resolve_new;
     const WsDependency *old =
         find_as_before(repair, ws_entry_before(process, dependent->object), dependency);
     if (old) {
         ws_dependency_set(dependency, old->kind, old->target, old->how);
         WS_EACH (const char, place, old->tried)
             ws_strings_add(dependency->tried, "%s", place);
-    } else if (!(dependent->object->wheel ? ws_resolve_input : ws_resolve_new)(
-                   map, dependent, dependency, data, error)) {
+    } else if (!resolve(map, dependent, dependency, process, error)) {
         return false;
     }
     if (ws_is_companions(repair, dependent->object))
@@ -106,7 +103,7 @@ static bool resolve_wanted(WsLinkMap *map, const WsMapEntry *dependent, WsDepend
         g_hash_table_contains(repair->in_use, dependency->target->path))
         dependency->kind = WS_DEPENDENCY_FOUND;
     if (dependency->kind == WS_DEPENDENCY_FOUND)
-        dependency->target = ws_find_stand_in(resolver, map, dependent, dependency);
+        dependency->target = ws_find_stand_in(process, map, dependent, dependency);
     WsObject *target = dependency->target;
     ws_override(repair, dependent->object, dependency);
 
@@ -146,41 +143,41 @@ static void merge_dependencies(const WsRepair *repair, WsPlanned *planned, const
         WsDependency **known = (WsDependency **)&planned->dependencies->pdata[dependency_index];
         if (rank(dependency) > rank(*known))
             *known = dependency;
-        else if (rank(*known) == 3 && rank(dependency) == 3 && dependency->target->wheel &&
-                 (*known)->target->wheel &&
+        else if (ws_dependency_is_member(*known) && ws_dependency_is_member(dependency) &&
                  !ws_is_same_build(repair, dependency->target, (*known)->target))
             g_ptr_array_add(planned->disputed, *known);
     }
 }
 
-static void merge_entry(const WsRepair *repair, const WsLinkMap *map, const WsMapEntry *entry)
+static WsPlanned *add_planned(const WsRepair *repair, const WsMapEntry *entry)
 {
-    WsPlanned *planned = ws_planned(repair, entry->object);
-    if (!planned) {
-        planned = g_new(WsPlanned, 1);
-        *planned = (WsPlanned){entry->object,
-                               entry,
-                               g_ptr_array_new(),
-                               g_ptr_array_new(),
-                               .opened_as = ws_strings_new(),
-                               .more_names = ws_strings_new(),
-                               .relink = ws_relink_new()};
-        g_hash_table_insert(repair->by_object, entry->object, planned);
-    }
-    planned->is_in_program |= ws_object_is_program(map->entry_point);
-    merge_dependencies(repair, planned, entry);
+    WsPlanned *planned = ws_own(repair->blocks, g_new(WsPlanned, 1));
+    *planned = (WsPlanned){entry->object,
+                           entry,
+                           .dependencies = ws_own(repair->lists, g_ptr_array_new()),
+                           .disputed = ws_own(repair->lists, g_ptr_array_new()),
+                           .opened_as = ws_own(repair->lists, ws_strings_new()),
+                           .more_names = ws_own(repair->lists, ws_strings_new())};
+    g_hash_table_insert(repair->by_object, entry->object, planned);
+    return planned;
 }
 
-static bool want(WsRepair *repair, WsWalk *walk, WsProcess *process, WsObject *entry_point,
-                 GError **error)
+static bool want(WsWalk *walk, WsProcess *process, WsObject *entry_point, GError **error)
 {
-    walk->data = &(WsResolver){repair, process};
+    const WsRepair *repair = process->repair;
+    walk->data = process;
     process->wanted = ws_link_map_new(walk, entry_point, error);
     if (!process->wanted)
         return false;
-    WS_EACH (const WsMapEntry, entry, process->wanted->entries)
-        if (!ws_is_companions(repair, entry->object))
-            merge_entry(repair, process->wanted, entry);
+    g_ptr_array_add(repair->remaining, process);
+    WS_EACH (const WsMapEntry, entry, process->wanted->entries) {
+        if (ws_is_companions(repair, entry->object))
+            continue;
+        WsPlanned *planned = ws_planned(repair, entry->object);
+        planned = planned ? planned : add_planned(repair, entry);
+        planned->is_in_program |= ws_object_is_program(entry_point);
+        merge_dependencies(repair, planned, entry);
+    }
     return true;
 }
 
@@ -194,11 +191,10 @@ static bool want_orphans(WsRepair *repair, WsWalk *tracer, WsWalk *walk, GError 
         if (ws_planned(repair, object) || g_hash_table_contains(repair->successors, object) ||
             ws_library_is_hashed(object->path))
             continue;
-        ws_plan_add(repair->plan, WS_OP_NOTE, "keep", object->member_name,
-                    "nothing needs it now; --drop it unless it is opened by name");
+        ws_plan_note(repair->plan, "keep", object->member_name,
+                     "nothing needs it now; --drop it unless it is opened by name");
         if (!trace(repair, tracer, object, reached, error) ||
-            !want(repair, walk, repair->processes->pdata[repair->processes->len - 1], object,
-                  error))
+            !want(walk, repair->processes->pdata[repair->processes->len - 1], object, error))
             return false;
     }
     return true;
@@ -208,7 +204,7 @@ static bool is_spoken_for(const WsRepair *repair, const WsObject *sibling)
 {
     const char *soname = ws_object_soname(sibling);
     g_autoptr(GPtrArray) namesakes = ws_tree_find_anywhere(repair->tree, soname, false);
-    WS_EACH (const WsProcess, process, repair->processes)
+    WS_EACH (const WsProcess, process, repair->remaining)
         if (ws_link_map_entry(process->wanted, sibling))
             return true;
     WS_EACH_IN_ARRAY (const WsGiven, given, repair->given)
@@ -223,14 +219,14 @@ static bool is_spoken_for(const WsRepair *repair, const WsObject *sibling)
 
 static bool want_family(WsRepair *repair, WsWalk *walk, const WsObject *part, GError **error)
 {
-    g_autofree char *family = part->wheel ? NULL : ws_library_family(ws_object_soname(part));
-    g_autoptr(GPtrArray) siblings =
-        family ? ws_family_siblings(repair, part, error) : g_ptr_array_new();
+    g_autofree char *family = ws_library_family(ws_object_soname(part));
+    if (part->wheel || !family)
+        return true;
+    g_autoptr(GPtrArray) siblings = ws_family_siblings(repair, part, error);
     if (!siblings)
         return false;
     WS_EACH (WsObject, sibling, siblings)
-        if (!is_spoken_for(repair, sibling) &&
-            !want(repair, walk, add_process(repair), sibling, error))
+        if (!is_spoken_for(repair, sibling) && !want(walk, add_process(repair), sibling, error))
             return false;
     return true;
 }
@@ -246,19 +242,18 @@ static bool want_all(WsRepair *repair, const GPtrArray *preloaded, GError **erro
 
     WS_EACH (WsProcess, process, repair->processes) {
         WsObject *entry_point = ws_successor(repair, process->before->entry_point);
-        if (entry_point && !want(repair, &walk, process, entry_point, error))
+        if (entry_point && !want(&walk, process, entry_point, error))
             return false;
     }
     WS_EACH_IN_ARRAY (const WsGiven, given, repair->given)
         if (given->file_name && !ws_planned(repair, given->object) &&
-            !want(repair, &walk, add_process(repair), given->object, error))
+            !want(&walk, add_process(repair), given->object, error))
             return false;
     if (!want_orphans(repair, &tracer, &walk, error))
         return false;
-    WS_EACH (const WsProcess, process, repair->processes)
-        for (guint i = 0; process->wanted && i < process->wanted->entries->len; i++)
-            if (!want_family(repair, &walk,
-                             ((WsMapEntry *)process->wanted->entries->pdata[i])->object, error))
+    WS_EACH (const WsProcess, process, repair->remaining)
+        WS_EACH (const WsMapEntry, entry, process->wanted->entries)
+            if (!want_family(repair, &walk, entry->object, error))
                 return false;
     return true;
 }
@@ -277,18 +272,16 @@ static void list_planned(const WsRepair *repair)
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     WS_EACH (const WsObject, object, repair->tree->objects)
         enlist(repair, listed, object);
-    WS_EACH (const WsProcess, process, repair->processes)
-        for (guint i = 0; process->wanted && i < process->wanted->entries->len; i++)
-            if (!((const WsMapEntry *)process->wanted->entries->pdata[i])->parent)
-                enlist(repair, listed, ((WsMapEntry *)process->wanted->entries->pdata[i])->object);
+    WS_EACH (const WsProcess, process, repair->remaining)
+        WS_EACH (const WsMapEntry, entry, process->wanted->entries)
+            if (!entry->parent)
+                enlist(repair, listed, entry->object);
     WS_EACH_IN_ARRAY (const WsGiven, given, repair->given)
         if (given->file_name)
             enlist(repair, listed, given->object);
     WS_EACH (const WsPlanned, dependent, repair->planned) {
         WS_EACH (const WsDependency, dependency, dependent->dependencies) {
-            WsPlanned *target = dependency->kind == WS_DEPENDENCY_FOUND
-                                    ? enlist(repair, listed, dependency->target)
-                                    : NULL;
+            WsPlanned *target = enlist(repair, listed, ws_dependency_found(dependency));
             if (target && dependency->is_dlopen)
                 ws_strings_add_once(target->opened_as, ws_dependency_is_pattern(dependency)
                                                            ? ws_object_soname(target->object)
@@ -311,7 +304,7 @@ static char *list_places(const WsRepair *repair, const WsDependency *dependency)
 }
 
 static bool refuse_missing(const WsRepair *repair, const WsPlanned *dependent,
-                           const WsDependency *dependency, const GPtrArray *others, GError **error)
+                           const WsDependency *dependency, GError **error)
 {
     g_autofree char *chain = ws_map_entry_chain(dependent->entry);
     const char *verb = dependency->is_dlopen ? "opens" : "needs";
@@ -323,6 +316,13 @@ static bool refuse_missing(const WsRepair *repair, const WsPlanned *dependent,
                          "the program %s needs %s, which many builds of Python lack; link it "
                          "statically, or --exclude it",
                          chain, dependency->name);
+    g_autoptr(GPtrArray) others = ws_strings_new();
+    WS_EACH (const WsPlanned, planned, repair->planned)
+        WS_EACH (const WsDependency, other, planned->dependencies)
+            if (other->kind == WS_DEPENDENCY_MISSING && !other->target &&
+                !g_str_equal(other->name, dependency->name))
+                g_ptr_array_add(others, g_strdup(other->name));
+    ws_strings_remove_repeats(others);
     g_autofree char *tried = list_places(repair, dependency);
     g_autofree char *also = ws_strings_summarize(others, 6);
     return ws_refuse(
@@ -330,27 +330,6 @@ static bool refuse_missing(const WsRepair *repair, const WsPlanned *dependent,
         "%s %s %s, which cannot be found (tried: %s)%s%s; give its folder in --library-path, its "
         "wheel in --with, or --exclude it if the user's system has it",
         chain, verb, dependency->name, tried, others->len ? ", nor can " : "", also);
-}
-
-static bool require_found(const WsRepair *repair, GError **error)
-{
-    const WsPlanned *first_dependent = NULL;
-    const WsDependency *first = NULL;
-    g_autoptr(GPtrArray) others = ws_strings_new();
-    WS_EACH (const WsPlanned, planned, repair->planned) {
-        WS_EACH (const WsDependency, dependency, planned->dependencies) {
-            if (dependency->kind != WS_DEPENDENCY_MISSING)
-                continue;
-            if (!first) {
-                first_dependent = planned;
-                first = dependency;
-            } else if (!dependency->target && !g_str_equal(dependency->name, first->name)) {
-                g_ptr_array_add(others, g_strdup(dependency->name));
-            }
-        }
-    }
-    ws_strings_remove_repeats(others);
-    return !first || refuse_missing(repair, first_dependent, first, others, error);
 }
 
 bool ws_graph_build(WsRepair *repair, GError **error)
@@ -365,5 +344,9 @@ bool ws_graph_build(WsRepair *repair, GError **error)
         !want_all(repair, preloaded, error))
         return false;
     list_planned(repair);
-    return require_found(repair, error);
+    WS_EACH (const WsPlanned, planned, repair->planned)
+        WS_EACH (const WsDependency, dependency, planned->dependencies)
+            if (dependency->kind == WS_DEPENDENCY_MISSING)
+                return refuse_missing(repair, planned, dependency, error);
+    return true;
 }

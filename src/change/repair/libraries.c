@@ -2,12 +2,16 @@
  * compare. */
 #include "change/repair/steps.h"
 
-static void add_typed_folders(const WsRepair *repair, const char *list, GPtrArray *folders)
+/* From two lists like $PATH, each of which may be NULL. */
+static GPtrArray *read_folders(const WsRepair *repair, const char *first, const char *second)
 {
-    g_autoptr(GPtrArray) typed = ws_strings_split(list ? list : "", ":");
+    GPtrArray *folders = ws_own(repair->lists, ws_strings_new());
+    g_autofree char *both = g_strjoin(":", first ? first : "", second, NULL);
+    g_autoptr(GPtrArray) typed = ws_strings_split(both, ":");
     WS_EACH (const char, folder, typed)
         if (*folder)
             g_ptr_array_add(folders, ws_sysroot_typed_path(repair->in.sysroot, folder));
+    return folders;
 }
 
 static void index_hashed_copy(const WsRepair *repair, WsObject *copy)
@@ -31,20 +35,18 @@ void ws_libraries_set_up(WsRepair *repair)
     WsSysroot *sysroot = repair->in.sysroot;
     const char *ld_library_path =
         options->ldpaths || options->sysroot ? NULL : options->ld_library_path;
-    add_typed_folders(repair, options->library_path, repair->library_path);
-    add_typed_folders(repair, ld_library_path, repair->library_path);
-    add_typed_folders(repair, ld_library_path, repair->ld_library_path);
-    add_typed_folders(repair, options->ldpaths, repair->last_folders);
+    GPtrArray *library_path = read_folders(repair, options->library_path, ld_library_path);
+    GPtrArray *last_folders = read_folders(repair, options->ldpaths, NULL);
     g_autoptr(GPtrArray) system = ws_sysroot_system_folders(sysroot, repair->in.platform);
     WS_EACH (const char, folder, system) {
         char *resolved = ws_sysroot_resolve(sysroot, folder);
         if (resolved)
             g_ptr_array_add(repair->system_folders, resolved);
         if (!options->ldpaths)
-            g_ptr_array_add(repair->last_folders, g_strdup(folder));
+            g_ptr_array_add(last_folders, g_strdup(folder));
     }
-    repair->machine =
-        (WsMachine){repair->tree, sysroot, repair->library_path, repair->last_folders};
+    repair->machine = (WsMachine){repair->tree, sysroot, library_path, last_folders};
+    repair->real = (WsMachine){repair->tree, sysroot, read_folders(repair, ld_library_path, NULL)};
 
     WS_EACH (WsObject, object, repair->tree->objects)
         if (!ws_object_is_entry_point(object) && ws_library_is_hashed(object->path))
@@ -59,11 +61,25 @@ bool ws_is_system_folder(const WsRepair *repair, const char *folder)
 
 const WsObject *ws_find_in_system(const WsRepair *repair, const char *name)
 {
-    g_autoptr(GPtrArray) tried = ws_strings_new();
-    WsDependency dependency = {(char *)name, .tried = tried};
+    WsDependency probe = {(char *)name};
     WS_EACH (const char, folder, repair->system_folders)
-        ws_search_folder(&repair->machine, folder, NULL, &dependency, NULL);
-    return dependency.target;
+        ws_search_folder(&repair->machine, folder, NULL, &probe, NULL);
+    return probe.target;
+}
+
+bool ws_use_patterns(const WsRepair *repair, const GPtrArray *patterns, const char *name,
+                     const WsObject *file)
+{
+    bool has_match = false;
+    WS_EACH (char, pattern, patterns) {
+        if (ws_library_matches(pattern, name) ||
+            (file && (ws_library_matches(pattern, file->path) ||
+                      ws_library_matches(pattern, ws_object_soname(file))))) {
+            g_hash_table_add(repair->used_options, pattern);
+            has_match = true;
+        }
+    }
+    return has_match;
 }
 
 static WsContent *bytes_of(const WsRepair *repair, const WsObject *object)

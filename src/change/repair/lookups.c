@@ -18,12 +18,6 @@
 #define WARN(repair, planned, ...) \
     ws_plan_report((repair)->plan, &ws_rule_runtime_lookup, (planned)->member_name, __VA_ARGS__)
 
-static bool exists(const WsRepair *repair, const char *path)
-{
-    g_autofree char *resolved = ws_sysroot_resolve(repair->in.sysroot, path);
-    return resolved != NULL;
-}
-
 static bool opens_unnamed(const WsBinary *binary)
 {
     return binary->can_dlopen && (binary->library_names->len == 0 || binary->builds_library_names);
@@ -41,12 +35,11 @@ static bool opens_files(const WsBinary *binary)
 static void warn_of_unbundled(const WsRepair *repair, const WsPlanned *planned)
 {
     g_autoptr(GPtrArray) names = ws_strings_new();
-    WsLoader loader = {repair->tree, repair->excluded};
     WS_EACH (const WsDependency, dependency, planned->dependencies) {
         const char *name = dependency->name;
         if (dependency->kind != WS_DEPENDENCY_ABSENT || !dependency->target ||
             dependency->target->wheel ||
-            ws_loader_classify(&loader, ws_path_base(name), WS_LEVEL_NONE) ||
+            ws_loader_classify(&repair->loader, ws_path_base(name), WS_LEVEL_NONE) ||
             ws_library_match(repair->excluded, name, NULL) || ws_library_is_c_runtime(name) ||
             ws_library_is_gpu_vendor(name) || ws_library_is_python(name) ||
             ws_supply_provider(repair->tree->supply, name, true))
@@ -93,9 +86,11 @@ static void warn_of_paths(const WsRepair *repair, const WsPlanned *planned, cons
     g_autoptr(GPtrArray) places = ws_strings_new();
     WS_EACH (const char, text, library->binary->paths) {
         g_autofree char *beside = g_build_filename(library->origin, text, NULL);
+        bool is_suffix = asks && text[strspn(text, "./")];
+        g_autofree char *found = is_suffix ? ws_sysroot_resolve(repair->in.sysroot, beside) : NULL;
         if (*text == '/' && is_own_place(repair, library, text))
             ws_strings_add_once(places, text);
-        else if (asks && text[strspn(text, "./")] && exists(repair, beside))
+        else if (found)
             ws_strings_add_once(places, beside);
     }
     g_autofree char *listed = ws_strings_summarize(places, MOST_PLACES_SHOWN);
@@ -168,7 +163,7 @@ static void warn_of_folders(const WsRepair *repair, const WsPlanned *planned)
     ws_strings_remove_repeats(folders);
     g_autoptr(GPtrArray) lost = ws_strings_new();
     for (guint is_environments = 0; is_environments < 2; is_environments++)
-        WS_EACH (const char, folder, is_environments ? repair->library_path : folders)
+        WS_EACH (const char, folder, is_environments ? repair->machine.library_path : folders)
             if (is_lost(repair, planned, folder, is_environments))
                 g_ptr_array_add(lost, ws_sysroot_resolve(repair->in.sysroot, folder));
     ws_strings_remove_repeats(lost);
@@ -231,8 +226,8 @@ void ws_warn_of_lookups(const WsRepair *repair)
                             (object->binary->can_dlopen && has_plug_ins(planned))))
             warn_of_folders(repair, planned);
     }
-    WS_EACH (const WsProcess, process, repair->processes)
-        if (process->wanted && ws_object_is_program(process->wanted->entry_point) &&
+    WS_EACH (const WsProcess, process, repair->remaining)
+        if (ws_object_is_program(process->wanted->entry_point) &&
             !ws_planned_stays(ws_planned(repair, process->wanted->entry_point)))
             warn_of_move(repair, process->wanted);
 }

@@ -39,8 +39,8 @@ static void place(const WsRepair *repair, WsPlanned *planned, char *member_name)
 {
     g_autofree char *installed = ws_scheme_installed_path(member_name, repair->tree->python_minor);
     g_autofree char *path = ws_path_normalize(installed);
-    planned->member_name = member_name;
-    planned->folder = ws_path_parent(path);
+    planned->member_name = ws_own(repair->blocks, member_name);
+    planned->folder = ws_own(repair->blocks, ws_path_parent(path));
 }
 
 static void place_added(const WsRepair *repair, const WsGiven *given)
@@ -54,25 +54,12 @@ static void place_added(const WsRepair *repair, const WsGiven *given)
     planned->is_added = true;
 }
 
-static bool is_told_to_keep(const WsRepair *repair, const WsObject *object)
-{
-    bool is_told = false;
-    WS_EACH (char, pattern, repair->in.options->keep_name) {
-        if (ws_library_matches(pattern, object->path) ||
-            ws_library_matches(pattern, ws_object_soname(object))) {
-            g_hash_table_add(repair->used_options, pattern);
-            is_told = true;
-        }
-    }
-    return is_told;
-}
-
 /* NULL if it gets a hash. A name that is given to dlopen() cannot be changed; once a library is
  * loaded, glibc knows it by its SONAME too. */
 static const char *name_to_keep(const WsRepair *repair, const WsPlanned *planned)
 {
     const char *soname = ws_path_base(ws_object_soname(planned->object));
-    bool is_told = is_told_to_keep(repair, planned->object);
+    bool is_told = ws_use_patterns(repair, repair->in.options->keep_name, soname, planned->object);
     bool has_soname = ws_strings_contain(planned->opened_as, soname);
     WS_EACH (const char, name, planned->opened_as)
         if (!g_str_equal(name, soname) && (planned->is_linked || !has_soname))
@@ -89,11 +76,9 @@ static bool must_leave_scripts(const WsRepair *repair, const WsPlanned *planned)
         ws_scheme_of(planned->object->member_name, NULL) != WS_SCHEME_SCRIPTS)
         return false;
     WS_EACH (const WsDependency, dependency, planned->dependencies) {
-        const WsObject *target = dependency->target;
-        bool is_in_site =
-            dependency->kind == WS_DEPENDENCY_FOUND
-                ? !target->wheel || ws_scheme_is_site(ws_scheme_of(target->member_name, NULL))
-                : dependency->kind == WS_DEPENDENCY_PROVIDED;
+        const WsObject *target = ws_dependency_found(dependency);
+        bool is_in_site = target ? !target->wheel || ws_is_in_site(target->member_name)
+                                 : dependency->kind == WS_DEPENDENCY_PROVIDED;
         if (is_in_site && !(dependency->is_optional && ws_is_as_found(repair, planned, dependency)))
             return true;
     }
@@ -115,8 +100,9 @@ static bool has_our_hash(const WsRepair *repair, const WsPlanned *planned)
     gsize stem = strcspn(name, ".");
     g_autofree char *expected =
         source && stem > WS_HASH_DIGITS ? insert_hash(source, name + stem - WS_HASH_DIGITS) : NULL;
-    return !is_told_to_keep(repair, member) && g_strcmp0(expected, name) == 0 &&
-           g_str_equal(ws_object_soname(member), name) && planned->opened_as->len == 0 &&
+    return !ws_use_patterns(repair, repair->in.options->keep_name, name, member) &&
+           g_strcmp0(expected, name) == 0 && g_str_equal(ws_object_soname(member), name) &&
+           planned->opened_as->len == 0 &&
            !ws_wheel_find(member->wheel, member->member_name)->is_placed &&
            !ws_object_is_preloaded(repair->in.rules->preload, member);
 }
@@ -148,25 +134,23 @@ static const WsObject *find_earlier(const WsRepair *repair, const WsPlanned *pla
 }
 
 /* What the dependency will be called; NULL if that is still to be hashed. */
-static const char *new_name(const WsRepair *repair, GHashTable *kept,
-                            const WsDependency *dependency)
+static const char *new_name(const WsRepair *repair, const WsDependency *dependency)
 {
     if (dependency->kind != WS_DEPENDENCY_FOUND)
         return dependency->name;
     const WsPlanned *needed = ws_planned(repair, dependency->target);
-    if (!needed || needed->member_name)
-        return ws_path_base(needed ? needed->member_name : dependency->target->member_name);
-    return g_hash_table_lookup(kept, needed);
+    const char *member_name = needed ? needed->member_name : dependency->target->member_name;
+    return needed && !member_name ? needed->kept_name : ws_path_base(member_name);
 }
 
-static bool needs_the_same(const WsRepair *repair, GHashTable *kept, const WsPlanned *planned)
+static bool needs_the_same(const WsRepair *repair, const WsPlanned *planned)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     WS_EACH (const WsDependency, dependency, planned->dependencies) {
         if (dependency->is_dlopen || dependency->is_optional ||
             dependency->kind == WS_DEPENDENCY_DROPPED)
             continue;
-        const char *name = new_name(repair, kept, dependency);
+        const char *name = new_name(repair, dependency);
         if (!name)
             return false;
         g_ptr_array_add(names, (char *)name);
@@ -176,21 +160,21 @@ static bool needs_the_same(const WsRepair *repair, GHashTable *kept, const WsPla
 
 /* A library keeps its hash unless something below it changes. This starts from all that have one,
  * so that a cycle can keep its names too. */
-static GHashTable *find_kept_names(const WsRepair *repair)
+static void find_kept_names(const WsRepair *repair)
 {
-    GHashTable *kept = g_hash_table_new(NULL, NULL);
     WS_EACH (WsPlanned, planned, repair->planned) {
         const WsObject *earlier = planned->member_name ? NULL : find_earlier(repair, planned);
-        if (earlier)
-            g_hash_table_insert(kept, planned, (char *)ws_path_base(earlier->path));
+        planned->kept_name = earlier ? ws_path_base(earlier->path) : NULL;
     }
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
-        WS_EACH (const WsPlanned, planned, repair->planned)
-            if (g_hash_table_contains(kept, planned) && !needs_the_same(repair, kept, planned))
-                has_changed = g_hash_table_remove(kept, planned);
+        WS_EACH (WsPlanned, planned, repair->planned) {
+            if (planned->kept_name && !needs_the_same(repair, planned)) {
+                planned->kept_name = NULL;
+                has_changed = true;
+            }
+        }
     }
-    return kept;
 }
 
 static char *identify(const WsPlanned *planned)
@@ -200,20 +184,18 @@ static char *identify(const WsPlanned *planned)
 }
 
 /* Breadth first, as far as the libraries whose names are settled. */
-static void describe_below(const WsRepair *repair, GHashTable *kept, WsPlanned *top, GString *text)
+static void describe_below(const WsRepair *repair, WsPlanned *top, GString *text)
 {
     g_autoptr(GPtrArray) reached = g_ptr_array_new();
     g_ptr_array_add(reached, top);
     WS_EACH (const WsPlanned, planned, reached) {
         WS_EACH (const WsDependency, dependency, planned->dependencies) {
-            WsPlanned *needed = dependency->kind == WS_DEPENDENCY_FOUND
-                                    ? ws_planned(repair, dependency->target)
-                                    : NULL;
+            WsPlanned *needed = ws_planned(repair, ws_dependency_found(dependency));
             if (dependency->kind == WS_DEPENDENCY_DROPPED)
                 g_string_append_printf(text, "/%u %s", planned_index, dependency->name);
             if (!needed)
                 continue;
-            const char *name = new_name(repair, kept, dependency);
+            const char *name = new_name(repair, dependency);
             g_autofree char *identity = name ? g_strdup(name) : identify(needed);
             g_string_append_printf(text, "/%u %s %s", planned_index, dependency->name, identity);
             if (!name && !g_ptr_array_find(reached, needed, NULL))
@@ -223,13 +205,13 @@ static void describe_below(const WsRepair *repair, GHashTable *kept, WsPlanned *
 }
 
 /* One that needs nothing else in the wheel gets the name that auditwheel gives it. */
-static char *hash_name(const WsRepair *repair, GHashTable *kept, WsPlanned *planned)
+static char *hash_name(const WsRepair *repair, WsPlanned *planned)
 {
-    if (g_hash_table_contains(kept, planned))
-        return g_strdup(g_hash_table_lookup(kept, planned));
+    if (planned->kept_name)
+        return g_strdup(planned->kept_name);
     g_autofree char *own = identify(planned);
     g_autoptr(GString) below = g_string_new(repair->in.options->hash_salt);
-    describe_below(repair, kept, planned, below);
+    describe_below(repair, planned, below);
     bool is_plain = ws_planned_is_bundled(planned) && below->len == 0;
     g_autofree char *mixed =
         g_compute_checksum_for_string(G_CHECKSUM_SHA256, g_string_prepend(below, own)->str, -1);
@@ -242,10 +224,9 @@ static char *hash_name(const WsRepair *repair, GHashTable *kept, WsPlanned *plan
 /* A member stays in its folder. */
 static void place_by_hash(const WsRepair *repair)
 {
-    g_autoptr(GHashTable) kept = find_kept_names(repair);
     g_autoptr(GPtrArray) names = ws_strings_new();
     WS_EACH (WsPlanned, planned, repair->planned)
-        g_ptr_array_add(names, planned->member_name ? NULL : hash_name(repair, kept, planned));
+        g_ptr_array_add(names, planned->member_name ? NULL : hash_name(repair, planned));
     WS_EACH (WsPlanned, planned, repair->planned) {
         g_autofree char *folder = ws_planned_is_bundled(planned)
                                       ? g_strdup(repair->lib_dir)
@@ -255,8 +236,7 @@ static void place_by_hash(const WsRepair *repair)
     }
 }
 
-/* `taken` maps each name to the file that is to be bundled under it, or to NULL if it comes free.
- */
+/* `taken` maps each name to the file to be bundled under it, or to NULL if it comes free. */
 static bool claim(const WsRepair *repair, GHashTable *taken, char *name, WsObject *source,
                   GError **error)
 {
@@ -301,6 +281,7 @@ bool ws_name_binaries(WsRepair *repair, GError **error)
             place_added(repair, given);
     WS_EACH (WsPlanned, planned, repair->planned)
         place_unless_hashed(repair, planned);
+    find_kept_names(repair);
     place_by_hash(repair);
     return claim_all(repair, error);
 }

@@ -51,8 +51,7 @@ static void note_names(const WsRepair *repair, const WsObject *source, WsOperati
     add_alias(add, ws_object_soname(source));
     WS_EACH (const WsPlanned, dependent, repair->planned)
         WS_EACH (const WsDependency, dependency, dependent->dependencies)
-            if (dependency->kind == WS_DEPENDENCY_FOUND && dependency->target == source &&
-                !dependency->is_dlopen)
+            if (ws_dependency_found(dependency) == source && !dependency->is_dlopen)
                 add_alias(add, dependency->name);
     const WsObject *predecessor = ws_predecessor(repair, source);
     g_autoptr(GPtrArray) inherited =
@@ -180,7 +179,7 @@ static void note_dependency(const WsRepair *repair, const WsDependency *dependen
     else if (dependency->kind == WS_DEPENDENCY_DROPPED && !is_member &&
              g_hash_table_add(told, dependency->name))
         ws_plan_note(repair->plan, "drop", NULL, "%s", dependency->name);
-    else if (dependency->kind == WS_DEPENDENCY_FOUND && !is_member)
+    else if (ws_dependency_found(dependency) && !is_member)
         note_passed_over(repair, dependency, told);
 }
 

@@ -35,7 +35,6 @@ GPtrArray *ws_family_siblings(const WsRepair *repair, const WsObject *library, G
     return g_steal_pointer(&siblings);
 }
 
-/* Takes the strings of `given`. */
 static bool open_given(const WsRepair *repair, WsGiven given, const char *typed, GError **error)
 {
     g_autofree char *path = ws_sysroot_typed_path(repair->in.sysroot, typed);
@@ -76,31 +75,13 @@ static bool give_families(const WsRepair *repair, GError **error)
             return false;
         WS_EACH (WsObject, sibling, siblings) {
             const char *soname = ws_object_soname(sibling);
-            if (!is_given(repair, soname))
-                g_array_prepend_vals(
-                    repair->given, &(WsGiven){sibling, ws_library_stem(soname), .is_implied = true},
-                    1);
+            if (!is_given(repair, soname)) {
+                WsGiven implied = {sibling, ws_own(repair->blocks, ws_library_stem(soname)),
+                                   .is_implied = true};
+                g_array_prepend_val(repair->given, implied);
+            }
         }
     }
-    return true;
-}
-
-static bool open_all_given(const WsRepair *repair, GError **error)
-{
-    WS_EACH (const char, pair, repair->in.options->replace) {
-        const char *file = NULL;
-        char *pattern = ws_text_split_pair(pair, &file);
-        if (!open_given(repair, (WsGiven){.pattern = pattern}, file, error))
-            return false;
-    }
-    WS_EACH (const char, file, repair->in.options->add_lib)
-        if (!open_given(repair, (WsGiven){.file_name = g_path_get_basename(file)}, file, error))
-            return false;
-    if (!give_families(repair, error))
-        return false;
-    WS_EACH_IN_ARRAY (const WsGiven, given, repair->given)
-        if (!ws_object_hash(given->object, error))
-            return false;
     return true;
 }
 
@@ -114,14 +95,13 @@ static bool matches(const WsRepair *repair, const char *pattern, const char *nam
     g_autoptr(GPtrArray) unmatched = ws_sbom_notes(repair->sbom, member, WS_SBOM_UNMATCHED);
     if (ws_strings_contain(unmatched, pattern))
         return false;
-    g_autoptr(GPtrArray) names = ws_sbom_notes(repair->sbom, member, WS_SBOM_ALIAS);
-    g_ptr_array_add(names, (char *)name);
-    g_ptr_array_add(names, (char *)ws_path_base(object->path));
-    g_ptr_array_add(names, (char *)ws_object_soname(object));
-    WS_EACH (const char, each, names)
-        if (ws_library_matches(pattern, each))
+    g_autoptr(GPtrArray) aliases = ws_sbom_notes(repair->sbom, member, WS_SBOM_ALIAS);
+    WS_EACH (const char, alias, aliases)
+        if (ws_library_matches(pattern, alias))
             return true;
-    return false;
+    return ws_library_matches(pattern, name) ||
+           ws_library_matches(pattern, ws_path_base(object->path)) ||
+           ws_library_matches(pattern, ws_object_soname(object));
 }
 
 static bool is_dropped(const WsRepair *repair, const char *name, const WsObject *object)
@@ -154,12 +134,6 @@ static bool supersedes(const WsRepair *repair, const WsGiven *given, const WsObj
             ws_policy_library_level(repair->in.platform.libc, given->file_name) == WS_LEVEL_NONE);
 }
 
-static void note_displaced(WsGiven *given, const char *library)
-{
-    if (!given->displaced)
-        given->displaced = g_strdup(library);
-}
-
 static void find_successor(const WsRepair *repair, WsObject *member)
 {
     /* What an earlier repair made of a replacement stays with it, whatever else it matches. */
@@ -177,7 +151,7 @@ static void find_successor(const WsRepair *repair, WsObject *member)
         if ((chosen && chosen != given->object) || !supersedes(repair, given, member))
             continue;
         chosen = given->object;
-        note_displaced(given, member->member_name);
+        given->displaced = given->displaced ? given->displaced : member->member_name;
         given->predecessor = given->predecessor ? given->predecessor : member;
         g_hash_table_insert(repair->successors, member, chosen);
     }
@@ -221,8 +195,23 @@ static void merge_duplicates(const WsRepair *repair)
 
 bool ws_overrides_read(WsRepair *repair, GError **error)
 {
-    if (!open_all_given(repair, error))
+    WS_EACH (const char, pair, repair->in.options->replace) {
+        const char *file = NULL;
+        const char *pattern = ws_own(repair->blocks, ws_text_split_pair(pair, &file));
+        if (!open_given(repair, (WsGiven){.pattern = pattern}, file, error))
+            return false;
+    }
+    WS_EACH (const char, file, repair->in.options->add_lib) {
+        const char *name = ws_own(repair->blocks, g_path_get_basename(file));
+        if (!open_given(repair, (WsGiven){.file_name = name}, file, error))
+            return false;
+    }
+    if (!give_families(repair, error))
         return false;
+    WS_EACH_IN_ARRAY (const WsGiven, given, repair->given)
+        if (!ws_object_hash(given->object, error))
+            return false;
+
     WS_EACH (WsObject, object, repair->tree->objects)
         find_successor(repair, object);
     WS_EACH_IN_ARRAY (const WsGiven, given, repair->given)
@@ -235,9 +224,8 @@ bool ws_overrides_read(WsRepair *repair, GError **error)
 
 WsObject *ws_successor(const WsRepair *repair, WsObject *object)
 {
-    void *successor = NULL;
-    return g_hash_table_lookup_extended(repair->successors, object, NULL, &successor) ? successor
-                                                                                      : object;
+    bool has_successor = g_hash_table_contains(repair->successors, object);
+    return has_successor ? g_hash_table_lookup(repair->successors, object) : object;
 }
 
 const WsObject *ws_predecessor(const WsRepair *repair, const WsObject *given)
@@ -288,17 +276,16 @@ static bool answers(const WsRepair *repair, const WsGiven *given, const WsDepend
         return kind != WS_DEPENDENCY_EXCLUDED &&
                (g_str_equal(dependency->name, given->file_name) ||
                 g_str_equal(dependency->name, ws_object_soname(given->object)));
-    bool is_replaceable = kind == WS_DEPENDENCY_FOUND
-                              ? !dependency->target->wheel
-                              : !dependency->is_optional &&
-                                    (kind == WS_DEPENDENCY_MISSING || kind == WS_DEPENDENCY_HOST ||
-                                     kind == WS_DEPENDENCY_PROVIDED);
+    const WsObject *found = ws_dependency_found(dependency);
+    bool is_lacking = kind == WS_DEPENDENCY_MISSING || kind == WS_DEPENDENCY_HOST ||
+                      kind == WS_DEPENDENCY_PROVIDED;
+    bool is_replaceable = found ? !found->wheel : is_lacking && !dependency->is_optional;
     return is_replaceable && matches(repair, given->pattern, dependency->name, dependency->target);
 }
 
 void ws_override(WsRepair *repair, const WsObject *dependent, WsDependency *dependency)
 {
-    if (dependent->wheel && !(dependency->kind == WS_DEPENDENCY_FOUND && dependency->target->wheel))
+    if (dependent->wheel && !ws_dependency_is_member(dependency))
         follow_typed_entries(repair, dependent, dependency);
     WsObject *target = dependency->target;
     WsObject *successor = g_hash_table_lookup(repair->successors, target);
@@ -315,7 +302,9 @@ void ws_override(WsRepair *repair, const WsObject *dependent, WsDependency *depe
         return;
     WS_EACH_IN_ARRAY (WsGiven, given, repair->given) {
         if (given->object != dependent && answers(repair, given, dependency)) {
-            note_displaced(given, target ? target->path : dependency->name);
+            if (!given->displaced)
+                given->displaced =
+                    target ? target->path : ws_own(repair->blocks, g_strdup(dependency->name));
             ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, given->object, "as ordered");
             return;
         }

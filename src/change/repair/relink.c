@@ -16,11 +16,6 @@ typedef struct {
     bool is_rewritten;        /* the present ones do not do */
 } Rpath;
 
-static bool is_in_site(const char *member_name)
-{
-    return ws_scheme_is_site(ws_scheme_of(member_name, NULL));
-}
-
 static bool exists(const WsTree *tree, const char *folder)
 {
     g_autofree char *resolved = ws_tree_resolve_folder(tree, folder);
@@ -85,7 +80,7 @@ static bool check_crossing(const Rpath *rpath, const char *library, GError **err
 {
     const WsRepair *repair = rpath->repair;
     const char *dependent = rpath->planned->member_name;
-    if (is_in_site(dependent) == is_in_site(library))
+    if (ws_is_in_site(dependent) == ws_is_in_site(library))
         return true;
     bool is_free_threaded =
         g_str_has_suffix(repair->in.wheel->name->tags[WS_TAG_ABI]->pdata[0], "t");
@@ -148,8 +143,8 @@ static bool is_left_to_inheritance(const Rpath *rpath, const WsDependency *depen
 {
     const WsRepair *repair = rpath->repair;
     bool is_dispensable =
-        dependency->is_optional || ws_loader_classify(&(WsLoader){repair->tree, repair->excluded},
-                                                      dependency->name, repair->in.platform.level);
+        dependency->is_optional ||
+        ws_loader_classify(&repair->loader, dependency->name, repair->in.platform.level);
     return g_ptr_array_find(rpath->planned->disputed, dependency, NULL) ||
            (is_dispensable && rpath->inherits &&
             ws_is_as_found(repair, rpath->planned, dependency));
@@ -186,7 +181,7 @@ static bool lead_to_added(Rpath *rpath, GError **error)
 {
     const WsBinary *binary = rpath->planned->object->binary;
     if (rpath->repair->in.options->add_lib->len == 0 || binary->has_payload ||
-        !is_in_site(rpath->planned->member_name) || !binary->can_dlopen)
+        !ws_is_in_site(rpath->planned->member_name) || !binary->can_dlopen)
         return true;
     WS_EACH (const WsPlanned, added, rpath->repair->planned)
         if (added->is_added)
@@ -239,7 +234,7 @@ static bool work_out(Rpath *rpath, GError **error)
     if (!lead_to_added(rpath, error))
         return false;
     WS_EACH (const WsDependency, dependency, planned->dependencies)
-        if (dependency->kind == WS_DEPENDENCY_PROVIDED && is_in_site(planned->member_name))
+        if (dependency->kind == WS_DEPENDENCY_PROVIDED && ws_is_in_site(planned->member_name))
             lead_to_provider(rpath, dependency);
     WS_EACH (const char, entry, typed)
         add_entry(rpath, entry, false);

@@ -22,21 +22,18 @@ WsObject *ws_recall(GHashTable *table, const WsObject *dependent, const WsDepend
 
 static void remember(GHashTable *table, const Question *q)
 {
-    const WsDependency *dependency = q->dependency;
-    if (!ws_recall(table, q->dependent->object, dependency))
-        g_hash_table_insert(
-            table, g_strdup_printf("%p %s", (void *)q->dependent->object, dependency->name),
-            dependency->target);
+    const WsObject *dependent = q->dependent->object;
+    if (!ws_recall(table, dependent, q->dependency))
+        g_hash_table_insert(table, g_strdup_printf("%p %s", (void *)dependent, q->dependency->name),
+                            q->dependency->target);
 }
 
 /* Where the loader of a machine finds it, leaving the question as it is. */
 static WsObject *look(const Question *q, const WsMachine *machine)
 {
-    g_autoptr(GPtrArray) tried = ws_strings_new();
-    WsDependency copy = {q->dependency->name, q->dependency->is_dlopen, .tried = tried};
-    ws_search(machine, q->map, q->dependent, &copy, NULL);
-    g_free(copy.how);
-    return copy.target;
+    WsDependency probe = {q->dependency->name, q->dependency->is_dlopen};
+    ws_search(machine, q->map, q->dependent, &probe, NULL);
+    return probe.target;
 }
 
 static bool provides(const WsObject *library, const WsSymbol *import)
@@ -45,12 +42,12 @@ static bool provides(const WsObject *library, const WsSymbol *import)
            ws_binary_provides(library->binary, import->name, import->version);
 }
 
-/* Has `other` all that the dependent takes from `library`, which may be NULL? */
-static bool covers(const Question *q, const WsObject *other, const WsObject *library)
+/* Has `other` all that the dependent takes from the file that was found, if there is one? */
+static bool is_as_good(const Question *q, const WsObject *other)
 {
     const WsObject *dependent = q->dependent->object;
     WS_EACH_IN_ARRAY (const WsSymbol, import, dependent->binary->imports)
-        if (provides(library, import) && !provides(other, import))
+        if (provides(q->dependency->target, import) && !provides(other, import))
             return false;
     return other != dependent && !ws_find_lacking_version(dependent, q->dependency->name, other);
 }
@@ -62,10 +59,11 @@ static bool search_alone(WsLinkMap *map, const WsMapEntry *dependent, WsDependen
            ws_search(machine, map, dependent, dependency, error);
 }
 
-const WsLinkMap *ws_unaided_map(WsRepair *repair, WsProcess *process, WsObject *entry_point)
+const WsLinkMap *ws_unaided_map(WsProcess *process, WsObject *entry_point)
 {
     g_autoptr(GPtrArray) none = g_ptr_array_new();
-    WsWalk walk = {search_alone, &repair->machine, repair->in.platform.libc, none};
+    WsWalk walk = {search_alone, &process->repair->machine, process->repair->in.platform.libc,
+                   none};
     if (!process->unaided)
         process->unaided = ws_link_map_new(&walk, entry_point, NULL);
     return process->unaided;
@@ -74,12 +72,12 @@ const WsLinkMap *ws_unaided_map(WsRepair *repair, WsProcess *process, WsObject *
 /* Does the input fail with the file that was found, for a symbol that this member has? */
 static bool is_needed_instead(const Question *q, const WsObject *member)
 {
-    if (!covers(q, member, q->dependency->target))
+    if (!is_as_good(q, member))
         return false;
     WS_EACH_IN_ARRAY (const WsSymbol, import, q->dependent->object->binary->imports) {
         if (!provides(member, import) || provides(q->dependency->target, import))
             continue;
-        const WsLinkMap *unaided = ws_unaided_map(q->repair, q->process, q->map->entry_point);
+        const WsLinkMap *unaided = ws_unaided_map(q->process, q->map->entry_point);
         const WsMapEntry *entry = ws_link_map_entry(unaided, q->dependent->object);
         if (!entry || !ws_link_map_bind(unaided, entry, import))
             return true;
@@ -131,38 +129,23 @@ static bool choose(const Question *q, Fits *fits)
     return best != NULL;
 }
 
-static bool is_as_good(const Question *q, const WsObject *candidate)
-{
-    return covers(q, candidate, q->dependency->target);
-}
-
 /* To give a wheel with --with is an order to take from it what this wheel does not have itself. */
 static bool beats_the_machines(const Question *q, const WsObject *candidate)
 {
-    if (!ws_is_companions(q->repair, candidate))
-        return is_needed_instead(q, candidate);
-    return is_as_good(q, candidate);
+    return ws_is_companions(q->repair, candidate) ? is_as_good(q, candidate)
+                                                  : is_needed_instead(q, candidate);
 }
 
 static WsDependencyKind classify(const Question *q)
 {
     const WsRepair *repair = q->repair;
-    const WsObject *file = q->dependency->target;
+    const char *name = q->dependency->name;
     const GPtrArray *patterns = repair->in.rules->exclude;
-    WsDependencyKind kind = ws_loader_classify(&(WsLoader){repair->tree, patterns},
-                                               q->dependency->name, repair->in.platform.level);
-    bool is_excluded = false;
-    WS_EACH (char, pattern, patterns) {
-        if (ws_library_matches(pattern, q->dependency->name) ||
-            (file && (ws_glob_matches(pattern, file->path) ||
-                      ws_library_matches(pattern, ws_path_base(file->path)) ||
-                      ws_library_matches(pattern, ws_object_soname(file))))) {
-            g_hash_table_add(repair->used_options, pattern);
-            is_excluded = true;
-        }
-    }
+    WsDependencyKind kind =
+        ws_loader_classify(&(WsLoader){repair->tree, patterns}, name, repair->in.platform.level);
+    bool is_excluded = ws_use_patterns(repair, patterns, name, q->dependency->target);
     if (is_excluded && kind == WS_DEPENDENCY_MISSING)
-        ws_strings_add_once(repair->excluded, q->dependency->name);
+        ws_strings_add_once(repair->excluded, name);
     return is_excluded && kind != WS_DEPENDENCY_SYSTEM ? WS_DEPENDENCY_EXCLUDED : kind;
 }
 
@@ -194,10 +177,11 @@ static bool is_private_build(const Question *q)
         return false;
     if (ws_library_is_self_contained(name) || would_be_missed(q, q->dependent, systems))
         return true;
-    const WsLinkMap *unaided = ws_unaided_map(q->repair, q->process, q->map->entry_point);
-    for (guint i = 0; unaided && i < unaided->entries->len; i++)
-        if (would_be_missed(q, unaided->entries->pdata[i], systems))
-            return true;
+    const WsLinkMap *unaided = ws_unaided_map(q->process, q->map->entry_point);
+    if (unaided)
+        WS_EACH (const WsMapEntry, importer, unaided->entries)
+            if (would_be_missed(q, importer, systems))
+                return true;
     return false;
 }
 
@@ -226,10 +210,9 @@ static bool leave_outside(const Question *q)
     }
     if (kind == WS_DEPENDENCY_SYSTEM && dependency->target && choose(q, is_needed_instead))
         return true;
-    if (is_ours)
-        return dependency->is_optional;
-    dependency->kind = kind;
-    return true;
+    if (!is_ours)
+        dependency->kind = kind;
+    return !is_ours || dependency->is_optional;
 }
 
 /* The linker went along the RUNPATH of the files above, though the loader does not. */
@@ -247,11 +230,34 @@ static bool search_further(const Question *q, GError **error)
     return true;
 }
 
+/* Says whether a member, a requirement or the interpreter takes the place of the machine's file. */
+static bool find_substitute(const Question *q)
+{
+    const WsSupply *supply = q->repair->tree->supply;
+    WsDependency *dependency = q->dependency;
+    /* An optional requirement is reason to doubt a fault, but not to leave a library out. */
+    const WsProvider *provider = ws_supply_provider(supply, dependency->name, false);
+    bool is_python = ws_library_is_python(dependency->name);
+    Fits *fits = dependency->target && !provider && !is_python ? beats_the_machines : is_as_good;
+    if ((dependency->target && dependency->target->wheel) || choose(q, fits))
+        return true;
+    if (provider)
+        ws_dependency_set(dependency, WS_DEPENDENCY_PROVIDED, dependency->target,
+                          provider->project);
+    /* A library takes these symbols from the interpreter that loads it. A program has none to take
+     * them from, and a copy would not match the installed Python. */
+    else if (is_python && ws_object_is_program(q->map->entry_point))
+        ws_dependency_set(dependency, WS_DEPENDENCY_MISSING, NULL, NULL);
+    else if (is_python)
+        ws_dependency_set(dependency, WS_DEPENDENCY_DROPPED, NULL, NULL);
+    return provider || is_python;
+}
+
 /* Whoever is to provide a library that the loader does not find in the wheel. */
 static bool settle(const Question *q, GError **error)
 {
     WsRepair *repair = q->repair;
-    WsDependency *dependency = q->dependency;
+    const WsDependency *dependency = q->dependency;
     const WsObject *loaders = dependency->target;
     if (leave_outside(q)) {
         if (dependency->kind == WS_DEPENDENCY_FOUND && dependency->target == loaders)
@@ -261,25 +267,8 @@ static bool settle(const Question *q, GError **error)
     repair->gaps += !loaders;
     if (!loaders && !search_further(q, error))
         return false;
-
-    /* An optional requirement is reason to doubt a fault, but not to leave a library out. */
-    const WsProvider *provider = ws_supply_provider(repair->tree->supply, dependency->name, false);
-    bool is_python = ws_library_is_python(dependency->name);
-    bool is_chosen = dependency->target && dependency->target->wheel;
-    is_chosen =
-        is_chosen ||
-        choose(q, dependency->target && !provider && !is_python ? beats_the_machines : is_as_good);
-    if (!is_chosen && provider)
-        ws_dependency_set(dependency, WS_DEPENDENCY_PROVIDED, dependency->target,
-                          provider->project);
-    /* A library takes these symbols from the interpreter that loads it. A program has none to take
-     * them from, and a copy would not match the installed Python. */
-    else if (!is_chosen && is_python)
-        ws_dependency_set(dependency,
-                          ws_object_is_program(q->map->entry_point) ? WS_DEPENDENCY_MISSING
-                                                                    : WS_DEPENDENCY_DROPPED,
-                          NULL, NULL);
-    else if (!is_chosen && !loaders && dependency->target)
+    /* A file that only the further search has found may be somebody else's too. */
+    if (!find_substitute(q) && !loaders && dependency->target)
         leave_outside(q);
     if (dependency->kind == WS_DEPENDENCY_FOUND)
         remember(dependency->target == loaders ? repair->found : repair->guessed, q);
@@ -325,25 +314,22 @@ static void weigh_shadowed(const Question *q, WsObject *member)
 bool ws_resolve_input(WsLinkMap *map, const WsMapEntry *dependent, WsDependency *dependency,
                       void *data, GError **error)
 {
-    WsRepair *repair = ((WsResolver *)data)->repair;
-    Question q = {repair, ((WsResolver *)data)->process, map, dependent, dependency};
-    WsObject *member = NULL;
-    if (!ws_link_map_reuse(map, dependency)) {
-        member = look(&q, &(WsMachine){repair->tree});
-        if (!member && !search_machine(&q, error))
+    WsRepair *repair = ((WsProcess *)data)->repair;
+    Question q = {repair, data, map, dependent, dependency};
+    bool is_loaded = ws_link_map_reuse(map, dependency);
+    WsObject *member = is_loaded ? NULL : look(&q, &(WsMachine){repair->tree});
+    if (!is_loaded && !member) {
+        if (!search_machine(&q, error))
             return false;
-        if (!member && ws_is_companions(repair, dependent->object)) {
-            /* What a companion lacks is its own business. */
-            dependency->kind = classify(&q) == WS_DEPENDENCY_SYSTEM ? WS_DEPENDENCY_SYSTEM
-                                                                    : WS_DEPENDENCY_EXCLUDED;
-            return true;
-        }
-        if (!member)
+        if (!ws_is_companions(repair, dependent->object))
             return settle(&q, error);
+        /* What a companion lacks is its own business. */
+        bool is_systems = classify(&q) == WS_DEPENDENCY_SYSTEM;
+        dependency->kind = is_systems ? WS_DEPENDENCY_SYSTEM : WS_DEPENDENCY_EXCLUDED;
+        return true;
     }
     /* --library-path says where else to look, and ld.so knows nothing of it. */
-    WsMachine real = {repair->tree, repair->in.sysroot, repair->ld_library_path};
-    if (member && !ws_search(&real, map, dependent, dependency, error))
+    if (member && !ws_search(&repair->real, map, dependent, dependency, error))
         return false;
     if (member && dependency->target != member)
         weigh_shadowed(&q, member);
@@ -376,19 +362,16 @@ static bool take_if_as_good(const Question *q, WsObject *copy)
 
 static bool reuse_if_as_good(const Question *q, const WsLinkMap *map)
 {
-    WsDependency loaded = {q->dependency->name};
-    if (map && ws_link_map_reuse(map, &loaded))
-        g_free(loaded.how);
-    return take_if_as_good(q, loaded.target);
+    WsDependency probe = {q->dependency->name};
+    return map && ws_link_map_reuse(map, &probe) && take_if_as_good(q, probe.target);
 }
 
-/* A process keeps one copy of each library, so the copy that is there comes before the machine's.
- */
+/* A process keeps one copy of each library, so the one that is there beats the machine's. */
 bool ws_resolve_new(WsLinkMap *map, const WsMapEntry *dependent, WsDependency *dependency,
                     void *data, GError **error)
 {
-    WsRepair *repair = ((WsResolver *)data)->repair;
-    WsProcess *process = ((WsResolver *)data)->process;
+    WsProcess *process = data;
+    WsRepair *repair = process->repair;
     Question q = {repair, process, map, dependent, dependency};
     /* The file that it was built with is the measure for a member, and hides none. */
     WsObject *member = look(&q, &(WsMachine){repair->tree});
@@ -413,11 +396,12 @@ static bool has_same_dependencies(const Question *q, WsObject *member)
         if (!g_str_equal(name, needed->pdata[name_index]) && !ws_library_is_hashed(name))
             return false;
     const WsMapEntry *file = ws_link_map_entry(q->process->before, q->dependency->target);
-    for (guint i = 0; file && i < file->dependencies->len; i++) {
-        WsDependency *theirs = &g_array_index(file->dependencies, WsDependency, i);
+    if (!file)
+        return true;
+    WS_EACH_IN_ARRAY (WsDependency, theirs, file->dependencies) {
         Question own = {q->repair, q->process, q->map, &(WsMapEntry){member}, theirs};
         const WsObject *found =
-            theirs->kind == WS_DEPENDENCY_FOUND ? look(&own, &q->repair->machine) : NULL;
+            ws_dependency_found(theirs) ? look(&own, &q->repair->machine) : NULL;
         if (found && !ws_is_same_build(q->repair, found, theirs->target))
             return false;
     }
@@ -434,24 +418,22 @@ static bool can_stand_in(const Question *q, WsObject *member)
             (!ws_link_map_entry(q->process->before, member) && has_same_dependencies(q, member)));
 }
 
-WsObject *ws_find_stand_in(const WsResolver *resolver, WsLinkMap *map, const WsMapEntry *dependent,
+WsObject *ws_find_stand_in(WsProcess *process, WsLinkMap *map, const WsMapEntry *dependent,
                            const WsDependency *dependency)
 {
-    WsProcess *process = resolver->process;
-    Question q = {resolver->repair, process, map, dependent, (WsDependency *)dependency};
+    Question q = {process->repair, process, map, dependent, (WsDependency *)dependency};
     WsObject *file = dependency->target;
     WsObject *member = file->wheel ? file : g_hash_table_lookup(process->stand_ins, file);
     if (member)
         return member;
     /* First the one that the dependent's own path leads to. */
-    member = look(&q, &(WsMachine){resolver->repair->tree});
+    member = look(&q, &(WsMachine){process->repair->tree});
     member = can_stand_in(&q, member) ? member : NULL;
     if (member && !dependency->is_optional)
-        g_hash_table_add(resolver->repair->in_use, member->path);
-    g_autoptr(GPtrArray) namesakes = ws_list_namesakes(resolver->repair, dependency);
+        g_hash_table_add(process->repair->in_use, member->path);
+    g_autoptr(GPtrArray) namesakes = ws_list_namesakes(process->repair, dependency);
     WS_EACH (WsObject, other, namesakes)
-        if (!member && ws_scheme_is_site(ws_scheme_of(other->member_name, NULL)) &&
-            can_stand_in(&q, other))
+        if (!member && ws_is_in_site(other->member_name) && can_stand_in(&q, other))
             member = other;
     if (member && !ws_link_map_entry(process->before, member))
         g_hash_table_insert(process->originals, member, file);

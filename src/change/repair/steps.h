@@ -11,15 +11,16 @@
 /* A library that --replace or --add-lib names. */
 typedef struct {
     WsObject *object;
-    char *pattern;               /* of --replace; else NULL */
-    char *file_name;             /* of --add-lib; else NULL */
+    const char *pattern;         /* of --replace; else NULL */
+    const char *file_name;       /* of --add-lib; else NULL */
     bool is_implied;             /* by the replacement of its family */
-    char *displaced;             /* the first library that it has taken the place of, or NULL */
+    const char *displaced;       /* the first library that it has taken the place of, or NULL */
     const WsObject *predecessor; /* that library, if it is a member */
 } WsGiven;
 
 /* One entry point, in a process of its own. */
 typedef struct {
+    WsRepair *repair;
     WsLinkMap *before;     /* the input, on this machine; NULL for a library that is added */
     WsLinkMap *wanted;     /* the same, under the overrides; NULL if the entry point goes */
     WsLinkMap *unaided;    /* the input as ld.so alone would load it; NULL until it is needed */
@@ -40,6 +41,7 @@ typedef struct {
     char *member_name;     /* afterwards */
     char *folder;          /* likewise, as installed */
     GPtrArray *more_names; /* strings: of further copies */
+    const char *kept_name; /* the hashed name that it has already and can keep, or NULL */
     WsRelink *relink;
 } WsPlanned;
 
@@ -51,19 +53,18 @@ struct WsRepair {
     WsSbom *sbom;
     GHashTable *used_options; /* a set: the values of list options that have matched something */
     GPtrArray *excluded;      /* strings */
+    WsLoader loader;          /* a user's, who has those */
 
     /* overrides.c */
     GArray *given;          /* WsGiven */
     GHashTable *successors; /* a member to the library in its place, or to NULL if it is dropped */
 
     /* libraries.c */
-    WsMachine machine;          /* with every folder that the options name */
-    GPtrArray *library_path;    /* its first folders */
-    GPtrArray *ld_library_path; /* those of them that ld.so itself would heed */
-    GPtrArray *last_folders;    /* those of --ldpaths, or else the system's */
-    GPtrArray *system_folders;  /* the sysroot's own, without links */
-    GHashTable *hashed_copies;  /* a name to the members that were bundled for it before */
-    GHashTable *builds;         /* remembers which pairs of files are one build */
+    WsMachine machine;         /* with every folder that the options name */
+    WsMachine real;            /* with only the library path that ld.so itself would heed */
+    GPtrArray *system_folders; /* the sysroot's own, without links */
+    GHashTable *hashed_copies; /* a name to the members that were bundled for it before */
+    GHashTable *builds;        /* remembers which pairs of files are one build */
 
     /* resolve.c */
     GHashTable *found;   /* a dependent and a name to what ld.so finds in some process */
@@ -73,9 +74,21 @@ struct WsRepair {
 
     /* graph.c */
     GPtrArray *processes; /* WsProcess */
+    GPtrArray *remaining; /* those that have a wanted map */
     GPtrArray *planned;   /* WsPlanned: the wheel's own, and then those to be bundled */
     GHashTable *by_object;
+
+    /* These own what lasts as long as the repair. */
+    GPtrArray *blocks; /* for g_free() */
+    GPtrArray *lists;  /* GPtrArray */
+    GPtrArray *tables; /* GHashTable */
 };
+
+static inline void *ws_own(GPtrArray *owner, void *thing)
+{
+    g_ptr_array_add(owner, thing);
+    return thing;
+}
 
 static inline WsPlanned *ws_planned(const WsRepair *repair, const WsObject *object)
 {
@@ -90,6 +103,11 @@ static inline bool ws_planned_is_bundled(const WsPlanned *planned)
 static inline bool ws_planned_stays(const WsPlanned *planned)
 {
     return g_strcmp0(planned->member_name, planned->object->member_name) == 0;
+}
+
+static inline bool ws_is_in_site(const char *member_name)
+{
+    return ws_scheme_is_site(ws_scheme_of(member_name, NULL));
 }
 
 static inline bool ws_is_companions(const WsRepair *repair, const WsObject *object)
@@ -113,6 +131,9 @@ GPtrArray *ws_typed_entries(const WsRepair *repair, const char *member_name);
 void ws_libraries_set_up(WsRepair *repair);
 /* Lends the members and companions' files that have or had this name. */
 GPtrArray *ws_list_namesakes(const WsRepair *repair, const WsDependency *dependency);
+/* Does one of these LIB patterns match the name, or `file` if there is one? Each is then used. */
+bool ws_use_patterns(const WsRepair *repair, const GPtrArray *patterns, const char *name,
+                     const WsObject *file);
 const WsObject *ws_find_in_system(const WsRepair *repair, const char *name);
 bool ws_is_system_folder(const WsRepair *repair, const char *folder);
 bool ws_is_same_build(const WsRepair *repair, const WsObject *a, const WsObject *b);
@@ -121,17 +142,13 @@ const char *ws_find_lacking_version(const WsObject *dependent, const char *name,
                                     const WsObject *library);
 
 /* resolve.c: where each dependency of the input comes from. */
-typedef struct {
-    WsRepair *repair;
-    WsProcess *process;
-} WsResolver;
-WsResolveFunc ws_resolve_input; /* its data is a WsResolver */
+WsResolveFunc ws_resolve_input; /* its data is a WsProcess */
 WsResolveFunc ws_resolve_new;   /* the same, for a dependent that the input does not load */
 /* The member that can take the place of a dependency's file of the sysroot, or else that file. */
-WsObject *ws_find_stand_in(const WsResolver *resolver, WsLinkMap *map, const WsMapEntry *dependent,
+WsObject *ws_find_stand_in(WsProcess *process, WsLinkMap *map, const WsMapEntry *dependent,
                            const WsDependency *dependency);
 /* The input as ld.so alone loads it, with what lies below the system's libraries; or NULL. */
-const WsLinkMap *ws_unaided_map(WsRepair *repair, WsProcess *process, WsObject *entry_point);
+const WsLinkMap *ws_unaided_map(WsProcess *process, WsObject *entry_point);
 /* What `table`, which is repair->found or ->guessed, has for this dependency. */
 WsObject *ws_recall(GHashTable *table, const WsObject *dependent, const WsDependency *dependency);
 

@@ -6,7 +6,6 @@
 
 /* One file of a wanted link map. */
 typedef struct {
-    const WsRepair *repair;
     const WsProcess *process;
     const WsMapEntry *entry;
     const WsMapEntry *old; /* in the input's link map; NULL if it is new to this process */
@@ -114,14 +113,15 @@ static bool takes_any(const WsObject *dependent, const WsObject *library)
 static bool is_guess(const Importer *importer, const WsDependency *dependency)
 {
     const WsObject *dependent = importer->entry->object;
-    return dependency->kind == WS_DEPENDENCY_FOUND && dependency->target->wheel &&
-           ws_recall(importer->repair->guessed, dependent, dependency) == dependency->target &&
-           !ws_recall(importer->repair->found, dependent, dependency);
+    return ws_dependency_is_member(dependency) &&
+           ws_recall(importer->process->repair->guessed, dependent, dependency) ==
+               dependency->target &&
+           !ws_recall(importer->process->repair->found, dependent, dependency);
 }
 
 static bool judge_unknown(const Importer *importer, GPtrArray *unknown, GError **error)
 {
-    WsPlan *plan = importer->repair->plan;
+    WsPlan *plan = importer->process->repair->plan;
     const WsObject *dependent = importer->entry->object;
     const char *label = ws_object_label(dependent);
     g_autofree char *listed = summarize(unknown);
@@ -153,7 +153,7 @@ static bool require_single_copy(const Importer *importer, const WsDependency *de
 {
     if (importer->old || dependency->kind != WS_DEPENDENCY_FOUND || dependency->target->wheel)
         return true;
-    g_autoptr(GPtrArray) copies = ws_list_namesakes(importer->repair, dependency);
+    g_autoptr(GPtrArray) copies = ws_list_namesakes(importer->process->repair, dependency);
     WS_EACH (const WsObject, copy, copies)
         if (ws_link_map_entry(importer->process->wanted, copy))
             return ws_refuse(error, &ws_rule_lib_conflict,
@@ -170,10 +170,10 @@ static bool is_as_before(const Importer *importer, const WsDependency *dependenc
     return old && old->kind == dependency->kind && old->target == dependency->target;
 }
 
-static bool has_changed(const WsRepair *repair, const WsProcess *process)
+static bool has_changed(const WsProcess *process)
 {
     WS_EACH_DEPENDENCY (entry, dependency, process->wanted) {
-        Importer importer = {repair, process, entry, ws_entry_before(process, entry->object)};
+        Importer importer = {process, entry, ws_entry_before(process, entry->object)};
         if (!is_as_before(&importer, dependency) || is_guess(&importer, dependency))
             return true;
     }
@@ -195,16 +195,16 @@ static bool check_importer(const Importer *importer, GError **error)
 
 bool ws_check_symbols(const WsRepair *repair, GError **error)
 {
-    WS_EACH (const WsProcess, process, repair->processes) {
-        if (!process->wanted || !has_changed(repair, process))
+    WS_EACH (const WsProcess, process, repair->remaining) {
+        if (!has_changed(process))
             continue;
         const WsObject *libm = ws_object_is_program(process->wanted->entry_point)
                                    ? NULL
                                    : ws_find_in_system(repair, "libm.so.6");
         WS_EACH (const WsMapEntry, entry, process->wanted->entries)
-            if (!check_importer(&(Importer){repair, process, entry,
-                                            ws_entry_before(process, entry->object), libm},
-                                error))
+            if (!check_importer(
+                    &(Importer){process, entry, ws_entry_before(process, entry->object), libm},
+                    error))
                 return false;
     }
     return true;

@@ -5,9 +5,8 @@
 
 typedef struct {
     const WsRepair *repair;
-    const WsTree *tree;  /* of the repaired wheel */
-    GHashTable *sources; /* an object of that tree to the one that it was made from */
-    GHashTable *results; /* the other way */
+    const WsTree *tree; /* of the repaired wheel */
+    GHashTable *twins;  /* each object of that tree to the one that it was made from, and back */
 
     /* Of the process that is being compared. */
     const WsLinkMap *before;
@@ -16,26 +15,26 @@ typedef struct {
     GHashTable *partners; /* each file of either map to the one that does its work in the other */
 } Comparison;
 
-static void pair_objects(const Comparison *comparison)
+static void pair(GHashTable *table, WsObject *one, WsObject *other)
+{
+    g_hash_table_insert(table, one, other);
+    g_hash_table_insert(table, other, one);
+}
+
+static void find_twins(const Comparison *comparison)
 {
     const WsRepair *repair = comparison->repair;
     g_autoptr(GHashTable) by_name = g_hash_table_new(ws_hash_text, g_str_equal);
     WS_EACH (WsObject, object, comparison->tree->objects)
         g_hash_table_insert(by_name, object->member_name, object);
     WS_EACH (const WsPlanned, planned, repair->planned) {
-        WsObject *result = g_hash_table_lookup(by_name, planned->member_name);
-        g_hash_table_insert(comparison->results, planned->object, result);
-        g_hash_table_insert(comparison->sources, result, planned->object);
         WS_EACH (const char, name, planned->more_names)
-            g_hash_table_insert(comparison->sources, g_hash_table_lookup(by_name, name),
-                                planned->object);
+            pair(comparison->twins, planned->object, g_hash_table_lookup(by_name, name));
+        pair(comparison->twins, planned->object,
+             g_hash_table_lookup(by_name, planned->member_name));
     }
-    WS_EACH (WsObject, object, comparison->tree->foreign) {
-        g_hash_table_insert(comparison->results, repair->tree->foreign->pdata[object_index],
-                            object);
-        g_hash_table_insert(comparison->sources, object,
-                            repair->tree->foreign->pdata[object_index]);
-    }
+    WS_EACH (WsObject, object, comparison->tree->foreign)
+        pair(comparison->twins, object, repair->tree->foreign->pdata[object_index]);
 }
 
 /* One library stays one, and two stay two. */
@@ -45,8 +44,7 @@ static bool become_partners(const Comparison *comparison, WsObject *wanted, WsOb
     const WsObject *for_after = g_hash_table_lookup(comparison->partners, after);
     if (for_wanted || for_after)
         return for_wanted == after;
-    g_hash_table_insert(comparison->partners, wanted, after);
-    g_hash_table_insert(comparison->partners, after, wanted);
+    pair(comparison->partners, wanted, after);
     return true;
 }
 
@@ -113,19 +111,19 @@ static bool compare_dependency(const Comparison *comparison, const WsMapEntry *d
 {
     const WsRepair *repair = comparison->repair;
     const WsPlanned *planned =
-        ws_planned(repair, g_hash_table_lookup(comparison->sources, result->object));
+        ws_planned(repair, g_hash_table_lookup(comparison->twins, result->object));
     const char *name = planned && !wanted->is_dlopen
                            ? ws_relink_dependency(planned->relink, wanted->name)
                            : wanted->name;
     const WsDependency *after = ws_map_entry_find(result, name);
-    const WsObject *found = after && after->kind == WS_DEPENDENCY_FOUND ? after->target : NULL;
+    WsObject *found = after ? ws_dependency_found(after) : NULL;
     const WsObject *variant = found && planned && !ws_is_as_found(repair, planned, wanted)
                                   ? find_variant(comparison, found)
                                   : NULL;
-    const WsObject *source = g_hash_table_lookup(comparison->sources, variant ? variant : found);
+    const WsObject *source = g_hash_table_lookup(comparison->twins, variant ? variant : found);
     if (wanted->kind == WS_DEPENDENCY_FOUND)
         return (source && ws_is_same_build(repair, source, wanted->target) &&
-                become_partners(comparison, wanted->target, after->target)) ||
+                become_partners(comparison, wanted->target, found)) ||
                (!source && wanted->is_dlopen && is_alternative(comparison, dependent, wanted)) ||
                refuse(comparison, dependent, wanted, source, error);
 
@@ -140,7 +138,7 @@ static bool compare_maps(const Comparison *comparison, GError **error)
     WS_EACH (const WsMapEntry, dependent, comparison->wanted->entries) {
         if (!dependent->parent)
             become_partners(comparison, dependent->object,
-                            g_hash_table_lookup(comparison->results, dependent->object));
+                            g_hash_table_lookup(comparison->twins, dependent->object));
         const WsObject *partner = g_hash_table_lookup(comparison->partners, dependent->object);
         const WsMapEntry *result = partner ? ws_link_map_entry(comparison->after, partner) : NULL;
         WS_EACH_IN_ARRAY (const WsDependency, wanted, dependent->dependencies)
@@ -157,20 +155,17 @@ static bool compare_outsider(const Comparison *comparison, const WsMapEntry *out
                              const WsDependency *needed, GError **error)
 {
     const WsRepair *repair = comparison->repair;
-    const WsMapEntry *above = outsider;
-    while (above && !g_hash_table_contains(comparison->partners, above->object))
-        above = above->parent;
-    const WsObject *partner =
-        above ? g_hash_table_lookup(comparison->partners, above->object) : NULL;
-    if (!partner || above == outsider || !needed->target)
+    const WsObject *partner = NULL;
+    for (const WsMapEntry *above = outsider; above && !partner; above = above->parent)
+        partner = g_hash_table_lookup(comparison->partners, above->object);
+    if (!partner || !needed->target ||
+        g_hash_table_contains(comparison->partners, outsider->object))
         return true;
-    g_autoptr(GPtrArray) tried = ws_strings_new();
-    WsDependency after = {needed->name, .tried = tried};
+    WsDependency after = {needed->name};
     WsMapEntry entry = {outsider->object, ws_link_map_entry(comparison->after, partner)};
     if (!ws_link_map_reuse(comparison->after, &after))
         ws_search(&(WsMachine){comparison->tree}, comparison->after, &entry, &after, NULL);
-    g_free(after.how);
-    const WsObject *source = g_hash_table_lookup(comparison->sources, after.target);
+    const WsObject *source = g_hash_table_lookup(comparison->twins, after.target);
     if (!source && ws_link_map_entry(comparison->wanted, needed->target))
         ws_plan_report(repair->plan, &ws_rule_lib_duplicate, NULL,
                        "%s is bundled, and the %s of the user's system will load a second copy; "
@@ -195,7 +190,7 @@ static bool require_own_symbols(const Comparison *comparison, const WsLinkMap *u
     const char *above = outsider->parent ? ws_object_soname(outsider->parent->object) : "";
     if (!(ws_library_is_python(above) || ws_library_is_hosts(above)) ||
         ws_is_system_folder(repair, outsider->object->origin) ||
-        ws_loader_classify(&(WsLoader){repair->tree, repair->excluded}, name, WS_LEVEL_NONE))
+        ws_loader_classify(&repair->loader, name, WS_LEVEL_NONE))
         return true;
     WS_EACH (const WsMapEntry, importer, unaided->entries)
         if (ws_link_map_entry(comparison->before, importer->object))
@@ -209,9 +204,12 @@ static bool require_own_symbols(const Comparison *comparison, const WsLinkMap *u
     return true;
 }
 
-static bool compare_outsiders(const Comparison *comparison, const WsLinkMap *unaided,
-                              GError **error)
+static bool compare_outsiders(const Comparison *comparison, WsProcess *process, GError **error)
 {
+    const WsLinkMap *unaided =
+        process->before ? ws_unaided_map(process, process->before->entry_point) : NULL;
+    if (!unaided)
+        return true;
     WS_EACH (const WsMapEntry, entry, unaided->entries) {
         if (entry->object->wheel || ws_link_map_entry(comparison->before, entry->object))
             continue;
@@ -228,29 +226,20 @@ bool ws_repair_verify(WsRepair *repair, GError **error)
 {
     g_autoptr(WsTree) tree =
         ws_tree_new(repair->in.wheel, repair->in.companions, repair->in.platform);
-    g_autoptr(GHashTable) sources = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) results = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) partners = g_hash_table_new(NULL, NULL);
-    Comparison comparison = {repair, tree, sources, results, .partners = partners};
-    pair_objects(&comparison);
-
+    g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
+    find_twins(&(Comparison){repair, tree, twins});
     WsLoader loader = {tree, repair->excluded};
     g_autoptr(GPtrArray) preloaded = ws_tree_list_preloaded(tree, repair->in.rules->preload);
     WsWalk walk = ws_loader_walk(&loader, preloaded);
     walk.follows_names = true;
-    WS_EACH (WsProcess, process, repair->processes) {
-        if (!process->wanted)
-            continue;
-        g_autoptr(WsLinkMap) after = ws_link_map_new(
-            &walk, g_hash_table_lookup(results, process->wanted->entry_point), error);
-        comparison.before = process->before;
-        comparison.wanted = process->wanted;
-        comparison.after = after;
-        g_hash_table_remove_all(partners);
-        const WsLinkMap *unaided =
-            process->before ? ws_unaided_map(repair, process, process->before->entry_point) : NULL;
+    WS_EACH (WsProcess, process, repair->remaining) {
+        g_autoptr(WsLinkMap) after =
+            ws_link_map_new(&walk, g_hash_table_lookup(twins, process->wanted->entry_point), error);
+        g_autoptr(GHashTable) partners = g_hash_table_new(NULL, NULL);
+        Comparison comparison = {repair,          tree,  twins,   process->before,
+                                 process->wanted, after, partners};
         if (!after || !compare_maps(&comparison, error) ||
-            (unaided && !compare_outsiders(&comparison, unaided, error)))
+            !compare_outsiders(&comparison, process, error))
             return false;
     }
     return true;

@@ -10,7 +10,7 @@ void ws_dependency_set(WsDependency *dependency, WsDependencyKind kind, WsObject
     g_autofree char *old = dependency->how;
     dependency->kind = kind;
     dependency->target = target;
-    dependency->how = g_strdup(how);
+    dependency->how = dependency->tried ? g_strdup(how) : NULL;
 }
 
 bool ws_dependency_is_pattern(const WsDependency *dependency)

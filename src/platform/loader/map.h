@@ -25,7 +25,7 @@ typedef struct {
     WsDependencyKind kind;
     WsObject *target; /* if it is not FOUND, the file that the sysroot has of it, or NULL */
     char *how;        /* why it was found there, or the provider's name */
-    GPtrArray *tried; /* strings: the places where it was not */
+    GPtrArray *tried; /* strings: where it was not. NULL in a probe, which gets no `how` either */
 } WsDependency;
 
 typedef struct WsMapEntry {
@@ -97,6 +97,17 @@ char *ws_map_entry_chain(const WsMapEntry *entry);
 void ws_dependency_set(WsDependency *dependency, WsDependencyKind kind, WsObject *target,
                        const char *how);
 bool ws_dependency_is_pattern(const WsDependency *dependency);
+
+/* Its target if it is FOUND; else NULL. */
+static inline WsObject *ws_dependency_found(const WsDependency *dependency)
+{
+    return dependency->kind == WS_DEPENDENCY_FOUND ? dependency->target : NULL;
+}
+
+static inline bool ws_dependency_is_member(const WsDependency *dependency)
+{
+    return dependency->kind == WS_DEPENDENCY_FOUND && dependency->target->wheel;
+}
 
 /* Visits each dependency of each entry of one map. */
 #define WS_EACH_DEPENDENCY(dependent, dependency, map)    \

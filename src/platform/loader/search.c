@@ -52,7 +52,7 @@ static bool open_file(const WsMachine *machine, const char *path, const char *ho
     g_autofree char *folder = ws_path_parent(path);
     if (target)
         ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, target, how);
-    else if (fault || g_file_test(folder, G_FILE_TEST_IS_DIR))
+    else if (dependency->tried && (fault || g_file_test(folder, G_FILE_TEST_IS_DIR)))
         ws_strings_add(dependency->tried, "%s", fault ? fault : folder);
     return true;
 }
@@ -123,7 +123,7 @@ bool ws_search_path_of(const WsMachine *machine, WsLinkMap *map, WsObject *owner
             find_in_tree(tree, owner, entry, installed, dependency);
         if (folder && !ws_search_folder(machine, folder, kind, dependency, error))
             return false;
-        if (!dependency->target && !machine->sysroot)
+        if (dependency->tried && !dependency->target && !machine->sysroot)
             ws_strings_add(dependency->tried, "%s (%s of %s)", *entry ? entry : "\"\"", kind,
                            ws_path_base(owner->path));
     }
@@ -167,7 +167,7 @@ static bool search_inherited(const WsMachine *machine, WsLinkMap *map, const WsM
         if ((is_musl || !above->object->binary->runpath) &&
             !ws_search_path_of(machine, map, above->object, dependency, error))
             return false;
-        if (dependency->target && above != dependent) {
+        if (dependency->target && dependency->how && above != dependent) {
             g_autofree char *how = dependency->how;
             dependency->how = g_strconcat(how, " of ", ws_object_label(above->object), NULL);
         }
