@@ -139,9 +139,15 @@ def generate(folder: Path, libraries: list[Path], libc: str) -> dict[Path, str]:
     modules: dict[Path, str] = {}
 
     def link(output: Path, source: str, *words: Word) -> bool:
+        # With separate code, ld would add an empty segment, which musl cannot map.
         (folder / "unit.s").write_text(source)
         run("as", "--noexecstack", folder / "unit.s", "-o", folder / "unit.o")
-        return attempt("ld", "-shared", folder / "unit.o", *words, "-o", output).returncode == 0
+        return (
+            attempt(
+                "ld", "-shared", "-znoseparate-code", folder / "unit.o", *words, "-o", output
+            ).returncode
+            == 0
+        )
 
     def stub(soname: str) -> Path:
         link(folder / "stubs" / soname, "", "-soname", soname)

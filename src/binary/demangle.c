@@ -8,7 +8,7 @@
 #define MOST_REFERENCES 18
 #define PACK_REFERENCES 10
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): <cxxabi.h> is C++ */
+/* <cxxabi.h> is C++. NOLINTNEXTLINE */
 char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 
 /* Each reference to an earlier part, such as S2_ or T_, can multiply the length of the result, and

@@ -111,7 +111,10 @@ def test_packed_relocations(wheelseal, tmp_path):
     bare = HOST.extension("_core", POINTERS, flags=[*flags, "-nostdlib"])
     assert judge(wheelseal, tmp_path, HOST, bare) == set()
     assert outcome(bare, tag_of(HOST, 35)) == [("loader-feature", "error")]
-    assert outcome(bare, f"musllinux_1_1_{HOST.arch}") == [("loader-feature", "error")]
+    assert outcome(bare, f"musllinux_1_1_{HOST.arch}") == [
+        ("loader-feature", "error"),
+        ("symbol-unchecked", "note"),
+    ]
     assert outcome(bare, tag_of(MUSL)) == [("loader-feature", "warning")]
     versioned = POINTERS + "int puts(const char *); void *print = puts;"
     unmarked = HOST.extension("_core", versioned, flags=flags)
