@@ -156,6 +156,15 @@ def test_a_name_that_is_handed_to_another_files_dlopen(machine):
     assert (result.member(BASE.name), result.value()) == ("demo.libs/libbase.so.1", 1)
 
 
+def test_a_name_that_a_library_of_the_machine_only_holds_is_hashed(machine):
+    source = 'const char *checked(void) { return "libbase.so.1"; }'
+    helper = HOST.library("libhelper.so", source, needs=[BASE])
+    needs = [machine.has(helper, BASE), BASE]
+    core = HOST.extension("_core", opening("value", '"libcuda.so.1"'), needs=needs)
+    result = machine.repair(machine.wheel(members={CORE: core}))
+    assert result.member(BASE.name).startswith("demo.libs/libbase-")
+
+
 def test_a_computed_name_may_be_that_of_a_renamed_library_of_the_system(machine):
     flags = ["-Wl,--no-as-needed", "-l:libgomp.so.1"]
     wheel = machine.wheel(

@@ -73,12 +73,15 @@ static WsObject *add_entry(WsLinkMap *map, WsObject *object, const WsMapEntry *p
     return object;
 }
 
-/* A file may hand a name to another that calls dlopen(). Where that one searches is not known, but
- * a library that is loaded is found by its name. */
+/* A member may hand a name to a file that calls dlopen(). Where that one searches is not known, but
+ * a library that is loaded is found by its name. The machine's libraries hold names for other ends:
+ * GnuTLS lists those it checks for FIPS. */
 static void pass_on(const WsLinkMap *map, const WsMapEntry *dependent, WsDependency *dependency)
 {
     const WsObject *loaded = g_hash_table_lookup(map->by_name, dependency->name);
-    for (guint i = 0; loaded && loaded != dependent->object && i < map->entries->len; i++)
+    if (!loaded || loaded == dependent->object || !dependent->object->wheel)
+        return;
+    for (guint i = 0; i < map->entries->len; i++)
         if (((WsMapEntry *)map->entries->pdata[i])->object->binary->can_dlopen)
             ws_link_map_reuse(map, dependency);
 }
