@@ -1,8 +1,10 @@
 #include "platform/provider.h"
 
 /* Its builds for other devices have other libraries and requirements, and are not on PyPI. */
-#define TORCH_LIBRARIES \
-    "libc10.so libc10_*.so libcaffe2_nvrtc.so libshm.so libtorch.so libtorch_*.so"
+#define TORCH_LIBRARIES                                                               \
+    "libc10.so libc10_*.so libcaffe2_nvrtc.so libshm.so libtorch.so libtorch_cpu.so " \
+    "libtorch_cuda.so libtorch_cuda_*.so libtorch_global_deps.so libtorch_hip.so "    \
+    "libtorch_nvshmem.so libtorch_python.so libtorch_xpu.so"
 
 extern const char ws_data_providers[];
 

@@ -54,6 +54,7 @@ def test_a_companion_for_another_machine_provides_nothing(machine):
     ("requirement", "soname", "is_bundled"),
     [
         ("torch>=2", "libc10.so", False),
+        ("torch>=2", "libtorch_scatter.so", True),
         ("nvidia-cublas-cu12", "libcublas.so.12", False),
         ("torch; extra == 'gpu'", "libc10.so", True),
         ("torchvision", "libc10.so", True),
