@@ -185,7 +185,6 @@ static bool want(WsWalk *walk, WsProcess *process, WsObject *entry_point, GError
  * by name. */
 static bool want_orphans(WsRepair *repair, WsWalk *tracer, WsWalk *walk, GError **error)
 {
-    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) objects = ws_tree_list_top_down(repair->tree, true);
     WS_EACH (WsObject, object, objects) {
         if (ws_planned(repair, object) || g_hash_table_contains(repair->successors, object) ||
@@ -193,6 +192,8 @@ static bool want_orphans(WsRepair *repair, WsWalk *tracer, WsWalk *walk, GError 
             continue;
         ws_plan_note(repair->plan, "keep", object->member_name,
                      "nothing needs it now; --drop it unless it is opened by name");
+        /* Nothing reaches an orphan any more, so trace() keeps its process, as the last. */
+        g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
         if (!trace(repair, tracer, object, reached, error) ||
             !want(walk, repair->processes->pdata[repair->processes->len - 1], object, error))
             return false;
