@@ -26,7 +26,7 @@ char *ws_path_normalize(const char *path)
         if (length == 2 && g_str_has_prefix(path, "..")) {
             if (result->len == 0)
                 return NULL;
-            const char *slash = strrchr(result->str, '/');
+            const char *slash = memrchr(result->str, '/', result->len);
             g_string_truncate(result, slash ? MAX((gsize)(slash - result->str), root) : 0);
         } else if (length > 1 || (length == 1 && *path != '.')) {
             if (result->len > root)

@@ -22,7 +22,7 @@ def test_help_fits_the_screen_and_lists_only_the_commands_own_options(wheelseal)
     pages = {command: wheelseal(command, "-h").stdout for command in COMMANDS}
     assert all(f"\n  {command} " in overview for command in COMMANDS)
     assert max(len(line) for page in (overview, *pages.values()) for line in page.split("\n")) <= 80
-    assert [command for command in COMMANDS if "--drop LIB" in pages[command]] == ["repair"]
+    assert [command for command in COMMANDS if "--drop LIB" in pages[command]] == ["repair", "show"]
     assert wheelseal("help", "check").stdout == pages["check"]
 
 
@@ -70,7 +70,7 @@ def test_a_value_or_a_wheel_may_start_with_a_dash(wheelseal, tmp_path):
         (["check", "a", "-x"], 'there is no option "-x"; see `wheelseal check --help`'),
         (["show", "a", "--json"], "did you mean --format json?"),
         (["repair", "a", "-wheel-dir", "b"], "did you mean --wheel-dir?"),
-        (["check", "a", "--drop", "b"], "--drop is an option of repair, not of check"),
+        (["check", "a", "--drop", "b"], "--drop is an option of repair and show, not of check"),
         (["-w", "b", "check", "a"], "-w is an option of repair and reseal, not of check"),
         (["repair", "a", "-w"], "-w needs a value: -w DIR"),
         (["repair", "a", "-w", "--strip"], "-w needs a value"),

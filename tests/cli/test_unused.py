@@ -26,7 +26,7 @@ def severities(report):
         "repair --strip-debug --strip",
         "repair --only-plat",
         f"repair --only-plat --no-update-tags --plat=manylinux_2_28_{HOST.arch}",
-        "repair --ld-library-path=lib --ldpaths=lib",
+        "repair --ld-library-path=dist --ldpaths=dist",
         "repair --preload=libnone",
         "check --preload=libnone",
         "check --with=other-*.whl",
