@@ -2,8 +2,6 @@
 
 #include <errno.h>
 
-G_DEFINE_QUARK(wheelseal_error, ws_error)
-
 void ws_set_errno_error(GError **error, const char *format, ...)
 {
     const char *cause = g_strerror(errno);

@@ -5,7 +5,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#define WS_ERROR (ws_error_quark())
+/* Not G_DEFINE_QUARK, whose cache is a data race. */
+#define WS_ERROR g_quark_from_static_string("wheelseal-error")
 
 typedef enum {
     WS_ERROR_USAGE,   /* the options make no sense */
@@ -14,8 +15,6 @@ typedef enum {
     WS_ERROR_LIMIT,   /* see base/limits.h */
     WS_ERROR_REFUSED, /* the result would not work; see ws_label_refusal() */
 } WsErrorCode;
-
-GQuark ws_error_quark(void);
 
 /* These set *error and are false, so that a failure is one statement. They are macros so that the
  * compiler and the analyser see the `false`. */
