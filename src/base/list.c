@@ -70,6 +70,14 @@ static int compare_strings(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+GHashTable *ws_strings_to_set(const GPtrArray *strings)
+{
+    GHashTable *set = g_hash_table_new(ws_hash_text, g_str_equal);
+    WS_EACH (char, text, strings)
+        g_hash_table_add(set, text);
+    return set;
+}
+
 void ws_strings_sort(GPtrArray *strings)
 {
     g_ptr_array_sort(strings, compare_strings);

@@ -32,6 +32,9 @@ void ws_strings_add(GPtrArray *strings, const char *format, ...) G_GNUC_PRINTF(2
 void ws_strings_add_once(GPtrArray *strings, const char *text);
 void ws_strings_remove_repeats(GPtrArray *strings);
 
+/* A set that borrows the strings. */
+GHashTable *ws_strings_to_set(const GPtrArray *strings);
+
 void ws_strings_sort(GPtrArray *strings);
 char *ws_strings_join(const GPtrArray *strings, const char *separator);
 

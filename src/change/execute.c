@@ -171,6 +171,12 @@ static void add(const Stage *stage, WsOperation *operation, WsMember *member,
     if (operation->has_effect) {
         member =
             ws_wheel_put(stage->wheel, operation->member, operation->content, operation->binary);
+        if (operation->provenance.donor && !rewrite->is_stripped) {
+            ws_member_borrow(member, operation->provenance.donor->zip,
+                             operation->provenance.original);
+            if (rewrite->relinked)
+                ws_member_edit(member, operation->content, operation->binary);
+        }
         member->is_executable = operation->is_executable;
         member->pack_key =
             is_bundled ? make_pack_key(stage->executor->options, operation, rewrite) : NULL;

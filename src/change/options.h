@@ -9,6 +9,11 @@ typedef struct {
 } WsFileOptions;
 
 typedef struct {
+    GPtrArray *add;
+    GPtrArray *remove;
+} WsRequirementOptions;
+
+typedef struct {
     char *tags[WS_TAG_KINDS];
     char *build;
     char *set_version;
@@ -20,6 +25,8 @@ typedef struct {
     GPtrArray *replace;
     GPtrArray *drop;
     GPtrArray *add_lib;
+    GPtrArray *bundle_from;
+    GPtrArray *unbundle;
     char *lib_dir;
     char *lib_sdir;
     GPtrArray *keep_name;
@@ -27,6 +34,7 @@ typedef struct {
     bool dedupe;
     GPtrArray *forbid_source;
     GPtrArray *rpath;
+    GPtrArray *remove_rpath;
     bool runpath;
     char *sysroot;
     char *ldpaths;

@@ -5,7 +5,7 @@
 #include "base/content.h"
 #include "binary/relink.h"
 #include "check/table.h"
-#include "wheel/name.h"
+#include "wheel/wheel.h"
 
 typedef enum {
     WS_OP_ADD, /* `content` becomes `member`, in the place of any that has that name */
@@ -22,8 +22,10 @@ typedef enum {
 typedef struct {
     char *path; /* the host's, without links; NULL if this is no bundled library */
     WsSha256 sha256;
-    GPtrArray *aliases;   /* strings: wheelseal:alias */
-    GPtrArray *unmatched; /* strings: wheelseal:unmatched */
+    const WsWheel *donor;     /* the wheel that `path` leads into; or NULL */
+    const WsMember *original; /* in that wheel */
+    GPtrArray *aliases;       /* strings: wheelseal:alias */
+    GPtrArray *unmatched;     /* strings: wheelseal:unmatched */
 } WsProvenance;
 
 /* It owns all that is not const. */

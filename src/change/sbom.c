@@ -4,6 +4,7 @@
 #include "wheel/version.h"
 
 #define SBOM_NAME "sboms/wheelseal.cdx.json"
+#define PYPI_URL "pkg:pypi/"
 
 static const char *const note_names[] = {
     [WS_SBOM_ALIAS] = "wheelseal:alias",
@@ -53,6 +54,12 @@ bool ws_sbom_lists(const WsSbom *sbom, const char *member_name)
     return json_object_get(sbom, member_name) != NULL;
 }
 
+bool ws_sbom_is_from_wheel(const WsSbom *sbom, const char *member_name)
+{
+    const char *url = ws_json_get_text(json_object_get(sbom, member_name), "purl");
+    return url && g_str_has_prefix(url, PYPI_URL);
+}
+
 bool ws_sbom_has_source(const WsSbom *sbom, const char *member_name, const WsSha256 *source)
 {
     const json_t *hashes = json_object_get(json_object_get(sbom, member_name), "hashes");
@@ -83,10 +90,20 @@ static void append_notes(json_t *properties, WsSbomNote note, const GPtrArray *t
                               json_pack("{s:s, s:s}", "name", note_names[note], "value", text));
 }
 
+static json_t *describe_release(const WsWheelName *name)
+{
+    g_autofree char *project = ws_project_normalize(name->project);
+    g_autofree char *version = g_uri_escape_string(name->version, NULL, false);
+    g_autofree char *url =
+        g_strconcat(PYPI_URL, g_strdelimit(project, "_", '-'), "@", version, NULL);
+    return json_pack("{s:s, s:s}", "version", name->version, "purl", url);
+}
+
 static json_t *describe(const char *member_name, const WsProvenance *source, WsPackages *packages)
 {
     g_autofree char *hex = ws_sha256_hex(&source->sha256);
-    json_auto_t *package = ws_packages_find_owner(packages, source->path);
+    json_auto_t *package = source->donor ? describe_release(source->donor->name)
+                                         : ws_packages_find_owner(packages, source->path);
     json_auto_t *notes = json_array();
     append_notes(notes, WS_SBOM_ALIAS, source->aliases);
     append_notes(notes, WS_SBOM_UNMATCHED, source->unmatched);
@@ -117,7 +134,7 @@ static void follow(WsSbom *sbom, const WsOperation *operation, WsPackages *packa
 static GString *format(const WsWheel *wheel, json_t *components)
 {
     g_autofree char *project = ws_project_normalize(wheel->name->project);
-    g_autofree char *url = g_strconcat("pkg:pypi/", g_strdelimit(project, "_", '-'), NULL);
+    g_autofree char *url = g_strconcat(PYPI_URL, g_strdelimit(project, "_", '-'), NULL);
     /* PEP 770: a scanner may skip what no path leads to from the primary component. */
     json_t *bundled = json_array();
     json_t *graph = json_pack("[{s:s, s:o}]", "ref", url, "dependsOn", bundled);

@@ -22,8 +22,9 @@ WsSbom *ws_sbom_read(const WsWheel *wheel, GError **error);
 /* The members that earlier repairs added: the SBOM and those that it names. A string list. */
 GPtrArray *ws_sbom_list_members(const WsWheel *wheel);
 
-/* In these four, `member_name` may be NULL. The last two lend their strings. */
+/* In these five, `member_name` may be NULL. The last two lend their strings. */
 bool ws_sbom_lists(const WsSbom *sbom, const char *member_name);
+bool ws_sbom_is_from_wheel(const WsSbom *sbom, const char *member_name);
 bool ws_sbom_has_source(const WsSbom *sbom, const char *member_name, const WsSha256 *source);
 const char *ws_sbom_source_name(const WsSbom *sbom, const char *member_name);
 GPtrArray *ws_sbom_notes(const WsSbom *sbom, const char *member_name, WsSbomNote note);

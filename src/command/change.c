@@ -2,6 +2,7 @@
  */
 #include "change/execute.h"
 #include "change/planners.h"
+#include "change/requirements.h"
 #include "command/jobs.h"
 #include "wheel/open.h"
 
@@ -26,6 +27,12 @@ static bool tidy(WsJob *job, WsWheel *wheel, GError **error)
            ws_wheel_require_sound_binaries(wheel, error);
 }
 
+static bool edit_requirements(WsJob *job, WsWheel *wheel, GError **error)
+{
+    return ws_plan_requirements(wheel, &job->settings->requirements, job->result->plan, error) &&
+           execute(job, wheel, NULL, error);
+}
+
 /* One sysroot serves all the wheels of a call, so that a library is read and hashed once. */
 static WsSysroot *open_sysroot(const WsJob *job, GError **error)
 {
@@ -41,10 +48,15 @@ static WsSysroot *open_sysroot(const WsJob *job, GError **error)
 
 static bool make_request(WsJob *job, const WsWheel *wheel, WsRepairRequest *request, GError **error)
 {
-    *request = (WsRepairRequest){wheel, &job->settings->repair, &job->settings->check,
-                                 .work = &job->work, .verbose = job->settings->verbose};
+    *request = (WsRepairRequest){wheel,
+                                 &job->settings->repair,
+                                 &job->settings->check,
+                                 &job->settings->requirements,
+                                 .work = &job->work,
+                                 .verbose = job->settings->verbose};
     request->companions = ws_job_companions(job, wheel, error);
-    request->sysroot = request->companions ? open_sysroot(job, error) : NULL;
+    request->donors = request->companions ? ws_job_donors(job, wheel, error) : NULL;
+    request->sysroot = request->donors ? open_sysroot(job, error) : NULL;
     return request->sysroot && ws_repair_choose_platform(request, error);
 }
 
@@ -90,10 +102,12 @@ bool ws_command_repair(WsJob *job, GError **error)
         .examine_binaries = true, .keep_binaries = true, .query.with_paths = true};
     if (!wheel || !edit_files(job, wheel, error) || !ws_job_scan(job, wheel, scan, error))
         return false;
-    job->copies_input = passes_as_pure(job, wheel) && !ws_plan_has_effect(job->result->plan);
+    const WsRequirementOptions *requirements = &job->settings->requirements;
+    job->copies_input = passes_as_pure(job, wheel) && !ws_plan_has_effect(job->result->plan) &&
+                        requirements->add->len + requirements->remove->len == 0;
     if (job->copies_input)
         ws_job_report_unused_by_copy(job);
-    else if (!tidy(job, wheel, error) ||
+    else if (!tidy(job, wheel, error) || !edit_requirements(job, wheel, error) ||
              (!passes_as_pure(job, wheel) && !repair_libraries(job, wheel, error)))
         return false;
     return ws_job_publish(job, wheel, WS_AUDIT_REPAIR, error);
@@ -115,7 +129,7 @@ bool ws_command_reseal(WsJob *job, GError **error)
     /* Only new tags make a new promise about the binaries. */
     bool retags = ws_identity_changes_tags(wheel, &settings->name);
     return ws_job_scan(job, wheel, (WsScanOptions){.examine_binaries = retags}, error) &&
-           tidy(job, wheel, error) &&
+           tidy(job, wheel, error) && edit_requirements(job, wheel, error) &&
            ws_plan_identity(wheel, &settings->name, job->result->plan, error) &&
            execute(job, wheel, NULL, error) &&
            ws_job_publish(job, wheel, retags ? WS_AUDIT_RETAG : WS_AUDIT_RESEAL, error);

@@ -53,6 +53,16 @@ static bool check_waivers(const GPtrArray *layer, GError **error)
     return true;
 }
 
+static bool expand_list(const char *option, GPtrArray **paths, GError **error)
+{
+    g_autoptr(GPtrArray) patterns = *paths;
+    *paths = ws_strings_new();
+    WS_EACH (const char, pattern, patterns)
+        if (!ws_pattern_expand(pattern, *paths, error))
+            return ws_fail_prefix(error, "%s: %s: ", option, pattern);
+    return true;
+}
+
 static bool expand_patterns(WsSettings *settings, GError **error)
 {
     if (!settings->baseline != !settings->check.max_growth)
@@ -62,12 +72,8 @@ static bool expand_patterns(WsSettings *settings, GError **error)
     settings->baseline = baseline ? ws_pattern_expand_one(baseline, error) : NULL;
     if (baseline && !settings->baseline)
         return ws_fail_within(error, "--baseline");
-    g_autoptr(GPtrArray) patterns = settings->with;
-    settings->with = ws_strings_new();
-    WS_EACH (const char, pattern, patterns)
-        if (!ws_pattern_expand(pattern, settings->with, error))
-            return ws_fail_prefix(error, "--with: %s: ", pattern);
-    return true;
+    return expand_list("--with", &settings->with, error) &&
+           expand_list("--bundle-from", &settings->repair.bundle_from, error);
 }
 
 WsSettings *ws_config_for_wheel(const WsConfig *config, WsCommand command, const char *path,

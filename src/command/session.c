@@ -1,6 +1,8 @@
 #include "command/session.h"
 
+#include "change/planners.h"
 #include "wheel/open.h"
+#include "wheel/version.h"
 
 #include <stdlib.h>
 
@@ -20,6 +22,7 @@ WsSession ws_session_start(const GPtrArray *inputs, WsProgress *progress)
         .releases = ws_releases_new(),
         .roots = new_table((GDestroyNotify)ws_sysroot_free),
         .companions = new_table((GDestroyNotify)ws_wheel_free),
+        .donors = new_table((GDestroyNotify)ws_wheel_free),
         .claims = new_table(g_free),
     };
     WS_EACH (const char, input, inputs) {
@@ -36,6 +39,7 @@ void ws_session_clear(WsSession *session)
     g_hash_table_unref(session->releases);
     g_hash_table_unref(session->roots);
     g_hash_table_unref(session->companions);
+    g_hash_table_unref(session->donors);
     g_hash_table_unref(session->claims);
 }
 
@@ -59,6 +63,7 @@ void ws_job_clear(WsJob *job)
     g_clear_pointer(&job->excluded, g_ptr_array_unref);
     g_clear_pointer(&job->hot_symbols, g_hash_table_unref);
     g_clear_pointer(&job->companions, g_ptr_array_unref);
+    g_clear_pointer(&job->donors, g_ptr_array_unref);
     g_clear_pointer(&job->baseline, ws_wheel_free);
 }
 
@@ -97,18 +102,70 @@ bool ws_job_scan(WsJob *job, WsWheel *wheel, WsScanOptions options, GError **err
            ws_wheel_scan(wheel, &options, &job->work, error);
 }
 
-static WsWheel *open_companion(WsJob *job, const char *path, GError **error)
+/* `known` are the wheels that have been opened in this way. */
+static WsWheel *open_beside(WsJob *job, const WsWheel *wheel, GHashTable *known, const char *path,
+                            WsScanOptions scan, GError **error)
 {
-    WsWheel *known = g_hash_table_lookup(job->session->companions, path);
-    if (known)
-        return known;
-    g_autoptr(WsWheel) wheel = ws_wheel_open(path, error);
-    if (!wheel || !ws_job_scan(job, wheel, (WsScanOptions){.examine_binaries = true}, error)) {
-        g_prefix_error(error, "--with %s: ", path);
-        return NULL;
+    WsWheel *other = g_hash_table_lookup(known, path);
+    if (!other) {
+        g_autoptr(WsWheel) opened = ws_wheel_open(path, error);
+        if (!opened || !ws_job_scan(job, opened, scan, error))
+            return NULL;
+        g_hash_table_insert(known, g_strdup(path), other = g_steal_pointer(&opened));
     }
-    g_hash_table_insert(job->session->companions, g_strdup(path), wheel);
-    return g_steal_pointer(&wheel);
+    const WsArch *own = ws_wheel_platform(wheel).arch;
+    const WsArch *others = ws_wheel_platform(other).arch;
+    if (own && others && own != others)
+        return ws_fail_null(error, WS_ERROR_USAGE,
+                            "it is for %s, and the wheel is for %s; name one that can be installed "
+                            "beside it",
+                            others->name, own->name);
+    return other;
+}
+
+/* The new RECORD is to vouch for its libraries. */
+static bool require_intact(const WsWheel *donor, GError **error)
+{
+    WS_EACH (const WsMember, member, donor->members) {
+        const WsRecordRow *row = ws_record_find(donor->record, member->name);
+        if (member->damage ||
+            (member->binary && row &&
+             ws_record_compare_row(row, &member->sums.sha256) == WS_DIGEST_DIFFERS))
+            return ws_fail(error, WS_ERROR_CORRUPT, "%s: %s; download the wheel again",
+                           member->name,
+                           member->damage ? member->damage : "it does not match RECORD");
+    }
+    return ws_wheel_require_unambiguous(donor, error) &&
+           ws_wheel_require_sound_binaries(donor, error);
+}
+
+const GPtrArray *ws_job_donors(WsJob *job, const WsWheel *wheel, GError **error)
+{
+    if (job->donors)
+        return job->donors;
+    g_autoptr(GPtrArray) donors = g_ptr_array_new();
+    WsScanOptions scan = {
+        .examine_binaries = true, .keep_binaries = true, .query.with_paths = true};
+    WS_EACH (const char, path, job->settings->repair.bundle_from) {
+        WsWheel *donor = open_beside(job, wheel, job->session->donors, path, scan, error);
+        if (!donor || !require_intact(donor, error)) {
+            g_prefix_error(error, "--bundle-from %s: ", path);
+            return NULL;
+        }
+        /* A folder of downloads may hold the wheel itself. */
+        if (!ws_projects_equal(donor->name->project, wheel->name->project))
+            g_ptr_array_add(donors, donor);
+    }
+    job->donors = g_steal_pointer(&donors);
+    return job->donors;
+}
+
+static bool is_donor(const WsJob *job, const char *path)
+{
+    WS_EACH (const char, donor, job->settings->repair.bundle_from)
+        if (g_str_equal(ws_path_base(donor), ws_path_base(path)))
+            return true;
+    return false;
 }
 
 const GPtrArray *ws_job_companions(WsJob *job, const WsWheel *wheel, GError **error)
@@ -117,16 +174,14 @@ const GPtrArray *ws_job_companions(WsJob *job, const WsWheel *wheel, GError **er
         return job->companions;
     g_autoptr(GPtrArray) companions = g_ptr_array_new();
     WS_EACH (const char, path, job->settings->with) {
-        WsWheel *companion = open_companion(job, path, error);
-        if (!companion)
+        if (is_donor(job, path))
+            continue;
+        WsWheel *companion = open_beside(job, wheel, job->session->companions, path,
+                                         (WsScanOptions){.examine_binaries = true}, error);
+        if (!companion) {
+            g_prefix_error(error, "--with %s: ", path);
             return NULL;
-        const WsArch *own = ws_wheel_platform(wheel).arch;
-        const WsArch *other = ws_wheel_platform(companion).arch;
-        if (own && other && own != other)
-            return ws_fail_null(error, WS_ERROR_USAGE,
-                                "--with %s: it is for %s, and the wheel is for %s; name one that "
-                                "can be installed beside it",
-                                companion->file_name, other->name, own->name);
+        }
         g_ptr_array_add(companions, companion);
     }
     job->companions = g_steal_pointer(&companions);

@@ -16,6 +16,7 @@ typedef struct {
     GHashTable *releases;
     GHashTable *roots;      /* --sysroot, or "", to WsSysroot */
     GHashTable *companions; /* path to WsWheel */
+    GHashTable *donors;     /* the same, with their binaries kept */
     GHashTable *claims;     /* the real path of each input and output, to the input that has it */
 } WsSession;
 
@@ -32,6 +33,7 @@ typedef struct {
     /* What the settings name; each is NULL until it is needed. */
     GHashTable *hot_symbols;
     GPtrArray *companions; /* WsWheel, which the session owns */
+    GPtrArray *donors;     /* likewise */
     WsWheel *baseline;
 } WsJob;
 
@@ -48,7 +50,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WsJob, ws_job_clear)
 /* Within --max-memory, and with the query that --hot-symbols calls for. */
 bool ws_job_scan(WsJob *job, WsWheel *wheel, WsScanOptions options, GError **error);
 
-/* Lends the scanned wheels of --with. */
+/* These lend the scanned wheels of --bundle-from, and those of --with that are not among them. */
+const GPtrArray *ws_job_donors(WsJob *job, const WsWheel *wheel, GError **error);
 const GPtrArray *ws_job_companions(WsJob *job, const WsWheel *wheel, GError **error);
 
 /* Runs the rules, and gives their findings to the result. */

@@ -161,7 +161,9 @@ void ws_job_report_unused_by_copy(WsJob *job)
     WS_EACH (const WsAssignment, assignment, job->settings->assignments) {
         /* These ask for a change to this wheel; the rest say how to treat any binaries. */
         bool is_order = is_option(
-            assignment, "zip-compression-level|source-date-epoch|add-lib|replace|drop|rpath");
+            assignment,
+            "zip-compression-level|source-date-epoch|add-lib|replace|drop|(remove-)?rpath|"
+            "bundle-from|unbundle");
         if (is_order || assignment->option->commands == WS_REPAIR)
             report(job, assignment, is_order && is_only_wheel(job),
                    "a pure wheel is copied as it is");

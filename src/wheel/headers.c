@@ -154,6 +154,27 @@ void ws_headers_set(WsHeaders *headers, const char *key, const char *value)
     ws_headers_set_all(headers, key, values);
 }
 
+void ws_headers_update(WsHeaders *headers, const char *key, const GPtrArray *values)
+{
+    g_autoptr(GHashTable) wanted = ws_strings_to_set(values);
+    g_autoptr(GHashTable) present = g_hash_table_new(ws_hash_text, g_str_equal);
+    guint following = 0; /* fields after the key's last */
+    bool has_any = false;
+    for (guint i = headers->fields->len; i-- > 0;) {
+        const WsField *field = headers->fields->pdata[i];
+        has_any |= has_key(field, key);
+        following += !has_any;
+        if (has_key(field, key) && g_hash_table_contains(wanted, field->value))
+            g_hash_table_add(present, field->value);
+        else if (has_key(field, key))
+            g_ptr_array_remove_index(headers->fields, i);
+    }
+    WS_EACH (char, value, values)
+        if (g_hash_table_add(present, value))
+            g_ptr_array_insert(headers->fields, (int)(headers->fields->len - has_any * following),
+                               new_field(g_strconcat(key, ": ", value, headers->newline, NULL)));
+}
+
 void ws_headers_close_gaps(WsHeaders *headers)
 {
     const char *at = headers->body->str;

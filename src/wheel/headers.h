@@ -37,6 +37,9 @@ bool ws_headers_require_short_values(const WsHeaders *headers, GError **error);
 void ws_headers_set_all(WsHeaders *headers, const char *key, const GPtrArray *values);
 void ws_headers_set(WsHeaders *headers, const char *key, const char *value);
 
+/* The same, but a field that has one of the values stays as it is, and new ones follow the last. */
+void ws_headers_update(WsHeaders *headers, const char *key, const GPtrArray *values);
+
 /* Has the first field of this key spaces after its value? `headers` may be NULL. */
 bool ws_headers_is_padded(const WsHeaders *headers, const char *key);
 

@@ -16,6 +16,7 @@ static void clear(WsMember *member)
 {
     g_free(member->name);
     ws_content_unref(member->content);
+    ws_content_unref(member->borrowed);
     g_clear_pointer(&member->checkpoints, g_array_unref);
     g_free(member->pack_key);
     ws_binary_unref(member->binary);
@@ -50,9 +51,23 @@ void ws_member_replace(WsMember *member, WsContent *content, WsBinary *binary)
     member->entry = NULL;
     member->is_symlink = false;
     member->archived = (WsStaticLibrary){0};
+    g_clear_pointer(&member->borrowed, ws_content_unref);
     g_clear_pointer(&member->checkpoints, g_array_unref);
     g_clear_pointer(&member->damage, g_free);
     g_clear_pointer(&member->elf_fault, g_free);
+}
+
+void ws_member_borrow(WsMember *member, const WsZip *zip, const WsMember *original)
+{
+    const WsZipEntry *entry = original->entry;
+    ws_member_replace(member, original->content, original->binary);
+    member->sums = original->sums;
+    member->has_sums = true;
+    if (entry->method != WS_ZIP_DEFLATED)
+        return;
+    member->borrowed = ws_content_slice(zip->content, entry->data_offset, entry->packed_size);
+    member->checkpoints = original->checkpoints ? g_array_ref(original->checkpoints) : NULL;
+    member->is_changed = false;
 }
 
 void ws_member_become_copy(WsMember *link, const WsMember *target)
@@ -61,6 +76,7 @@ void ws_member_become_copy(WsMember *link, const WsMember *target)
     copy.name = g_steal_pointer(&link->name);
     copy.time = link->time;
     copy.content = ws_content_ref(target->content);
+    copy.borrowed = ws_content_ref(target->borrowed);
     copy.checkpoints = target->checkpoints ? g_array_ref(target->checkpoints) : NULL;
     copy.pack_key = g_strdup(target->pack_key);
     copy.binary = ws_binary_ref(target->binary);

@@ -17,7 +17,8 @@ typedef struct {
      * scan also leaves a content to binaries that may be edited. */
     const WsZipEntry *entry;
     WsContent *content;
-    GArray *checkpoints; /* WsCheckpoint, in the entry's deflate stream */
+    WsContent *borrowed; /* instead of an entry: its deflate stream in another wheel; or NULL */
+    GArray *checkpoints; /* WsCheckpoint, in either stream */
     bool is_changed;
     char *pack_key; /* members of any wheel that have the same key have the same bytes; or NULL */
 
@@ -37,6 +38,10 @@ void ws_member_replace(WsMember *member, WsContent *content, WsBinary *binary);
 
 /* The same for a patched form of member->content, so that the old deflate stream can be reused. */
 void ws_member_edit(WsMember *member, WsContent *patched, WsBinary *binary);
+
+/* Gives it the bytes of `original`, a binary that was kept by the scan of another archive, along
+ * with their compressed form. */
+void ws_member_borrow(WsMember *member, const WsZip *zip, const WsMember *original);
 
 /* Makes a scanned link the same as `target`, in all but name and time. */
 void ws_member_become_copy(WsMember *link, const WsMember *target);

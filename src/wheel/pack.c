@@ -53,8 +53,11 @@ static WsContent *deflate_member(const Packer *packer, const WsMember *member, W
     WsContent *base = NULL;
     const GArray *patches = NULL;
     if (can_splice(packer, member) && ws_content_get_patches(plain, &base, &patches)) {
-        g_autoptr(WsContent) old = ws_content_slice(
-            packer->wheel->zip->content, member->entry->data_offset, member->entry->packed_size);
+        const WsZipEntry *entry = member->entry;
+        g_autoptr(WsContent) old = member->borrowed
+                                       ? ws_content_ref(member->borrowed)
+                                       : ws_content_slice(packer->wheel->zip->content,
+                                                          entry->data_offset, entry->packed_size);
         WsDeflateStream source = {old, base, member->checkpoints};
         /* Compressing it whole mends a failed splice, and meets any other failure again. */
         g_autoptr(WsContent) spliced = ws_splice(&source, patches, plain, setup, NULL);
@@ -120,8 +123,13 @@ static guint64 schedule(Packer *packer, WsMember *member, guint index)
         member->has_sums = true;
         return 0;
     }
-    if (!member->is_changed && member->entry->method == WS_ZIP_DEFLATED &&
-        packer->options->level == WS_LEVEL_UNSET) {
+    bool may_copy = !member->is_changed && packer->options->level == WS_LEVEL_UNSET;
+    if (may_copy && member->borrowed) {
+        *result = (WsZipItem){NULL, ws_content_ref(member->borrowed), 0,
+                              ws_content_size(member->borrowed), .method = WS_ZIP_DEFLATED};
+        return 0;
+    }
+    if (may_copy && member->entry->method == WS_ZIP_DEFLATED) {
         *result = (WsZipItem){NULL, ws_content_ref(packer->wheel->zip->content),
                               member->entry->data_offset, member->entry->packed_size,
                               .method = WS_ZIP_DEFLATED};

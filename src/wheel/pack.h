@@ -1,6 +1,6 @@
 /* Gives every member its compressed form, doing as little compression as it can: an untouched
- * member is copied, an edited one is spliced, and a new one is compressed once however many wheels
- * get it. */
+ * member is copied and an edited one is spliced, also if it comes from another wheel, and a new one
+ * is compressed once however many wheels get it. */
 #pragma once
 
 #include "archive/writer.h"

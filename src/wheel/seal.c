@@ -61,6 +61,7 @@ static bool read_back(WsWheel *wheel, const WsOutput *output, GError **error)
         member->entry = &g_array_index(zip->entries, WsZipEntry, member_index);
         member->is_changed = false;
         g_clear_pointer(&member->content, ws_content_unref);
+        g_clear_pointer(&member->borrowed, ws_content_unref);
         g_clear_pointer(&member->checkpoints, g_array_unref);
     }
     ws_zip_free(wheel->zip);

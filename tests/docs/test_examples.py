@@ -31,7 +31,7 @@ def commands(page):
 
 def with_our_wheels(line, status, folder):
     """Where the example names a wheel that the project lacks, one of the project's stands in."""
-    is_fresh = status or line.startswith("wheelseal repair")
+    is_fresh = status or (line.startswith("wheelseal repair") and " big/" not in line)
     ours = iter(["dist/*.whl"] if is_fresh else [])
 
     def choose(match):
@@ -50,6 +50,7 @@ def project(tmp_path_factory):
     wheel = container.build()
     run(WHEELSEAL, "repair", wheel, env=machine(container.root), cwd=folder)
     run(WHEELSEAL, "reseal", "wheelhouse/*", "--in-place", "--local-version=", cwd=folder)
+    container.publish_cuda()
     (folder / "builder").symlink_to(container.root)
     (folder / "examples").symlink_to(ROOT / "examples")
     return folder

@@ -103,6 +103,10 @@ class Result:
         return {unhashed(name) for name in self.wheel if not re.search("/$|/sboms/", name)}
 
     @property
+    def requires(self):
+        return self.wheel.headers("METADATA").get_all("Requires-Dist", [])
+
+    @property
     def warnings(self):
         """All that the report says of them."""
         return str(self.report.findings(severity="warning"))
@@ -154,6 +158,11 @@ class Machine:
             members = {CORE: target.extension("_core", needs=needs, flags=WITH_LIBC)} | members
         options.setdefault("platform", target.platform)
         return make_wheel(self.new_folder("dist"), members, **options)
+
+    def other(self, members, name="vendor", **options):
+        """The wheel of another project, for any Python."""
+        folder = self.new_folder("other")
+        return make_wheel(folder, members, name=name, python="py3", abi="none", **options)
 
     def attempt(self, wheel, folder, *options, env=None, **keywords):
         env = {"AUDITWHEEL_LD_LIBRARY_PATH": self.lib} | (env or {})

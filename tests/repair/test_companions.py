@@ -4,16 +4,11 @@ import pytest
 
 from repair.machine import BASE, CORE, TOP, install
 from support.compilers import AARCH64, HOST
-from support.wheels import make_wheel
-
-
-def companion(machine, members, name="vendor", **options):
-    return make_wheel(machine.folder, members, name=name, python="py3", abi="none", **options)
 
 
 @pytest.mark.parametrize("folder", ["vendor/lib", "vendor-1.0.data/platlib/vendor/lib"])
 def test_with_points_at_a_companion_instead_of_bundling(machine, folder):
-    vendor = companion(machine, {f"{folder}/libbase.so.1": BASE})
+    vendor = machine.other({f"{folder}/libbase.so.1": BASE})
     wheel = machine.wheel(machine.has(TOP, BASE), BASE, requires=["vendor"])
     result = machine.repair(wheel, "--with", vendor)
     assert result.bundled == {"libtop.so.2"}
@@ -23,7 +18,7 @@ def test_with_points_at_a_companion_instead_of_bundling(machine, folder):
 
 
 def test_a_need_takes_the_name_that_the_companion_gave_the_library(machine):
-    vendor = companion(machine, {"vendor/libbase.so.1.2.3": BASE})
+    vendor = machine.other({"vendor/libbase.so.1.2.3": BASE})
     result = machine.repair(machine.wheel(BASE, requires=["vendor"]), "--with", vendor)
     install(vendor, result.prefix)
     assert result.value() == 2
@@ -31,20 +26,20 @@ def test_a_need_takes_the_name_that_the_companion_gave_the_library(machine):
 
 def test_the_needs_of_a_companion_are_its_own_business(machine):
     top = HOST.library("libtop.so.2", needs=[machine.has(BASE)], rpath="$ORIGIN")
-    vendor = companion(machine, {"vendor/libtop.so.2": top})
+    vendor = machine.other({"vendor/libtop.so.2": top})
     wheel = machine.wheel(top, requires=["vendor"])
     assert machine.repair(wheel, "--with", vendor, "--ignore", "lib-missing").bundled == set()
 
 
 def test_a_companion_that_is_not_required_is_refused(machine):
-    vendor = companion(machine, {"vendor/libbase.so.1": BASE})
+    vendor = machine.other({"vendor/libbase.so.1": BASE})
     report = machine.attempt(machine.wheel(BASE), "out", "--with", vendor, status=1)
     assert "left to vendor" in report.finding("requirement-missing")["message"]
 
 
 def test_a_companion_for_another_machine_provides_nothing(machine):
     members = {"vendor/libbase.so.1": AARCH64.library("libbase.so.1")}
-    vendor = companion(machine, members, platform=AARCH64.platform)
+    vendor = machine.other(members, platform=AARCH64.platform)
     report = machine.attempt(machine.wheel(BASE), "out", "--with", vendor, status=None)
     assert report.status != 0
     assert report.output is None
@@ -75,6 +70,6 @@ def test_replace_beats_a_requirement(machine):
 
 
 def test_an_added_library_comes_before_a_companions(machine):
-    vendor = companion(machine, {"vendor/libbase.so.1": BASE})
+    vendor = machine.other({"vendor/libbase.so.1": BASE})
     wheel = machine.wheel(BASE, requires=["vendor"])
     assert machine.repair(wheel, "--with", vendor, f"--add-lib={BASE}").value() == 2

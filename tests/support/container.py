@@ -31,6 +31,17 @@ class Container:
         nvrtc = library("libnvrtc.so.12"), library("libnvrtc-builtins.so.12.4")
         place(self.root / "usr/local/cuda/lib64", *self.cuda, *parts, *nvrtc)
 
+    def publish_cuda(self):
+        """NVIDIA's wheels of the container's cuDNN and cuBLAS, in deps/."""
+        for name in "cudnn", "cublas":
+            files = sorted(self.root.glob(f"usr/local/cuda/lib64/lib{name}*"))
+            members = {
+                f"nvidia/{name}/lib/{file.name}": library(file.name, rpath="$ORIGIN")
+                for file in files
+            }
+            tags = {"python": "py3", "abi": "none", "platform": "manylinux_2_17_aarch64"}
+            make_wheel(self.folder / "deps", members, name=f"nvidia-{name}", version="13.4", **tags)
+
     def build(self, version="2.4.0+cu124", gpu="sm_90", rpath="$ORIGIN/lib"):
         source = "int openblas(void), arm_compute(void);"
         source += "int torch_cpu(void) { return openblas() + arm_compute(); }"

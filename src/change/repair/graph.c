@@ -94,8 +94,12 @@ static bool resolve_wanted(WsLinkMap *map, const WsMapEntry *dependent, WsDepend
     } else if (!resolve(map, dependent, dependency, process, error)) {
         return false;
     }
-    if (ws_is_companions(repair, dependent->object))
+    if (ws_is_companions(repair, dependent->object)) {
+        WsObject *heir = ws_successor(repair, ws_dependency_found(dependency));
+        if (heir && ws_is_companions(repair, heir))
+            dependency->target = heir;
         return true;
+    }
 
     /* What one process opens and another links is one library, which is bundled. */
     if (dependency->kind == WS_DEPENDENCY_ABSENT && dependency->target &&
@@ -109,8 +113,8 @@ static bool resolve_wanted(WsLinkMap *map, const WsMapEntry *dependent, WsDepend
 
     /* The copy that --dedupe keeps takes over from the one that was loaded. */
     const WsObject *kept = dependency->target;
-    if (kept != target && target && kept->wheel && ws_is_same_build(repair, kept, target) &&
-        !ws_link_map_entry(process->before, kept) &&
+    if (kept != target && target && kept->wheel == repair->in.wheel &&
+        ws_is_same_build(repair, kept, target) && !ws_link_map_entry(process->before, kept) &&
         !g_hash_table_contains(process->originals, kept)) {
         WsObject *first = g_hash_table_lookup(process->originals, target);
         g_hash_table_insert(process->originals, (void *)kept, first ? first : target);
@@ -156,6 +160,8 @@ static WsPlanned *add_planned(const WsRepair *repair, const WsMapEntry *entry)
                            entry,
                            .dependencies = ws_own(repair->lists, g_ptr_array_new()),
                            .disputed = ws_own(repair->lists, g_ptr_array_new()),
+                           .plug_ins = ws_own(repair->lists, g_ptr_array_new()),
+                           .is_bundled = ws_is_source(repair, entry->object),
                            .opened_as = ws_own(repair->lists, ws_strings_new()),
                            .more_names = ws_own(repair->lists, ws_strings_new())};
     g_hash_table_insert(repair->by_object, entry->object, planned);
@@ -215,7 +221,10 @@ static bool is_spoken_for(const WsRepair *repair, const WsObject *sibling)
     left_out = left_out ? left_out : ws_object_match(repair->in.rules->exclude, sibling);
     if (left_out)
         g_hash_table_add(repair->used_options, (char *)left_out);
-    return left_out || namesakes->len > 0;
+    WS_EACH (const WsObject, other, namesakes)
+        if (!ws_is_donors(repair, other))
+            return true;
+    return left_out;
 }
 
 static bool want_family(WsRepair *repair, WsWalk *walk, const WsObject *part, GError **error)
@@ -232,6 +241,23 @@ static bool want_family(WsRepair *repair, WsWalk *walk, const WsObject *part, GE
     return true;
 }
 
+static bool want_plug_ins(WsRepair *repair, WsWalk *walk, WsPlanned *caller, GError **error)
+{
+    g_autoptr(GPtrArray) plug_ins = ws_list_plug_ins(repair, caller->object);
+    WS_EACH (WsObject, plug_in, plug_ins) {
+        if (ws_is_donors(repair, plug_in) && !ws_planned(repair, plug_in) &&
+            !is_spoken_for(repair, plug_in) && !want(walk, add_process(repair), plug_in, error))
+            return false;
+        WsPlanned *planned = ws_planned(repair, plug_in);
+        if (plug_in == caller->object || (!planned && ws_is_donors(repair, plug_in)))
+            continue;
+        g_ptr_array_add(caller->plug_ins, plug_in);
+        if (planned)
+            ws_strings_add_once(planned->opened_as, ws_path_base(plug_in->path));
+    }
+    return true;
+}
+
 static bool want_all(WsRepair *repair, const GPtrArray *preloaded, GError **error)
 {
     g_autoptr(GPtrArray) successors = g_ptr_array_new();
@@ -243,7 +269,8 @@ static bool want_all(WsRepair *repair, const GPtrArray *preloaded, GError **erro
 
     WS_EACH (WsProcess, process, repair->processes) {
         WsObject *entry_point = ws_successor(repair, process->before->entry_point);
-        if (entry_point && !want(&walk, process, entry_point, error))
+        if (entry_point && !ws_is_companions(repair, entry_point) &&
+            !want(&walk, process, entry_point, error))
             return false;
     }
     WS_EACH_IN_ARRAY (const WsGiven, given, repair->given)
@@ -252,10 +279,15 @@ static bool want_all(WsRepair *repair, const GPtrArray *preloaded, GError **erro
             return false;
     if (!want_orphans(repair, &tracer, &walk, error))
         return false;
-    WS_EACH (const WsProcess, process, repair->remaining)
-        WS_EACH (const WsMapEntry, entry, process->wanted->entries)
-            if (!want_family(repair, &walk, entry->object, error))
+    WS_EACH (const WsProcess, process, repair->remaining) {
+        WS_EACH (const WsMapEntry, entry, process->wanted->entries) {
+            WsPlanned *planned = ws_planned(repair, entry->object);
+            if (planned && planned->entry == entry &&
+                (!want_family(repair, &walk, entry->object, error) ||
+                 !want_plug_ins(repair, &walk, planned, error)))
                 return false;
+        }
+    }
     return true;
 }
 
@@ -267,7 +299,13 @@ static WsPlanned *enlist(const WsRepair *repair, GHashTable *listed, const WsObj
     return planned;
 }
 
-/* Leaves out a file of the sysroot that only an answer which was not followed leads to. */
+static gboolean is_unlisted(void *object, void *planned, void *listed)
+{
+    (void)object;
+    return !g_hash_table_contains(listed, planned);
+}
+
+/* Leaves out a source that only a companion, or an answer which was not followed, leads to. */
 static void list_planned(const WsRepair *repair)
 {
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
@@ -290,7 +328,10 @@ static void list_planned(const WsRepair *repair)
             else if (target)
                 target->is_linked = true;
         }
+        WS_EACH (const WsObject, plug_in, dependent->plug_ins)
+            enlist(repair, listed, plug_in);
     }
+    g_hash_table_foreach_remove(repair->by_object, is_unlisted, listed);
 }
 
 static char *list_places(const WsRepair *repair, const WsDependency *dependency)

@@ -53,6 +53,13 @@ void ws_libraries_set_up(WsRepair *repair)
             index_hashed_copy(repair, object);
 }
 
+char *ws_source_path(const WsObject *source)
+{
+    return source->wheel ? g_build_filename(ws_content_path(source->wheel->zip->content),
+                                            source->member_name, NULL)
+                         : g_strdup(source->path);
+}
+
 bool ws_is_system_folder(const WsRepair *repair, const char *folder)
 {
     g_autofree char *resolved = ws_sysroot_resolve(repair->in.sysroot, folder);

@@ -175,7 +175,7 @@ static void warn_of_folders(const WsRepair *repair, const WsPlanned *planned)
     WS_EACH (const WsDependency, dependency, planned->dependencies) {
         const WsPlanned *needed = ws_planned(repair, dependency->target);
         if (planned->object->wheel && opens_unnamed(planned->object->binary) && needed &&
-            ws_planned_is_bundled(needed) && ws_library_is_hashed(needed->member_name))
+            needed->is_bundled && ws_library_is_hashed(needed->member_name))
             WARN(repair, planned,
                  "the binary calls dlopen, which will not find %s by that name; --keep-name keeps "
                  "it",
@@ -196,6 +196,25 @@ static void warn_of_move(const WsRepair *repair, const WsLinkMap *map)
              "the program moves out of bin, and may look for files by a path from there");
 }
 
+/* A donor's library looks in its own wheel, if anywhere. */
+static void warn_of_donor(const WsRepair *repair, const WsPlanned *planned)
+{
+    const WsObject *library = planned->object;
+    g_autoptr(GPtrArray) left = g_ptr_array_new();
+    WS_EACH (const WsObject, other, repair->tree->foreign)
+        if (other->wheel == library->wheel && !ws_object_is_entry_point(other) &&
+            !ws_planned(repair, other))
+            g_ptr_array_add(left, other->member_name);
+    g_autofree char *listed = ws_strings_summarize(left, MOST_PLACES_SHOWN);
+    if (left->len > 0 && opens_unnamed(library->binary))
+        WARN(repair, planned, "the library calls dlopen, and %s has more that is not bundled: %s",
+             library->wheel->name->project, listed);
+    else if (planned->is_linked && asks_for_its_place(library->binary) &&
+             opens_files(library->binary))
+        WARN(repair, planned, "the library asks where it lies, and may look for other files of %s",
+             library->wheel->name->project);
+}
+
 /* The file of this machine that it is made from, or that it stands in for; or NULL. */
 static const WsObject *find_source(const WsRepair *repair, const WsPlanned *planned)
 {
@@ -204,7 +223,7 @@ static const WsObject *find_source(const WsRepair *repair, const WsPlanned *plan
         if (original && !original->wheel)
             return original;
     }
-    return ws_planned_is_bundled(planned) ? planned->object : NULL;
+    return planned->is_bundled ? planned->object : NULL;
 }
 
 void ws_warn_of_lookups(const WsRepair *repair)
@@ -216,6 +235,10 @@ void ws_warn_of_lookups(const WsRepair *repair)
         if (ws_library_is_gpu_vendor(ws_object_soname(object)) ||
             ws_library_is_openmp(ws_object_soname(object)))
             continue;
+        if (ws_is_donors(repair, object)) {
+            warn_of_donor(repair, planned);
+            continue;
+        }
         const WsObject *source = find_source(repair, planned);
         if (source && !ws_sbom_lists(repair->sbom, object->member_name))
             warn_of_paths(repair, planned, source);

@@ -18,10 +18,13 @@ static bool is_forbidden(const WsRepair *repair, const char *path, const char *t
 static bool require_allowed_source(const WsRepair *repair, const WsPlanned *planned, GError **error)
 {
     const WsObject *source = planned->object;
-    g_autofree char *found = g_canonicalize_filename(ws_object_soname(source), source->origin);
+    g_autofree char *path = ws_source_path(source);
+    g_autofree char *found =
+        source->wheel ? g_canonicalize_filename(path, NULL)
+                      : g_canonicalize_filename(ws_object_soname(source), source->origin);
     g_autofree char *chain = ws_map_entry_chain(planned->entry);
     WS_EACH (const char, pattern, repair->in.options->forbid_source)
-        if (is_forbidden(repair, source->path, pattern) || is_forbidden(repair, found, pattern))
+        if (is_forbidden(repair, path, pattern) || is_forbidden(repair, found, pattern))
             return ws_refuse(error, &ws_rule_edit_forbidden,
                              "%s would be bundled, against --forbid-source %s; take it from "
                              "elsewhere with --replace",
@@ -64,6 +67,10 @@ static const char *name_to_keep(const WsRepair *repair, const WsPlanned *planned
     WS_EACH (const char, name, planned->opened_as)
         if (!g_str_equal(name, soname) && (planned->is_linked || !has_soname))
             return name;
+    /* In its own wheel, other code could find it by its name: a GPU vendor's libraries open one
+     * another by names that they put together, and Python opens what nothing links. */
+    if (planned->object->wheel && (ws_library_is_gpu_vendor(soname) || !planned->is_linked))
+        return ws_path_base(planned->object->path);
     g_autofree char *family = ws_library_family(soname);
     g_autoptr(GPtrArray) parts = ws_library_dlopen_targets(soname);
     return is_told || has_soname || family || parts->len > 0 ? soname : NULL;
@@ -110,7 +117,7 @@ static bool has_our_hash(const WsRepair *repair, const WsPlanned *planned)
 static void place_unless_hashed(const WsRepair *repair, WsPlanned *planned)
 {
     const char *old_name = planned->object->member_name;
-    if (ws_planned_is_bundled(planned)) {
+    if (planned->is_bundled) {
         const char *name = name_to_keep(repair, planned);
         if (name && !planned->is_added)
             place(repair, planned, g_build_path("/", repair->lib_dir, name, NULL));
@@ -124,7 +131,7 @@ static void place_unless_hashed(const WsRepair *repair, WsPlanned *planned)
 /* The member that it already is, or that an earlier repair made from the same source. */
 static const WsObject *find_earlier(const WsRepair *repair, const WsPlanned *planned)
 {
-    if (!ws_planned_is_bundled(planned))
+    if (!planned->is_bundled)
         return planned->object;
     const WsObject *old = ws_predecessor(repair, planned->object);
     return old && ws_library_is_hashed(old->path) &&
@@ -179,8 +186,8 @@ static void find_kept_names(const WsRepair *repair)
 
 static char *identify(const WsPlanned *planned)
 {
-    return ws_planned_is_bundled(planned) ? ws_sha256_hex(&planned->object->sha256)
-                                          : g_strdup(ws_path_base(planned->object->path));
+    return planned->is_bundled ? ws_sha256_hex(&planned->object->sha256)
+                               : g_strdup(ws_path_base(planned->object->path));
 }
 
 /* Breadth first, as far as the libraries whose names are settled. */
@@ -212,10 +219,10 @@ static char *hash_name(const WsRepair *repair, WsPlanned *planned)
     g_autofree char *own = identify(planned);
     g_autoptr(GString) below = g_string_new(repair->in.options->hash_salt);
     describe_below(repair, planned, below);
-    bool is_plain = ws_planned_is_bundled(planned) && below->len == 0;
+    bool is_plain = planned->is_bundled && below->len == 0;
     g_autofree char *mixed =
         g_compute_checksum_for_string(G_CHECKSUM_SHA256, g_string_prepend(below, own)->str, -1);
-    const char *name = ws_planned_is_bundled(planned)
+    const char *name = planned->is_bundled
                            ? ws_path_base(planned->object->path)
                            : ws_sbom_source_name(repair->sbom, planned->object->member_name);
     return insert_hash(name, is_plain ? own : mixed);
@@ -228,7 +235,7 @@ static void place_by_hash(const WsRepair *repair)
     WS_EACH (WsPlanned, planned, repair->planned)
         g_ptr_array_add(names, planned->member_name ? NULL : hash_name(repair, planned));
     WS_EACH (WsPlanned, planned, repair->planned) {
-        g_autofree char *folder = ws_planned_is_bundled(planned)
+        g_autofree char *folder = planned->is_bundled
                                       ? g_strdup(repair->lib_dir)
                                       : ws_path_parent(planned->object->member_name);
         if (!planned->member_name)
@@ -244,11 +251,11 @@ static bool claim(const WsRepair *repair, GHashTable *taken, char *name, WsObjec
     if (other && !ws_sha256_equal(&other->sha256, &source->sha256))
         return ws_refuse(error, &ws_rule_lib_conflict,
                          "%s and %s differ, and would both become %s; choose one with --replace",
-                         other->path, source->path, name);
+                         ws_object_label(other), ws_object_label(source), name);
     return !g_hash_table_insert(taken, name, source) || !ws_wheel_find(repair->in.wheel, name) ||
            ws_refuse(error, &ws_rule_member_conflict,
                      "%s would become %s, which is another file of the wheel; --remove that one",
-                     source->path, name);
+                     ws_object_label(source), name);
 }
 
 static bool claim_all(const WsRepair *repair, GError **error)
@@ -258,7 +265,7 @@ static bool claim_all(const WsRepair *repair, GError **error)
         if (!ws_planned(repair, object))
             g_hash_table_insert(taken, object->member_name, NULL);
     WS_EACH (WsPlanned, planned, repair->planned) {
-        if (ws_planned_is_bundled(planned) &&
+        if (planned->is_bundled &&
             !claim(repair, taken, planned->member_name, planned->object, error))
             return false;
         WS_EACH (char, name, planned->more_names)
@@ -271,7 +278,7 @@ static bool claim_all(const WsRepair *repair, GError **error)
 bool ws_name_binaries(WsRepair *repair, GError **error)
 {
     WS_EACH (const WsPlanned, planned, repair->planned)
-        if (ws_planned_is_bundled(planned) && !require_allowed_source(repair, planned, error))
+        if (planned->is_bundled && !require_allowed_source(repair, planned, error))
             return false;
     if (!ws_work_run(repair->in.work->jobs, repair->planned->len, hash_source, repair->planned,
                      error))

@@ -86,17 +86,21 @@ static WsOperation *bundle(const WsRepair *repair, const WsPlanned *planned, con
     g_autofree char *old =
         displaced && !g_str_equal(displaced, name) ? spell_source(repair, displaced) : NULL;
     g_autofree char *reason = old ? g_strconcat("instead of ", old, NULL)
-                              : dependent && dependent->member_name
+                              : dependent
                                   ? g_strconcat("for ", ws_path_base(dependent->member_name), NULL)
                                   : g_strdup("");
 
     const char *verb = displaced || ws_wheel_find(repair->in.wheel, name) ? "replace" : "bundle";
     WsOperation *add = ws_plan_add(repair->plan, WS_OP_ADD, verb, name, "%s", reason);
-    add->source = spell_source(repair, source->path);
+    add->provenance.path = ws_source_path(source);
+    add->source = source->wheel ? g_strdup(ws_content_path(source->wheel->zip->content))
+                                : spell_source(repair, source->path);
     add->content = ws_content_ref(source->content);
     add->binary = ws_binary_ref(source->binary);
     add->is_executable = true;
-    add->provenance.path = g_strdup(source->path);
+    add->provenance.donor = source->wheel;
+    add->provenance.original =
+        source->wheel ? ws_wheel_find(source->wheel, source->member_name) : NULL;
     add->provenance.sha256 = source->sha256;
     set_edits(repair, planned, add);
     return add;
@@ -131,7 +135,10 @@ static void take_out(const WsRepair *repair, WsObject *member)
     const WsObject *successor = ws_successor(repair, member);
     const WsPlanned *heir = ws_planned(repair, successor);
     const char *name = member->member_name;
-    if (heir && heir->member_name)
+    if (successor && ws_is_companions(repair, successor))
+        ws_plan_add(repair->plan, WS_OP_REMOVE, "unbundle", name, "%s %s has it",
+                    successor->wheel->name->project, successor->wheel->name->version);
+    else if (heir)
         ws_plan_add(repair->plan, WS_OP_REMOVE, "remove", name, "%s takes its place",
                     heir->member_name);
     else
@@ -163,17 +170,18 @@ static void note_passed_over(const WsRepair *repair, const WsDependency *depende
     g_autoptr(GPtrArray) namesakes = ws_tree_find_anywhere(repair->tree, dependency->name, false);
     WS_EACH (const WsObject, member, namesakes)
         if (g_str_equal(ws_path_base(member->path), dependency->name) &&
-            ws_planned(repair, member) && g_hash_table_add(told, member->member_name))
+            member->wheel == repair->in.wheel && ws_planned(repair, member) &&
+            g_hash_table_add(told, member->member_name))
             ws_plan_note(repair->plan, "keep", member->member_name,
                          "the loader takes %s instead; if Python loads this first, say --preload",
-                         dependency->target->path);
+                         ws_object_label(dependency->target));
 }
 
 static void note_dependency(const WsRepair *repair, const WsDependency *dependency,
                             GHashTable *told)
 {
     const char *provider = name_provider(dependency);
-    bool is_member = dependency->target && dependency->target->wheel;
+    bool is_member = dependency->target && !ws_is_source(repair, dependency->target);
     if (provider && g_hash_table_add(told, dependency->name))
         ws_plan_note(repair->plan, "leave", NULL, "%s to %s", dependency->name, provider);
     else if (dependency->kind == WS_DEPENDENCY_DROPPED && !is_member &&
@@ -187,7 +195,7 @@ void ws_append_operations(const WsRepair *repair)
 {
     g_autoptr(GHashTable) bundled = g_hash_table_new(ws_hash_text, g_str_equal);
     WS_EACH (const WsPlanned, planned, repair->planned) {
-        if (ws_planned_is_bundled(planned) && g_hash_table_add(bundled, planned->member_name))
+        if (planned->is_bundled && g_hash_table_add(bundled, planned->member_name))
             note_names(repair, planned->object, bundle(repair, planned, planned->member_name));
         WS_EACH (char, name, planned->more_names)
             if (g_hash_table_add(bundled, name))

@@ -85,9 +85,8 @@ static bool give_families(const WsRepair *repair, GError **error)
     return true;
 }
 
-/* By the name that it is needed by, or by any that its file has had. `object` may be NULL. */
-static bool matches(const WsRepair *repair, const char *pattern, const char *name,
-                    const WsObject *object)
+bool ws_override_matches(const WsRepair *repair, const char *pattern, const char *name,
+                         const WsObject *object)
 {
     if (!object)
         return ws_library_matches(pattern, name);
@@ -108,7 +107,7 @@ static bool is_dropped(const WsRepair *repair, const char *name, const WsObject 
 {
     bool found = false;
     WS_EACH (char, pattern, repair->in.options->drop) {
-        if (matches(repair, pattern, name, object)) {
+        if (ws_override_matches(repair, pattern, name, object)) {
             g_hash_table_add(repair->used_options, pattern);
             found = true;
         }
@@ -125,7 +124,7 @@ static bool supersedes(const WsRepair *repair, const WsGiven *given, const WsObj
 {
     if (given->pattern)
         return !ws_object_is_entry_point(member) &&
-               (matches(repair, given->pattern, member->member_name, member) ||
+               (ws_override_matches(repair, given->pattern, member->member_name, member) ||
                 is_made_from(repair, member, given));
     /* A hashed copy of the very file goes, unless its hash keeps it apart from the system's. */
     g_autofree char *name = g_build_path("/", repair->lib_dir, given->file_name, NULL);
@@ -253,6 +252,31 @@ GPtrArray *ws_typed_entries(const WsRepair *repair, const char *member_name)
     return typed;
 }
 
+static char *without_braces(const char *path)
+{
+    GString *text = g_string_new(path);
+    g_string_replace(text, "${ORIGIN}", "$ORIGIN", 0);
+    return g_string_free(text, false);
+}
+
+bool ws_entry_is_removed(const WsRepair *repair, const char *member_name, const char *entry)
+{
+    bool is_removed = false;
+    WS_EACH (char, typed, repair->in.options->remove_rpath) {
+        const char *paths = typed;
+        g_autofree char *members = strchr(typed, '=') ? ws_text_split_pair(typed, &paths) : NULL;
+        g_autofree char *plain_paths = without_braces(paths);
+        g_autofree char *plain_entry = without_braces(entry);
+        g_autoptr(GPtrArray) patterns = ws_strings_split(plain_paths, ":");
+        if ((!members || ws_glob_matches(members, member_name)) &&
+            ws_globs_match(patterns, plain_entry)) {
+            g_hash_table_add(repair->used_options, typed);
+            is_removed = true;
+        }
+    }
+    return is_removed;
+}
+
 /* An entry of --rpath that leads to a member chooses it. */
 static void follow_typed_entries(const WsRepair *repair, const WsObject *dependent,
                                  WsDependency *dependency)
@@ -279,13 +303,15 @@ static bool answers(const WsRepair *repair, const WsGiven *given, const WsDepend
     const WsObject *found = ws_dependency_found(dependency);
     bool is_lacking = kind == WS_DEPENDENCY_MISSING || kind == WS_DEPENDENCY_HOST ||
                       kind == WS_DEPENDENCY_PROVIDED;
-    bool is_replaceable = found ? !found->wheel : is_lacking && !dependency->is_optional;
-    return is_replaceable && matches(repair, given->pattern, dependency->name, dependency->target);
+    bool is_replaceable =
+        found ? ws_is_source(repair, found) : is_lacking && !dependency->is_optional;
+    return is_replaceable &&
+           ws_override_matches(repair, given->pattern, dependency->name, dependency->target);
 }
 
 void ws_override(WsRepair *repair, const WsObject *dependent, WsDependency *dependency)
 {
-    if (dependent->wheel && !ws_dependency_is_member(dependency))
+    if (dependent->wheel == repair->in.wheel && !ws_dependency_is_member(dependency))
         follow_typed_entries(repair, dependent, dependency);
     WsObject *target = dependency->target;
     WsObject *successor = g_hash_table_lookup(repair->successors, target);
@@ -300,6 +326,11 @@ void ws_override(WsRepair *repair, const WsObject *dependent, WsDependency *depe
     }
     if (target && target->wheel == repair->in.wheel)
         return;
+    if (target && ws_is_donors(repair, target) &&
+        ws_object_match(repair->in.rules->exclude, target)) {
+        ws_dependency_set(dependency, WS_DEPENDENCY_EXCLUDED, target, NULL);
+        return;
+    }
     WS_EACH_IN_ARRAY (WsGiven, given, repair->given) {
         if (given->object != dependent && answers(repair, given, dependency)) {
             if (!given->displaced)

@@ -58,6 +58,43 @@ static void add_site_folder(Rpath *rpath, const char *below)
         add_entry(rpath, entry, false);
 }
 
+/* Where an entry leads from `origin`, by its spelling; or NULL. */
+static char *folder_of(const char *origin, const char *entry)
+{
+    const char *rest = ws_entry_after_origin(entry);
+    g_autofree char *path = rest ? g_strconcat(origin, rest, NULL) : NULL;
+    return path ? ws_path_normalize(path) : NULL;
+}
+
+static bool leads_into(GHashTable *folders, const char *origin, const char *entry)
+{
+    g_autofree char *folder = folder_of(origin, entry);
+    return folder && g_hash_table_contains(folders, folder);
+}
+
+/* It goes on searching its own folder, and for dlopen() those of wheels that stay installed. */
+static void keep_donors_entry(Rpath *rpath, const char *entry)
+{
+    const WsObject *library = rpath->planned->object;
+    if (g_strcmp0(ws_entry_after_origin(entry), "") == 0)
+        add_entry(rpath, entry, false);
+    if (library->binary->can_dlopen && leads_into(rpath->repair->shared, library->origin, entry)) {
+        g_autofree char *folder = folder_of(library->origin, entry);
+        g_autofree char *way = entry_to(rpath, folder);
+        add_entry(rpath, way, false);
+    }
+}
+
+static bool is_unwanted(const Rpath *rpath, const char *entry)
+{
+    const WsRepair *repair = rpath->repair;
+    const WsPlanned *planned = rpath->planned;
+    const char *origin = planned->object->origin;
+    return ws_entry_is_removed(repair, planned->member_name, entry) ||
+           (!planned->is_bundled && leads_into(repair->vacated, origin, entry) &&
+            !leads_into(repair->shared, origin, entry));
+}
+
 /* An $ORIGIN entry stays, and one into site-packages is spelled afresh for a program that moves
  * there. Any other is about the build machine. */
 static void keep_entries(Rpath *rpath, const GPtrArray *typed)
@@ -66,7 +103,12 @@ static void keep_entries(Rpath *rpath, const GPtrArray *typed)
     bool stays_in_folder = g_strcmp0(planned->folder, planned->object->origin) == 0;
     WS_EACH (const char, entry, rpath->present) {
         const char *site = strstr(entry, "/site-packages");
-        if (stays_in_folder && (ws_entry_after_origin(entry) || ws_strings_contain(typed, entry)))
+        if (is_unwanted(rpath, entry))
+            rpath->is_rewritten = true;
+        else if (ws_is_donors(rpath->repair, planned->object))
+            keep_donors_entry(rpath, entry);
+        else if (stays_in_folder &&
+                 (ws_entry_after_origin(entry) || ws_strings_contain(typed, entry)))
             add_entry(rpath, entry, false);
         else if (site && planned->object->wheel && ws_entry_after_origin(entry))
             add_site_folder(rpath, site + strlen("/site-packages"));
@@ -120,9 +162,9 @@ static bool lead_to(Rpath *rpath, const WsDependency *dependency, const WsPlanne
 {
     const WsRepair *repair = rpath->repair;
     /* LD_LIBRARY_PATH comes before a RUNPATH, and must not come before a bundled library. */
-    rpath->is_rewritten |=
-        rpath->planned->object->binary->runpath && !repair->in.options->runpath &&
-        (ws_planned_is_bundled(needed) || ws_sbom_lists(repair->sbom, needed->member_name));
+    rpath->is_rewritten |= rpath->planned->object->binary->runpath &&
+                           !repair->in.options->runpath &&
+                           (needed->is_bundled || ws_sbom_lists(repair->sbom, needed->member_name));
     bool is_shadowed = false;
     const GPtrArray *namesakes =
         g_hash_table_lookup(rpath->by_file_name, ws_path_base(needed->member_name));
@@ -189,6 +231,42 @@ static bool lead_to_added(Rpath *rpath, GError **error)
     return true;
 }
 
+static bool lead_to_plug_ins(Rpath *rpath, GError **error)
+{
+    WS_EACH (const WsObject, plug_in, rpath->planned->plug_ins) {
+        const WsPlanned *bundled = ws_planned(rpath->repair, plug_in);
+        if (!reach(rpath, bundled ? bundled->folder : plug_in->origin,
+                   bundled ? bundled->member_name : plug_in->member_name, false, error))
+            return false;
+    }
+    return true;
+}
+
+/* Other wheels may share a donor's folder, as NVIDIA's do. The way there then stays, but last, so
+ * that an installed library does not shadow the bundled one. */
+static void put_vacated_last(Rpath *rpath)
+{
+    GPtrArray *entries = rpath->entries;
+    guint others = 0;
+    for (guint i = 0; i < entries->len; i++) {
+        if (leads_into(rpath->repair->vacated, rpath->planned->folder, entries->pdata[i]))
+            continue;
+        rpath->is_rewritten |= others < i;
+        g_ptr_array_insert(entries, (int)others++, g_ptr_array_steal_index(entries, i));
+    }
+}
+
+static void warn_of_kept(const Rpath *rpath, const GPtrArray *typed)
+{
+    const char *name = rpath->planned->member_name;
+    WS_EACH (const char, entry, rpath->entries)
+        if (ws_strings_contain(rpath->present, entry) && !ws_strings_contain(typed, entry) &&
+            ws_entry_is_removed(rpath->repair, name, entry))
+            ws_plan_report(rpath->repair->plan, &ws_rule_option_unused, name,
+                           "%s stays despite --remove-rpath, since a library is found there",
+                           entry);
+}
+
 /* A module imports torch, which loads its own libraries. A program imports nothing. */
 static void lead_to_provider(Rpath *rpath, const WsDependency *dependency)
 {
@@ -231,13 +309,15 @@ static bool work_out(Rpath *rpath, GError **error)
     WS_EACH (const WsDependency, dependency, planned->dependencies)
         if (!relink_dependency(rpath, dependency, error))
             return false;
-    if (!lead_to_added(rpath, error))
+    if (!lead_to_added(rpath, error) || !lead_to_plug_ins(rpath, error))
         return false;
     WS_EACH (const WsDependency, dependency, planned->dependencies)
         if (dependency->kind == WS_DEPENDENCY_PROVIDED && ws_is_in_site(planned->member_name))
             lead_to_provider(rpath, dependency);
     WS_EACH (const char, entry, typed)
         add_entry(rpath, entry, false);
+    put_vacated_last(rpath);
+    warn_of_kept(rpath, typed);
     planned->relink->as_runpath = options->runpath;
     set_search_path(rpath);
     planned->relink->clears_executable_stack = options->clear_execstack &&

@@ -20,12 +20,16 @@ WsRepair *ws_repair_new(const WsRepairRequest *request, WsPlan *plan, GError **e
     GPtrArray *blocks = g_ptr_array_new_with_free_func(g_free);
     GPtrArray *lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
+    GPtrArray *beside = ws_own(lists, g_ptr_array_new());
+    g_ptr_array_extend(beside, (GPtrArray *)request->companions, NULL, NULL);
+    g_ptr_array_extend(beside, (GPtrArray *)request->donors, NULL, NULL);
     g_autoptr(WsRepair) repair = g_new(WsRepair, 1);
     *repair = (WsRepair){
         .in = *request,
         .plan = plan,
         .lib_dir = ws_own(blocks, ws_path_normalize(lib_dir)),
-        .tree = ws_tree_new(request->wheel, request->companions, request->platform),
+        .beside = beside,
+        .tree = ws_tree_new(request->wheel, beside, request->platform),
         .sbom = ws_sbom_read(request->wheel, error),
         .used_options = ws_own(tables, g_hash_table_new(NULL, NULL)),
         .excluded = ws_own(lists, ws_strings_new()),
@@ -34,6 +38,10 @@ WsRepair *ws_repair_new(const WsRepairRequest *request, WsPlan *plan, GError **e
         .system_folders = ws_own(lists, ws_strings_new()),
         .hashed_copies = ws_own(tables, ws_index_new()),
         .builds = ws_own(tables, g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL)),
+        .exchanged = ws_own(tables, ws_index_new()),
+        .absorbed = ws_own(tables, g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL)),
+        .vacated = ws_own(tables, g_hash_table_new(ws_hash_text, g_str_equal)),
+        .shared = ws_own(tables, g_hash_table_new(ws_hash_text, g_str_equal)),
         .found = ws_own(tables, g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL)),
         .guessed = ws_own(tables, g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL)),
         .in_use = ws_own(tables, g_hash_table_new(ws_hash_text, g_str_equal)),
@@ -53,7 +61,10 @@ WsRepair *ws_repair_new(const WsRepairRequest *request, WsPlan *plan, GError **e
         ws_strings_add_once(repair->excluded, pattern);
     repair->loader = (WsLoader){repair->tree, repair->excluded};
     ws_libraries_set_up(repair);
-    return ws_graph_build(repair, error) ? g_steal_pointer(&repair) : NULL;
+    if (!ws_exchange_set_up(repair, error) || !ws_graph_build(repair, error))
+        return NULL;
+    ws_exchange_settle(repair);
+    return g_steal_pointer(&repair);
 }
 
 void ws_repair_free(WsRepair *repair)
@@ -117,7 +128,9 @@ bool ws_plan_libraries(WsRepair *repair, GError **error)
     const WsRepairOptions *options = repair->in.options;
     warn_of_unused(repair, "drop", options->drop, "library that the wheel has or needs");
     warn_of_unused(repair, "rpath", options->rpath, "library or program");
+    warn_of_unused(repair, "remove-rpath", options->remove_rpath, "search path entry");
+    warn_of_unused(repair, "unbundle", options->unbundle, "library of the wheel");
     ws_append_operations(repair);
     ws_warn_of_lookups(repair);
-    return true;
+    return ws_plan_requires(repair, error);
 }

@@ -13,7 +13,9 @@ typedef struct {
     const WsWheel *wheel; /* scanned, with the paths in its binaries */
     const WsRepairOptions *options;
     const WsCheckOptions *rules;
-    const GPtrArray *companions; /* WsWheel */
+    const WsRequirementOptions *requirements; /* which have been carried out */
+    const GPtrArray *companions;              /* WsWheel */
+    const GPtrArray *donors; /* WsWheel: those of --bundle-from, scanned like `wheel` */
     WsSysroot *sysroot;
     const WsWork *work;
     bool verbose;

@@ -129,11 +129,16 @@ static bool choose(const Question *q, Fits *fits)
     return best != NULL;
 }
 
-/* To give a wheel with --with is an order to take from it what this wheel does not have itself. */
+/* To give another wheel is an order to take from it what this wheel does not have itself. */
 static bool beats_the_machines(const Question *q, const WsObject *candidate)
 {
-    return ws_is_companions(q->repair, candidate) ? is_as_good(q, candidate)
-                                                  : is_needed_instead(q, candidate);
+    return ws_is_foreign(q->repair, candidate) ? is_as_good(q, candidate)
+                                               : is_needed_instead(q, candidate);
+}
+
+static bool is_offered(const Question *q, const WsObject *candidate)
+{
+    return ws_is_donors(q->repair, candidate);
 }
 
 static WsDependencyKind classify(const Question *q)
@@ -204,6 +209,8 @@ static bool leave_outside(const Question *q)
     bool is_ours =
         kind == WS_DEPENDENCY_MISSING || (kind == WS_DEPENDENCY_SYSTEM && is_private_build(q));
     if (dependency->is_optional && dependency->is_dlopen) {
+        if (is_ours && choose(q, is_offered))
+            return true;
         if (!is_ours || !dependency->target || !is_plug_in(q))
             dependency->kind = WS_DEPENDENCY_ABSENT;
         return true;
@@ -253,11 +260,21 @@ static bool find_substitute(const Question *q)
     return provider || is_python;
 }
 
+/* Its wheel was published without what it lacks, as NVSHMEM is without MPI, so that is for those
+ * who use the plug-in to install. */
+static bool is_published_plug_in(const Question *q)
+{
+    const WsObject *object = q->dependent->object;
+    return (q->dependent->is_opened || !q->dependent->parent) && !q->dependency->is_dlopen &&
+           (ws_is_donors(q->repair, object) ||
+            ws_sbom_is_from_wheel(q->repair->sbom, object->member_name));
+}
+
 /* Whoever is to provide a library that the loader does not find in the wheel. */
 static bool settle(const Question *q, GError **error)
 {
     WsRepair *repair = q->repair;
-    const WsDependency *dependency = q->dependency;
+    WsDependency *dependency = q->dependency;
     const WsObject *loaders = dependency->target;
     if (leave_outside(q)) {
         if (dependency->kind == WS_DEPENDENCY_FOUND && dependency->target == loaders)
@@ -268,8 +285,13 @@ static bool settle(const Question *q, GError **error)
     if (!loaders && !search_further(q, error))
         return false;
     /* A file that only the further search has found may be somebody else's too. */
-    if (!find_substitute(q) && !loaders && dependency->target)
+    bool has_substitute = find_substitute(q);
+    if (!has_substitute && is_published_plug_in(q)) {
+        dependency->kind = WS_DEPENDENCY_EXCLUDED;
+        ws_strings_add_once(repair->excluded, dependency->name);
+    } else if (!has_substitute && !loaders && dependency->target) {
         leave_outside(q);
+    }
     if (dependency->kind == WS_DEPENDENCY_FOUND)
         remember(dependency->target == loaders ? repair->found : repair->guessed, q);
     return true;
@@ -301,8 +323,8 @@ static void weigh_shadowed(const Question *q, WsObject *member)
 {
     WsDependency *dependency = q->dependency;
     WsObject *file = dependency->target;
-    if (classify(q) != WS_DEPENDENCY_MISSING || ws_is_companions(q->repair, member) ||
-        ws_is_companions(q->repair, q->dependent->object) || is_needed_instead(q, member))
+    if (classify(q) != WS_DEPENDENCY_MISSING || ws_is_foreign(q->repair, member) ||
+        ws_is_foreign(q->repair, q->dependent->object) || is_needed_instead(q, member))
         ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, member, "by its search path");
     else if (g_strcmp0(dependency->how, WS_BY_LIBRARY_PATH) == 0 &&
              !ws_is_same_build(q->repair, file, member))
@@ -423,7 +445,8 @@ WsObject *ws_find_stand_in(WsProcess *process, WsLinkMap *map, const WsMapEntry 
 {
     Question q = {process->repair, process, map, dependent, (WsDependency *)dependency};
     WsObject *file = dependency->target;
-    WsObject *member = file->wheel ? file : g_hash_table_lookup(process->stand_ins, file);
+    WsObject *member =
+        !ws_is_source(process->repair, file) ? file : g_hash_table_lookup(process->stand_ins, file);
     if (member)
         return member;
     /* First the one that the dependent's own path leads to. */

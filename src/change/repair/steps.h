@@ -30,10 +30,12 @@ typedef struct {
 
 /* A library or program of the repaired wheel. */
 typedef struct {
-    WsObject *object;        /* a member, or a file of the sysroot that is to be bundled */
+    WsObject *object;        /* a member, or a file that is to be bundled */
     const WsMapEntry *entry; /* where it was first met */
     GPtrArray *dependencies; /* WsDependency: one answer for each, from any of its processes */
     GPtrArray *disputed;     /* those for which its dependents bring differing members */
+    GPtrArray *plug_ins; /* WsObject: it may open these, which come from or go to another wheel */
+    bool is_bundled;     /* from the sysroot or a donor */
     bool is_in_program;
     bool is_linked;        /* some file needs it */
     GPtrArray *opened_as;  /* strings: the names by which it is opened */
@@ -49,6 +51,7 @@ struct WsRepair {
     WsRepairRequest in;
     WsPlan *plan;
     char *lib_dir;
+    GPtrArray *beside; /* WsWheel: the companions and the donors */
     WsTree *tree;
     WsSbom *sbom;
     GHashTable *used_options; /* a set: the values of list options that have matched something */
@@ -65,6 +68,12 @@ struct WsRepair {
     GPtrArray *system_folders; /* the sysroot's own, without links */
     GHashTable *hashed_copies; /* a name to the members that were bundled for it before */
     GHashTable *builds;        /* remembers which pairs of files are one build */
+
+    /* exchange.c */
+    GHashTable *exchanged; /* a name to the donors' libraries, and those that are unbundled to */
+    GHashTable *absorbed;  /* a set: the projects of the donors that have given something */
+    GHashTable *vacated;   /* a set: the folders of their libraries, as installed */
+    GHashTable *shared;    /* a set: those of the wheels that are still installed afterwards */
 
     /* resolve.c */
     GHashTable *found;   /* a dependent and a name to what ld.so finds in some process */
@@ -95,14 +104,10 @@ static inline WsPlanned *ws_planned(const WsRepair *repair, const WsObject *obje
     return g_hash_table_lookup(repair->by_object, object);
 }
 
-static inline bool ws_planned_is_bundled(const WsPlanned *planned)
-{
-    return !planned->object->wheel;
-}
-
 static inline bool ws_planned_stays(const WsPlanned *planned)
 {
-    return g_strcmp0(planned->member_name, planned->object->member_name) == 0;
+    return !planned->is_bundled &&
+           g_strcmp0(planned->member_name, planned->object->member_name) == 0;
 }
 
 static inline bool ws_is_in_site(const char *member_name)
@@ -110,14 +115,34 @@ static inline bool ws_is_in_site(const char *member_name)
     return ws_scheme_is_site(ws_scheme_of(member_name, NULL));
 }
 
-static inline bool ws_is_companions(const WsRepair *repair, const WsObject *object)
+/* A companion's or a donor's. */
+static inline bool ws_is_foreign(const WsRepair *repair, const WsObject *object)
 {
     return object->wheel && object->wheel != repair->in.wheel;
+}
+
+static inline bool ws_is_donors(const WsRepair *repair, const WsObject *object)
+{
+    return g_ptr_array_find((GPtrArray *)repair->in.donors, object->wheel, NULL);
+}
+
+/* The sysroot's or a donor's, so that it is bundled if it is needed. */
+static inline bool ws_is_source(const WsRepair *repair, const WsObject *object)
+{
+    return !object->wheel || ws_is_donors(repair, object);
+}
+
+static inline bool ws_is_companions(const WsRepair *repair, const WsObject *object)
+{
+    return ws_is_foreign(repair, object) && !ws_is_donors(repair, object);
 }
 
 /* overrides.c: what --drop, --replace, --add-lib, --dedupe and --rpath mean for each library. */
 bool ws_overrides_read(WsRepair *repair, GError **error);
 void ws_override(WsRepair *repair, const WsObject *dependent, WsDependency *dependency);
+/* Does the LIB pattern match `name`, or any name that `object` has had? That may be NULL. */
+bool ws_override_matches(const WsRepair *repair, const char *pattern, const char *name,
+                         const WsObject *object);
 /* What stands for a file afterwards: itself, another, or NULL if it is dropped. */
 WsObject *ws_successor(const WsRepair *repair, WsObject *object);
 /* The first member that a given library takes the place of, or NULL. */
@@ -126,6 +151,8 @@ const WsObject *ws_predecessor(const WsRepair *repair, const WsObject *given);
 GPtrArray *ws_family_siblings(const WsRepair *repair, const WsObject *library, GError **error);
 /* The entries that --rpath gives a member, as a string list. */
 GPtrArray *ws_typed_entries(const WsRepair *repair, const char *member_name);
+/* Does --remove-rpath take this entry from a member? */
+bool ws_entry_is_removed(const WsRepair *repair, const char *member_name, const char *entry);
 
 /* libraries.c: what there is to choose from, on this machine and in the wheels. */
 void ws_libraries_set_up(WsRepair *repair);
@@ -134,12 +161,22 @@ GPtrArray *ws_list_namesakes(const WsRepair *repair, const WsDependency *depende
 /* Does one of these LIB patterns match the name, or `file` if there is one? Each is then used. */
 bool ws_use_patterns(const WsRepair *repair, const GPtrArray *patterns, const char *name,
                      const WsObject *file);
+/* Of a file to be bundled. That of a donor's leads through the wheel, as if it were a folder. */
+char *ws_source_path(const WsObject *source);
 const WsObject *ws_find_in_system(const WsRepair *repair, const char *name);
 bool ws_is_system_folder(const WsRepair *repair, const char *folder);
 bool ws_is_same_build(const WsRepair *repair, const WsObject *a, const WsObject *b);
 /* The first version that is needed of `name` and that `library` does not define, or NULL. */
 const char *ws_find_lacking_version(const WsObject *dependent, const char *name,
                                     const WsObject *library);
+
+/* exchange.c: what --bundle-from and --unbundle mean for each library. */
+bool ws_exchange_set_up(WsRepair *repair, GError **error);
+/* Lends what a file may open of repair->exchanged, also by a name that it puts together. */
+GPtrArray *ws_list_plug_ins(const WsRepair *repair, const WsObject *caller);
+/* Once the binaries are planned: fills in the three sets. */
+void ws_exchange_settle(const WsRepair *repair);
+bool ws_is_absorbed(const WsRepair *repair, const WsWheel *wheel);
 
 /* resolve.c: where each dependency of the input comes from. */
 WsResolveFunc ws_resolve_input; /* its data is a WsProcess */
@@ -171,6 +208,9 @@ bool ws_relink_binaries(WsRepair *repair, GError **error);
 
 /* lookups.c: warns of what is looked for at run time, and will not be there. */
 void ws_warn_of_lookups(const WsRepair *repair);
+
+/* requires.c: appends the change to Requires-Dist that --bundle-from and --unbundle call for. */
+bool ws_plan_requires(const WsRepair *repair, GError **error);
 
 /* operations.c: all of that, for the executor. */
 void ws_append_operations(const WsRepair *repair);

@@ -27,14 +27,14 @@ static void find_twins(const Comparison *comparison)
     g_autoptr(GHashTable) by_name = g_hash_table_new(ws_hash_text, g_str_equal);
     WS_EACH (WsObject, object, comparison->tree->objects)
         g_hash_table_insert(by_name, object->member_name, object);
+    WS_EACH (WsObject, object, comparison->tree->foreign)
+        pair(comparison->twins, object, repair->tree->foreign->pdata[object_index]);
     WS_EACH (const WsPlanned, planned, repair->planned) {
         WS_EACH (const char, name, planned->more_names)
             pair(comparison->twins, planned->object, g_hash_table_lookup(by_name, name));
         pair(comparison->twins, planned->object,
              g_hash_table_lookup(by_name, planned->member_name));
     }
-    WS_EACH (WsObject, object, comparison->tree->foreign)
-        pair(comparison->twins, object, repair->tree->foreign->pdata[object_index]);
 }
 
 /* One library stays one, and two stay two. */
@@ -111,7 +111,9 @@ static bool compare_dependency(const Comparison *comparison, const WsMapEntry *d
 {
     const WsRepair *repair = comparison->repair;
     const WsPlanned *planned =
-        ws_planned(repair, g_hash_table_lookup(comparison->twins, result->object));
+        result->object->wheel == repair->in.wheel
+            ? ws_planned(repair, g_hash_table_lookup(comparison->twins, result->object))
+            : NULL;
     const char *name = planned && !wanted->is_dlopen
                            ? ws_relink_dependency(planned->relink, wanted->name)
                            : wanted->name;
@@ -121,6 +123,11 @@ static bool compare_dependency(const Comparison *comparison, const WsMapEntry *d
                                   ? find_variant(comparison, found)
                                   : NULL;
     const WsObject *source = g_hash_table_lookup(comparison->twins, variant ? variant : found);
+    if (wanted->kind == WS_DEPENDENCY_FOUND && planned && found && ws_is_donors(repair, found))
+        return ws_refuse(error, &ws_rule_lib_conflict,
+                         "%s would not get the bundled %s if %s is installed; --remove-rpath what "
+                         "leads there, or bundle from the wheel that loads it first too",
+                         planned->member_name, wanted->name, found->wheel->name->project);
     if (wanted->kind == WS_DEPENDENCY_FOUND)
         return (source && ws_is_same_build(repair, source, wanted->target) &&
                 become_partners(comparison, wanted->target, found)) ||
@@ -224,12 +231,15 @@ static bool compare_outsiders(const Comparison *comparison, WsProcess *process, 
 
 bool ws_repair_verify(WsRepair *repair, GError **error)
 {
-    g_autoptr(WsTree) tree =
-        ws_tree_new(repair->in.wheel, repair->in.companions, repair->in.platform);
+    /* A user may have the donors too, and they must make no difference. */
+    g_autoptr(WsTree) tree = ws_tree_new(repair->in.wheel, repair->beside, repair->in.platform);
     g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
     find_twins(&(Comparison){repair, tree, twins});
     WsLoader loader = {tree, repair->excluded};
     g_autoptr(GPtrArray) preloaded = ws_tree_list_preloaded(tree, repair->in.rules->preload);
+    for (guint i = preloaded->len; i-- > 0;)
+        if (ws_is_donors(repair, preloaded->pdata[i]))
+            g_ptr_array_remove_index(preloaded, i);
     WsWalk walk = ws_loader_walk(&loader, preloaded);
     walk.follows_names = true;
     WS_EACH (WsProcess, process, repair->remaining) {

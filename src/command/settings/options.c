@@ -3,6 +3,7 @@
 #include "binary/gpu/code.h"
 #include "command/settings/settings.h"
 #include "platform/tag.h"
+#include "wheel/requirement.h"
 #include "wheel/scheme.h"
 #include "wheel/version.h"
 
@@ -31,6 +32,13 @@ static bool check_plat(const char *value, GError **error)
         "auto or a tag such as manylinux_2_28_aarch64 or musllinux_1_2_x86_64", error);
 }
 
+static bool check_requirement(const char *value, GError **error)
+{
+    g_autoptr(WsRequirement) requirement = ws_requirement_parse(value);
+    return expect(requirement && ws_text_matches("[ -~]+", value), value,
+                  "one requirement, such as numpy>=2,<3", error);
+}
+
 static bool check_version(const char *value, GError **error)
 {
     g_autofree char *normal = ws_version_normalize(value);
@@ -56,6 +64,12 @@ const WsOption ws_options[] = {
     {OPTION("add", files.add, LIST, "PATH=MEMBER"), WRITERS, "Add or replace a file or a tree",
      .path = WS_PATH_BEFORE_EQUALS},
     {OPTION("remove", files.remove, LIST, "GLOB"), WRITERS, "Remove the matching members"},
+    {OPTION("add-requirement", requirements.add, LIST, "REQUIREMENT"), WS_REPAIR | WS_RESEAL,
+     "Add this line of Requires-Dist", .check = check_requirement},
+    {OPTION("remove-requirement", requirements.remove, LIST, "PROJECT"), WS_REPAIR | WS_RESEAL,
+     "Remove each line of Requires-Dist for the matching projects",
+     FORM(" *[\\w.*?-]+ *",
+          "one project's name, without a version, or a pattern such as nvidia-*")},
     {OPTION("zip-compression-level", zip_compression_level, NUMBER, "N"), WRITERS,
      "Compress every member afresh, at level 0 to 9", 'z', "AUDITWHEEL_ZIP_COMPRESSION_LEVEL",
      FORM("\\d", "a level from 0 to 9")},
@@ -68,6 +82,10 @@ const WsOption ws_options[] = {
      "Remove this library, and every need for it"},
     {OPTION("add-lib", repair.add_lib, LIST, "FILE"), WS_REPAIR | WS_SHOW,
      "Bundle a library that is only loaded by dlopen, under this name", .path = WS_PATH_WHOLE},
+    {OPTION("bundle-from", repair.bundle_from, LIST, "WHEEL"), WS_REPAIR,
+     "Bundle what is needed from this wheel, and stop requiring it", .path = WS_PATH_WHOLE},
+    {OPTION("unbundle", repair.unbundle, LIST, "LIB"), WS_REPAIR,
+     "Leave this library to the --with wheel that has it, and require that"},
     {OPTION("lib-dir", repair.lib_dir, TEXT, "DIR"), WS_REPAIR,
      "The wheel's folder for bundled libraries, instead of <name>.libs", .check = ws_check_lib_dir,
      .rival = "lib-sdir"},
@@ -84,6 +102,9 @@ const WsOption ws_options[] = {
      "Refuse to bundle from such a path"},
     {OPTION("rpath", repair.rpath, LIST, "GLOB=PATHS"), WS_REPAIR,
      "Add search path entries to the matching members", .is_literal = true},
+    {OPTION("remove-rpath", repair.remove_rpath, LIST, "[GLOB=]PATHS"), WS_REPAIR,
+     "Remove the matching search path entries, from all members or the matching ones",
+     .is_literal = true},
     {OPTION("runpath", repair.runpath, FLAG, NULL), WS_REPAIR,
      "Write DT_RUNPATH, which yields to LD_LIBRARY_PATH, and not DT_RPATH"},
     {OPTION("sysroot", repair.sysroot, TEXT, "DIR"), WS_REPAIR | WS_SHOW,

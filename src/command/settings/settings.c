@@ -45,7 +45,7 @@ static bool check_form(const WsOption *option, const char *value, GError **error
         return ws_fail(error, WS_ERROR_USAGE, "\"%s\" is not one of %s", value, listed);
     }
     const char *equals = strchr(value, '=');
-    if (option->placeholder && strchr(option->placeholder, '=') &&
+    if (option->placeholder && ws_glob_matches("[A-Z]*=*", option->placeholder) &&
         !(equals && equals > value && equals[1]))
         return ws_fail(error, WS_ERROR_USAGE, "\"%s\" is not of the form %s", value,
                        option->placeholder);

@@ -15,6 +15,7 @@ typedef struct {
     guint64 source_date_epoch;
 
     WsFileOptions files;
+    WsRequirementOptions requirements;
     WsNameOptions name;
     WsRepairOptions repair;
 

@@ -1,0 +1,206 @@
+/* Libraries that go from one wheel to another: out of a donor, which is a wheel of --bundle-from,
+ * or by --unbundle to a companion. The input is judged with both kinds installed beside it. */
+#include "change/repair/steps.h"
+
+#include "wheel/version.h"
+
+/* Under libfoo.so.1.2, libfoo.so.1 and libfoo.so: code often appends the version to a name. */
+static void index_by_stems(GHashTable *index, WsObject *library)
+{
+    g_autofree char *name = g_strdup(ws_path_base(library->path));
+    ws_index_add(index, name, library);
+    while (strstr(name, ".so.")) {
+        *strrchr(name, '.') = '\0';
+        ws_index_add(index, name, library);
+    }
+}
+
+static void add_named(GHashTable *index, const WsObject *caller, GPtrArray *libraries)
+{
+    WS_EACH (const char, name, caller->binary->library_names) {
+        GPtrArray *named = g_hash_table_lookup(index, ws_path_base(name));
+        if (named && caller->binary->can_dlopen)
+            g_ptr_array_extend(libraries, named, NULL, NULL);
+    }
+}
+
+/* "nvshmem" for both libnvshmem_host.so.3 and nvshmem_transport_ucx.so.7. */
+static char *first_word(const WsObject *library)
+{
+    g_autofree char *stem = ws_library_stem(library->path);
+    const char *word = stem + (g_str_has_prefix(stem, "lib") ? strlen("lib") : 0);
+    return g_strndup(word, strcspn(word, "_-"));
+}
+
+/* May `host` open the library beside it by a name that it does not show? No linker finds a file
+ * whose name lacks the "lib", so that is somebody's plug-in. */
+static bool may_be_part(const WsObject *host, const WsObject *other)
+{
+    if (other == host || other->wheel != host->wheel || !g_str_equal(other->origin, host->origin) ||
+        ws_object_is_entry_point(other))
+        return false;
+    g_autofree char *family = ws_library_family(ws_object_soname(host));
+    if (family && ws_glob_matches(family, ws_object_soname(other)))
+        return true;
+    if (!host->binary->can_dlopen ||
+        ws_strings_contain(host->binary->needed, ws_object_soname(other)))
+        return false;
+    g_autofree char *word = first_word(host);
+    g_autofree char *others = first_word(other);
+    return !g_str_has_prefix(ws_path_base(other->path), "lib") ||
+           (host->binary->builds_library_names && g_str_equal(word, others));
+}
+
+GPtrArray *ws_list_plug_ins(const WsRepair *repair, const WsObject *caller)
+{
+    GPtrArray *plug_ins = g_ptr_array_new();
+    add_named(repair->exchanged, caller, plug_ins);
+    if (ws_is_donors(repair, caller))
+        WS_EACH (WsObject, other, repair->tree->foreign)
+            if (may_be_part(caller, other))
+                g_ptr_array_add(plug_ins, other);
+    return plug_ins;
+}
+
+static bool has_own_name(const WsObject *library)
+{
+    return g_str_equal(ws_path_base(library->path), ws_object_soname(library));
+}
+
+/* Maps each member to the companions' libraries that it is a copy of, by any name that it has had
+ * or else by its bytes. */
+static void find_counterparts(const WsRepair *repair, WsObject *library, GHashTable *counterparts)
+{
+    WsDependency probe = {(char *)ws_object_soname(library), .target = library};
+    g_autoptr(GPtrArray) namesakes = ws_list_namesakes(repair, &probe);
+    WS_EACH (WsObject, member, repair->tree->objects)
+        if (g_ptr_array_find(namesakes, member, NULL) ||
+            (ws_library_is_hashed(member->path) && ws_is_same_build(repair, member, library)))
+            ws_index_add(counterparts, member->member_name, library);
+}
+
+static bool unbundle(WsRepair *repair, GHashTable *counterparts, WsObject *member,
+                     const WsWheel *only, GError **error);
+
+/* The parts of one release must not be mixed with another's, so what the library loads goes with
+ * it, if that wheel has it too. */
+static bool unbundle_parts(WsRepair *repair, GHashTable *counterparts, const WsObject *member,
+                           const WsWheel *wheel, GError **error)
+{
+    WS_EACH (WsObject, other, repair->tree->objects) {
+        if (!g_hash_table_contains(counterparts, other->member_name))
+            continue;
+        g_autoptr(GHashTable) names = ws_index_new();
+        g_autoptr(GPtrArray) named = g_ptr_array_new();
+        g_autoptr(GPtrArray) parts = ws_library_dlopen_targets(ws_object_soname(member));
+        index_by_stems(names, other);
+        add_named(names, member, named);
+        const char *soname = ws_object_soname(other);
+        if ((named->len > 0 || may_be_part(member, other) || ws_globs_match(parts, soname) ||
+             ws_strings_contain(member->binary->needed, soname)) &&
+            !unbundle(repair, counterparts, other, wheel, error))
+            return false;
+    }
+    return true;
+}
+
+/* `only` is the wheel that must have it, or NULL for any. */
+static bool unbundle(WsRepair *repair, GHashTable *counterparts, WsObject *member,
+                     const WsWheel *only, GError **error)
+{
+    const GPtrArray *candidates = g_hash_table_lookup(counterparts, member->member_name);
+    if (g_hash_table_contains(repair->successors, member) || ws_object_is_entry_point(member))
+        return true;
+    WsObject *heir = NULL;
+    WS_EACH (WsObject, library, candidates) {
+        if (only && library->wheel != only)
+            continue;
+        if (heir && !ws_is_same_build(repair, heir, library))
+            return ws_refuse(error, &ws_rule_lib_conflict,
+                             "both %s of %s and %s of %s could take the place of %s, and they "
+                             "differ; give --with a wheel that has only one",
+                             heir->member_name, heir->wheel->name->project, library->member_name,
+                             library->wheel->name->project, member->member_name);
+        heir = heir && has_own_name(heir) ? heir : library;
+    }
+    if (!heir)
+        return true;
+    g_hash_table_insert(repair->successors, member, heir);
+    index_by_stems(repair->exchanged, heir);
+    return unbundle_parts(repair, counterparts, member, heir->wheel, error);
+}
+
+/* A pattern may match more than the companions have, as "*" does. */
+static bool unbundle_matches(WsRepair *repair, GHashTable *counterparts, char *pattern,
+                             GError **error)
+{
+    g_autoptr(GPtrArray) staying = g_ptr_array_new();
+    bool has_heir = false;
+    WS_EACH (WsObject, member, repair->tree->objects) {
+        if (ws_object_is_entry_point(member) ||
+            !ws_override_matches(repair, pattern, ws_path_base(member->path), member))
+            continue;
+        g_hash_table_add(repair->used_options, pattern);
+        bool has_counterpart = g_hash_table_contains(counterparts, member->member_name);
+        has_heir |= has_counterpart;
+        if (!has_counterpart)
+            g_ptr_array_add(staying, member);
+        else if (!unbundle(repair, counterparts, member, NULL, error))
+            return false;
+    }
+    WS_EACH (const WsObject, member, staying) {
+        if (!has_heir && !g_str_equal(pattern, "*"))
+            return ws_refuse(error, &ws_rule_lib_not_found,
+                             "--unbundle %s: no --with wheel has %s; give the one that does",
+                             pattern, member->member_name);
+        if (!g_str_equal(pattern, "*"))
+            ws_plan_note(repair->plan, "keep", member->member_name, "no --with wheel has it");
+    }
+    return true;
+}
+
+bool ws_exchange_set_up(WsRepair *repair, GError **error)
+{
+    const GPtrArray *patterns = repair->in.options->unbundle;
+    if (patterns->len > 0 && repair->in.companions->len == 0)
+        return ws_fail(error, WS_ERROR_USAGE,
+                       "--unbundle needs the wheel that has the library; give it with --with");
+    g_autoptr(GHashTable) counterparts = ws_index_new();
+    WS_EACH (WsObject, library, repair->tree->foreign) {
+        if (ws_object_is_entry_point(library))
+            continue;
+        if (ws_is_donors(repair, library))
+            index_by_stems(repair->exchanged, library);
+        else if (patterns->len > 0)
+            find_counterparts(repair, library, counterparts);
+    }
+    WS_EACH (char, pattern, patterns)
+        if (!unbundle_matches(repair, counterparts, pattern, error))
+            return false;
+    return true;
+}
+
+void ws_exchange_settle(const WsRepair *repair)
+{
+    WS_EACH (const WsObject, library, repair->tree->foreign)
+        if (ws_is_donors(repair, library) &&
+            (ws_planned(repair, library) || g_hash_table_contains(repair->in_use, library->path)))
+            g_hash_table_add(repair->absorbed, ws_project_normalize(library->wheel->name->project));
+    if (g_hash_table_size(repair->absorbed) == 0)
+        return;
+    WS_EACH (const WsObject, library, repair->tree->foreign)
+        g_hash_table_add(ws_is_absorbed(repair, library->wheel) ? repair->vacated : repair->shared,
+                         library->origin);
+    WS_EACH (const WsProvider, provider, repair->tree->supply->providers)
+        g_hash_table_add(repair->shared,
+                         ws_own(repair->blocks, ws_scheme_installed_path(
+                                                    provider->folder, repair->tree->python_minor)));
+    WS_EACH (const WsObject, member, repair->tree->objects)
+        g_hash_table_remove(repair->vacated, member->origin);
+}
+
+bool ws_is_absorbed(const WsRepair *repair, const WsWheel *wheel)
+{
+    g_autofree char *project = ws_project_normalize(wheel->name->project);
+    return g_hash_table_contains(repair->absorbed, project);
+}
