@@ -3,7 +3,7 @@
  * Each function does what the command of its name does; see wheelseal(1). The library prints
  * nothing, and takes no setting from the environment or the working directory. It aborts if memory
  * runs out. Calls may run at once in several threads, and may share options that nobody is
- * changing. The library never forks: a repair starts strip and rpm with posix_spawn(). Link with
+ * changing. The library never forks: it starts strip and rpm with posix_spawn(). Link with
  * `pkg-config --cflags --libs wheelseal`. */
 #ifndef WHEELSEAL_H
 #define WHEELSEAL_H
@@ -51,6 +51,8 @@ wheelseal_report *wheelseal_repair(const wheelseal_options *options, const char 
 wheelseal_report *wheelseal_check(const wheelseal_options *options, const char *const *wheels,
                                   size_t count);
 wheelseal_report *wheelseal_reseal(const wheelseal_options *options, const char *const *wheels,
+                                   size_t count);
+wheelseal_report *wheelseal_shrink(const wheelseal_options *options, const char *const *wheels,
                                    size_t count);
 wheelseal_report *wheelseal_show(const wheelseal_options *options, const char *wheel);
 wheelseal_report *wheelseal_diff(const wheelseal_options *options, const char *old_wheel,

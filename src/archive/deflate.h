@@ -9,7 +9,7 @@
 #define WS_DEFLATE_CHUNK_BYTES (4 * WS_MIB)
 
 typedef struct {
-    int level; /* 1 to 9 */
+    int level; /* 1 to 12 */
     WsSpool *spool;
     WsWork work;
 } WsDeflateSetup;

@@ -86,6 +86,7 @@ typedef struct {
     bool flushes_subnormals; /* one of them is that of crtfastmath.o */
 
     const char *interpreter, *soname, *rpath, *runpath; /* NULL where absent */
+    const char *build_id;  /* in hexadecimal; NULL if it has none that a debugger could use */
     GPtrArray *needed;     /* const char: DT_NEEDED, and DT_FILTER unless it is for musl */
     GPtrArray *optional;   /* const char: DT_AUXILIARY, which may be absent */
     GArray *version_needs; /* WsVersionNeed */

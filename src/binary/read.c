@@ -115,6 +115,16 @@ WsBinary *ws_binary_read_changed(const WsBinary *before, WsContent *content, GEr
     return after;
 }
 
+WsBinary *ws_binary_read_repacked(const WsBinary *before, WsContent *content, GError **error)
+{
+    g_autoptr(WsBinary) after = ws_binary_read_changed(before, content, error);
+    if (!after)
+        return NULL;
+    g_array_unref(after->gpu_targets);
+    after->gpu_targets = ws_gpu_read_targets(content, after->sections, false, error);
+    return after->gpu_targets ? g_steal_pointer(&after) : NULL;
+}
+
 /* strip lays a file out afresh, and is known to spoil those that patchelf has edited. */
 WsBinary *ws_binary_read_stripped(const WsBinary *before, WsContent *stripped)
 {

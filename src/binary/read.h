@@ -28,6 +28,9 @@ WsBinary *ws_binary_read(WsContent *content, const WsBinaryQuery *query, GError 
 /* For a file with the code and data of `before`, which are not read again. */
 WsBinary *ws_binary_read_changed(const WsBinary *before, WsContent *content, GError **error);
 
+/* The same, but the GPU code is read again. */
+WsBinary *ws_binary_read_repacked(const WsBinary *before, WsContent *content, GError **error);
+
 /* The same for the output of strip. NULL if strip has spoilt the file. */
 WsBinary *ws_binary_read_stripped(const WsBinary *before, WsContent *stripped);
 

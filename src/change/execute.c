@@ -1,14 +1,19 @@
 #include "change/execute.h"
 
 #include "base/tempfile.h"
+#include "binary/gpu/code.h"
 #include "change/sbom.h"
 #include "change/strip.h"
 #include "wheel/open.h"
 
-/* What became of the bytes that an operation strips or relinks. */
+#include <inttypes.h>
+
+/* What became of the bytes that an operation repacks, strips or relinks. */
 typedef struct {
     guint64 old_size;
+    bool is_repacked;
     bool is_stripped;
+    WsDebugFile debug_file; /* has no content if there is none */
     const char *strip_harm; /* why it is not; or NULL */
     char *relinked;         /* a description, or NULL */
     const char *warning;    /* of the relink, or NULL */
@@ -24,8 +29,20 @@ typedef struct {
     GHashTable *removed; /* a set of WsMember: a run of removals is carried out at once */
 } Stage;
 
+static void clear_debug_file(void *file)
+{
+    g_free(((WsDebugFile *)file)->path);
+    ws_content_unref(((WsDebugFile *)file)->content);
+}
+
+GArray *ws_debug_files_new(void)
+{
+    return ws_array_new(sizeof(WsDebugFile), clear_debug_file);
+}
+
 static void clear_rewrite(void *rewrite)
 {
+    clear_debug_file(&((Rewrite *)rewrite)->debug_file);
     g_free(((Rewrite *)rewrite)->relinked);
 }
 
@@ -57,26 +74,70 @@ static void set_bytes(WsOperation *operation, WsContent *content, WsBinary *bina
     operation->binary = binary;
 }
 
+static bool repack(const Stage *stage, WsOperation *operation, Rewrite *rewrite, GError **error)
+{
+    g_autoptr(WsContent) content =
+        ws_repack_apply(operation->repack, operation->content, stage->executor->work, stage->spool,
+                        stage->executor->repack_cache, error);
+    rewrite->is_repacked = operation->repack->dropped + operation->repack->compressed > 0;
+    if (!content || !rewrite->is_repacked)
+        return content != NULL;
+    WsBinary *binary = ws_binary_read_repacked(operation->binary, content, error);
+    set_bytes(operation, g_steal_pointer(&content), binary);
+    return binary != NULL;
+}
+
+/* One file after another, each on every thread: one library often has nearly all the GPU code. */
+static bool repack_all(const Stage *stage, GError **error)
+{
+    guint64 total = 0;
+    WS_EACH (const WsOperation, operation, stage->operations)
+        if (operation->repack && operation->repack->compresses)
+            total += ws_repack_weight(operation->repack);
+    ws_work_begin(stage->executor->work, "compressing GPU code", total);
+    WS_EACH (WsOperation, operation, stage->operations) {
+        Rewrite *rewrite = &g_array_index(stage->rewrites, Rewrite, operation_index);
+        if (operation->repack && !repack(stage, operation, rewrite, error))
+            return ws_fail_within(error, operation->member);
+    }
+    return true;
+}
+
+static bool has_strip_work(const Stage *stage, const WsOperation *operation)
+{
+    return operation->debug_path ||
+           (operation->strips && ws_strip_has_work(stage->executor->options, operation->binary));
+}
+
 static bool strip(const Stage *stage, WsOperation *operation, Rewrite *rewrite, GError **error)
 {
     const WsExecutor *executor = stage->executor;
-    if (!operation->strips || !ws_strip_has_work(executor->options, operation->binary))
+    if (!has_strip_work(stage, operation))
         return true;
     if (operation->binary->has_payload) {
         rewrite->strip_harm = "would cut off the data at its end";
         return true;
     }
-    g_autoptr(WsContent) stripped = ws_strip(executor->options, operation->binary->arch,
-                                             operation->content, executor->work->temp_dir, error);
+    g_autoptr(WsContent) debug_file = NULL;
+    g_autoptr(WsContent) stripped = ws_strip(
+        executor->options, operation->binary->arch, operation->content, executor->work->temp_dir,
+        operation->debug_path && executor->debug_files ? &debug_file : NULL, error);
     if (!stripped)
         return false;
+    ws_work_advance(executor->work, rewrite->old_size);
     WsBinary *binary = ws_binary_read_stripped(operation->binary, stripped);
     rewrite->is_stripped = binary != NULL;
     rewrite->strip_harm = binary ? NULL : "breaks it";
+    if (!binary)
+        return true;
+    rewrite->debug_file.has_only_symbols = operation->binary->debug_bytes == 0;
     /* Spooled, or a wheel of many small libraries would run out of descriptors. */
-    if (binary)
-        set_bytes(operation, ws_spool_keep(stage->spool, stripped, error), binary);
-    return operation->content != NULL;
+    set_bytes(operation, ws_spool_keep(stage->spool, stripped, error), binary);
+    if (!operation->content || !debug_file)
+        return operation->content != NULL;
+    rewrite->debug_file.path = g_strdup(operation->debug_path);
+    rewrite->debug_file.content = ws_spool_keep(stage->spool, debug_file, error);
+    return rewrite->debug_file.content != NULL;
 }
 
 static bool relink(WsOperation *operation, Rewrite *rewrite, GError **error)
@@ -105,8 +166,53 @@ static bool rewrite_binary(guint index, void *data, GError **error)
                                                             : operation->member);
 }
 
+static bool rewrite_binaries(const Stage *stage, GError **error)
+{
+    if (!repack_all(stage, error))
+        return false;
+    guint64 total = 0;
+    WS_EACH (const WsOperation, operation, stage->operations)
+        total += has_strip_work(stage, operation) ? ws_content_size(operation->content) : 0;
+    ws_work_begin(stage->executor->work, "stripping", total);
+    return ws_work_run(stage->executor->work->jobs, stage->operations->len, rewrite_binary,
+                       (void *)stage, error);
+}
+
+static void report_skipped_code(WsPlan *plan, const WsOperation *operation)
+{
+    const WsFatbin *first = NULL;
+    guint count = 0;
+    WS_EACH_IN_ARRAY (const WsFatbin, fatbin, operation->repack->fatbins)
+        if (fatbin->fault && count++ == 0)
+            first = fatbin;
+    if (first)
+        ws_plan_report(plan, &ws_rule_gpu_code_skipped, operation->member,
+                       "%u of %u containers stay as they are: that at offset %#" PRIx64 " %s",
+                       count, operation->repack->fatbins->len, first->extent.offset, first->fault);
+    if (operation->repack->too_large > 0)
+        ws_plan_report(plan, &ws_rule_gpu_code_skipped, operation->member,
+                       "%u of its pieces are too large to be recompressed",
+                       operation->repack->too_large);
+}
+
+static void report_repack(WsPlan *plan, const WsOperation *operation)
+{
+    const WsRepack *repack = operation->repack;
+    g_autofree char *targets = ws_gpu_targets_summarize(operation->binary->gpu_targets, 4);
+    if (repack->dropped > 0)
+        ws_plan_note(plan, "prune", operation->member, "to %s", targets);
+    if (repack->compressed > 0)
+        ws_plan_note(plan, "compress", operation->member, "%u piece%s of GPU code",
+                     repack->compressed, ws_plural(repack->compressed));
+    report_skipped_code(plan, operation);
+}
+
 static void report_rewrite(WsPlan *plan, const WsOperation *operation, const Rewrite *rewrite)
 {
+    if (operation->repack)
+        report_repack(plan, operation);
+    if (rewrite->debug_file.content)
+        ws_plan_note(plan, "split", operation->member, "to %s", rewrite->debug_file.path);
     if (rewrite->is_stripped)
         ws_plan_note(plan, "strip", operation->member, "from %s to %s",
                      ws_size_brief(rewrite->old_size).text,
@@ -121,15 +227,22 @@ static void report_rewrite(WsPlan *plan, const WsOperation *operation, const Rew
 static void edit(const Stage *stage, WsOperation *operation, WsMember *member,
                  const Rewrite *rewrite)
 {
-    operation->has_effect = rewrite->is_stripped || rewrite->relinked;
+    bool is_replaced = rewrite->is_repacked || rewrite->is_stripped;
+    operation->has_effect = is_replaced || rewrite->relinked;
     operation->verb = rewrite->relinked ? "edit" : NULL;
     g_free(operation->reason);
     operation->reason = g_strdup(rewrite->relinked);
-    if (rewrite->is_stripped)
+    if (is_replaced)
         ws_member_replace(member, operation->content, operation->binary);
     else if (rewrite->relinked)
         ws_member_edit(member, operation->content, operation->binary);
     report_rewrite(stage->plan, operation, rewrite);
+    WsDebugFile file = rewrite->debug_file;
+    if (file.content)
+        g_array_append_vals(stage->executor->debug_files,
+                            &(WsDebugFile){g_strdup(file.path), ws_content_ref(file.content),
+                                           file.has_only_symbols},
+                            1);
 }
 
 /* What cannot be read counts as different. */
@@ -336,8 +449,7 @@ static bool apply(const Stage *stage, WsOperation *operation, const Rewrite *rew
 static bool run_stage(const Stage *stage, GError **error)
 {
     load_edited_members(stage);
-    if (!ws_work_run(stage->executor->work->jobs, stage->operations->len, rewrite_binary,
-                     (void *)stage, error))
+    if (!rewrite_binaries(stage, error))
         return false;
     WsPlan *plan = stage->plan;
     bool needs_parsing = false;

@@ -7,10 +7,21 @@
 #include "platform/loader/sysroot.h"
 #include "wheel/wheel.h"
 
+/* A file for beside the wheel. */
+typedef struct {
+    char *path;
+    WsContent *content;
+    bool has_only_symbols; /* so it must not replace one that an earlier run saved */
+} WsDebugFile;
+
+GArray *ws_debug_files_new(void);
+
 typedef struct {
     const WsWork *work;
     const WsRepairOptions *options; /* how to strip */
     const WsSysroot *root; /* whose packages own the bundled libraries; NULL if there are none */
+    GArray *debug_files;   /* WsDebugFile, which it adds to; NULL if none are to be made */
+    GHashTable *repack_cache;
 } WsExecutor;
 
 /* Carries out, in memory and in order, the operations that have not been yet: one stage. It appends

@@ -22,6 +22,13 @@ typedef struct {
 } WsNameOptions;
 
 typedef struct {
+    bool prune_gpu;
+    bool compress_gpu;
+    char *split_debug;
+    bool estimate;
+} WsShrinkOptions;
+
+typedef struct {
     GPtrArray *replace;
     GPtrArray *drop;
     GPtrArray *add_lib;

@@ -12,6 +12,8 @@ static void free_operation(void *pointer)
     ws_content_unref(operation->content);
     ws_binary_unref(operation->binary);
     g_clear_pointer(&operation->relink, ws_relink_unref);
+    g_free(operation->debug_path);
+    ws_repack_free(operation->repack);
     g_free(operation->provenance.path);
     g_ptr_array_unref(operation->provenance.aliases);
     g_ptr_array_unref(operation->provenance.unmatched);

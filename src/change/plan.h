@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/content.h"
+#include "binary/gpu/repack.h"
 #include "binary/relink.h"
 #include "check/table.h"
 #include "wheel/wheel.h"
@@ -12,7 +13,7 @@ typedef enum {
     WS_OP_REMOVE,
     WS_OP_MOVE,   /* to `destination` */
     WS_OP_COPY,   /* the link `member` becomes a copy of the member `destination` */
-    WS_OP_EDIT,   /* strip and then relink a binary; at most one for a member in each stage */
+    WS_OP_EDIT,   /* repack, strip and relink a binary; at most one for a member in a stage */
     WS_OP_SET,    /* `field` of `member`, which is WHEEL or METADATA, gets `value` */
     WS_OP_RENAME, /* the wheel gets `name`; WHEEL, .dist-info and .data follow */
     WS_OP_NOTE,   /* changes nothing: tells what was kept or left out, and why */
@@ -46,6 +47,8 @@ typedef struct {
     bool is_placed;     /* as in WsMember */
     WsRelink *relink;   /* NULL for none. For WS_OP_EDIT, and for WS_OP_ADD of a binary */
     bool strips;        /* likewise; the executor skips a file that has nothing to strip */
+    char *debug_path;   /* for WS_OP_EDIT: it is stripped, and its debug file goes here; or NULL */
+    WsRepack *repack;   /* likewise, for its GPU code */
     WsProvenance provenance;
 
     bool has_effect; /* set by the executor */

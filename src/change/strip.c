@@ -45,14 +45,12 @@ static bool is_llvm(const char *program)
 }
 
 /* The files have no names, so nothing from the wheel is on the command line or stays on disk. */
-static bool run(const char *program, bool debug_only, int input, int output, int messages,
+static bool run(const char *program, const char *mode, int input, int output, int messages,
                 GError **error)
 {
     /* llvm-strip would rename a new file onto a path, and GNU strip takes "-" for a name. */
     const char *destination = is_llvm(program) ? "-" : "/proc/self/fd/1";
-    const char *arguments[] = {
-        program, debug_only ? "--strip-debug" : "--strip-all", "-o", destination, "/proc/self/fd/0",
-        NULL};
+    const char *arguments[] = {program, mode, "-o", destination, "/proc/self/fd/0", NULL};
     /* llvm-strip aborts on a full disk, and its backtrace would leave files there. */
     g_auto(GStrv) environment =
         g_environ_setenv(g_get_environ(), "LLVM_DISABLE_SYMBOLIZATION", "1", true);
@@ -74,26 +72,37 @@ static bool run(const char *program, bool debug_only, int input, int output, int
                    has_said ? g_strstrip(g_strdelimit(said, "\n", ' ')) : "it gave no reason");
 }
 
-WsContent *ws_strip(const WsRepairOptions *options, const WsArch *arch, const WsContent *content,
-                    const char *temp_dir, GError **error)
+static WsContent *capture(const char *program, const char *mode, int input, const char *temp_dir,
+                          GError **error)
 {
-    g_autofree char *program = find_program(options, arch, error);
-    if (!program)
-        return NULL;
     /* In memory, where a complaint of a full disk still fits. */
     int messages = memfd_create("messages", MFD_CLOEXEC);
     if (messages < 0)
         return ws_fail_errno_null(error, "cannot run %s", program);
-    int input = ws_tempfile_open(temp_dir, error);
-    int output = input < 0 ? -1 : ws_tempfile_open(temp_dir, error);
-    WsContent *stripped = NULL;
-    if (output >= 0 && ws_content_write(content, input, temp_dir, error) &&
-        run(program, !options->strip, input, output, messages, error))
-        stripped = ws_content_take_fd(output, (guint64)lseek(output, 0, SEEK_END));
+    int output = ws_tempfile_open(temp_dir, error);
+    WsContent *result = NULL;
+    if (output >= 0 && run(program, mode, input, output, messages, error))
+        result = ws_content_take_fd(output, (guint64)lseek(output, 0, SEEK_END));
     else if (output >= 0)
         close(output);
-    if (input >= 0)
-        close(input);
     close(messages);
+    return result;
+}
+
+WsContent *ws_strip(const WsRepairOptions *options, const WsArch *arch, const WsContent *content,
+                    const char *temp_dir, WsContent **debug_file, GError **error)
+{
+    g_autofree char *program = find_program(options, arch, error);
+    int input = program ? ws_tempfile_open(temp_dir, error) : -1;
+    if (input < 0)
+        return NULL;
+    bool is_ready = ws_content_write(content, input, temp_dir, error);
+    if (is_ready && debug_file) {
+        *debug_file = capture(program, "--only-keep-debug", input, temp_dir, error);
+        is_ready = *debug_file != NULL;
+    }
+    const char *mode = options->strip ? "--strip-all" : "--strip-debug";
+    WsContent *stripped = is_ready ? capture(program, mode, input, temp_dir, error) : NULL;
+    close(input);
     return stripped;
 }

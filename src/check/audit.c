@@ -24,14 +24,26 @@ bool ws_audit_can_judge_binaries(WsAudit *audit)
     return false;
 }
 
-static bool is_waived(const WsCheckOptions *options, const char *id, const char *member)
+static char *identify(const WsFinding *finding, const char *member)
 {
-    WS_EACH (const char, waiver, options->ignore) {
-        const char *rest = g_str_has_prefix(waiver, id) ? waiver + strlen(id) : NULL;
-        if (rest && (!*rest || (*rest == ':' && ws_glob_matches(rest + 1, member ? member : ""))))
-            return true;
+    return g_strjoin("\n", finding->rule->id, finding->message, member, NULL);
+}
+
+static void soften_inherited(const WsAudit *audit)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    WS_EACH (const WsFinding, finding, audit->in.inherited) {
+        g_hash_table_add(known, identify(finding, finding->member));
+        for (guint i = 0; finding->likewise && i < finding->likewise->len; i++)
+            g_hash_table_add(known, identify(finding, finding->likewise->pdata[i]));
     }
-    return false;
+    WS_EACH (WsFinding, finding, audit->findings) {
+        g_autofree char *key = identify(finding, finding->member);
+        if (finding->severity == WS_SEVERITY_ERROR && g_hash_table_contains(known, key)) {
+            finding->severity = WS_SEVERITY_WARNING;
+            ws_finding_explain(finding, "the input has this too, and `wheelseal check` fails both");
+        }
+    }
 }
 
 static int compare_severities(const void *a, const void *b)
@@ -49,8 +61,9 @@ static void sift_findings(WsAudit *audit)
         if (options->strict && finding->severity == WS_SEVERITY_WARNING)
             finding->severity = WS_SEVERITY_ERROR;
         bool is_caveat = finding->rule->flags & WS_RULE_CAVEAT;
-        if (is_waived(options, finding->rule->id, finding->member) ||
-            (is_caveat && is_waived(options, ws_rule_repair_caveat.id, finding->member)))
+        if (ws_rule_is_waived(finding->rule, options->ignore, finding->member) ||
+            (is_caveat &&
+             ws_rule_is_waived(&ws_rule_repair_caveat, options->ignore, finding->member)))
             audit->waived++;
         else
             g_ptr_array_add(audit->findings, g_steal_pointer(&all->pdata[finding_index]));
@@ -116,6 +129,8 @@ WsAudit *ws_audit_run(const WsRule *const *rules, const WsAuditInput *input, GEr
     WS_EACH (const WsFinding, finding, input->planned)
         ws_findings_add(audit->findings, finding->rule, finding->severity, finding->member,
                         finding->message);
+    if (input->inherited)
+        soften_inherited(audit);
     sift_findings(audit);
     merge_findings(audit);
     return g_steal_pointer(&audit);

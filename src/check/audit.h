@@ -23,8 +23,10 @@ typedef struct {
     const GPtrArray *added_libraries; /* the files of --add-lib */
     const WsWheel *baseline;          /* may be NULL; so for the rest */
     GHashTable *hot_symbols;
-    GHashTable *releases;     /* from ws_releases_new(); the wheel is added */
-    const GPtrArray *planned; /* WsFinding, from the planners; never NULL */
+    GHashTable *releases;       /* from ws_releases_new(); the wheel is added */
+    const GPtrArray *planned;   /* WsFinding, from the planners; never NULL */
+    const GPtrArray *inherited; /* WsFinding, of the input: the same again is at most a warning */
+    bool is_pruned; /* to --cuda-arch, which then names GPUs and not the targets that serve them */
 } WsAuditInput;
 
 struct WsAudit {
@@ -45,6 +47,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsAudit, ws_audit_free)
 
 /* What is kept of each wheel to compare the next one of its release with. */
 GHashTable *ws_releases_new(void);
+
+/* --max-size, else PyPI's under --pypi, else WS_UNSET. */
+guint64 ws_size_limit(const WsCheckOptions *options);
 
 /* For rules. The first reports at the rule's own severity. */
 #define ws_report(audit, member, ...) \

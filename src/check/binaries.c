@@ -182,7 +182,7 @@ static void find_debug_sections(WsAudit *audit)
         if (!ws_platform_runs(audit->platform, member->binary))
             ws_finding_explain(
                 finding,
-                "`repair` does not strip static libraries and object files; use `strip -g`");
+                "wheelseal does not strip static libraries and object files; use `strip -g`");
     }
 }
 
@@ -192,6 +192,6 @@ const WsRule ws_rule_debug_info = {
     "A binary has debug sections",
     "They are never loaded, and are often several times the size of the code. Static libraries and "
     "object files count too. Less than 4 MiB in the whole wheel is only a note.",
-    "build without -g, or use `wheelseal repair --strip-debug`",
+    "build without -g, or use `wheelseal shrink` with --split-debug DIR or --strip-debug",
     find_debug_sections,
 };

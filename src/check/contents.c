@@ -42,7 +42,7 @@ const WsRule ws_rule_lib_duplicate = {
     "Two libraries have the same bytes, or names that differ only by a hash. The first comes from "
     "packing symbolic links as files, and the second from bundling from two places. Both waste "
     "room, and a library that is loaded twice has two sets of its state.",
-    "keep the copy that is needed, and remove the other with --remove or `repair --replace`",
+    "`wheelseal shrink --dedupe` merges identical ones; else use --remove or `repair --replace`",
     find_duplicates,
 };
 

@@ -6,8 +6,7 @@
 
 static bool is_vendors(const WsMember *member)
 {
-    const char *soname = member->binary->soname;
-    return ws_library_is_gpu_vendor(member->name) || (soname && ws_library_is_gpu_vendor(soname));
+    return ws_binary_is_gpu_vendors(member->binary, member->name);
 }
 
 static WsLinkage linkage_of(const WsMember *member, WsVendor vendor, GPtrArray *evidence)
@@ -157,7 +156,7 @@ static void find_lack(WsAudit *audit, const GArray *targets, const char *wanted)
 
 static void check_targets(WsAudit *audit)
 {
-    const char *list = audit->in.options->cuda_arch;
+    const char *list = audit->in.is_pruned ? NULL : audit->in.options->cuda_arch;
     g_autoptr(GPtrArray) wanted =
         list && ws_audit_can_judge_binaries(audit) ? ws_gpu_parse_wanted(list, NULL) : NULL;
     if (!wanted)
@@ -184,6 +183,7 @@ const WsRule ws_rule_cuda_arch = {
     "compared. NVIDIA's and AMD's "
     "libraries are left out. The targets are read from the fatbin and offload bundle headers, "
     "which do not say whether every kernel is there for every target.",
-    "build with the same list in TORCH_CUDA_ARCH_LIST, CMAKE_CUDA_ARCHITECTURES or GPU_TARGETS",
+    "build with the same list in TORCH_CUDA_ARCH_LIST, CMAKE_CUDA_ARCHITECTURES or GPU_TARGETS; "
+    "`wheelseal shrink --prune-gpu` takes out other CUDA targets afterwards",
     check_targets,
 };

@@ -15,6 +15,16 @@ char *ws_rule_explain(const WsRule *rule)
     return g_strjoin(" ", rule->explanation, waiver, NULL);
 }
 
+bool ws_rule_is_waived(const WsRule *rule, const GPtrArray *waivers, const char *member)
+{
+    WS_EACH (const char, waiver, waivers) {
+        const char *rest = g_str_has_prefix(waiver, rule->id) ? waiver + strlen(rule->id) : NULL;
+        if (rest && (!*rest || (*rest == ':' && ws_glob_matches(rest + 1, member ? member : ""))))
+            return true;
+    }
+    return false;
+}
+
 static void free_finding(void *pointer)
 {
     WsFinding *finding = pointer;

@@ -44,6 +44,9 @@ const char *ws_severity_name(WsSeverity severity);
 /* The explanation, and what the flags mean for --ignore. */
 char *ws_rule_explain(const WsRule *rule);
 
+/* By one of the values of --ignore. `member` may be NULL. */
+bool ws_rule_is_waived(const WsRule *rule, const GPtrArray *waivers, const char *member);
+
 /* An array of WsFinding that owns them. */
 GPtrArray *ws_findings_new(void);
 

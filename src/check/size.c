@@ -44,7 +44,7 @@ static void explain_targets(WsFinding *finding, const GArray *targets)
 static void explain_debug(WsFinding *finding, guint64 bytes)
 {
     if (bytes > 0)
-        ws_finding_explain(finding, "debug sections take %s unpacked; see `repair --strip-debug`",
+        ws_finding_explain(finding, "debug sections take %s unpacked; see `shrink --split-debug`",
                            ws_size_exact(bytes).text);
 }
 
@@ -119,16 +119,20 @@ static guint64 file_size(const WsWheel *wheel)
     return ws_content_size(wheel->zip->content);
 }
 
+guint64 ws_size_limit(const WsCheckOptions *options)
+{
+    return options->pypi && options->max_size == WS_UNSET ? PYPI_LIMIT_BYTES : options->max_size;
+}
+
 static void check_wheel(WsAudit *audit)
 {
     const WsCheckOptions *options = audit->in.options;
-    bool is_pypis = options->pypi && options->max_size == WS_UNSET;
     WsFinding *finding = report_excess(audit, NULL, "the wheel has", file_size(audit->in.wheel),
-                                       is_pypis ? PYPI_LIMIT_BYTES : options->max_size);
+                                       ws_size_limit(options));
     if (!finding)
         return;
     explain_wheel_size(finding, audit->in.wheel, true);
-    if (is_pypis)
+    if (options->max_size == WS_UNSET)
         ws_finding_explain(finding, "this is PyPI's default; if yours was raised, give --max-size");
 }
 
@@ -139,7 +143,7 @@ const WsRule ws_rule_size_wheel = {
     "The file is larger than --max-size, which under --pypi is 100 MiB unless it is given. The "
     "finding lists the largest members, and what debug sections, repeated files and each GPU "
     "target take.",
-    "cut what the finding lists; `wheelseal show` tells where all the bytes go",
+    "`wheelseal shrink --estimate` with this limit weighs each step, and gives a command that fits",
     check_wheel,
 };
 
@@ -157,7 +161,7 @@ const WsRule ws_rule_size_unpacked = {
     WS_SEVERITY_ERROR,
     "The installed files are over their budget",
     "The members' sizes add up to more than --max-unpacked-size.",
-    "cut what the finding lists; `wheelseal show` tells where all the bytes go",
+    "`wheelseal shrink --estimate` tells what each step saves on disk",
     check_unpacked,
 };
 
@@ -179,7 +183,8 @@ const WsRule ws_rule_size_library = {
     "An ELF file is over its budget",
     "One file is larger than --max-lib-size, which is 2 GiB unless it is given. The finding lists "
     "its largest sections and its GPU targets.",
-    "strip or split the file, build for fewer GPU targets, or link large libraries dynamically",
+    "`wheelseal shrink --strip` takes out its symbols; else split the file, build for fewer GPU "
+    "targets, or link large libraries dynamically",
     check_libraries,
 };
 
@@ -209,7 +214,8 @@ const WsRule ws_rule_size_growth = {
     "The file is more than --max-growth percent larger than --baseline. The finding lists the "
     "members that grew most, paired regardless of the version and of the hashes in libraries' "
     "names.",
-    "`wheelseal diff` tells what changed; raise --max-growth if it was meant",
+    "`wheelseal diff` tells what changed, and `wheelseal shrink` what can be cut; raise "
+    "--max-growth if it was meant",
     check_growth,
 };
 

@@ -22,7 +22,9 @@
     RULE(symbol_unverified) RULE(rpath_unverified) RULE(repair_caveat) \
     RULE(lib_not_found) RULE(lib_conflict) RULE(lib_unreachable) RULE(symbol_lost) \
     RULE(edit_forbidden) RULE(nothing_to_repair) \
-    RULE(file_unsupported) RULE(member_conflict) RULE(relink_unsafe)
+    RULE(file_unsupported) RULE(member_conflict) RULE(relink_unsafe) \
+    RULE(gpu_code_lost) RULE(gpu_driver) RULE(gpu_code_skipped) RULE(build_id_missing) \
+    RULE(size_unreachable)
 // clang-format on
 
 #define WS_DECLARE_RULE(name) extern const WsRule ws_rule_##name;

@@ -1,14 +1,16 @@
-/* The commands that write, `repair` and `reseal`: each is a series of plans that are carried out.
- */
+/* The commands that write, `repair`, `reseal` and `shrink`: each is a series of plans that are
+ * carried out. */
 #include "change/execute.h"
 #include "change/planners.h"
 #include "change/requirements.h"
+#include "change/shrink/shrink.h"
 #include "command/jobs.h"
 #include "wheel/open.h"
 
 static bool execute(WsJob *job, WsWheel *wheel, const WsSysroot *root, GError **error)
 {
-    WsExecutor executor = {&job->work, &job->settings->repair, root};
+    WsExecutor executor = {&job->work, &job->settings->repair, root, job->debug_files,
+                           job->session->repacks};
     return ws_plan_execute(job->result->plan, wheel, &executor, error);
 }
 
@@ -133,4 +135,16 @@ bool ws_command_reseal(WsJob *job, GError **error)
            ws_plan_identity(wheel, &settings->name, job->result->plan, error) &&
            execute(job, wheel, NULL, error) &&
            ws_job_publish(job, wheel, retags ? WS_AUDIT_RETAG : WS_AUDIT_RESEAL, error);
+}
+
+bool ws_job_shrink(WsJob *job, WsWheel *wheel, GError **error)
+{
+    const WsSettings *settings = job->settings;
+    WsShrinkRequest request = {wheel, &settings->shrink, &settings->repair, &settings->check,
+                               job->companions};
+    g_autoptr(WsLoading) before = NULL;
+    return edit_files(job, wheel, error) && tidy(job, wheel, error) &&
+           ws_plan_shrink(&request, job->result->plan, &before, error) &&
+           execute(job, wheel, NULL, error) &&
+           (!before || ws_loading_verify(before, &request, error));
 }

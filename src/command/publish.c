@@ -1,4 +1,5 @@
 /* Writes a result, and gives it its name without losing any other file. */
+#include "change/execute.h"
 #include "command/jobs.h"
 #include "wheel/seal.h"
 
@@ -60,6 +61,19 @@ static bool copy_mode(const char *from, const WsOutput *output, GError **error)
            ws_fail_errno(error, "cannot give its mode to %s", ws_output_path(output));
 }
 
+static bool publish_debug_files(const WsJob *job, GError **error)
+{
+    WS_EACH_IN_ARRAY (const WsDebugFile, file, job->debug_files) {
+        if (file->has_only_symbols && g_file_test(file->path, G_FILE_TEST_EXISTS))
+            continue;
+        g_autoptr(WsOutput) output = ws_output_new(file->path, error);
+        if (!output || !ws_content_write(file->content, ws_output_fd(output), file->path, error) ||
+            !ws_output_publish(output, NULL, true, error))
+            return false;
+    }
+    return true;
+}
+
 /* `original` is the input if the output takes its place, and else NULL. */
 static bool publish(WsJob *job, WsOutput *output, const WsContent *original, bool may_replace,
                     const WsSha256 *sha256, GError **error)
@@ -93,6 +107,12 @@ static bool write_wheel(WsJob *job, WsWheel *wheel, WsOutput *output, WsSha256 *
     return ws_wheel_seal(wheel, output, &options, sha256, error);
 }
 
+bool ws_job_writes_beside_input(const WsJob *job)
+{
+    g_autofree char *beside = g_path_get_dirname(job->result->path);
+    return is_same_file(beside, job->settings->wheel_dir);
+}
+
 bool ws_job_publish(WsJob *job, WsWheel *wheel, WsAuditMode mode, GError **error)
 {
     g_autofree char *beside = g_path_get_dirname(job->result->path);
@@ -110,7 +130,7 @@ bool ws_job_publish(WsJob *job, WsWheel *wheel, WsAuditMode mode, GError **error
         return false;
     /* A wheel of another version beside the input is another build, and no earlier result. */
     g_autofree char *stem = g_strdup_printf("*-%s-*", wheel->name->version);
-    bool is_neighbour = wheel->zip && is_same_file(beside, job->settings->wheel_dir) &&
+    bool is_neighbour = wheel->zip && ws_job_writes_beside_input(job) &&
                         g_str_has_suffix(job->result->path, ".whl") &&
                         !ws_glob_matches(stem, ws_path_base(job->result->path));
     bool may_replace = !(original || is_neighbour) || is_same_file(path, job->result->path) ||
@@ -123,8 +143,9 @@ bool ws_job_publish(WsJob *job, WsWheel *wheel, WsAuditMode mode, GError **error
     g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, mode, error);
     if (!audit || ws_result_count(job->result, WS_SEVERITY_ERROR) > 0)
         return audit != NULL;
-    if (!is_dry)
-        return publish(job, output, original, may_replace, &sha256, error);
+    if (!is_dry) /* The debug files come first, since the wheel may replace their source. */
+        return publish_debug_files(job, error) &&
+               publish(job, output, original, may_replace, &sha256, error);
     g_hash_table_replace(job->session->claims, locate(path), g_strdup(job->result->path));
     job->result->planned_output = g_steal_pointer(&path);
     return true;

@@ -71,7 +71,7 @@ static bool list_one(const GPtrArray *operands, GPtrArray *inputs, GPtrArray *re
 static bool (*const jobs[])(WsJob *job, GError **error) = {
     [WS_REPAIR] = ws_command_repair, [WS_CHECK] = ws_command_examine,
     [WS_RESEAL] = ws_command_reseal, [WS_SHOW] = ws_command_examine,
-    [WS_DIFF] = ws_command_diff,
+    [WS_DIFF] = ws_command_diff,     [WS_SHRINK] = ws_command_shrink,
 };
 
 GPtrArray *ws_run(WsCommand command, const WsConfig *config, const GPtrArray *operands,

@@ -1,5 +1,6 @@
 #include "command/session.h"
 
+#include "change/execute.h"
 #include "change/planners.h"
 #include "wheel/open.h"
 #include "wheel/version.h"
@@ -19,6 +20,7 @@ WsSession ws_session_start(const GPtrArray *inputs, WsProgress *progress)
         .progress = progress,
         .wheel_count = inputs->len,
         .packs = ws_pack_cache_new(),
+        .repacks = ws_repack_cache_new(),
         .releases = ws_releases_new(),
         .roots = new_table((GDestroyNotify)ws_sysroot_free),
         .companions = new_table((GDestroyNotify)ws_wheel_free),
@@ -36,6 +38,7 @@ WsSession ws_session_start(const GPtrArray *inputs, WsProgress *progress)
 void ws_session_clear(WsSession *session)
 {
     g_hash_table_unref(session->packs);
+    g_hash_table_unref(session->repacks);
     g_hash_table_unref(session->releases);
     g_hash_table_unref(session->roots);
     g_hash_table_unref(session->companions);
@@ -55,12 +58,20 @@ WsJob ws_job_start(WsCommand command, WsSession *session, const WsSettings *sett
     GPtrArray *excluded = ws_strings_new();
     WS_EACH (const char, pattern, settings->check.exclude)
         g_ptr_array_add(excluded, g_strdup(pattern));
-    return (WsJob){command, session, settings, result, work, .excluded = excluded};
+    return (WsJob){command,
+                   session,
+                   settings,
+                   result,
+                   work,
+                   .excluded = excluded,
+                   .debug_files = ws_debug_files_new()};
 }
 
 void ws_job_clear(WsJob *job)
 {
     g_clear_pointer(&job->excluded, g_ptr_array_unref);
+    g_clear_pointer(&job->debug_files, g_array_unref);
+    g_clear_pointer(&job->inherited, g_ptr_array_unref);
     g_clear_pointer(&job->hot_symbols, g_hash_table_unref);
     g_clear_pointer(&job->companions, g_ptr_array_unref);
     g_clear_pointer(&job->donors, g_ptr_array_unref);
@@ -209,6 +220,8 @@ WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsAuditMode mode, GError
         .hot_symbols = job->hot_symbols,
         .releases = job->session->releases,
         .planned = job->result->plan->findings,
+        .inherited = job->inherited,
+        .is_pruned = settings->shrink.prune_gpu,
     };
     WsAudit *audit = companions ? ws_audit_run(ws_rules, &input, error) : NULL;
     if (!audit)

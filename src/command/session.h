@@ -13,6 +13,7 @@ typedef struct {
     WsProgress *progress;
     guint wheel_count;
     GHashTable *packs;
+    GHashTable *repacks;
     GHashTable *releases;
     GHashTable *roots;      /* --sysroot, or "", to WsSysroot */
     GHashTable *companions; /* path to WsWheel */
@@ -30,6 +31,8 @@ typedef struct {
     bool copies_input; /* its own bytes are published */
     /* Strings, for the rules: --exclude, and the names of what a repair matched by their paths. */
     GPtrArray *excluded;
+    GArray *debug_files;  /* WsDebugFile, to be published with the wheel */
+    GPtrArray *inherited; /* as in WsAuditInput; or NULL */
     /* What the settings name; each is NULL until it is needed. */
     GHashTable *hot_symbols;
     GPtrArray *companions; /* WsWheel, which the session owns */

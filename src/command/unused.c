@@ -63,9 +63,11 @@ static bool is_only_wheel(const WsJob *job)
 }
 
 /* Why the other options leave this one nothing to do; or NULL. */
-static const char *find_overruled(const WsAssignment *assignment, const WsRepairOptions *options)
+static const char *find_overruled(const WsAssignment *assignment, const WsSettings *settings)
 {
-    if (is_option(assignment, "strip-program") && !options->strip && !options->strip_debug)
+    const WsRepairOptions *options = &settings->repair;
+    if (is_option(assignment, "strip-program") && !options->strip && !options->strip_debug &&
+        !settings->shrink.split_debug)
         return "neither --strip nor --strip-debug is given";
     if (is_option(assignment, "strip-debug") && options->strip)
         return "--strip removes all symbols";
@@ -143,7 +145,7 @@ bool ws_job_report_unused(WsJob *job, const WsWheel *wheel, GError **error)
     /* One command line often serves the wheels of every system, and only Linux's are examined. */
     bool is_mistake = is_only_wheel(job) && ws_wheel_platform(wheel).arch;
     WS_EACH (const WsAssignment, assignment, job->settings->assignments) {
-        const char *overruled = find_overruled(assignment, &job->settings->repair);
+        const char *overruled = find_overruled(assignment, job->settings);
         if (overruled)
             report(job, assignment, true, overruled);
         else if (is_option(assignment, "preload") && !has_preloaded(wheels, assignment->value))
@@ -164,7 +166,7 @@ void ws_job_report_unused_by_copy(WsJob *job)
             assignment,
             "zip-compression-level|source-date-epoch|add-lib|replace|drop|(remove-)?rpath|"
             "bundle-from|unbundle");
-        if (is_order || assignment->option->commands == WS_REPAIR)
+        if (is_order || (assignment->option->commands & ~(guint)WS_SHRINK) == WS_REPAIR)
             report(job, assignment, is_order && is_only_wheel(job),
                    "a pure wheel is copied as it is");
     }
@@ -185,6 +187,32 @@ void ws_job_report_unused_tags(WsJob *job, const WsWheelName *name)
                 report(job, assignment, is_only_wheel(job), "the wheel has no such tag");
         }
     }
+}
+
+static bool has_action(const WsPlan *plan, const char *verb)
+{
+    WS_EACH (const WsOperation, operation, plan->operations)
+        if (g_strcmp0(operation->verb, verb) == 0)
+            return true;
+    return false;
+}
+
+void ws_job_report_unused_steps(WsJob *job)
+{
+    static const struct {
+        const char *options, *verb, *reason;
+    } steps[] = {
+        {"prune-gpu", "prune", "the wheel's own code has nothing that can go"},
+        {"compress-gpu", "compress", "the wheel has no CUDA code of its own that would gain"},
+        {"split-debug", "split", "no binary has debug sections that can be split off"},
+        {"strip|strip-debug", "strip", "no binary has anything that can be stripped"},
+        {"dedupe", "remove", "no library is a copy that can go"},
+    };
+    WS_EACH (const WsAssignment, assignment, job->settings->assignments)
+        for (guint i = 0; i < G_N_ELEMENTS(steps); i++)
+            if (is_option(assignment, steps[i].options) &&
+                !has_action(job->result->plan, steps[i].verb))
+                report(job, assignment, false, steps[i].reason);
 }
 
 static bool has_folders(const WsSysroot *sysroot, const char *list)

@@ -107,6 +107,12 @@ wheelseal_report *wheelseal_reseal(const wheelseal_options *options, const char 
     return run(WS_RESEAL, options, wheels, count);
 }
 
+wheelseal_report *wheelseal_shrink(const wheelseal_options *options, const char *const *wheels,
+                                   size_t count)
+{
+    return run(WS_SHRINK, options, wheels, count);
+}
+
 wheelseal_report *wheelseal_show(const wheelseal_options *options, const char *wheel)
 {
     return run(WS_SHOW, options, &wheel, 1);

@@ -153,6 +153,12 @@ bool ws_library_is_gpu_vendor(const char *name)
                      "libhsa-* libMIOpen librccl libamdhip64 libamd_comgr");
 }
 
+bool ws_binary_is_gpu_vendors(const WsBinary *binary, const char *file_name)
+{
+    return ws_library_is_gpu_vendor(file_name) ||
+           (binary->soname && ws_library_is_gpu_vendor(binary->soname));
+}
+
 const char *ws_library_openmp_runtime(WsBinary *binary)
 {
     if (!ws_binary_provides(binary, "omp_get_max_threads", NULL))

@@ -37,6 +37,7 @@ const char *ws_library_promised_user(const char *name);
 
 /* NVIDIA's or AMD's own, whose GPU targets are not the wheel's choice. */
 bool ws_library_is_gpu_vendor(const char *name);
+bool ws_binary_is_gpu_vendors(const WsBinary *binary, const char *file_name);
 
 /* "GNU", "LLVM" or "Intel" if the file is an OpenMP runtime, whatever its name; else NULL. */
 const char *ws_library_openmp_runtime(WsBinary *binary);

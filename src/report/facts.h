@@ -13,6 +13,9 @@ void ws_write_show(WsPrinter *printer, const json_t *facts);
 json_t *ws_diff_facts(const WsWheel *before, const WsWheel *after);
 void ws_write_diff(WsPrinter *printer, const json_t *facts);
 
+/* The "estimates" object, from `shrink`. */
+void ws_write_estimates(WsPrinter *printer, const json_t *estimates);
+
 /* The keys that are read back. A misspelt one does not compile, and a required one that is absent
  * fails an assertion. One that may be absent is written through WS_KEY() too. */
 typedef struct {
@@ -21,6 +24,7 @@ typedef struct {
         mode, name, needed, needs, new, new_size, old, old_name, old_size, openmp, platform_tags,
         project, reason, removed, requirements, requires_python, rpath, runpath, sections, size,
         soname, source, sum, symbol_versions, tag, tags, unchanged, unpacked_size, version;
+    char arguments, command, cost, folders, limit, obstacle, saving, steps, unpacked_saving;
 } WsFactKeys;
 
 #define WS_KEY(key) (&#key[0 * offsetof(WsFactKeys, key)])

@@ -37,8 +37,12 @@ static json_t *describe_result(WsCommand command, const WsResult *result)
     json_object_set_new(wheel, "output", ws_json_text(result->output));
     json_object_set_new(wheel, "sha256", ws_json_text(result->sha256));
     json_object_set_new(wheel, "planned_output", ws_json_text(result->planned_output));
-    if (command & (WS_REPAIR | WS_RESEAL))
+    if (command & WS_WRITERS)
         json_object_set_new(wheel, "actions", describe_actions(result->plan));
+    if (result->output_size > 0) {
+        json_object_set_new(wheel, "input_size", ws_json_count(result->input_size));
+        json_object_set_new(wheel, "output_size", ws_json_count(result->output_size));
+    }
     json_t *findings = json_array();
     const WsRule *refusal = ws_rule_of_refusal(result->error);
     g_autoptr(GPtrArray) no_details = ws_strings_new();
@@ -53,6 +57,7 @@ static json_t *describe_result(WsCommand command, const WsResult *result)
     if (result->has_unexamined_binaries)
         json_object_set_new(wheel, "unexamined_binaries", json_true());
     json_object_set(wheel, "facts", result->facts);
+    json_object_set(wheel, "estimates", result->estimates);
     return wheel;
 }
 

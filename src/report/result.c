@@ -21,6 +21,7 @@ void ws_result_free(WsResult *result)
     g_ptr_array_unref(result->findings);
     ws_plan_free(result->plan);
     json_decref(result->facts);
+    json_decref(result->estimates);
     g_free(result);
 }
 

@@ -13,7 +13,9 @@ typedef enum {
     WS_SHOW = 1 << 3,
     WS_DIFF = 1 << 4,
     WS_RULES = 1 << 5,
-    WS_EVERY_COMMAND = (1 << 6) - 1,
+    WS_SHRINK = 1 << 6,
+    WS_WRITERS = WS_REPAIR | WS_RESEAL | WS_SHRINK,
+    WS_EVERY_COMMAND = (1 << 7) - 1,
 } WsCommand;
 
 typedef enum {
@@ -34,8 +36,10 @@ typedef struct {
     guint waived;
     bool has_unexamined_binaries; /* it is not a wheel for Linux */
     WsPlan *plan;
-    json_t *facts; /* an object from `show` or `diff`; else NULL */
-    bool differs;  /* in a member's name, bytes or mode */
+    json_t *facts;                   /* an object from `show` or `diff`; else NULL */
+    bool differs;                    /* in a member's name, bytes or mode */
+    json_t *estimates;               /* an object from `shrink` without a step; else NULL */
+    guint64 input_size, output_size; /* from `shrink` with one; else 0 */
 } WsResult;
 
 WsResult *ws_result_new(const char *path);

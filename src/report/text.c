@@ -59,13 +59,18 @@ static void write_verdict(WsPrinter *printer, const WsResult *result)
     if (result->waived > 0)
         ws_strings_add(counts, "%s waived", ws_count_text(result->waived).text);
     g_autofree char *summary = ws_strings_join(counts, ", ");
-    bool is_withheld = !has_passed && (printer->style.command & (WS_REPAIR | WS_RESEAL));
+    bool is_withheld = !has_passed && (printer->style.command & WS_WRITERS);
     ws_print_line(printer, WS_COLOR_PLAIN, ": %s%s", summary,
                   is_withheld ? "; nothing was written" : "");
 }
 
 static void write_output(WsPrinter *printer, const WsResult *result)
 {
+    if (result->output_size > 0 && !printer->style.quiet)
+        ws_print_line(printer, WS_COLOR_PLAIN, "size   %s, which is %.1f%% of the input's %s",
+                      ws_size_brief(result->output_size).text,
+                      100 * (double)result->output_size / (double)result->input_size,
+                      ws_size_brief(result->input_size).text);
     if (result->output && printer->style.quiet) {
         ws_print_line(printer, WS_COLOR_PLAIN, "%s", result->output);
     } else if (result->output) {
@@ -103,19 +108,21 @@ void ws_write_result(WsPrinter *printer, const WsResult *result)
     bool is_full = !printer->style.quiet;
     if (result->error && annotates)
         ws_annotate_error(printer, result);
-    if (result->error && result->findings->len == 0 && !result->facts)
+    if (result->error && result->findings->len == 0 && !result->facts && !result->estimates)
         return;
 
     if (is_full)
         write_opening(printer, result);
     else if (!annotates && ws_result_count(result, WS_SEVERITY_ERROR) > 0)
         ws_print_line(printer, WS_COLOR_BOLD, "%s", result->path);
+    if (result->estimates)
+        ws_write_estimates(printer, result->estimates);
     ws_write_findings(printer, result);
     if (is_full && result->has_unexamined_binaries)
         ws_print_line(printer, WS_COLOR_FAINT,
                       "no Linux platform tag: its binaries were not examined");
     bool is_judged = !result->error || ws_result_count(result, WS_SEVERITY_ERROR) > 0;
-    if (is_full && is_judged && !result->facts)
+    if (is_full && is_judged && !result->facts && !result->estimates)
         write_verdict(printer, result);
     write_output(printer, result);
 }

@@ -2,8 +2,6 @@
 
 #include "archive/splice.h"
 
-#define DEFAULT_LEVEL 6
-
 typedef struct {
     WsZipItem item;
     WsChecksums sums;
@@ -166,7 +164,7 @@ GArray *ws_pack_members(const WsWheel *wheel, const GPtrArray *members,
     g_autoptr(GArray) unsummed = ws_array_new(sizeof(guint), NULL);
     g_autoptr(GArray) small = ws_array_new(sizeof(guint), NULL);
     g_autoptr(GArray) large = ws_array_new(sizeof(guint), NULL);
-    int level = options->level == WS_LEVEL_UNSET ? DEFAULT_LEVEL : options->level;
+    int level = options->level == WS_LEVEL_UNSET ? WS_DEFAULT_LEVEL : options->level;
     Packer packer = {wheel,    members, options, results, {level, spool, *options->work},
                      unsummed, small,   large};
 

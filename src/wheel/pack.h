@@ -7,12 +7,13 @@
 #include "wheel/wheel.h"
 
 #define WS_LEVEL_UNSET (-1)
+#define WS_DEFAULT_LEVEL 6
 
 /* A table that remembers members by their pack_key. */
 GHashTable *ws_pack_cache_new(void);
 
 typedef struct {
-    int level; /* 0 to 9 compresses every member afresh; or WS_LEVEL_UNSET */
+    int level; /* 0 to 12 compresses every member afresh; or WS_LEVEL_UNSET */
     const WsWork *work;
     GHashTable *cache;
 } WsPackOptions;

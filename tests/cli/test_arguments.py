@@ -8,7 +8,7 @@ from support.compilers import HOST
 from support.programs import ROOT, run, venv_program
 from support.wheels import make_wheel
 
-COMMANDS = "repair", "check", "reseal", "show", "diff", "rules"
+COMMANDS = "repair", "check", "reseal", "shrink", "show", "diff", "rules"
 
 
 def test_version(wheelseal):
@@ -71,7 +71,7 @@ def test_a_value_or_a_wheel_may_start_with_a_dash(wheelseal, tmp_path):
         (["show", "a", "--json"], "did you mean --format json?"),
         (["repair", "a", "-wheel-dir", "b"], "did you mean --wheel-dir?"),
         (["check", "a", "--drop", "b"], "--drop is an option of repair and show, not of check"),
-        (["-w", "b", "check", "a"], "-w is an option of repair and reseal, not of check"),
+        (["-w", "b", "check", "a"], "-w is an option of repair, reseal and shrink, not of check"),
         (["repair", "a", "-w"], "-w needs a value: -w DIR"),
         (["repair", "a", "-w", "--strip"], "-w needs a value"),
         (["repair", "a", "-w", ""], "-w: the value is empty"),
@@ -79,7 +79,7 @@ def test_a_value_or_a_wheel_may_start_with_a_dash(wheelseal, tmp_path):
         (["repair", "a", "--lib-dir", "b", "-L", "c"], "-L: it contradicts --lib-dir"),
         (["repair", "a", "--lib-dir", "../b"], "is not a folder within the wheel"),
         (["repair", "a", "--replace", "b"], "is not of the form LIB=FILE"),
-        (["repair", "a", "-z", "10"], "is not a level from 0 to 9"),
+        (["repair", "a", "-z", "13"], "is not a level from 0 to 12"),
         (["check", "a", "-j0"], '-j: "0" is not a number from 1'),
         (["check", "a", "--strict=maybe"], "is neither true nor false"),
         (["check", "a", "--max-size", "big"], "--max-size: 'big' is not a size"),

@@ -82,7 +82,7 @@ def test_command(project, tmp_path, line, status):
 
 def test_every_command_has_an_example():
     shown = {line.split()[1] for line, _ in commands(ROOT / "docs/commands.md")}
-    assert shown == {"repair", "check", "reseal", "show", "diff", "rules"}
+    assert shown == {"repair", "check", "reseal", "shrink", "show", "diff", "rules"}
 
 
 @pytest.mark.full

@@ -11,6 +11,8 @@ from functools import cache
 from pathlib import Path
 from unittest import mock
 
+from support import gpu
+
 HERE = Path(__file__).resolve().parent
 TEXT = (HERE / "replay.c").read_bytes()
 TARGETS = sorted(path.stem.removeprefix("fuzz_") for path in HERE.glob("fuzz_*.c"))
@@ -91,6 +93,13 @@ def fatbin_seeds():
     yield b"CCOB" + TEXT[:32]
 
 
+def repack_seeds():
+    plain = {"sm_80": TEXT[:400], "sm_90a": TEXT[:200] * 3, "compute_90": bytes(64)}
+    yield gpu.fatbin(plain)
+    yield gpu.fatbin(plain, lz4=True) + bytes(24) + gpu.fatbin({"sm_100": bytes(800)}, lz4=True)
+    yield fatbin((2, 80, 0), (2, 100, 0x200000), (1, 90, 0x8000), (8, 75, 0))
+
+
 def metadata_seeds():
     yield b'a.py,sha256=-_8AAA,12\r\n"b,""c"".py",sha512=+/8=,0\nd\\e,md5=fbff,1\nRECORD,,\n'
     yield b"\xef\xbb\xbfName: a\r\nVersion: 1.0\r\nLicense: one\r\n  two\r\n\r\nBody: text"
@@ -146,6 +155,7 @@ SEEDS = {
     "elf_facts": elf_facts_seeds,
     "fatbin": fatbin_seeds,
     "metadata": metadata_seeds,
+    "repack": repack_seeds,
     "splice": splice_seeds,
     "zip": zip_seeds,
 }

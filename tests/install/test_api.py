@@ -20,7 +20,7 @@ def api(tmp_path):
     return lambda *words, **options: run(tool("api"), *words, cwd=tmp_path, **options)
 
 
-@pytest.mark.parametrize("command", ["repair", "check", "reseal", "show", "diff"])
+@pytest.mark.parametrize("command", ["repair", "check", "reseal", "shrink", "show", "diff"])
 def test_it_reports_what_the_program_does(api, wheelseal, wheel, command):
     paths = [wheel, wheel] if command == "diff" else [wheel]
     report = api(command, "format=json", "--", *paths).stdout

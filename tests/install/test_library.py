@@ -17,7 +17,7 @@ def test_the_library_exports_what_the_header_declares_and_no_more(prefix):
     symbols = run("nm", "--dynamic", "--defined-only", "--just-symbols", library).stdout.split()
     declared = {f"{name}@@WHEELSEAL_0" for name in re.findall(r"(wheelseal_\w+)\(", header)}
     assert set(symbols) - {"WHEELSEAL_0"} == declared
-    assert len(declared) == 12
+    assert len(declared) == 13
     assert dynamic(library, "SONAME") == ["libwheelseal.so.0"]
 
 

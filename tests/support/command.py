@@ -59,4 +59,5 @@ class Wheelseal:
     diff = partialmethod(report, "diff")
     repair = partialmethod(report, "repair")
     reseal = partialmethod(report, "reseal")
+    shrink = partialmethod(report, "shrink")
     show = partialmethod(report, "show")

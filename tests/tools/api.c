@@ -10,6 +10,8 @@ static wheelseal_report *run(const char *command, const wheelseal_options *optio
 {
     if (strcmp(command, "repair") == 0)
         return wheelseal_repair(options, paths, count);
+    if (strcmp(command, "shrink") == 0)
+        return wheelseal_shrink(options, paths, count);
     if (strcmp(command, "reseal") == 0)
         return wheelseal_reseal(options, paths, count);
     if (strcmp(command, "show") == 0)

@@ -107,7 +107,7 @@ TEST(a_digest_covers_the_payloads_of_one_target)
     assert_text(ws_sha256_hex(&g_array_index(targets, WsGpuTarget, 0).sha256), expected);
 }
 
-TEST(a_malformed_fatbin_ends_the_inventory)
+TEST(a_malformed_fatbin_does_not_count)
 {
     static const guint faults[][3] = {
         /* offset, value and width */
@@ -119,7 +119,8 @@ TEST(a_malformed_fatbin_ends_the_inventory)
         guint second = bytes->len;
         put_fatbin(bytes, (Entry[]){{CUBIN, 90, 0, "b"}, {0}});
         bytes_set(bytes, second + faults[i][0], faults[i][1], faults[i][2]);
-        assert_text(inventory(".nv_fatbin", bytes), "sm_80:1:1");
+        put_fatbin(bytes, (Entry[]){{CUBIN, 80, 0, "c"}, {0}});
+        assert_text(inventory(".nv_fatbin", bytes), "sm_80:2:2");
     }
 }
 
@@ -186,7 +187,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fatbins_are_counted_by_target),
         cmocka_unit_test(a_digest_covers_the_payloads_of_one_target),
-        cmocka_unit_test(a_malformed_fatbin_ends_the_inventory),
+        cmocka_unit_test(a_malformed_fatbin_does_not_count),
         cmocka_unit_test(targets_have_a_limit),
         cmocka_unit_test(names_without_a_number_have_one_order),
         cmocka_unit_test(bundles_are_counted_by_target),

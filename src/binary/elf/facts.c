@@ -90,6 +90,14 @@ static void read_machine(WsBinary *binary, const WsElfImage *image)
         binary->arch = ws_arch_by_name(machine->arch);
 }
 
+static void read_build_id(WsBinary *binary, const WsElfImage *image)
+{
+    g_autoptr(GBytes) id = ws_elf_read_build_id(image);
+    gsize size = id ? g_bytes_get_size(id) : 0;
+    if (size >= 2 && size <= WS_MAX_DIGEST_BYTES)
+        binary->build_id = keep(binary, ws_digest_hex(g_bytes_get_data(id, NULL), size));
+}
+
 static void read_dynamic(WsBinary *binary, const WsElfImage *image, char *strings)
 {
     bool is_pie = false;
@@ -360,5 +368,6 @@ WsBinary *ws_elf_describe(const WsElfImage *image, GError **error)
     if (binary->libc != WS_LIBC_MUSL)
         read_filters(binary, image, strings);
     read_machine(binary, image);
+    read_build_id(binary, image);
     return g_steal_pointer(&binary);
 }

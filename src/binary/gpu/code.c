@@ -1,24 +1,14 @@
 #include "binary/gpu/code.h"
 
 #include "base/cursor.h"
+#include "binary/gpu/fatbin.h"
 
-#define FATBIN_MAGIC 0xba55ed50
-#define FATBIN_HEADER_BYTES 16
-#define ENTRY_HEADER_BYTES 48
-#define FATBIN_ALIGNMENT 8
 #define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
 #define COMPRESSED_BUNDLE_MAGIC "CCOB"
 #define BUNDLE_HEADER_BYTES 32
 #define BUNDLE_ALIGNMENT 4096
 #define LONGEST_BUNDLE_ID 256
 #define MOST_TARGETS 1024
-
-enum {
-    ENTRY_PTX = 1,
-    ENTRY_CUBIN = 2,
-    FLAG_ARCH_SPECIFIC = 0x100000,
-    FLAG_FAMILY_SPECIFIC = 0x200000,
-};
 
 /* After a failure it reads nothing more, which ends every walk. */
 typedef struct {
@@ -78,65 +68,16 @@ static WsCursor peek(Inventory *inventory, WsExtent area, gsize size)
     return ws_cursor(inventory->bytes, is_read ? size : 0);
 }
 
-static WsExtent after(WsExtent area, guint64 skipped)
+static bool count_entries(const WsFatbin *fatbin, void *data, GError **error)
 {
-    skipped = MIN(skipped, area.size);
-    return (WsExtent){area.offset + skipped, area.size - skipped};
-}
-
-static void read_fatbin_entries(Inventory *inventory, WsExtent body)
-{
-    while (body.size > 0) {
-        WsCursor cursor = peek(inventory, body, ENTRY_HEADER_BYTES);
-        guint kind = ws_cursor_u16(&cursor);
-        ws_cursor_take(&cursor, 2); /* version */
-        guint64 header_size = ws_cursor_u32(&cursor);
-        guint64 payload_size = ws_cursor_u64(&cursor);
-        ws_cursor_take(&cursor, 12);
-        guint32 generation = ws_cursor_u32(&cursor);
-        ws_cursor_take(&cursor, 8);
-        guint64 flags = ws_cursor_u64(&cursor);
-        if (cursor.overrun || header_size < ENTRY_HEADER_BYTES ||
-            !ws_range_fits(header_size, payload_size, body.size))
-            break;
-        const char *suffix = flags & FLAG_ARCH_SPECIFIC     ? "a"
-                             : flags & FLAG_FAMILY_SPECIFIC ? "f"
-                                                            : "";
-        const char *family = kind == ENTRY_CUBIN ? "sm" : kind == ENTRY_PTX ? "compute" : "lto";
-        g_autofree char *name = g_strdup_printf("%s_%u%s", family, generation, suffix);
-        add_payload(inventory, name, (WsExtent){body.offset + header_size, payload_size});
-        body = after(body, header_size + payload_size);
+    Inventory *inventory = data;
+    WS_EACH_IN_ARRAY (const WsFatbinEntry, entry, fatbin->entries) {
+        g_autofree char *name = ws_cuda_target_name(entry->target);
+        add_payload(inventory, name, entry->payload);
+        if (inventory->failure)
+            return ws_fail_with(error, &inventory->failure);
     }
-}
-
-/* Zeros lie between two objects' containers. */
-static guint64 measure_padding(Inventory *inventory, WsExtent area)
-{
-    WsCursor cursor = peek(inventory, area, sizeof inventory->bytes);
-    gsize zeros = 0;
-    while (zeros < cursor.size && cursor.bytes[zeros] == 0)
-        zeros++;
-    return MAX(zeros / FATBIN_ALIGNMENT, 1) * FATBIN_ALIGNMENT;
-}
-
-static void read_fatbins(Inventory *inventory, WsExtent area)
-{
-    while (area.size > 0 && !inventory->failure) {
-        WsCursor cursor = peek(inventory, area, FATBIN_HEADER_BYTES);
-        guint32 magic = ws_cursor_u32(&cursor);
-        ws_cursor_take(&cursor, 2); /* version */
-        guint64 header_size = ws_cursor_u16(&cursor);
-        guint64 body_size = ws_cursor_u64(&cursor);
-        if (magic == 0) {
-            area = after(area, measure_padding(inventory, area));
-            continue;
-        }
-        if (cursor.overrun || magic != FATBIN_MAGIC || header_size < FATBIN_HEADER_BYTES ||
-            !ws_range_fits(header_size, body_size, area.size))
-            break;
-        read_fatbin_entries(inventory, (WsExtent){area.offset + header_size, body_size});
-        area = after(area, ws_round_up(header_size + body_size, FATBIN_ALIGNMENT));
-    }
+    return true;
 }
 
 /* Reads the entries of one Clang offload bundle, and says where the bundle ends. An entry's id is
@@ -146,7 +87,7 @@ static guint64 read_bundle(Inventory *inventory, WsExtent area, guint64 count)
     guint64 end = BUNDLE_HEADER_BYTES;
     guint64 payloads_end = 0; /* entries that overlapped could multiply the bytes to be hashed */
     for (guint64 position = end, i = 0; i < MIN(count, MOST_TARGETS); i++) {
-        WsCursor cursor = peek(inventory, after(area, position), 24 + LONGEST_BUNDLE_ID);
+        WsCursor cursor = peek(inventory, ws_extent_after(area, position), 24 + LONGEST_BUNDLE_ID);
         guint64 offset = ws_cursor_u64(&cursor);
         guint64 size = ws_cursor_u64(&cursor);
         guint64 id_length = ws_cursor_u64(&cursor);
@@ -184,7 +125,7 @@ static void read_bundles(Inventory *inventory, WsExtent area)
         guint64 end = take_magic(&cursor, BUNDLE_MAGIC)
                           ? read_bundle(inventory, area, ws_cursor_u64(&cursor))
                           : 1;
-        area = after(area, ws_round_up(end, BUNDLE_ALIGNMENT));
+        area = ws_extent_after(area, ws_round_up(end, BUNDLE_ALIGNMENT));
     }
 }
 
@@ -220,6 +161,14 @@ void ws_gpu_targets_add(GArray *total, const GArray *targets)
     g_array_sort(total, compare_targets);
 }
 
+char *ws_gpu_targets_summarize(const GArray *targets, guint most)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    WS_EACH_IN_ARRAY (const WsGpuTarget, target, targets)
+        g_ptr_array_add(names, target->name);
+    return ws_strings_summarize(names, most);
+}
+
 GArray *ws_gpu_read_targets(const WsContent *content, const GArray *sections, bool with_digests,
                             GError **error)
 {
@@ -228,14 +177,15 @@ GArray *ws_gpu_read_targets(const WsContent *content, const GArray *sections, bo
     Inventory inventory = {content, targets, with_digests ? hashers : NULL};
     WS_EACH_IN_ARRAY (const WsSection, section, sections) {
         WsExtent area = {section->offset, section->size};
-        if (g_str_equal(section->name, ".nv_fatbin"))
-            read_fatbins(&inventory, area);
-        else if (g_str_equal(section->name, ".hip_fatbin"))
+        if (g_str_equal(section->name, ".nv_fatbin") &&
+            !ws_fatbins_visit(content, area, count_entries, &inventory, error))
+            return NULL;
+        if (g_str_equal(section->name, ".hip_fatbin"))
             read_bundles(&inventory, area);
-    }
-    if (inventory.failure) {
-        g_propagate_error(error, inventory.failure);
-        return NULL;
+        if (inventory.failure) {
+            g_propagate_error(error, inventory.failure);
+            return NULL;
+        }
     }
     WS_EACH (WsHasher, hasher, hashers)
         ws_hasher_finish(hasher, g_array_index(targets, WsGpuTarget, hasher_index).sha256.bytes);

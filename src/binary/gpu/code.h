@@ -13,8 +13,8 @@ typedef struct {
     WsSha256 sha256; /* of their payloads in order; zero unless digests were asked for */
 } WsGpuTarget;
 
-/* Returns WsGpuTarget, in the order of ws_gpu_compare_targets(). A malformed container ends the
- * inventory of its section; only a failure to read is an error. */
+/* Returns WsGpuTarget, in the order of ws_gpu_compare_targets(). Of a malformed container, what
+ * can be read counts; only a failure to read is an error. */
 GArray *ws_gpu_read_targets(const WsContent *content, const GArray *sections, bool with_digests,
                             GError **error);
 
@@ -24,6 +24,9 @@ int ws_gpu_compare_targets(const char *a, const char *b);
 /* Adds one file's targets to a running total, which starts as ws_gpu_targets_new(). */
 GArray *ws_gpu_targets_new(void);
 void ws_gpu_targets_add(GArray *total, const GArray *targets);
+
+/* "sm_80, sm_90 and 2 more" */
+char *ws_gpu_targets_summarize(const GArray *targets, guint most);
 
 /* wanted.c: the targets that a release is meant to have. `text` is "8.0;9.0+PTX" as in
  * TORCH_CUDA_ARCH_LIST, CMake's "80-real;90", or "sm_90a gfx90a". Returns a string list of names as

@@ -18,6 +18,7 @@ typedef struct {
     WsRequirementOptions requirements;
     WsNameOptions name;
     WsRepairOptions repair;
+    WsShrinkOptions shrink;
 
     /* the rules, and the files that they are given */
     WsCheckOptions check;

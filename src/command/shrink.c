@@ -1,0 +1,61 @@
+/* `shrink`: the steps that are named or, without any, an estimate of each. */
+#include "command/jobs.h"
+#include "wheel/open.h"
+
+static bool names_a_step(const WsSettings *settings)
+{
+    const WsShrinkOptions *own = &settings->shrink;
+    const WsRepairOptions *shared = &settings->repair;
+    return own->prune_gpu || own->compress_gpu || own->split_debug || shared->strip ||
+           shared->strip_debug || shared->dedupe || settings->files.remove->len > 0 ||
+           settings->zip_compression_level != WS_UNSET;
+}
+
+/* What `check` says of the input when it is given no budget and no demand. */
+static bool find_inherited(WsJob *job, const WsWheel *wheel, GError **error)
+{
+    g_autoptr(WsSettings) defaults = ws_settings_new();
+    g_autoptr(GPtrArray) nothing = ws_findings_new();
+    WsCheckOptions options = defaults->check;
+    options.max_lib_size = WS_UNSET;
+    options.preload = job->settings->check.preload;
+    WsAuditInput input = {wheel,
+                          &options,
+                          WS_AUDIT_CHECK,
+                          job->excluded,
+                          job->companions,
+                          defaults->repair.add_lib,
+                          .planned = nothing};
+    g_autoptr(WsAudit) audit = ws_audit_run(ws_rules, &input, error);
+    job->inherited = audit ? g_ptr_array_ref(audit->findings) : NULL;
+    return audit != NULL;
+}
+
+bool ws_command_shrink(WsJob *job, GError **error)
+{
+    const WsSettings *settings = job->settings;
+    bool estimates = settings->shrink.estimate || !names_a_step(settings);
+    if (!estimates && settings->shrink.prune_gpu && !settings->check.cuda_arch)
+        return ws_fail(error, WS_ERROR_USAGE,
+                       "--prune-gpu must know which GPUs to keep; add them, as in --cuda-arch 9.0");
+    g_autoptr(WsWheel) wheel = ws_wheel_open(job->result->path, error);
+    if (!wheel)
+        return false;
+    WsScanOptions scan = {.examine_binaries = ws_wheel_may_run_on_linux(wheel),
+                          .keep_binaries = true,
+                          .query.with_paths = estimates || settings->repair.dedupe};
+    if (!ws_job_scan(job, wheel, scan, error) || !ws_job_companions(job, wheel, error))
+        return false;
+    if (estimates)
+        return ws_job_estimate(job, wheel, error);
+
+    guint64 input_size = ws_content_size(wheel->zip->content);
+    if (!find_inherited(job, wheel, error) || !ws_job_shrink(job, wheel, error))
+        return false;
+    ws_job_report_unused_steps(job);
+    if (!ws_job_publish(job, wheel, WS_AUDIT_CHECK, error))
+        return false;
+    job->result->input_size = input_size;
+    job->result->output_size = ws_content_size(wheel->zip->content);
+    return true;
+}
