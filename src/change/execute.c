@@ -1,50 +1,15 @@
 #include "change/execute.h"
 
-#include "base/tempfile.h"
-#include "binary/gpu/code.h"
 #include "change/sbom.h"
-#include "change/strip.h"
 #include "wheel/open.h"
-
-#include <inttypes.h>
-
-/* What became of the bytes that an operation repacks, strips or relinks. */
-typedef struct {
-    guint64 old_size;
-    bool is_repacked;
-    bool is_stripped;
-    WsDebugFile debug_file; /* has no content if there is none */
-    const char *strip_harm; /* why it is not; or NULL */
-    char *relinked;         /* a description, or NULL */
-    const char *warning;    /* of the relink, or NULL */
-} Rewrite;
 
 typedef struct {
     WsPlan *plan;
     WsWheel *wheel;
     const WsExecutor *executor;
     GPtrArray *operations; /* of this stage, lent */
-    GArray *rewrites;      /* a Rewrite for each */
-    WsSpool *spool;
-    GHashTable *removed; /* a set of WsMember: a run of removals is carried out at once */
+    GHashTable *removed;   /* a set of WsMember: a run of removals is carried out at once */
 } Stage;
-
-static void clear_debug_file(void *file)
-{
-    g_free(((WsDebugFile *)file)->path);
-    ws_content_unref(((WsDebugFile *)file)->content);
-}
-
-GArray *ws_debug_files_new(void)
-{
-    return ws_array_new(sizeof(WsDebugFile), clear_debug_file);
-}
-
-static void clear_rewrite(void *rewrite)
-{
-    clear_debug_file(&((Rewrite *)rewrite)->debug_file);
-    g_free(((Rewrite *)rewrite)->relinked);
-}
 
 /* Edits are made before any operation is applied, so their members have yet to move. */
 static void load_edited_members(const Stage *stage)
@@ -65,167 +30,8 @@ static void load_edited_members(const Stage *stage)
     }
 }
 
-/* Takes both. */
-static void set_bytes(WsOperation *operation, WsContent *content, WsBinary *binary)
-{
-    ws_content_unref(operation->content);
-    ws_binary_unref(operation->binary);
-    operation->content = content;
-    operation->binary = binary;
-}
-
-static bool repack(const Stage *stage, WsOperation *operation, Rewrite *rewrite, GError **error)
-{
-    g_autoptr(WsContent) content =
-        ws_repack_apply(operation->repack, operation->content, stage->executor->work, stage->spool,
-                        stage->executor->repack_cache, error);
-    rewrite->is_repacked = operation->repack->dropped + operation->repack->compressed > 0;
-    if (!content || !rewrite->is_repacked)
-        return content != NULL;
-    WsBinary *binary = ws_binary_read_repacked(operation->binary, content, error);
-    set_bytes(operation, g_steal_pointer(&content), binary);
-    return binary != NULL;
-}
-
-/* One file after another, each on every thread: one library often has nearly all the GPU code. */
-static bool repack_all(const Stage *stage, GError **error)
-{
-    guint64 total = 0;
-    WS_EACH (const WsOperation, operation, stage->operations)
-        if (operation->repack && operation->repack->compresses)
-            total += ws_repack_weight(operation->repack);
-    ws_work_begin(stage->executor->work, "compressing GPU code", total);
-    WS_EACH (WsOperation, operation, stage->operations) {
-        Rewrite *rewrite = &g_array_index(stage->rewrites, Rewrite, operation_index);
-        if (operation->repack && !repack(stage, operation, rewrite, error))
-            return ws_fail_within(error, operation->member);
-    }
-    return true;
-}
-
-static bool has_strip_work(const Stage *stage, const WsOperation *operation)
-{
-    return operation->debug_path ||
-           (operation->strips && ws_strip_has_work(stage->executor->options, operation->binary));
-}
-
-static bool strip(const Stage *stage, WsOperation *operation, Rewrite *rewrite, GError **error)
-{
-    const WsExecutor *executor = stage->executor;
-    if (!has_strip_work(stage, operation))
-        return true;
-    if (operation->binary->has_payload) {
-        rewrite->strip_harm = "would cut off the data at its end";
-        return true;
-    }
-    g_autoptr(WsContent) debug_file = NULL;
-    g_autoptr(WsContent) stripped = ws_strip(
-        executor->options, operation->binary->arch, operation->content, executor->work->temp_dir,
-        operation->debug_path && executor->debug_files ? &debug_file : NULL, error);
-    if (!stripped)
-        return false;
-    ws_work_advance(executor->work, rewrite->old_size);
-    WsBinary *binary = ws_binary_read_stripped(operation->binary, stripped);
-    rewrite->is_stripped = binary != NULL;
-    rewrite->strip_harm = binary ? NULL : "breaks it";
-    if (!binary)
-        return true;
-    rewrite->debug_file.has_only_symbols = operation->binary->debug_bytes == 0;
-    /* Spooled, or a wheel of many small libraries would run out of descriptors. */
-    set_bytes(operation, ws_spool_keep(stage->spool, stripped, error), binary);
-    if (!operation->content || !debug_file)
-        return operation->content != NULL;
-    rewrite->debug_file.path = g_strdup(operation->debug_path);
-    rewrite->debug_file.content = ws_spool_keep(stage->spool, debug_file, error);
-    return rewrite->debug_file.content != NULL;
-}
-
-static bool relink(WsOperation *operation, Rewrite *rewrite, GError **error)
-{
-    if (!operation->relink || ws_relink_is_empty(operation->relink))
-        return true;
-    WsRelinked result = {0};
-    if (!ws_binary_relink(operation->binary, operation->content, operation->relink, &result, error))
-        return ws_label_refusal(error, &ws_rule_relink_unsafe);
-    rewrite->relinked = ws_relink_describe(operation->relink, operation->binary);
-    rewrite->warning = result.warning;
-    set_bytes(operation, result.content, result.binary);
-    return true;
-}
-
-static bool rewrite_binary(guint index, void *data, GError **error)
-{
-    const Stage *stage = data;
-    WsOperation *operation = stage->operations->pdata[index];
-    Rewrite *rewrite = &g_array_index(stage->rewrites, Rewrite, index);
-    if (!operation->binary)
-        return true;
-    rewrite->old_size = ws_content_size(operation->content);
-    return (strip(stage, operation, rewrite, error) && relink(operation, rewrite, error)) ||
-           ws_fail_within(error, operation->provenance.path ? operation->provenance.path
-                                                            : operation->member);
-}
-
-static bool rewrite_binaries(const Stage *stage, GError **error)
-{
-    if (!repack_all(stage, error))
-        return false;
-    guint64 total = 0;
-    WS_EACH (const WsOperation, operation, stage->operations)
-        total += has_strip_work(stage, operation) ? ws_content_size(operation->content) : 0;
-    ws_work_begin(stage->executor->work, "stripping", total);
-    return ws_work_run(stage->executor->work->jobs, stage->operations->len, rewrite_binary,
-                       (void *)stage, error);
-}
-
-static void report_skipped_code(WsPlan *plan, const WsOperation *operation)
-{
-    const WsFatbin *first = NULL;
-    guint count = 0;
-    WS_EACH_IN_ARRAY (const WsFatbin, fatbin, operation->repack->fatbins)
-        if (fatbin->fault && count++ == 0)
-            first = fatbin;
-    if (first)
-        ws_plan_report(plan, &ws_rule_gpu_code_skipped, operation->member,
-                       "%u of %u containers stay as they are: that at offset %#" PRIx64 " %s",
-                       count, operation->repack->fatbins->len, first->extent.offset, first->fault);
-    if (operation->repack->too_large > 0)
-        ws_plan_report(plan, &ws_rule_gpu_code_skipped, operation->member,
-                       "%u of its pieces are too large to be recompressed",
-                       operation->repack->too_large);
-}
-
-static void report_repack(WsPlan *plan, const WsOperation *operation)
-{
-    const WsRepack *repack = operation->repack;
-    g_autofree char *targets = ws_gpu_targets_summarize(operation->binary->gpu_targets, 4);
-    if (repack->dropped > 0)
-        ws_plan_note(plan, "prune", operation->member, "to %s", targets);
-    if (repack->compressed > 0)
-        ws_plan_note(plan, "compress", operation->member, "%u piece%s of GPU code",
-                     repack->compressed, ws_plural(repack->compressed));
-    report_skipped_code(plan, operation);
-}
-
-static void report_rewrite(WsPlan *plan, const WsOperation *operation, const Rewrite *rewrite)
-{
-    if (operation->repack)
-        report_repack(plan, operation);
-    if (rewrite->debug_file.content)
-        ws_plan_note(plan, "split", operation->member, "to %s", rewrite->debug_file.path);
-    if (rewrite->is_stripped)
-        ws_plan_note(plan, "strip", operation->member, "from %s to %s",
-                     ws_size_brief(rewrite->old_size).text,
-                     ws_size_brief(ws_content_size(operation->content)).text);
-    if (rewrite->strip_harm)
-        ws_plan_report(plan, &ws_rule_strip_skipped, operation->member,
-                       "it is not stripped, since strip %s", rewrite->strip_harm);
-    if (rewrite->warning)
-        ws_plan_report(plan, &ws_rule_strip_unsafe, operation->member, "%s", rewrite->warning);
-}
-
 static void edit(const Stage *stage, WsOperation *operation, WsMember *member,
-                 const Rewrite *rewrite)
+                 const WsRewrite *rewrite)
 {
     bool is_replaced = rewrite->is_repacked || rewrite->is_stripped;
     operation->has_effect = is_replaced || rewrite->relinked;
@@ -236,13 +42,7 @@ static void edit(const Stage *stage, WsOperation *operation, WsMember *member,
         ws_member_replace(member, operation->content, operation->binary);
     else if (rewrite->relinked)
         ws_member_edit(member, operation->content, operation->binary);
-    report_rewrite(stage->plan, operation, rewrite);
-    WsDebugFile file = rewrite->debug_file;
-    if (file.content)
-        g_array_append_vals(stage->executor->debug_files,
-                            &(WsDebugFile){g_strdup(file.path), ws_content_ref(file.content),
-                                           file.has_only_symbols},
-                            1);
+    ws_rewrite_report(stage->plan, operation, rewrite);
 }
 
 /* What cannot be read counts as different. */
@@ -265,7 +65,7 @@ static bool has_bytes(const Stage *stage, const WsMember *member, const WsConten
 
 /* All that a bundled library's bytes depend on, so that it is compressed once for all wheels. */
 static char *make_pack_key(const WsRepairOptions *options, const WsOperation *operation,
-                           const Rewrite *rewrite)
+                           const WsRewrite *rewrite)
 {
     g_autofree char *source = ws_sha256_hex(&operation->provenance.sha256);
     return g_strdup_printf("%s %d %d %s\n%s", source, options->strip, rewrite->is_stripped,
@@ -274,7 +74,7 @@ static char *make_pack_key(const WsRepairOptions *options, const WsOperation *op
 }
 
 static void add(const Stage *stage, WsOperation *operation, WsMember *member,
-                const Rewrite *rewrite)
+                const WsRewrite *rewrite)
 {
     /* Another tool may have bundled the same library with another mode, which is no difference. */
     bool is_bundled = operation->provenance.path != NULL;
@@ -293,7 +93,7 @@ static void add(const Stage *stage, WsOperation *operation, WsMember *member,
         member->is_executable = operation->is_executable;
         member->pack_key =
             is_bundled ? make_pack_key(stage->executor->options, operation, rewrite) : NULL;
-        report_rewrite(stage->plan, operation, rewrite);
+        ws_rewrite_report(stage->plan, operation, rewrite);
     }
     member->is_placed |= operation->is_placed;
 }
@@ -410,7 +210,7 @@ static void flush_removals(const Stage *stage)
     g_hash_table_remove_all(stage->removed);
 }
 
-static bool apply(const Stage *stage, WsOperation *operation, const Rewrite *rewrite,
+static bool apply(const Stage *stage, WsOperation *operation, const WsRewrite *rewrite,
                   GError **error)
 {
     if (operation->kind == WS_OP_NOTE)
@@ -449,13 +249,13 @@ static bool apply(const Stage *stage, WsOperation *operation, const Rewrite *rew
 static bool run_stage(const Stage *stage, GError **error)
 {
     load_edited_members(stage);
-    if (!rewrite_binaries(stage, error))
+    g_autoptr(GArray) rewrites = ws_rewrite_binaries(stage->operations, stage->executor, error);
+    if (!rewrites)
         return false;
     WsPlan *plan = stage->plan;
     bool needs_parsing = false;
     WS_EACH (WsOperation, operation, stage->operations) {
-        if (!apply(stage, operation, &g_array_index(stage->rewrites, Rewrite, operation_index),
-                   error))
+        if (!apply(stage, operation, &g_array_index(rewrites, WsRewrite, operation_index), error))
             return false;
         plan->executed++;
         needs_parsing |=
@@ -468,7 +268,7 @@ static bool run_stage(const Stage *stage, GError **error)
         return false;
     /* The notes and the SBOM that followed from the stage. */
     for (; plan->executed < plan->operations->len; plan->executed++)
-        if (!apply(stage, plan->operations->pdata[plan->executed], &(Rewrite){0}, error))
+        if (!apply(stage, plan->operations->pdata[plan->executed], &(WsRewrite){0}, error))
             return false;
     flush_removals(stage);
     return true;
@@ -479,16 +279,12 @@ bool ws_plan_execute(WsPlan *plan, WsWheel *wheel, const WsExecutor *executor, G
     g_autoptr(GPtrArray) operations = g_ptr_array_new();
     for (guint i = plan->executed; i < plan->operations->len; i++)
         g_ptr_array_add(operations, plan->operations->pdata[i]);
-    g_autoptr(GArray) rewrites = ws_array_new(sizeof(Rewrite), clear_rewrite);
-    g_array_set_size(rewrites, operations->len);
-    g_autoptr(WsSpool) spool = ws_spool_new(executor->work->temp_dir);
     g_autoptr(GHashTable) removed = g_hash_table_new(NULL, NULL);
-    bool is_done =
-        operations->len == 0 ||
-        run_stage(&(Stage){plan, wheel, executor, operations, rewrites, spool, removed}, error);
+    bool is_done = operations->len == 0 ||
+                   run_stage(&(Stage){plan, wheel, executor, operations, removed}, error);
     /* The plan outlives the wheel, and must not keep its files open. */
     WS_EACH (WsOperation, operation, operations)
-        set_bytes(operation, NULL, NULL);
+        ws_operation_set_bytes(operation, NULL, NULL);
     ws_wheel_sort(wheel);
     return is_done;
 }

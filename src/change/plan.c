@@ -50,6 +50,14 @@ WsOperation *ws_plan_add(WsPlan *plan, WsOperationKind kind, const char *verb, c
     return operation;
 }
 
+void ws_operation_set_bytes(WsOperation *operation, WsContent *content, WsBinary *binary)
+{
+    ws_content_unref(operation->content);
+    ws_binary_unref(operation->binary);
+    operation->content = content;
+    operation->binary = binary;
+}
+
 void ws_plan_set_field(WsPlan *plan, const char *member, const char *field, const char *value)
 {
     WsOperation *operation = ws_plan_add(plan, WS_OP_SET, "update", member, "%s: %s", field, value);

@@ -70,6 +70,9 @@ WsOperation *ws_plan_add(WsPlan *plan, WsOperationKind kind, const char *verb, c
 #define ws_plan_note(plan, verb, member, ...) \
     ws_plan_add(plan, WS_OP_NOTE, verb, member, __VA_ARGS__)
 
+/* Takes both, which may be NULL. */
+void ws_operation_set_bytes(WsOperation *operation, WsContent *content, WsBinary *binary);
+
 /* Sets a field of WHEEL or METADATA. `field` must be a literal. */
 void ws_plan_set_field(WsPlan *plan, const char *member, const char *field, const char *value);
 

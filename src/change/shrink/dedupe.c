@@ -160,7 +160,7 @@ static const char *find_obstacle(const Merger *merger, const WsObject *copy, con
         return "the wheel's code names it";
     if (!heir ||
         (!g_hash_table_contains(merger->linked, copy) && !g_str_equal(copy->origin, heir->origin)))
-        return "nothing links it, so it may be opened by its path";
+        return "it may be opened by its path";
     return NULL;
 }
 

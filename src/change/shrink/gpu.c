@@ -27,9 +27,9 @@ static const WsBinary *binary_of(const Planner *planner, const WsOperation *edit
 static bool has_code(const Planner *planner, WsCudaTarget wanted)
 {
     WS_EACH (const WsOperation, edit, planner->edits)
-        EACH_ENTRY(entry, edit->repack)
-    if (ws_cuda_serves(entry->target, wanted))
-        return true;
+        EACH_ENTRY (entry, edit->repack)
+            if (ws_cuda_serves(entry->target, wanted))
+                return true;
     return false;
 }
 
@@ -86,8 +86,7 @@ static bool prune(const Planner *planner, const WsOperation *edit, GError **erro
     }
     if (idle > 0)
         ws_plan_note(planner->plan, "keep", edit->member,
-                     "the smallest piece in %u of %u containers, which have none for these GPUs",
-                     idle, fatbins->len);
+                     "a piece in %u container%s for other GPUs", idle, ws_plural(idle));
     return true;
 }
 
@@ -99,9 +98,9 @@ static bool is_of_cuda_13(const WsBinary *binary, const WsRepack *repack)
         if (ws_text_matches("libcudart\\.so\\.(1[3-9]|[2-9]\\d)(\\.\\d+)*", unhashed))
             return true;
     }
-    EACH_ENTRY(entry, repack)
-    if (ws_fatbin_entry_is_of_cuda_13(entry))
-        return true;
+    EACH_ENTRY (entry, repack)
+        if (ws_fatbin_entry_is_of_cuda_13(entry))
+            return true;
     return false;
 }
 
