@@ -266,7 +266,11 @@ static bool judge_driver(WsAudit *audit, const WsLinkMap *map, const WsMapEntry 
 
 static void check_drivers(WsAudit *audit)
 {
-    judge_loaded_files(audit, judge_driver);
+    bool has_any = false;
+    WS_EACH (const WsObject, object, audit->tree->objects)
+        has_any |= ws_library_is_gpu_driver(ws_object_soname(object));
+    if (has_any)
+        judge_loaded_files(audit, judge_driver);
 }
 
 const WsRule ws_rule_driver_bundled = {

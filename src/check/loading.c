@@ -302,9 +302,9 @@ static bool is_only_for_linking(const WsAudit *audit, const WsObject *object, bo
             (!wheel_opens && g_str_has_suffix(object->origin, ".libs")));
 }
 
-static void add_used(const WsAudit *audit, const WsLinkMap *map, GHashTable *used)
+static void add_used(const WsAudit *audit, const WsMapEntry *entry, GHashTable *used)
 {
-    WS_EACH_DEPENDENCY (dependent, dependency, map) {
+    WS_EACH_IN_ARRAY (const WsDependency, dependency, entry->dependencies) {
         g_hash_table_add(used, dependency->target);
         /* One that is wanted but out of reach is for lib-missing to report. */
         if (dependency->kind != WS_DEPENDENCY_MISSING)
@@ -322,10 +322,13 @@ static void find_unused(WsAudit *audit)
     WS_EACH (const WsObject, object, audit->tree->objects)
         wheel_opens = wheel_opens || ws_binary_imports(object->binary, "dlopen");
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* arrays, which maps share */
     WS_EACH (const WsLinkMap, map, audit->maps)
         if (g_hash_table_contains(used, map->entry_point) ||
             !is_only_for_linking(audit, map->entry_point, wheel_opens))
-            add_used(audit, map, used);
+            WS_EACH (const WsMapEntry, entry, map->entries)
+                if (g_hash_table_add(seen, entry->dependencies))
+                    add_used(audit, entry, used);
     WS_EACH (const WsObject, object, audit->tree->objects)
         if (!g_hash_table_contains(used, object) && is_only_for_linking(audit, object, wheel_opens))
             ws_finding_explain(
@@ -354,7 +357,8 @@ static void add_runtimes(const WsLinkMap *map, GHashTable *runtimes)
                                 g_strdup_printf("%s is %s's", ws_object_label(object), maker));
     }
     WS_EACH_DEPENDENCY (dependent, dependency, map)
-        if (dependency->kind != WS_DEPENDENCY_FOUND && ws_library_is_openmp(dependency->name) &&
+        if (dependency->kind != WS_DEPENDENCY_FOUND && dependency->kind != WS_DEPENDENCY_SYSTEM &&
+            ws_library_is_openmp(dependency->name) &&
             !g_hash_table_contains(runtimes, dependency->name))
             g_hash_table_insert(runtimes, dependency->name,
                                 g_strdup_printf("%s comes from outside, for %s", dependency->name,

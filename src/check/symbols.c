@@ -65,8 +65,11 @@ typedef struct {
 static Outside look_outside(const WsAudit *audit, const WsLinkMap *map)
 {
     Outside outside = {ws_system_at_start(ws_object_is_program(map->entry_point))};
+    g_autoptr(GHashTable) names = g_hash_table_new(ws_hash_text, g_str_equal);
     WS_EACH_DEPENDENCY (dependent, dependency, map) {
         if (dependency->kind == WS_DEPENDENCY_SYSTEM) {
+            if (!g_hash_table_add(names, dependency->name))
+                continue;
             WsSystemLibraries loaded = ws_system_loads(map->libc, dependency->name);
             outside.system |= loaded;
             outside.untabled = loaded ? outside.untabled : dependency->name;
@@ -350,10 +353,12 @@ static void find_unchecked(WsAudit *audit)
 {
     WsPlatform platform = audit->platform;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) asked = g_hash_table_new(NULL, NULL); /* names, each one file's own */
     g_autoptr(GPtrArray) untabled = ws_strings_new();
     WS_EACH (const WsLinkMap, map, audit->maps)
         WS_EACH_DEPENDENCY (dependent, dependency, map)
             if (dependency->kind == WS_DEPENDENCY_SYSTEM &&
+                g_hash_table_add(asked, dependency->name) &&
                 !ws_system_loads(map->libc, dependency->name) &&
                 g_hash_table_add(seen, dependent->object) &&
                 has_unknown_import(platform, map, dependent))
@@ -381,9 +386,25 @@ const WsRule ws_rule_symbol_unchecked = {
     find_unchecked,
 };
 
+/* Of a file that is not yet `checked`. Nearly every file links all that it needs versions of. */
+static bool has_unlinked_version(const WsLinkMap *map, GHashTable *checked)
+{
+    WS_EACH (const WsMapEntry, entry, map->entries) {
+        if (g_hash_table_contains(checked, entry->object))
+            continue;
+        WS_EACH_IN_ARRAY (const WsVersionNeed, need, entry->object->binary->version_needs)
+            if (!ws_map_entry_find(entry, need->file))
+                return true;
+        g_hash_table_add(checked, entry->object);
+    }
+    return false;
+}
+
 /* Python has libm on every system, but libpthread and the like only before glibc 2.34. */
 static void check_version_files(WsAudit *audit, const WsLinkMap *map, GHashTable *checked)
 {
+    if (!has_unlinked_version(map, checked))
+        return;
     g_autoptr(GHashTable) names = g_hash_table_new(ws_hash_text, g_str_equal);
     WsSystemLibraries system = ws_system_loads(
         map->libc, ws_object_is_program(map->entry_point) ? "libc.so.6" : "libm.so.6");

@@ -249,6 +249,32 @@ def test_steps_of_the_loader(tmp_path, members):
     assert ".so: following the wheel's dependencies" in check(tmp_path, members(), 2)
 
 
+def layered_libraries():
+    """300 of them, each of which needs the next 40."""
+    names = numbered("lib{}.so", 300)
+    return {
+        f"demo/{name}": forged.library(needs=names[at + 1 : at + 41], runpath="$ORIGIN")
+        for at, name in enumerate(names)
+    }
+
+
+def test_modules_that_load_the_same_libraries_share_that_work(tmp_path):
+    members = layered_libraries()
+    for at in range(400):
+        members |= forged.module(
+            f"m{at}", needs=["lib0.so", f"lib{at % 300}.so"], runpath="$ORIGIN"
+        )
+    assert "passed" in check(tmp_path, members, 0)
+
+
+def test_what_one_module_finds_through_its_path_is_not_shared_with_another(tmp_path):
+    members = {"demo/libtop.so": forged.library(needs=["libbase.so"])}
+    members["demo/libbase.so"] = forged.library()
+    members |= forged.module("a", needs=["libtop.so", "libbase.so"], runpath="$ORIGIN")
+    members |= forged.module("b", needs=["libtop.so"], runpath="$ORIGIN")
+    assert "loaded through demo/b.abi3.so -> demo/libtop.so" in check(tmp_path, members, 0)
+
+
 def test_many_needs_and_many_requirements(tmp_path):
     members = forged.module("_core", needs=numbered("libcublas.so.{}", 4000))
     assert "lib-missing" in check(tmp_path, members, 0, requires=["torch"] * 20_000)

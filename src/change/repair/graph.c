@@ -89,8 +89,9 @@ static bool resolve_wanted(WsLinkMap *map, const WsMapEntry *dependent, WsDepend
         find_as_before(repair, ws_entry_before(process, dependent->object), dependency);
     if (old) {
         ws_dependency_set(dependency, old->kind, old->target, old->how);
-        WS_EACH (const char, place, old->tried)
-            ws_strings_add(dependency->tried, "%s", place);
+        if (old->tried)
+            WS_EACH (const char, place, old->tried)
+                ws_strings_add(dependency->tried, "%s", place);
     } else if (!resolve(map, dependent, dependency, process, error)) {
         return false;
     }

@@ -355,7 +355,7 @@ bool ws_resolve_input(WsLinkMap *map, const WsMapEntry *dependent, WsDependency 
         return false;
     if (member && dependency->target != member)
         weigh_shadowed(&q, member);
-    else
+    else if (repair->in.rules->exclude->len > 0)
         classify(&q); /* an --exclude that names it has matched */
     if (dependency->kind == WS_DEPENDENCY_FOUND)
         remember(repair->found, &q);

@@ -111,7 +111,8 @@ static bool resolve(WsLinkMap *map, const WsMapEntry *dependent, WsDependency *d
 
 WsWalk ws_loader_walk(const WsLoader *loader, const GPtrArray *preloaded)
 {
-    return (WsWalk){resolve, (void *)loader, loader->tree->platform.libc, preloaded};
+    return (WsWalk){resolve, (void *)loader, loader->tree->platform.libc, preloaded,
+                    .is_pure = true};
 }
 
 /* What fails alone is loaded again, after the modules that its package imports. */

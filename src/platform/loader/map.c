@@ -1,8 +1,7 @@
 #include "platform/loader/map.h"
 
-#include "platform/library.h"
-
-#define STEPS_PER_MISS 16 /* for the finding that it leads to */
+#define STEPS_PER_MISS 16  /* for the finding that it leads to */
+#define SHARED_PER_STEP 16 /* dependencies that take no memory, since another map has them */
 
 void ws_dependency_set(WsDependency *dependency, WsDependencyKind kind, WsObject *target,
                        const char *how)
@@ -21,14 +20,13 @@ bool ws_dependency_is_pattern(const WsDependency *dependency)
 static void clear_dependency(void *pointer)
 {
     WsDependency *dependency = pointer;
-    g_free(dependency->name);
     g_free(dependency->how);
-    g_ptr_array_unref(dependency->tried);
+    g_clear_pointer(&dependency->tried, g_ptr_array_unref);
 }
 
 static void free_entry(void *entry)
 {
-    g_array_unref(((WsMapEntry *)entry)->dependencies);
+    g_clear_pointer(&((WsMapEntry *)entry)->dependencies, g_array_unref);
     g_free(entry);
 }
 
@@ -51,7 +49,7 @@ static char *identify(const WsObject *object)
 static void remember_name(WsLinkMap *map, const char *name, WsObject *object)
 {
     if (!g_hash_table_contains(map->by_name, name))
-        g_hash_table_insert(map->by_name, g_strdup(name), object);
+        g_hash_table_insert(map->by_name, (char *)name, object);
 }
 
 /* A file is loaded once, by whichever way it is reached first. Returns that object. */
@@ -62,8 +60,7 @@ static WsObject *add_entry(WsLinkMap *map, WsObject *object, const WsMapEntry *p
     if (known)
         return known->object;
     WsMapEntry *entry = g_new(WsMapEntry, 1);
-    *entry = (WsMapEntry){object, parent, is_opened, parent ? parent->depth + 1 : 0,
-                          .dependencies = ws_array_new(sizeof(WsDependency), clear_dependency)};
+    *entry = (WsMapEntry){object, parent, is_opened, parent ? parent->depth + 1 : 0};
     g_ptr_array_add(map->entries, entry);
     g_ptr_array_add(map->scope, object);
     g_hash_table_insert(map->by_file, identify(object), entry);
@@ -89,8 +86,6 @@ static void pass_on(const WsLinkMap *map, const WsMapEntry *dependent, WsDepende
 static bool follow(WsWalk *walk, WsLinkMap *map, WsMapEntry *dependent, WsDependency asked,
                    GError **error)
 {
-    asked.name = g_strdup(asked.name);
-    asked.tried = ws_strings_new();
     GArray *all = g_array_append_val(dependent->dependencies, asked);
     WsDependency *dependency = &g_array_index(all, WsDependency, all->len - 1);
 
@@ -99,6 +94,7 @@ static bool follow(WsWalk *walk, WsLinkMap *map, WsMapEntry *dependent, WsDepend
         dependency->kind = WS_DEPENDENCY_SYSTEM;
         return ws_walk_count(walk, map, 1, error);
     }
+    dependency->tried = ws_strings_new();
     if (asked.is_dlopen && asked.is_optional && !dependent->object->binary->can_dlopen)
         pass_on(map, dependent, dependency);
     else if (!walk->resolve(map, dependent, dependency, walk->data, error))
@@ -110,12 +106,11 @@ static bool follow(WsWalk *walk, WsLinkMap *map, WsMapEntry *dependent, WsDepend
     if (is_missing)
         ws_strings_remove_repeats(dependency->tried);
     else
-        g_ptr_array_set_size(dependency->tried, 0);
+        g_clear_pointer(&dependency->tried, g_ptr_array_unref);
     if (dependency->kind == WS_DEPENDENCY_SYSTEM)
-        g_hash_table_insert(map->from_system, g_strdup(dependency->name), dependency->target);
+        g_hash_table_insert(map->from_system, dependency->name, dependency->target);
     if (dependency->kind == WS_DEPENDENCY_PROVIDED)
-        g_hash_table_insert(map->from_requirement, g_strdup(dependency->name),
-                            g_strdup(dependency->how));
+        g_hash_table_insert(map->from_requirement, dependency->name, g_strdup(dependency->how));
     if (dependency->kind == WS_DEPENDENCY_FOUND) {
         dependency->target = add_entry(map, dependency->target, dependent, asked.is_dlopen);
         remember_name(map, dependency->name, dependency->target);
@@ -129,17 +124,57 @@ static bool follow(WsWalk *walk, WsLinkMap *map, WsMapEntry *dependent, WsDepend
     return ws_walk_count(walk, map, is_missing ? STEPS_PER_MISS : 1, error);
 }
 
+/* Loads what an answer of another map leads to, if it holds in this one. */
+static bool replay(const WsWalk *walk, WsLinkMap *map, const WsMapEntry *dependent,
+                   const WsDependency *known)
+{
+    bool is_systems = g_hash_table_contains(map->from_system, known->name);
+    if (is_systems || known->kind != WS_DEPENDENCY_FOUND)
+        return is_systems && known->kind == WS_DEPENDENCY_SYSTEM;
+    const WsObject *loaded = g_hash_table_lookup(map->by_name, known->name);
+    if (loaded)
+        return loaded == known->target;
+    WsDependency probe = {known->name};
+    if (!walk->resolve(map, dependent, &probe, walk->data, NULL) || probe.target != known->target)
+        return false;
+    remember_name(map, known->name, add_entry(map, known->target, dependent, false));
+    return true;
+}
+
+/* Most libraries get the same answers in every process that loads them, so one array serves all.
+ * What this has loaded before it gives up would have been loaded first anyway. */
+static bool replay_all(const WsWalk *walk, WsLinkMap *map, WsMapEntry *entry)
+{
+    GArray *answers = entry->object->answers;
+    if (!walk->is_pure || !answers || answers->len != entry->object->binary->needed->len ||
+        entry->depth == WS_MAX_DEPENDENCY_DEPTH)
+        return false;
+    WS_EACH_IN_ARRAY (const WsDependency, known, answers)
+        if (!replay(walk, map, entry, known))
+            return false;
+    entry->dependencies = g_array_ref(answers);
+    return true;
+}
+
+static bool follow_all(WsWalk *walk, WsLinkMap *map, WsMapEntry *entry, GError **error)
+{
+    if (replay_all(walk, map, entry))
+        return ws_walk_count(walk, map, 1 + entry->dependencies->len / SHARED_PER_STEP, error);
+    const WsBinary *binary = entry->object->binary;
+    entry->dependencies = ws_array_new(sizeof(WsDependency), clear_dependency);
+    for (guint is_optional = 0; is_optional < 2; is_optional++)
+        WS_EACH (char, name, is_optional ? binary->optional : binary->needed)
+            if (!follow(walk, map, entry, (WsDependency){name, false, is_optional}, error))
+                return false;
+    return true;
+}
+
 /* Loads what the entries from `first` on need, breadth first. */
 static bool load_needed(WsWalk *walk, WsLinkMap *map, guint first, GError **error)
 {
-    for (guint i = first; i < map->entries->len; i++) {
-        WsMapEntry *entry = map->entries->pdata[i];
-        const WsBinary *binary = entry->object->binary;
-        for (guint is_optional = 0; is_optional < 2; is_optional++)
-            WS_EACH (char, name, is_optional ? binary->optional : binary->needed)
-                if (!follow(walk, map, entry, (WsDependency){name, false, is_optional}, error))
-                    return false;
-    }
+    for (guint i = first; i < map->entries->len; i++)
+        if (!follow_all(walk, map, map->entries->pdata[i], error))
+            return false;
     for (guint i = first; i < map->entries->len; i++)
         ((WsMapEntry *)map->entries->pdata[i])->scope_length = map->scope->len;
     return true;
@@ -189,7 +224,7 @@ static bool open_library(WsWalk *walk, WsLinkMap *map, WsMapEntry *caller, WsDep
 
 static bool open_libraries(WsWalk *walk, WsLinkMap *map, WsMapEntry *caller, GError **error)
 {
-    g_autoptr(GPtrArray) parts = ws_library_dlopen_targets(ws_object_soname(caller->object));
+    const GPtrArray *parts = ws_object_parts(caller->object);
     WS_EACH (char, name, parts)
         if (!open_library(walk, map, caller, (WsDependency){name, true, false}, error))
             return false;
@@ -212,6 +247,36 @@ static bool load(WsWalk *walk, WsLinkMap *map, WsObject *object, GError **error)
     return true;
 }
 
+static bool are_alike(const GArray *these, const GArray *those)
+{
+    if (!those || these->len != those->len)
+        return false;
+    WS_EACH_IN_ARRAY (const WsDependency, one, these) {
+        const WsDependency *other = &g_array_index(those, WsDependency, one_index);
+        if (one->kind != other->kind || one->target != other->target ||
+            one->kind == WS_DEPENDENCY_MISSING ||
+            (one->kind != WS_DEPENDENCY_FOUND && g_strcmp0(one->how, other->how) != 0))
+            return false;
+    }
+    return true;
+}
+
+/* Answers that had to be sought again can be shared too, and then count for little. */
+static void share_answers(WsWalk *walk, WsMapEntry *entry)
+{
+    WsObject *object = entry->object;
+    if (entry->dependencies == object->answers)
+        return;
+    if (are_alike(entry->dependencies, object->answers)) {
+        g_array_unref(entry->dependencies);
+        entry->dependencies = g_array_ref(object->answers);
+        walk->steps -= object->answers->len - object->answers->len / SHARED_PER_STEP;
+    } else {
+        g_clear_pointer(&object->answers, g_array_unref);
+        object->answers = g_array_ref(entry->dependencies);
+    }
+}
+
 WsLinkMap *ws_link_map_new(WsWalk *walk, WsObject *entry_point, GError **error)
 {
     g_autoptr(WsLinkMap) map = g_new(WsLinkMap, 1);
@@ -220,17 +285,21 @@ WsLinkMap *ws_link_map_new(WsWalk *walk, WsObject *entry_point, GError **error)
         .libc = walk->libc,
         .entries = g_ptr_array_new_with_free_func(free_entry),
         .scope = g_ptr_array_new(),
-        .by_name = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
+        .by_name = g_hash_table_new(ws_hash_text, g_str_equal),
         .by_file = g_hash_table_new(ws_hash_text, g_str_equal),
-        .from_system = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
-        .from_requirement = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, g_free),
+        .from_system = g_hash_table_new(ws_hash_text, g_str_equal),
+        .from_requirement = g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, g_free),
     };
     /* A program has a process of its own. */
     if (!ws_object_is_program(entry_point))
         WS_EACH (WsObject, object, walk->preloaded)
             if (!load(walk, map, object, error))
                 return NULL;
-    return load(walk, map, entry_point, error) ? g_steal_pointer(&map) : NULL;
+    if (!load(walk, map, entry_point, error))
+        return NULL;
+    WS_EACH (WsMapEntry, entry, map->entries)
+        share_answers(walk, entry);
+    return g_steal_pointer(&map);
 }
 
 void ws_link_map_free(WsLinkMap *map)

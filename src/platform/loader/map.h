@@ -19,13 +19,14 @@ typedef enum {
 } WsDependencyKind;
 
 typedef struct {
-    char *name; /* as asked for; a pattern for some dlopen targets */
+    char *name; /* the dependent's, as it asks; a pattern for some dlopen targets */
     bool is_dlopen;
     bool is_optional;
     WsDependencyKind kind;
     WsObject *target; /* if it is not FOUND, the file that the sysroot has of it, or NULL */
     char *how;        /* why it was found there, or the provider's name */
-    GPtrArray *tried; /* strings: where it was not. NULL in a probe, which gets no `how` either */
+    GPtrArray *tried; /* strings: where it was not; kept only if it is MISSING. NULL in a probe,
+                         which gets no `how` either */
 } WsDependency;
 
 typedef struct WsMapEntry {
@@ -33,8 +34,10 @@ typedef struct WsMapEntry {
     const struct WsMapEntry *parent; /* NULL for the entry point, and for what is preloaded */
     bool is_opened;                  /* by its parent's dlopen() */
     guint depth;
-    guint scope_length;   /* how much of the map's scope is there when its symbols are bound */
-    GArray *dependencies; /* WsDependency: the same names, in the same order, in every map */
+    guint scope_length; /* how much of the map's scope is there when its symbols are bound */
+    /* WsDependency: the same names, in the same order, in every map. Maps in which they lead to the
+     * same files may share the array, and with it the `how` of the first. */
+    GArray *dependencies;
 } WsMapEntry;
 
 typedef struct {
@@ -61,7 +64,8 @@ typedef struct {
     WsLibc libc;
     const GPtrArray *preloaded; /* WsObject: what Python code loads first */
     bool follows_names;         /* a file that can dlopen() opens each library that it names */
-    guint64 steps;              /* of all its maps: modules, needs and paths multiply */
+    bool is_pure;  /* `resolve` changes nothing, and takes what is loaded under the name */
+    guint64 steps; /* of all its maps: modules, needs and paths multiply */
 } WsWalk;
 
 WsLinkMap *ws_link_map_new(WsWalk *walk, WsObject *entry_point, GError **error);

@@ -13,6 +13,8 @@ void ws_object_free(WsObject *object)
     ws_binary_unref(object->binary);
     ws_content_unref(object->content);
     g_clear_pointer(&object->folders, g_ptr_array_unref);
+    g_clear_pointer(&object->parts, g_ptr_array_unref);
+    g_clear_pointer(&object->answers, g_array_unref);
     g_free(object);
 }
 
@@ -25,6 +27,13 @@ const char *ws_object_soname(const WsObject *object)
 {
     const char *soname = object->binary->soname;
     return soname && *soname ? soname : ws_path_base(object->path);
+}
+
+const GPtrArray *ws_object_parts(WsObject *object)
+{
+    if (!object->parts)
+        object->parts = ws_library_dlopen_targets(ws_object_soname(object));
+    return object->parts;
 }
 
 bool ws_object_is_program(const WsObject *object)

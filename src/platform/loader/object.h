@@ -16,6 +16,8 @@ typedef struct {
     bool has_sha256;
     WsSha256 sha256;
     GPtrArray *folders; /* remembers where each entry of a member's search path leads */
+    GPtrArray *parts;   /* remembers ws_object_parts() */
+    GArray *answers;    /* remembers its WsDependency in the last link map, for the next to share */
 } WsObject;
 
 void ws_object_free(WsObject *object);
@@ -25,6 +27,9 @@ const char *ws_object_label(const WsObject *object);
 
 /* Its SONAME, or else its file name. */
 const char *ws_object_soname(const WsObject *object);
+
+/* Lends the patterns of ws_library_dlopen_targets(). */
+const GPtrArray *ws_object_parts(WsObject *object);
 
 bool ws_object_is_program(const WsObject *object);
 

@@ -98,7 +98,8 @@ static void find_in_tree(const WsTree *tree, const WsObject *owner, const char *
     const char *kind = owner->binary->runpath ? "RUNPATH" : "RPATH";
     WsObject *target =
         ws_tree_find(tree, folder, dependency->name, ws_dependency_is_pattern(dependency));
-    g_autofree char *how = target ? g_strdup_printf("%s %s", kind, entry) : NULL;
+    g_autofree char *how =
+        target && dependency->tried ? g_strdup_printf("%s %s", kind, entry) : NULL;
     if (target)
         ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, target, how);
 }
@@ -162,8 +163,10 @@ static bool search_inherited(const WsMachine *machine, WsLinkMap *map, const WsM
     const WsMapEntry *above = is_musl && dependency->is_dlopen
                                   ? inherits_from(map, &(WsMapEntry){.is_opened = true})
                                   : dependent;
+    map->steps += dependent->depth / NAMES_PER_STEP;
     for (; above && !dependency->target; above = inherits_from(map, above)) {
-        map->steps++;
+        if (!*ws_binary_search_path(above->object->binary))
+            continue;
         if ((is_musl || !above->object->binary->runpath) &&
             !ws_search_path_of(machine, map, above->object, dependency, error))
             return false;
