@@ -31,7 +31,8 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-                  glib-2.0>=2.74 jansson libcrypto libdeflate libelf libisal liblz4 libzip libzstd zlib)
+                  glib-2.0>=2.74 jansson libarchive libcrypto libdeflate libelf libisal liblz4
+                  libzip libzstd zlib)
 pkg_check_modules(TOML REQUIRED tomlplusplus)
 
 # Every folder of src/ but cli/ is the library.

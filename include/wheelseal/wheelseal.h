@@ -62,7 +62,8 @@ wheelseal_report *wheelseal_diff(const wheelseal_options *options, const char *o
 wheelseal_status wheelseal_report_status(const wheelseal_report *report);
 
 /* Writes the report in the form that the "format" option had, errors included, and flushes the
- * stream. It has colour only if "color" was "always". Returns 0, or -1 with errno set. */
+ * stream. It has colour only if "color" was "always". For "github" it also appends to the file
+ * of "job-summary". Returns 0, or -1 with errno set. */
 int wheelseal_report_write(const wheelseal_report *report, FILE *stream);
 
 /* Accepts NULL. */

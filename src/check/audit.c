@@ -46,16 +46,11 @@ static void soften_inherited(const WsAudit *audit)
     }
 }
 
-static int compare_severities(const void *a, const void *b)
-{
-    return WS_COMPARE((*(const WsFinding *const *)b)->severity,
-                      (*(const WsFinding *const *)a)->severity);
-}
-
 static void sift_findings(WsAudit *audit)
 {
     const WsCheckOptions *options = audit->in.options;
     g_autoptr(GPtrArray) all = audit->findings;
+    g_autoptr(GPtrArray) kept = ws_findings_new();
     audit->findings = ws_findings_new();
     WS_EACH (WsFinding, finding, all) {
         if (options->strict && finding->severity == WS_SEVERITY_WARNING)
@@ -66,9 +61,9 @@ static void sift_findings(WsAudit *audit)
              ws_rule_is_waived(&ws_rule_repair_caveat, options->ignore, finding->member)))
             audit->waived++;
         else
-            g_ptr_array_add(audit->findings, g_steal_pointer(&all->pdata[finding_index]));
+            g_ptr_array_add(kept, g_steal_pointer(&all->pdata[finding_index]));
     }
-    g_ptr_array_sort(audit->findings, compare_severities);
+    ws_findings_merge(audit->findings, kept);
 }
 
 /* The gravest stays. This comes after the waivers, which may name single members. */
@@ -93,6 +88,12 @@ static void merge_findings(WsAudit *audit)
 
 static bool applies(const WsRule *rule, const WsAuditInput *input)
 {
+    if (!input->wheel)
+        return rule->flags & WS_RULE_COMPARES;
+    if (rule->flags & WS_RULE_COMPARES)
+        return false;
+    if (input->wheel->sdist)
+        return rule->flags & WS_RULE_ON_SDIST;
     if (input->mode == WS_AUDIT_RESEAL)
         return rule->flags & WS_RULE_ON_RESEAL;
     return input->mode != WS_AUDIT_RETAG || (rule->flags & (WS_RULE_ON_RESEAL | WS_RULE_ON_RETAG));
@@ -119,7 +120,7 @@ WsAudit *ws_audit_run(const WsRule *const *rules, const WsAuditInput *input, GEr
     g_autoptr(WsAudit) audit = g_new0(WsAudit, 1);
     audit->in = *input;
     audit->findings = ws_findings_new();
-    if (!gather_facts(audit, error))
+    if (input->wheel && !input->wheel->sdist && !gather_facts(audit, error))
         return NULL;
     for (const WsRule *const *rule = rules; *rule; rule++) {
         audit->rule = *rule;
@@ -140,7 +141,7 @@ void ws_audit_free(WsAudit *audit)
 {
     if (!audit)
         return;
-    g_array_unref(audit->minimums);
+    g_clear_pointer(&audit->minimums, g_array_unref);
     g_clear_pointer(&audit->maps, g_ptr_array_unref);
     ws_tree_free(audit->tree);
     g_ptr_array_unref(audit->findings);

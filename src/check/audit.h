@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/options.h"
+#include "check/release.h"
 #include "check/rule.h"
 #include "platform/loader/load.h"
 #include "platform/minimum.h"
@@ -23,10 +24,14 @@ typedef struct {
     const GPtrArray *added_libraries; /* the files of --add-lib */
     const WsWheel *baseline;          /* may be NULL; so for the rest */
     GHashTable *hot_symbols;
-    GHashTable *releases;       /* from ws_releases_new(); the wheel is added */
     const GPtrArray *planned;   /* WsFinding, from the planners; never NULL */
     const GPtrArray *inherited; /* WsFinding, of the input: the same again is at most a warning */
     bool is_pruned; /* to --cuda-arch, which then names GPUs and not the targets that serve them */
+
+    /* For the rules that have WS_RULE_COMPARES, which run if this is set instead of `wheel`. */
+    const WsReleaseFile *file;
+    const GPtrArray *siblings;     /* WsReleaseFile: all of its project, itself among them */
+    const GPtrArray *last_release; /* the same for --baseline; NULL without that */
 } WsAuditInput;
 
 struct WsAudit {
@@ -44,9 +49,6 @@ struct WsAudit {
 WsAudit *ws_audit_run(const WsRule *const *rules, const WsAuditInput *input, GError **error);
 void ws_audit_free(WsAudit *audit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsAudit, ws_audit_free)
-
-/* What is kept of each wheel to compare the next one of its release with. */
-GHashTable *ws_releases_new(void);
 
 /* --max-size, else PyPI's under --pypi, else WS_UNSET. */
 guint64 ws_size_limit(const WsCheckOptions *options);

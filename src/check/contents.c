@@ -1,6 +1,8 @@
-/* Rules about files that should not be in the wheel. */
+/* Rules about files that should not be in a wheel or an sdist. */
 #include "check/audit.h"
 #include "platform/library.h"
+#include "wheel/scheme.h"
+#include "wheel/version.h"
 
 /* Lends the first member that was seen under `key`, which it takes; NULL if that is this one. */
 static const WsMember *find_earlier(GHashTable *seen, char *key, const WsMember *member)
@@ -91,6 +93,8 @@ static const struct {
     {"[^/]*\\.py[co]", "compiled bytecode, which installers make themselves"},
     {"\\.(git|hg|svn|bzr)", "a version control system's own data"},
     {"\\.(idea|vscode|ipynb_checkpoints|[^/]*\\.sw[op])|\\.?#[^/]*|[^/]*~", "an editor's file"},
+    {"\\.((pytest|mypy|ruff)_cache|tox|nox|venv|eggs)", "a development tool's cache"},
+    {"\\.pypirc", "where twine keeps passwords"},
     {"[^/]*\\.(orig|rej)", "left over from a patch"},
     {"\\.DS_Store|__MACOSX|Thumbs\\.db", "a file manager's data"},
 };
@@ -111,10 +115,90 @@ const WsRule ws_rule_stray_file = {
     "stray-file",
     WS_SEVERITY_WARNING,
     "A file was probably packed by mistake",
-    "Bytecode, the folders of version control, and what editors, patch and file managers leave "
+    "Bytecode, the folders of version control, and what editors, test runners, patch and file "
+    "managers leave "
     "behind come from building in a working tree. They can give away what was not meant to be "
     "published. `reseal` looks only at the files that it packs itself.",
     "build from a clean checkout, or leave the file out with `wheelseal reseal --remove`",
     find_strays,
-    WS_RULE_ON_RESEAL,
+    WS_RULE_ON_RESEAL | WS_RULE_ON_SDIST,
+};
+
+static bool is_meant(const WsWheel *wheel, const char *top)
+{
+    g_autofree char *name = g_strndup(top, strcspn(top, "."));
+    g_autoptr(GPtrArray) declared = ws_headers_get_all(wheel->metadata, "Import-Name");
+    WS_EACH (char, value, declared) {
+        value[strcspn(value, ".; ")] = '\0';
+        if (g_str_equal(value, name))
+            return true;
+    }
+    return ws_projects_equal(name, wheel->name->project);
+}
+
+/* Why it should not be installed at the top of site-packages; or NULL. */
+static const char *judge_top(const WsWheel *wheel, const char *top, bool is_folder)
+{
+    if (ws_text_matches("(app|bench(marks?)?|build|cli|data|dist|docs?|examples?|lib|samples?|"
+                        "scripts|src|tests?|venv)(\\.py)?|(conftest|noxfile|setup)\\.py",
+                        top))
+        return is_meant(wheel, top) ? NULL : "other projects install this name too";
+    if (g_str_equal(top, "__init__.py"))
+        return "the file makes a package of site-packages itself";
+    return is_folder || ws_text_matches(".*\\.(py[icd]?|pth|start|dll|dylib|so(\\.\\d+)*)", top)
+               ? NULL
+               : "the file is not a module, yet is installed beside the packages";
+}
+
+static void check_tops(WsAudit *audit)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    WS_EACH (const WsMember, member, audit->in.wheel->members) {
+        const char *path = NULL;
+        if (!ws_scheme_is_site(ws_scheme_of(member->name, &path)))
+            continue;
+        char *top = ws_path_top(path);
+        /* A name that cannot be installed at all is for zip-path to report. */
+        if (!g_hash_table_add(seen, top) || ws_member_name_fault(member->name))
+            continue;
+        const char *fault = judge_top(audit->in.wheel, top, strchr(path, '/'));
+        if (fault)
+            ws_report(audit, top, "%s", fault);
+    }
+}
+
+const WsRule ws_rule_top_level = {
+    "top-level",
+    WS_SEVERITY_WARNING,
+    "The wheel installs a name that is not its own",
+    "All projects share the top of site-packages. A folder such as tests, docs, src or build, or a "
+    "file such as LICENSE or setup.py, overwrites another project's, and uninstalling one removes "
+    "the other's too. The project's own name passes, and so does one that Import-Name declares.",
+    "list the packages in pyproject.toml instead of having them found, or move them into src/",
+    check_tops,
+};
+
+static void check_emptiness(WsAudit *audit)
+{
+    const WsWheel *wheel = audit->in.wheel;
+    if (!audit->in.options->pypi)
+        return;
+    WS_EACH (const WsMember, member, wheel->members)
+        if (!ws_path_below(member->name, wheel->dist_info))
+            return;
+    bool
+        requires
+    = ws_headers_get(wheel->metadata, "Requires-Dist");
+    ws_report_as(audit, requires ? WS_SEVERITY_NOTE : WS_SEVERITY_WARNING, NULL,
+                 "the wheel installs nothing but its %s", requires ? "requirements" : "metadata");
+}
+
+const WsRule ws_rule_wheel_empty = {
+    "wheel-empty",
+    WS_SEVERITY_WARNING,
+    "The wheel has nothing but .dist-info",
+    "A build that finds no package still writes a wheel. This is reported under --pypi. For a "
+    "wheel with requirements it is a note, since those may be all that it is for.",
+    "tell the build backend where the packages are",
+    check_emptiness,
 };

@@ -204,12 +204,14 @@ static char *find_feature_fault(WsPlatform platform, const WsLinkMap *map, const
 static bool judge_features(WsAudit *audit, const WsLinkMap *map, const WsMapEntry *entry)
 {
     g_autofree char *fault = find_feature_fault(audit->platform, map, entry);
+    const char *member = entry->object->member_name;
     if (fault)
-        ws_report_as(audit, severity_of(map), entry->object->member_name, "%s", fault);
+        ws_report_as(audit, severity_of(map), member, "%s", fault);
     else if (audit->platform.libc == WS_LIBC_MUSL &&
              (entry->object->binary->features & WS_FEATURE_RELR))
-        ws_report_as(audit, WS_SEVERITY_WARNING, entry->object->member_name,
-                     "the binary has DT_RELR, and crashes before musl 1.2.4 (Alpine 3.18)");
+        /* The libraries of the musllinux_1_2 image have it, even libgcc_s. */
+        ws_report_as(audit, ws_library_is_hashed(member) ? WS_SEVERITY_NOTE : WS_SEVERITY_WARNING,
+                     member, "the binary has DT_RELR, and crashes before musl 1.2.4 (Alpine 3.18)");
     else
         return false;
     return true;
@@ -226,7 +228,8 @@ const WsRule ws_rule_loader_feature = {
     "A binary has relocations or flags that the loader refuses",
     "musl has no indirect functions, which target_clones also makes. Packed relocations need glibc "
     "2.36 or musl 1.2.4; an older loader skips them, and the process crashes. Under musllinux_1_2 "
-    "that is a warning, since no tag can ask for 1.2.4. glibc obeys -z nodlopen and -z "
+    "that is a warning, since no tag can ask for 1.2.4, and a note for a bundled library, since "
+    "those of the build image have them. glibc obeys -z nodlopen and -z "
     "nodefaultlib. A library that no module or program loads gets a warning.",
     "build without that feature; for DT_RELR, link with -Wl,-z,nopack-relative-relocs",
     check_features,

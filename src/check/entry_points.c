@@ -1,7 +1,11 @@
-/* The first fault of entry_points.txt, for two rules. PyPI, uv and installer all read it as
- * Python's configparser does, with "=" as the only delimiter, and then ask different things. */
+/* The first fault of entry_points.txt, for two rules, and the rule about where its scripts lead.
+ * PyPI, uv and installer all read it as Python's configparser does, with "=" as the only delimiter,
+ * and then ask different things. */
 #include "check/audit.h"
+#include "platform/known.h"
+#include "wheel/requirement.h"
 #include "wheel/scheme.h"
+#include "wheel/version.h"
 
 #define DOTTED_NAME "[\\w.\\x80-\\xff]++"
 
@@ -11,6 +15,7 @@ typedef struct {
     gsize key_indent;    /* a line that is indented further continues the value */
     GHashTable *seen;    /* "[section]" and "[section] key" */
     GHashTable *scripts; /* the names that are taken in bin/ */
+    GPtrArray *targets;  /* strings: "module=script", for each that was read */
 } Reader;
 
 static bool is_in_scripts(const Reader *reader)
@@ -35,6 +40,8 @@ static const char *read_script(Reader *reader, const char *name, const char *val
         return "does not name a function as module:main does";
     if (strchr(name, '/') || is_interpreter(name))
         return "gives a script a name that uv refuses";
+    value += strspn(value, " \t");
+    ws_strings_add(reader->targets, "%.*s=%s", (int)strcspn(value, ":"), value, name);
     return g_hash_table_add(reader->scripts, g_strdup(name))
                ? NULL
                : "names a script that the wheel has already";
@@ -85,26 +92,28 @@ static const char *read_line(Reader *reader, char *line)
     return read_entry(reader, line);
 }
 
-static void check_lines(WsAudit *audit, WsEntryPointsReader who, const char *member, const char *at)
+/* Returns the first fault, or NULL. */
+static char *read_lines(const WsWheel *wheel, WsEntryPointsReader who, GPtrArray *targets)
 {
     g_autoptr(GString) section = g_string_new(NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) scripts = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     const char *name = NULL;
-    WS_EACH (const WsMember, file, audit->in.wheel->members)
+    WS_EACH (const WsMember, file, wheel->members)
         if (ws_scheme_of(file->name, &name) == WS_SCHEME_SCRIPTS)
             g_hash_table_add(scripts, g_strdup(name));
-    Reader reader = {who, section, G_MAXSIZE, seen, scripts};
+    Reader reader = {who, section, G_MAXSIZE, seen, scripts, targets};
     g_autoptr(GString) line = g_string_new(NULL);
-    const char *fault = NULL;
-    for (guint number = 1; *at && !fault; number++) {
+    const char *at = ws_text_skip_bom(wheel->entry_points);
+    for (guint number = 1; *at; number++) {
         gsize length = strcspn(at, "\n");
         g_string_append_len(g_string_truncate(line, 0), at, (gssize)length);
         at += length + (at[length] == '\n');
-        fault = read_line(&reader, line->str);
+        const char *fault = read_line(&reader, line->str);
         if (fault)
-            ws_report(audit, member, "line %u %s: %.80s", number, fault, line->str);
+            return g_strdup_printf("line %u %s: %.80s", number, fault, line->str);
     }
+    return NULL;
 }
 
 void ws_check_entry_points(WsAudit *audit, WsEntryPointsReader who)
@@ -120,5 +129,97 @@ void ws_check_entry_points(WsAudit *audit, WsEntryPointsReader who)
     if (ws_text_skip_bom(text) != text)
         ws_report(audit, member->name,
                   "the file starts with a byte-order mark, which hides its first section");
-    check_lines(audit, who, member->name, ws_text_skip_bom(text));
+    g_autoptr(GPtrArray) targets = ws_strings_new();
+    g_autofree char *fault = read_lines(audit->in.wheel, who, targets);
+    if (fault)
+        ws_report(audit, member->name, "%s", fault);
 }
+
+/* What can be imported, by path and without a suffix; a package has the module __init__. NULL if a
+ * .pth file may bring more. */
+static GHashTable *list_modules(const WsWheel *wheel)
+{
+    g_autoptr(GHashTable) modules = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    const char *path = NULL;
+    WS_EACH (const WsMember, member, wheel->members) {
+        if (!ws_scheme_is_site(ws_scheme_of(member->name, &path)))
+            continue;
+        const char *suffix = strchrnul(ws_path_base(path), '.');
+        if (!strchr(path, '/') && g_str_has_suffix(path, ".pth"))
+            return NULL;
+        if (g_str_equal(suffix, ".py") || ws_text_matches(".*\\.(pyc|pyd|so|fwork)", suffix))
+            g_hash_table_add(modules, g_strndup(path, (gsize)(suffix - path)));
+    }
+    return g_steal_pointer(&modules);
+}
+
+/* A module on the way will do, since it can make others, as an extension module often does. */
+static bool has_module(GHashTable *modules, const char *module)
+{
+    g_autofree char *path = g_strdelimit(g_strndup(module, WS_MAX_NAME_BYTES), ".", '/');
+    g_autofree char *package = g_strconcat(path, "/__init__", NULL);
+    for (char *end = strchr(path, '\0'); end; end = strrchr(path, '/')) {
+        *end = '\0';
+        if (g_hash_table_contains(modules, path))
+            return true;
+    }
+    return g_hash_table_contains(modules, package);
+}
+
+/* Their normalised names, each after a space. */
+static char *join_requirements(const WsWheel *wheel)
+{
+    GString *projects = g_string_new(NULL);
+    g_autoptr(GPtrArray) values = ws_headers_get_all(wheel->metadata, "Requires-Dist");
+    WS_EACH (const char, value, values) {
+        g_autoptr(WsRequirement) requirement = ws_requirement_parse(value);
+        if (requirement)
+            g_string_append_printf(projects, " %s", requirement->project);
+    }
+    return g_string_free(projects, false);
+}
+
+static void check_target(WsAudit *audit, GHashTable *modules, const char *required,
+                         const char *module, const char *script)
+{
+    g_autofree char *top = g_strndup(module, strcspn(module, "."));
+    g_autofree char *package = g_strconcat(top, "/__init__", NULL);
+    g_autofree char *project = ws_project_normalize(top);
+    bool is_own = g_hash_table_contains(modules, package) ||
+                  ws_projects_equal(top, audit->in.wheel->name->project);
+    if (has_module(modules, module) || (!is_own && ws_name_is_known("standard-module", top)))
+        return;
+    WsSeverity severity = strstr(required, project) ? WS_SEVERITY_NOTE
+                          : *required && !is_own    ? WS_SEVERITY_WARNING
+                                                    : WS_SEVERITY_ERROR;
+    ws_report_as(audit, severity, ws_wheel_find_info(audit->in.wheel, "entry_points.txt")->name,
+                 "the script %.80s imports %.200s, which is not in the wheel%s", script, module,
+                 severity == WS_SEVERITY_ERROR ? "" : "; a requirement may have it");
+}
+
+static void check_scripts(WsAudit *audit)
+{
+    const WsWheel *wheel = audit->in.wheel;
+    g_autoptr(GHashTable) modules = wheel->entry_points ? list_modules(wheel) : NULL;
+    if (!modules)
+        return;
+    g_autoptr(GPtrArray) targets = ws_strings_new();
+    g_free(read_lines(wheel, WS_READER_INSTALLERS, targets));
+    g_autofree char *required = join_requirements(wheel);
+    WS_EACH (const char, target, targets) {
+        const char *script = NULL;
+        g_autofree char *module = ws_text_split_pair(target, &script);
+        check_target(audit, modules, required, module, script);
+    }
+}
+
+const WsRule ws_rule_script_missing = {
+    "script-missing",
+    WS_SEVERITY_ERROR,
+    "A script names a module that is not in the wheel",
+    "The wheel installs, and its command then fails with ModuleNotFoundError. A module of another "
+    "package is a warning if the wheel has requirements, and a note if one has that package's "
+    "name. The function is not looked for, nor any module of a wheel that has a .pth file.",
+    "correct [project.scripts] in pyproject.toml, or add the module to the build",
+    check_scripts,
+};

@@ -1,5 +1,6 @@
-/* The rule about text in .dist-info that stops an installer. PyPI's demands are in pypi.c. */
+/* Rules about text in .dist-info that stops an installer. PyPI's demands are in pypi.c. */
 #include "check/audit.h"
+#include "platform/audience.h"
 #include "wheel/requirement.h"
 
 /* uv forgives the slips that old releases are full of, such as ">=3.6.*". */
@@ -41,7 +42,7 @@ static void check_wheel_file(WsAudit *audit, const char *member, const WsHeaders
 static void check_texts(WsAudit *audit)
 {
     const WsWheel *wheel = audit->in.wheel;
-    g_autofree char *metadata = g_strconcat(wheel->dist_info, "/METADATA", NULL);
+    g_autofree char *metadata = ws_wheel_metadata_name(wheel);
     g_autofree char *wheel_file = g_strconcat(wheel->dist_info, "/WHEEL", NULL);
     /* Where pypi-upload runs, it says the same and more. */
     bool is_left_to_pypi = audit->in.options->pypi && audit->in.mode <= WS_AUDIT_REPAIR;
@@ -58,12 +59,46 @@ const WsRule ws_rule_metadata_format = {
     "metadata-format",
     WS_SEVERITY_ERROR,
     "An installer cannot read the metadata",
-    "METADATA, WHEEL or entry_points.txt is not in UTF-8, a field or a line of it does not parse, "
+    "METADATA, PKG-INFO, WHEEL or entry_points.txt is not in UTF-8, a field or a line of it does "
+    "not parse, "
     "or a script names no function or takes another's name. pip, uv or installer then refuses the "
     "wheel.",
     "correct the file in the build, or put a good file in its place with `wheelseal reseal --add`; "
     "`reseal` itself mends byte-order marks and the case and spacing of fields. If only an "
     "installer that you do not support rejects it, --ignore metadata-format",
     check_texts,
-    WS_RULE_ON_RESEAL,
+    WS_RULE_ON_RESEAL | WS_RULE_ON_SDIST,
+};
+
+static bool allows_tag(const char *specifiers, const WsWheelName *name, const char *tag)
+{
+    if (ws_text_matches("[a-z]+2\\d*", tag))
+        return ws_requirement_admits_major(&(WsRequirement){.versions = (char *)specifiers}, "2");
+    guint minor = ws_tag_python_minor(tag);
+    return ws_python_is_allowed(specifiers, minor, !minor || ws_name_is_open_ended(name, tag));
+}
+
+static void check_pythons(WsAudit *audit)
+{
+    const WsWheel *wheel = audit->in.wheel;
+    const char *specifiers = ws_headers_get(wheel->metadata, "Requires-Python");
+    if (!specifiers || !ws_specifiers_are_valid(specifiers))
+        return;
+    WS_EACH (const char, tag, wheel->name->tags[WS_TAG_PYTHON])
+        if (allows_tag(specifiers, wheel->name, tag))
+            return;
+    g_autofree char *member = ws_wheel_metadata_name(wheel);
+    g_autofree char *tags = ws_strings_join(wheel->name->tags[WS_TAG_PYTHON], ".");
+    ws_report(audit, member, "Requires-Python is %.100s, which excludes the wheel's own tag, %s",
+              specifiers, tags);
+}
+
+const WsRule ws_rule_requires_python = {
+    "requires-python",
+    WS_SEVERITY_ERROR,
+    "No Python can install the wheel",
+    "Requires-Python allows none of the Pythons that the tags are for, so installers pass the "
+    "wheel over everywhere. A wheel for cp38-abi3 or py2.py3 may well require a later Python.",
+    "correct requires-python in pyproject.toml, or stop building for that Python",
+    check_pythons,
 };

@@ -1,6 +1,7 @@
 /* What PyPI would reject, as far as the file alone decides. The facts are those of Warehouse's
  * upload code. Its walk of the archive is zip-structure, and its size limit is size-wheel. */
 #include "check/audit.h"
+#include "platform/known.h"
 #include "wheel/requirement.h"
 #include "wheel/version.h"
 
@@ -121,17 +122,64 @@ static const char *check_dynamic(const Metadata *metadata G_GNUC_UNUSED, const W
     return find_kind(field->value) ? NULL : "names no field";
 }
 
-static const char *check_license_expression(const Metadata *metadata,
-                                            const WsField *field G_GNUC_UNUSED)
+static bool is_private(const char *classifier)
 {
-    return ws_headers_get(metadata->wheel->metadata, "License") ? "cannot be given with License"
-                                                                : NULL;
+    return g_str_has_prefix(classifier, "Private ::");
+}
+
+static const char *check_classifier(const Metadata *metadata G_GNUC_UNUSED, const WsField *field)
+{
+    if (is_private(field->value))
+        return "marks the project as private, to stop an upload";
+    if (ws_name_is_known("retired-classifier", field->value))
+        return "is one that PyPI has retired";
+    return NULL;
+}
+
+/* The words and brackets of an SPDX expression. */
+static GPtrArray *split_expression(const char *expression)
+{
+    g_autoptr(GString) spaced = g_string_new(expression);
+    g_string_replace(spaced, "(", " ( ", 0);
+    g_string_replace(spaced, ")", " ) ", 0);
+    g_autoptr(GPtrArray) pieces = ws_strings_split(spaced->str, " \t");
+    GPtrArray *words = ws_strings_new();
+    WS_EACH (const char, piece, pieces)
+        if (*piece)
+            g_ptr_array_add(words, g_strdup(piece));
+    return words;
+}
+
+/* A letter for each word: its bracket, o for AND and OR, w for WITH, n for a name, and else ?. */
+static char classify(const char *word)
+{
+    if (strchr("()", *word))
+        return *word;
+    if (ws_text_matches("(?i)and|or|with", word))
+        return g_ascii_tolower(*word) == 'w' ? 'w' : 'o';
+    return ws_text_matches("(?i)licenseref-[a-z0-9.-]+|(?!licenseref-)[a-z0-9.-]+\\+?", word) ? 'n'
+                                                                                              : '?';
+}
+
+static const char *check_license_expression(const Metadata *metadata, const WsField *field)
+{
+    if (ws_headers_get(metadata->wheel->metadata, "License"))
+        return "cannot be given with License";
+    g_autoptr(GPtrArray) words = split_expression(field->value);
+    g_autoptr(GString) shape = g_string_new(NULL);
+    WS_EACH (const char, word, words)
+        g_string_append_c(shape, classify(word));
+    return ws_text_matches("((n(?:wn)?+|\\((?1)\\))(?:o(?2))*+)", shape->str)
+               ? NULL
+               : "is not an SPDX expression, such as \"MIT OR Apache-2.0\"";
 }
 
 static const char *check_license_file(const Metadata *metadata, const WsField *field)
 {
     if (ws_text_matches("/.*|[A-Za-z]:/.*|.*(\\.\\.|[*\\\\]).*", field->value))
         return "is not a plain relative path";
+    if (metadata->wheel->sdist)
+        return ws_wheel_find_info(metadata->wheel, field->value) ? NULL : "is not in the sdist";
     g_autofree char *name = g_strconcat("licenses/", field->value, NULL);
     return ws_wheel_find_info(metadata->wheel, name) ? NULL : "is not in .dist-info/licenses";
 }
@@ -159,7 +207,7 @@ static const FieldKind kinds[] = {
     {"License", "1.0"},
     {"Supported-Platform", "1.1", true},
     {"Download-URL", "1.1", false, check_url},
-    {"Classifier", "1.1", true},
+    {"Classifier", "1.1", true, check_classifier},
     {"Requires", "1.1", true},
     {"Provides", "1.1", true},
     {"Obsoletes", "1.1", true},
@@ -219,7 +267,7 @@ static void check_metadata(WsAudit *audit)
     const WsWheel *wheel = audit->in.wheel;
     if (!wheel->metadata)
         return;
-    g_autofree char *member = g_strconcat(wheel->dist_info, "/METADATA", NULL);
+    g_autofree char *member = ws_wheel_metadata_name(wheel);
     const char *version = ws_headers_get(wheel->metadata, "Metadata-Version");
     if (!wheel->metadata->is_utf8) {
         ws_report(audit, member, "the file is not in UTF-8");
@@ -265,7 +313,21 @@ static void check_file_name(WsAudit *audit)
         if (!ws_text_matches(accepted_platforms, tag))
             ws_report(audit, NULL, "PyPI does not take the platform tag %s%s", tag,
                       g_str_has_prefix(tag, "linux_") ? "; see `wheelseal repair`" : "");
+}
 
+/* PEP 625. */
+static void check_sdist_name(WsAudit *audit)
+{
+    const WsWheel *sdist = audit->in.wheel;
+    g_autofree char *version = ws_version_normalize(sdist->name->version);
+    g_autofree char *ending = g_strconcat("-", version, ".tar.gz", NULL);
+    if (version && !strchr(version, '+') && !g_str_has_suffix(sdist->file_name, ending))
+        ws_report(audit, NULL, "the file name must end in %s", ending);
+}
+
+static void check_dist_info(WsAudit *audit)
+{
+    const WsWheel *wheel = audit->in.wheel;
     g_autofree char *folder =
         g_strdup_printf("%s-%s.dist-info", wheel->name->project, wheel->name->version);
     if (!g_str_equal(folder, wheel->dist_info))
@@ -293,23 +355,70 @@ static void check_upload(WsAudit *audit)
     if (!audit->in.options->pypi)
         return;
     check_file_name(audit);
-    check_compression(audit);
+    if (audit->in.wheel->sdist) {
+        check_sdist_name(audit);
+    } else {
+        check_dist_info(audit);
+        check_compression(audit);
+    }
     check_metadata(audit);
     ws_check_entry_points(audit, WS_READER_PYPI);
-    WsFinding *note =
-        ws_report_as(audit, WS_SEVERITY_NOTE, NULL,
-                     "not checked: classifiers, licence expressions, README rendering");
-    ws_finding_explain(note, "nor what only PyPI knows: permissions, quotas, file names used "
-                             "before, its scan for obfuscated code");
+    ws_report_as(audit, WS_SEVERITY_NOTE, NULL,
+                 "not checked: README rendering, and what only PyPI knows");
 }
 
 const WsRule ws_rule_pypi_upload = {
     "pypi-upload",
     WS_SEVERITY_ERROR,
     "PyPI would reject the upload",
-    "Under --pypi, the file name, platform tags, compression, METADATA and entry points are held "
-    "to PyPI's rules, offline. Classifiers, licence expressions and the rendering of the README "
-    "are not checked, and a note says so.",
+    "Under --pypi, the file name, platform tags, compression, METADATA or PKG-INFO and entry "
+    "points are held to PyPI's rules, offline. A note says what is not checked: how the README "
+    "renders, and what only PyPI knows, which is permissions, quotas, file names used before and "
+    "its scan for obfuscated code.",
     "mend errors in pyproject.toml or with `wheelseal reseal`; `twine check` tests the README",
     check_upload,
+    WS_RULE_ON_SDIST,
+};
+
+static void check_licences(WsAudit *audit, const char *member, const char *expression)
+{
+    g_autoptr(GPtrArray) words = split_expression(expression);
+    char before = '(';
+    WS_EACH (const char, word, words) {
+        const char *list = before == 'w' ? "licence-exception" : "licence";
+        g_autofree char *name = g_ascii_strdown(word, (gssize)strcspn(word, "+"));
+        bool is_custom = before != 'w' && g_str_has_prefix(name, "licenseref-");
+        before = classify(word);
+        if (before == 'n' && !is_custom && !ws_name_is_known(list, name))
+            ws_report(audit, member, "License-Expression has %.80s, which is not a known %s", word,
+                      g_str_equal(list, "licence") ? "SPDX licence" : "SPDX exception");
+    }
+}
+
+static void check_lists(WsAudit *audit)
+{
+    const WsHeaders *metadata = audit->in.wheel->metadata;
+    if (!audit->in.options->pypi)
+        return;
+    g_autofree char *member = ws_wheel_metadata_name(audit->in.wheel);
+    g_autoptr(GPtrArray) classifiers = ws_headers_get_all(metadata, "Classifier");
+    WS_EACH (const char, classifier, classifiers)
+        if (*classifier && !ws_name_is_known("classifier", classifier) && !is_private(classifier) &&
+            !ws_name_is_known("retired-classifier", classifier))
+            ws_report(audit, member, "\"%.200s\" is not a known classifier", classifier);
+    const char *expression = ws_headers_get(metadata, "License-Expression");
+    if (expression)
+        check_licences(audit, member, expression);
+}
+
+const WsRule ws_rule_pypi_unknown = {
+    "pypi-unknown",
+    WS_SEVERITY_WARNING,
+    "A classifier or a licence is not on wheelseal's lists",
+    "PyPI rejects a classifier that it does not list, and a licence that SPDX does not. Both lists "
+    "grow, so under --pypi a name that this release of wheelseal does not know is only a warning.",
+    "correct the spelling, or use LicenseRef-NAME for a licence of your own; if PyPI has the name "
+    "by now, --ignore pypi-unknown",
+    check_lists,
+    WS_RULE_ON_SDIST,
 };

@@ -51,6 +51,20 @@ WsFinding *ws_findings_add(GPtrArray *findings, const WsRule *rule, WsSeverity s
     return finding;
 }
 
+static int compare_severities(const void *a, const void *b)
+{
+    return WS_COMPARE((*(const WsFinding *const *)b)->severity,
+                      (*(const WsFinding *const *)a)->severity);
+}
+
+void ws_findings_merge(GPtrArray *findings, GPtrArray *more)
+{
+    WS_EACH (WsFinding, finding, more)
+        if (finding)
+            g_ptr_array_add(findings, g_steal_pointer(&more->pdata[finding_index]));
+    g_ptr_array_sort(findings, compare_severities);
+}
+
 bool ws_label_refusal(GError **error, const WsRule *rule)
 {
     if (error && g_error_matches(*error, WS_ERROR, WS_ERROR_REFUSED))

@@ -16,6 +16,8 @@ typedef enum {
     WS_RULE_CAVEAT = 1 << 2,    /* `--ignore repair-caveat` waives it too */
     WS_RULE_REFUSAL = 1 << 3,   /* only ever given to ws_refuse(), so nothing waives it */
     WS_RULE_MERGES = 1 << 4,    /* its findings with one message have one cause, and become one */
+    WS_RULE_ON_SDIST = 1 << 5,  /* an sdist is held to it too */
+    WS_RULE_COMPARES = 1 << 6,  /* `check` runs it once all the files are read, on WsReleaseFile */
 } WsRuleFlags;
 
 typedef struct WsAudit WsAudit;
@@ -52,6 +54,9 @@ GPtrArray *ws_findings_new(void);
 
 WsFinding *ws_findings_add(GPtrArray *findings, const WsRule *rule, WsSeverity severity,
                            const char *member, const char *message);
+
+/* Moves `more` into `findings`, and sorts them with the most severe first. */
+void ws_findings_merge(GPtrArray *findings, GPtrArray *more);
 
 /* Sets *error to a refusal, and is false. The error's domain is the rule's id. */
 #define ws_refuse(error, rule, ...)                                                               \

@@ -67,7 +67,7 @@ static void explain_wheel_size(WsFinding *finding, const WsWheel *wheel, bool pa
             ws_gpu_targets_add(targets, member->binary->gpu_targets);
         }
     }
-    explain_largest(finding, parts, "takes");
+    explain_largest(finding, parts, wheel->sdist ? "unpacks to" : "takes");
     explain_debug(finding, debug_bytes);
     if (repeated_bytes > 0)
         ws_finding_explain(finding, "files that repeat another take %s",
@@ -114,11 +114,6 @@ static WsFinding *report_excess(WsAudit *audit, const char *member, const char *
                      ws_size_exact(limit).text);
 }
 
-static guint64 file_size(const WsWheel *wheel)
-{
-    return ws_content_size(wheel->zip->content);
-}
-
 guint64 ws_size_limit(const WsCheckOptions *options)
 {
     return options->pypi && options->max_size == WS_UNSET ? PYPI_LIMIT_BYTES : options->max_size;
@@ -127,8 +122,8 @@ guint64 ws_size_limit(const WsCheckOptions *options)
 static void check_wheel(WsAudit *audit)
 {
     const WsCheckOptions *options = audit->in.options;
-    WsFinding *finding = report_excess(audit, NULL, "the wheel has", file_size(audit->in.wheel),
-                                       ws_size_limit(options));
+    WsFinding *finding = report_excess(audit, NULL, "the file has",
+                                       ws_wheel_file_size(audit->in.wheel), ws_size_limit(options));
     if (!finding)
         return;
     explain_wheel_size(finding, audit->in.wheel, true);
@@ -139,18 +134,19 @@ static void check_wheel(WsAudit *audit)
 const WsRule ws_rule_size_wheel = {
     "size-wheel",
     WS_SEVERITY_ERROR,
-    "The wheel is over its budget",
+    "The wheel or sdist is over its budget",
     "The file is larger than --max-size, which under --pypi is 100 MiB unless it is given. The "
     "finding lists the largest members, and what debug sections, repeated files and each GPU "
     "target take.",
     "`wheelseal shrink --estimate` with this limit weighs each step, and gives a command that fits",
     check_wheel,
+    WS_RULE_ON_SDIST,
 };
 
 static void check_unpacked(WsAudit *audit)
 {
     WsFinding *finding =
-        report_excess(audit, NULL, "the wheel unpacks to", ws_wheel_unpacked_size(audit->in.wheel),
+        report_excess(audit, NULL, "the file unpacks to", ws_wheel_unpacked_size(audit->in.wheel),
                       audit->in.options->max_unpacked_size);
     if (finding)
         explain_wheel_size(finding, audit->in.wheel, false);
@@ -163,6 +159,7 @@ const WsRule ws_rule_size_unpacked = {
     "The members' sizes add up to more than --max-unpacked-size.",
     "`wheelseal shrink --estimate` tells what each step saves on disk",
     check_unpacked,
+    WS_RULE_ON_SDIST,
 };
 
 static void check_libraries(WsAudit *audit)
@@ -192,13 +189,16 @@ static void check_growth(WsAudit *audit)
 {
     const WsWheel *baseline = audit->in.baseline;
     const char *percent = audit->in.options->max_growth;
-    if (!baseline || !percent)
+    if (percent && !baseline)
+        ws_report_as(audit, WS_SEVERITY_NOTE, NULL,
+                     "this was not checked, since --baseline has no such file to compare with");
+    if (!percent || !baseline)
         return;
-    guint64 before = file_size(baseline);
-    guint64 now = file_size(audit->in.wheel);
+    guint64 before = ws_wheel_file_size(baseline);
+    guint64 now = ws_wheel_file_size(audit->in.wheel);
     double allowed = (double)before * g_ascii_strtod(percent, NULL) / 100;
     WsFinding *finding =
-        report_excess(audit, NULL, "the wheel has", now, before + (guint64)MIN(allowed, 0x1p62));
+        report_excess(audit, NULL, "the file has", now, before + (guint64)MIN(allowed, 0x1p62));
     if (!finding)
         return;
     ws_finding_explain(finding, "that is %.1f%% more than the %s of %s",
@@ -211,12 +211,15 @@ const WsRule ws_rule_size_growth = {
     "size-growth",
     WS_SEVERITY_ERROR,
     "The wheel has grown too much since the last release",
-    "The file is more than --max-growth percent larger than --baseline. The finding lists the "
+    "The file is more than --max-growth percent larger than --baseline, or than the most alike of "
+    "its "
+    "files for the same system. The finding lists the "
     "members that grew most, paired regardless of the version and of the hashes in libraries' "
     "names.",
     "`wheelseal diff` tells what changed, and `wheelseal shrink` what can be cut; raise "
     "--max-growth if it was meant",
     check_growth,
+    WS_RULE_ON_SDIST,
 };
 
 static void check_reach(WsAudit *audit)

@@ -17,7 +17,10 @@
     RULE(openmp_conflict) RULE(cuda_static) RULE(link_required) RULE(cuda_arch) \
     RULE(size_wheel) RULE(size_unpacked) RULE(size_library) RULE(size_growth) RULE(size_reach) \
     RULE(debug_info) RULE(stray_file) RULE(text_order) \
-    RULE(pypi_upload) RULE(release_mismatch) \
+    RULE(top_level) RULE(wheel_empty) RULE(script_missing) RULE(requires_python) \
+    RULE(sdist_layout) RULE(sdist_binary) RULE(pypi_upload) RULE(pypi_unknown) \
+    RULE(release_version) RULE(release_mismatch) RULE(package_missing) \
+    RULE(platform_missing) RULE(minimum_raised) \
     RULE(option_unused) RULE(record_mended) RULE(strip_skipped) RULE(strip_unsafe) RULE(runtime_lookup) \
     RULE(symbol_unverified) RULE(rpath_unverified) RULE(repair_caveat) \
     RULE(lib_not_found) RULE(lib_conflict) RULE(lib_unreachable) RULE(symbol_lost) \

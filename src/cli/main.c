@@ -94,7 +94,9 @@ static WsStatus run_command(Console *console, const WsArguments *arguments, GErr
     if (!results)
         return WS_STATUS_NOT_RUN;
     ws_report_finish(console->pending, &console->style, results);
-    return ws_results_status(results);
+    return ws_append_job_summary(settings, &console->style, results, error)
+               ? ws_results_status(results)
+               : WS_STATUS_NOT_RUN;
 }
 
 static WsStatus obey(Console *console, char **words, GError **error)

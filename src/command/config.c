@@ -63,15 +63,33 @@ static bool expand_list(const char *option, GPtrArray **paths, GError **error)
     return true;
 }
 
-static bool expand_patterns(WsSettings *settings, GError **error)
+/* Whatever else lies beside the files, such as their signatures, is left out. */
+static bool list_baseline(const char *baseline, GPtrArray *paths, GError **error)
 {
-    if (!settings->baseline != !settings->check.max_growth)
+    bool is_folder = g_file_test(baseline, G_FILE_TEST_IS_DIR);
+    g_autofree char *pattern = g_build_filename(baseline, is_folder ? "*" : NULL, NULL);
+    g_autoptr(GPtrArray) matches = ws_strings_new();
+    if (!ws_pattern_expand(pattern, matches, error))
+        return false;
+    WS_EACH (const char, path, matches) {
+        g_autoptr(WsWheelName) name = ws_file_name_parse(ws_path_base(path));
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            return ws_fail(error, WS_ERROR_USAGE, "there is no such file");
+        if (name)
+            g_ptr_array_add(paths, g_strdup(path));
+    }
+    return paths->len > 0 || ws_fail(error, WS_ERROR_USAGE, "this names no wheel and no sdist");
+}
+
+static bool expand_patterns(WsSettings *settings, WsCommand command, GError **error)
+{
+    /* Only `check` has another use for a baseline. */
+    if (settings->check.max_growth ? !settings->baseline
+                                   : settings->baseline && command != WS_CHECK)
         return ws_fail(error, WS_ERROR_USAGE, "--baseline and --max-growth go together; add %s",
-                       settings->baseline ? "--max-growth PERCENT" : "--baseline WHEEL");
-    g_autofree char *baseline = settings->baseline;
-    settings->baseline = baseline ? ws_pattern_expand_one(baseline, error) : NULL;
-    if (baseline && !settings->baseline)
-        return ws_fail_within(error, "--baseline");
+                       settings->baseline ? "--max-growth PERCENT" : "--baseline FILES");
+    if (settings->baseline && !list_baseline(settings->baseline, settings->baseline_paths, error))
+        return ws_fail_prefix(error, "--baseline %s: ", settings->baseline);
     return expand_list("--with", &settings->with, error) &&
            expand_list("--bundle-from", &settings->repair.bundle_from, error);
 }
@@ -85,5 +103,6 @@ WsSettings *ws_config_for_wheel(const WsConfig *config, WsCommand command, const
         if (!check_waivers(layer, error))
             return NULL;
     g_autoptr(WsSettings) settings = ws_layers_resolve(layers, command, WS_SCOPE_WHEEL, error);
-    return settings && expand_patterns(settings, error) ? g_steal_pointer(&settings) : NULL;
+    return settings && expand_patterns(settings, command, error) ? g_steal_pointer(&settings)
+                                                                 : NULL;
 }

@@ -2,10 +2,21 @@
 #include "command/jobs.h"
 #include "report/facts.h"
 #include "wheel/open.h"
+#include "wheel/sdist.h"
+
+static bool examine_sdist(WsJob *job, GError **error)
+{
+    g_autoptr(WsWheel) sdist = ws_sdist_open(job->result->path, error);
+    g_autoptr(WsAudit) audit = sdist ? ws_job_audit(job, sdist, WS_AUDIT_CHECK, error) : NULL;
+    job->file = audit ? ws_release_file_new(sdist) : NULL;
+    return audit != NULL;
+}
 
 bool ws_command_examine(WsJob *job, GError **error)
 {
     bool keeps_facts = job->command == WS_SHOW;
+    if (!keeps_facts && ws_is_sdist_name(ws_path_base(job->result->path)))
+        return examine_sdist(job, error);
     g_autoptr(WsWheel) wheel = ws_wheel_open(job->result->path, error);
     if (!wheel)
         return false;
@@ -16,6 +27,7 @@ bool ws_command_examine(WsJob *job, GError **error)
     g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, WS_AUDIT_CHECK, error);
     if (!audit)
         return false;
+    job->file = keeps_facts ? NULL : ws_release_file_new(wheel);
     job->result->has_unexamined_binaries = !audit->platform.arch;
     g_autoptr(WsWheel) repaired = keeps_facts ? ws_job_preview_repair(job, wheel) : NULL;
     job->result->facts = keeps_facts ? ws_show_facts(audit, repaired ? repaired : wheel) : NULL;

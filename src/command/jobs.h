@@ -11,6 +11,9 @@ bool ws_command_reseal(WsJob *job, GError **error);
 bool ws_command_shrink(WsJob *job, GError **error);
 bool ws_command_diff(WsJob *job, GError **error);
 
+/* `check` for every one of `results` that is still open. `settings` has a WsSettings for each. */
+void ws_check_release(WsSession *session, const GPtrArray *settings, const GPtrArray *results);
+
 /* For a scanned wheel, whose companions are open. The first carries out the steps of `shrink`, and
  * the second sets the result's estimates. */
 bool ws_job_shrink(WsJob *job, WsWheel *wheel, GError **error);

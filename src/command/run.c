@@ -7,14 +7,6 @@ GPtrArray *ws_results_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)ws_result_free);
 }
 
-WsStatus ws_results_status(const GPtrArray *results)
-{
-    WsStatus status = WS_STATUS_PASSED;
-    WS_EACH (const WsResult, result, results)
-        status = MAX(status, ws_result_status(result));
-    return status;
-}
-
 char *ws_error_line(const char *path, const GError *error)
 {
     g_autofree char *text = g_strconcat(path, *path ? ": " : "", error->message, NULL);
@@ -34,6 +26,19 @@ WsReportStyle ws_style_of(WsCommand command, const WsSettings *settings, bool su
         .quiet = settings->quiet,
         .verbose = settings->verbose,
     };
+}
+
+bool ws_append_job_summary(const WsSettings *settings, const WsReportStyle *style,
+                           const GPtrArray *results, GError **error)
+{
+    if (!settings->job_summary || !g_str_equal(style->format, "github"))
+        return true;
+    g_autoptr(GString) text = g_string_new(NULL);
+    ws_report_job_summary(text, style, results);
+    FILE *file = fopen(settings->job_summary, "ae");
+    bool is_written = file && fputs(text->str, file) != EOF;
+    return (file && fclose(file) == 0 && is_written) ||
+           ws_fail_errno(error, "cannot write the job summary to %s", settings->job_summary);
 }
 
 /* A pattern that matches nothing fails as a missing file would, and the others go ahead. */
@@ -68,10 +73,22 @@ static bool list_one(const GPtrArray *operands, GPtrArray *inputs, GPtrArray *re
     return true;
 }
 
+static bool pass_over_signatures(const GPtrArray *results, GError **error)
+{
+    guint count = 0;
+    WS_EACH (WsResult, result, results) {
+        result->is_passed_over = !result->error && ws_is_signature_name(ws_path_base(result->path));
+        count += result->is_passed_over;
+    }
+    return count < results->len ||
+           ws_fail(error, WS_ERROR_USAGE,
+                   "only signatures and attestations were given; name the wheels and the sdist");
+}
+
 static bool (*const jobs[])(WsJob *job, GError **error) = {
-    [WS_REPAIR] = ws_command_repair, [WS_CHECK] = ws_command_examine,
-    [WS_RESEAL] = ws_command_reseal, [WS_SHOW] = ws_command_examine,
-    [WS_DIFF] = ws_command_diff,     [WS_SHRINK] = ws_command_shrink,
+    [WS_REPAIR] = ws_command_repair, [WS_RESEAL] = ws_command_reseal,
+    [WS_SHOW] = ws_command_examine,  [WS_DIFF] = ws_command_diff,
+    [WS_SHRINK] = ws_command_shrink,
 };
 
 GPtrArray *ws_run(WsCommand command, const WsConfig *config, const GPtrArray *operands,
@@ -87,6 +104,8 @@ GPtrArray *ws_run(WsCommand command, const WsConfig *config, const GPtrArray *op
     if (command != WS_SHOW && command != WS_DIFF)
         list_many(operands, inputs, results);
     else if (!list_one(operands, inputs, results, error))
+        return NULL;
+    if (command == WS_CHECK && !pass_over_signatures(results, error))
         return NULL;
 
     /* A mistake in the last wheel's settings is found before the first wheel is written. */
@@ -106,8 +125,10 @@ GPtrArray *ws_run(WsCommand command, const WsConfig *config, const GPtrArray *op
     }
 
     g_auto(WsSession) session = ws_session_start(inputs, observer->progress);
+    if (command == WS_CHECK)
+        ws_check_release(&session, settings, results);
     WS_EACH (WsResult, result, results) {
-        if (!result->error) {
+        if (command != WS_CHECK && !result->error) {
             g_auto(WsJob) job =
                 ws_job_start(command, &session, settings->pdata[result_index], result);
             bool is_done = jobs[command](&job, &result->error);

@@ -18,11 +18,12 @@ GPtrArray *ws_run(WsCommand command, const WsConfig *config, const GPtrArray *op
 
 GPtrArray *ws_results_new(void);
 
-/* The highest. */
-WsStatus ws_results_status(const GPtrArray *results);
-
 /* A line for a terminal: "wheelseal: PATH: cause; what to do". `path` may be empty. */
 char *ws_error_line(const char *path, const GError *error);
 
 /* Borrows from `settings`. `suits_color` decides what "auto" means. */
 WsReportStyle ws_style_of(WsCommand command, const WsSettings *settings, bool suits_color);
+
+/* Does nothing unless the settings ask for one. */
+bool ws_append_job_summary(const WsSettings *settings, const WsReportStyle *style,
+                           const GPtrArray *results, GError **error);

@@ -3,6 +3,7 @@
 #include "change/execute.h"
 #include "change/planners.h"
 #include "wheel/open.h"
+#include "wheel/sdist.h"
 #include "wheel/version.h"
 
 #include <stdlib.h>
@@ -21,7 +22,6 @@ WsSession ws_session_start(const GPtrArray *inputs, WsProgress *progress)
         .wheel_count = inputs->len,
         .packs = ws_pack_cache_new(),
         .repacks = ws_repack_cache_new(),
-        .releases = ws_releases_new(),
         .roots = new_table((GDestroyNotify)ws_sysroot_free),
         .companions = new_table((GDestroyNotify)ws_wheel_free),
         .donors = new_table((GDestroyNotify)ws_wheel_free),
@@ -39,7 +39,6 @@ void ws_session_clear(WsSession *session)
 {
     g_hash_table_unref(session->packs);
     g_hash_table_unref(session->repacks);
-    g_hash_table_unref(session->releases);
     g_hash_table_unref(session->roots);
     g_hash_table_unref(session->companions);
     g_hash_table_unref(session->donors);
@@ -58,12 +57,16 @@ WsJob ws_job_start(WsCommand command, WsSession *session, const WsSettings *sett
     GPtrArray *excluded = ws_strings_new();
     WS_EACH (const char, pattern, settings->check.exclude)
         g_ptr_array_add(excluded, g_strdup(pattern));
+    GPtrArray *old = g_ptr_array_new_with_free_func((GDestroyNotify)ws_release_file_free);
+    WS_EACH (const char, path, settings->baseline_paths)
+        g_ptr_array_add(old, ws_release_file_from_name(ws_path_base(path)));
     return (WsJob){command,
                    session,
                    settings,
                    result,
                    work,
                    .excluded = excluded,
+                   .baseline_files = old,
                    .debug_files = ws_debug_files_new()};
 }
 
@@ -76,6 +79,8 @@ void ws_job_clear(WsJob *job)
     g_clear_pointer(&job->companions, g_ptr_array_unref);
     g_clear_pointer(&job->donors, g_ptr_array_unref);
     g_clear_pointer(&job->baseline, ws_wheel_free);
+    g_clear_pointer(&job->baseline_files, g_ptr_array_unref);
+    g_clear_pointer(&job->file, ws_release_file_free);
 }
 
 /* A line may be a section's name, as in a linker script. */
@@ -199,15 +204,29 @@ const GPtrArray *ws_job_companions(WsJob *job, const WsWheel *wheel, GError **er
     return job->companions;
 }
 
+/* One wheel that is named alone is the baseline of any other. */
+static bool open_baseline(WsJob *job, const WsWheel *wheel, GError **error)
+{
+    const GPtrArray *files = job->baseline_files;
+    if (job->baseline || !job->settings->check.max_growth)
+        return true;
+    g_autoptr(WsReleaseFile) file = ws_release_file_from_name(wheel->file_name);
+    const WsReleaseFile *old = files->pdata[0];
+    if (files->len > 1 || old->is_sdist || file->is_sdist)
+        old = ws_baseline_counterpart(files, file);
+    guint index = 0;
+    if (!g_ptr_array_find(job->baseline_files, old, &index))
+        return true;
+    const char *path = job->settings->baseline_paths->pdata[index];
+    job->baseline = (file->is_sdist ? ws_sdist_open : ws_wheel_open)(path, error);
+    return job->baseline || ws_fail_prefix(error, "--baseline %s: ", path);
+}
+
 WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsAuditMode mode, GError **error)
 {
     const WsSettings *settings = job->settings;
-    if (settings->baseline && !job->baseline)
-        job->baseline = ws_wheel_open(settings->baseline, error);
-    if (settings->baseline && !job->baseline) {
-        g_prefix_error(error, "--baseline %s: ", settings->baseline);
+    if (!open_baseline(job, wheel, error))
         return NULL;
-    }
     const GPtrArray *companions = ws_job_companions(job, wheel, error);
     WsAuditInput input = {
         .wheel = wheel,
@@ -218,7 +237,6 @@ WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsAuditMode mode, GError
         .companions = companions,
         .baseline = job->baseline,
         .hot_symbols = job->hot_symbols,
-        .releases = job->session->releases,
         .planned = job->result->plan->findings,
         .inherited = job->inherited,
         .is_pruned = settings->shrink.prune_gpu,

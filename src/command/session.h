@@ -14,7 +14,6 @@ typedef struct {
     guint wheel_count;
     GHashTable *packs;
     GHashTable *repacks;
-    GHashTable *releases;
     GHashTable *roots;      /* --sysroot, or "", to WsSysroot */
     GHashTable *companions; /* path to WsWheel */
     GHashTable *donors;     /* the same, with their binaries kept */
@@ -38,6 +37,8 @@ typedef struct {
     GPtrArray *companions; /* WsWheel, which the session owns */
     GPtrArray *donors;     /* likewise */
     WsWheel *baseline;
+    GPtrArray *baseline_files; /* WsReleaseFile, by name alone; never NULL */
+    WsReleaseFile *file;       /* what `check` keeps of this one */
 } WsJob;
 
 /* `inputs` are the paths of all the call's wheels. `progress` may be NULL. */

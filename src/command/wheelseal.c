@@ -141,7 +141,9 @@ int wheelseal_report_write(const wheelseal_report *report, FILE *stream)
         }
     }
     ws_report_finish(text, &style, report->results);
-    return fwrite(text->str, 1, text->len, stream) == text->len && fflush(stream) == 0 ? 0 : -1;
+    bool is_written = fwrite(text->str, 1, text->len, stream) == text->len && fflush(stream) == 0 &&
+                      ws_append_job_summary(report->settings, &style, report->results, NULL);
+    return is_written ? 0 : -1;
 }
 
 void wheelseal_report_free(wheelseal_report *report)

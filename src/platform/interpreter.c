@@ -85,6 +85,9 @@ bool ws_interpreter_imports(const WsInterpreter *interpreter, const char *suffix
         return !g_str_equal(suffix, ".so") || !ws_text_matches("pypy3\\d+_pp73", interpreter->abi);
     const char *system = parts[2];
     guint minor = ws_tag_cpython_minor(interpreter->python);
+    /* PyPy long had a name of its own for this machine. */
+    if (g_str_has_prefix(parts[1], "pypy") && g_str_equal(system, "x86-linux-gnu"))
+        system = "i686-linux-gnu";
     if (*system && !names_platform(system, interpreter->platform, minor >= FIRST_THAT_SAYS_MUSL))
         return false;
     if (g_str_has_prefix(parts[1], "abi3"))

@@ -6,34 +6,90 @@
 #define MOST_DETAILS 12
 #define MOST_REPEATS 3
 
-/* A run is the findings of one rule at one severity. Within it, a group (an array of WsFinding)
- * has those with the same message. */
+/* The findings that say the same, of whichever members and files. */
+typedef struct {
+    const WsFinding *first;
+    guint count;
+    GPtrArray *members; /* strings */
+    GPtrArray *files;   /* WsResult */
+} Group;
+
+/* The findings of one rule at one severity. */
 typedef struct {
     const WsFinding *first;
     guint count;
     GPtrArray *groups;
+    GHashTable *by_key;
 } Run;
 
-static Run find_run(const WsPrinter *printer, const GPtrArray *findings, guint start)
+static void free_group(void *pointer)
 {
-    Run run = {findings->pdata[start], 0,
-               g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
-    g_autoptr(GHashTable) groups = g_hash_table_new(ws_hash_text, g_str_equal);
-    for (; start + run.count < findings->len; run.count++) {
-        WsFinding *finding = findings->pdata[start + run.count];
-        if (finding->rule != run.first->rule || finding->severity != run.first->severity)
-            break;
-        bool may_group = finding->member && !printer->style.verbose;
-        GPtrArray *group = may_group ? g_hash_table_lookup(groups, finding->message) : NULL;
-        if (!group) {
-            group = g_ptr_array_new();
-            g_ptr_array_add(run.groups, group);
-        }
-        if (may_group)
-            g_hash_table_insert(groups, finding->message, group);
-        g_ptr_array_add(group, finding);
+    Group *group = pointer;
+    g_ptr_array_unref(group->members);
+    g_ptr_array_unref(group->files);
+    g_free(group);
+}
+
+static void clear_run(void *pointer)
+{
+    Run *run = pointer;
+    g_ptr_array_unref(run->groups);
+    g_hash_table_unref(run->by_key);
+}
+
+static Run *find_run(GArray *runs, const WsFinding *finding)
+{
+    WS_EACH_IN_ARRAY (Run, run, runs)
+        if (run->first->rule == finding->rule && run->first->severity == finding->severity)
+            return run;
+    Run run = {finding, 0, g_ptr_array_new_with_free_func(free_group),
+               g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL)};
+    g_array_append_val(runs, run);
+    return &g_array_index(runs, Run, runs->len - 1);
+}
+
+/* Only the first of a group shows its details, so those of other members are lost unless -v. */
+static char *key_of(const WsFinding *finding, bool verbose)
+{
+    if (finding->member && !verbose)
+        return g_strdup(finding->message);
+    g_autofree char *details = ws_strings_join(finding->details, "\n");
+    return g_strjoin("\n", finding->message, details, finding->member, NULL);
+}
+
+static void add_finding(Run *run, const WsFinding *finding, WsResult *file, bool verbose)
+{
+    g_autofree char *key = key_of(finding, verbose);
+    Group *group = g_hash_table_lookup(run->by_key, key);
+    if (!group) {
+        group = g_memdup2(&(Group){finding, 0, ws_strings_new(), g_ptr_array_new()}, sizeof *group);
+        g_ptr_array_add(run->groups, group);
+        g_hash_table_insert(run->by_key, g_steal_pointer(&key), group);
     }
-    return run;
+    run->count++;
+    group->count++;
+    if (finding->member)
+        g_ptr_array_add(group->members, g_strdup(finding->member));
+    for (guint i = 0; finding->likewise && i < finding->likewise->len; i++)
+        g_ptr_array_add(group->members, g_strdup(finding->likewise->pdata[i]));
+    if (group->files->len == 0 || group->files->pdata[group->files->len - 1] != file)
+        g_ptr_array_add(group->files, file);
+}
+
+/* Most severe first. */
+static GArray *gather_runs(const WsPrinter *printer, const GPtrArray *files)
+{
+    GArray *runs = ws_array_new(sizeof(Run), clear_run);
+    WsSeverity least = printer->style.quiet ? WS_SEVERITY_ERROR : WS_SEVERITY_NOTE;
+    for (guint severity = WS_SEVERITY_ERROR + 1; severity-- > least;)
+        WS_EACH (WsResult, file, files)
+            WS_EACH (const WsFinding, finding, file->findings)
+                if (finding->severity == severity)
+                    add_finding(find_run(runs, finding), finding, file, printer->style.verbose);
+    WS_EACH_IN_ARRAY (Run, run, runs)
+        WS_EACH (Group, group, run->groups)
+            ws_strings_remove_repeats(group->members);
+    return runs;
 }
 
 static void write_label(WsPrinter *printer, const WsFinding *finding)
@@ -52,53 +108,63 @@ static void write_fact(WsPrinter *printer, const WsFinding *finding)
     ws_print_flow(printer, WS_COLOR_PLAIN, finding->message, 2 * INDENT);
 }
 
-static void write_detail(WsPrinter *printer, const char *label, const char *text)
+static void write_details(WsPrinter *printer, const char *label, const GPtrArray *lines,
+                          guint skipped, guint most)
 {
-    ws_print_tab(printer, INDENT);
-    ws_print(printer, WS_COLOR_FAINT, "%s", label);
-    ws_print_flow(printer, WS_COLOR_PLAIN, text, 2 * INDENT);
-    ws_print_end_line(printer);
-}
-
-static void write_group(WsPrinter *printer, const GPtrArray *group)
-{
-    const WsFinding *first = group->pdata[0];
-    write_fact(printer, first);
-    ws_print_end_line(printer);
-    guint shown = ws_printer_limit(printer, first->details->len, MOST_DETAILS);
-    for (guint i = 0; i < shown; i++)
-        write_detail(printer, "", first->details->pdata[i]);
-    ws_print_rest(printer, INDENT, first->details->len, shown);
-
-    g_autoptr(GPtrArray) others = g_ptr_array_new();
-    WS_EACH (const WsFinding, finding, group) {
-        if (finding != first)
-            g_ptr_array_add(others, finding->member);
-        if (finding->likewise)
-            g_ptr_array_extend(others, finding->likewise, NULL, NULL);
+    guint count = lines->len - MIN(skipped, lines->len);
+    guint shown = ws_printer_limit(printer, count, most);
+    for (guint i = 0; i < shown; i++) {
+        ws_print_tab(printer, INDENT);
+        ws_print(printer, WS_COLOR_FAINT, "%s", label);
+        ws_print_flow(printer, WS_COLOR_PLAIN, lines->pdata[skipped + i], 2 * INDENT);
+        ws_print_end_line(printer);
     }
-    shown = ws_printer_limit(printer, others->len, MOST_REPEATS);
-    for (guint i = 0; i < shown; i++)
-        write_detail(printer, "likewise ", others->pdata[i]);
-    ws_print_rest(printer, INDENT, others->len, shown);
+    ws_print_rest(printer, INDENT, count, shown);
 }
 
-static void write_run(WsPrinter *printer, const Run *run, bool is_labelled)
+/* Notes must not push the table of a sound release off the screen. */
+static bool is_aside(const WsPrinter *printer, const WsFinding *finding)
+{
+    return printer->names_files && !printer->style.verbose && finding->severity == WS_SEVERITY_NOTE;
+}
+
+static void write_group(WsPrinter *printer, const Group *group, const GPtrArray *all_files)
+{
+    write_fact(printer, group->first);
+    guint count = group->files->len;
+    bool is_everywhere = count == all_files->len;
+    bool is_counted = count > MOST_REPEATS && (is_everywhere || is_aside(printer, group->first));
+    g_autofree char *where =
+        g_strdup_printf(" (in %s%u files)", is_everywhere ? "all " : "", count);
+    if (is_counted)
+        ws_print_flow(printer, WS_COLOR_FAINT, where, 2 * INDENT);
+    ws_print_end_line(printer);
+    if (!is_aside(printer, group->first)) {
+        write_details(printer, "", group->first->details, 0, MOST_DETAILS);
+        write_details(printer, "likewise ", group->members, 1, MOST_REPEATS);
+    }
+    if (printer->names_files && !is_counted)
+        ws_write_file_list(printer, group->files, INDENT);
+}
+
+static void write_run(WsPrinter *printer, const Run *run, const GPtrArray *files, bool is_labelled)
 {
     guint shown = ws_printer_limit(printer, run->groups->len, MOST_GROUPS);
     guint left_out = run->count;
     for (guint i = 0; i < shown; i++) {
-        const GPtrArray *group = run->groups->pdata[i];
+        const Group *group = run->groups->pdata[i];
         if (is_labelled)
             write_label(printer, run->first);
-        write_group(printer, group);
-        left_out -= group->len;
+        write_group(printer, group, files);
+        left_out -= group->count;
     }
     if (left_out > 0) {
         ws_print_tab(printer, INDENT);
         ws_print_line(printer, WS_COLOR_FAINT, "and %s more of this rule (-v lists all)",
                       ws_count_text(left_out).text);
     }
+    if (is_aside(printer, run->first))
+        return;
     ws_print_tab(printer, INDENT);
     ws_print(printer, WS_COLOR_GREEN, "remedy: ");
     ws_print_wrap(printer, run->first->rule->remedy);
@@ -114,53 +180,29 @@ static void write_run_briefly(WsPrinter *printer, const Run *run)
     ws_print_end_line(printer);
 }
 
-/* A printer without colour, which writes into a string of its own. */
-static WsPrinter start_draft(const WsPrinter *printer)
+/* No `file` is given to GitHub, as the repository has no member. */
+static bool annotate_run(WsPrinter *printer, const Run *run, const GPtrArray *files)
 {
-    return ws_printer_start(g_string_new(NULL),
-                            &(WsReportStyle){.verbose = printer->style.verbose});
+    g_autoptr(GString) draft = g_string_new(NULL);
+    WsPrinter drafting = ws_printer_draft(printer, draft);
+    if (!printer->names_files)
+        ws_print(&drafting, WS_COLOR_PLAIN,
+                 "%s: ", ws_path_base(((const WsResult *)files->pdata[0])->path));
+    write_run(&drafting, run, files, false);
+    return ws_annotate(printer, run->first->severity, run->first->rule->id, draft);
 }
 
-/* Ends a draft, whose lines become one. No `file` is given, as the repository has no member. */
-static void annotate(WsPrinter *printer, WsSeverity severity, const char *title,
-                     const WsPrinter *drafting)
+void ws_write_findings(WsPrinter *printer, const GPtrArray *files)
 {
-    g_autoptr(GString) draft = drafting->out;
-    static const char *const commands[] = {"notice", "warning", "error"};
-    g_string_truncate(draft, draft->len - 1);
-    g_string_replace(draft, "%", "%25", 0);
-    g_string_replace(draft, "\n", "%0A", 0);
-    g_string_append_printf(printer->out, "::%s title=%s::%s\n", commands[severity], title,
-                           draft->str);
-    *printer = ws_printer_start(printer->out, &printer->style);
-}
-
-void ws_write_findings(WsPrinter *printer, const WsResult *result)
-{
-    guint count =
-        printer->style.quiet ? ws_result_count(result, WS_SEVERITY_ERROR) : result->findings->len;
-    for (guint start = 0; start < count;) {
-        Run run = find_run(printer, result->findings, start);
-        if (g_str_equal(printer->style.format, "github")) {
-            /* One for each run, since GitHub shows only ten of a severity. */
-            WsPrinter drafting = start_draft(printer);
-            ws_print(&drafting, WS_COLOR_PLAIN, "%s: ", ws_path_base(result->path));
-            write_run(&drafting, &run, false);
-            annotate(printer, run.first->severity, run.first->rule->id, &drafting);
-        } else if (result->facts && !printer->style.verbose) {
-            write_run_briefly(printer, &run);
-        } else {
-            write_run(printer, &run, true);
-        }
-        start += run.count;
-        g_ptr_array_unref(run.groups);
+    bool annotates = g_str_equal(printer->style.format, "github");
+    bool is_brief = printer->style.command == WS_SHOW && !printer->style.verbose;
+    g_autoptr(GArray) runs = gather_runs(printer, files);
+    WS_EACH_IN_ARRAY (const Run, run, runs) {
+        if (annotates && annotate_run(printer, run, files))
+            continue;
+        if (is_brief)
+            write_run_briefly(printer, run);
+        else
+            write_run(printer, run, files, true);
     }
-}
-
-void ws_annotate_error(WsPrinter *printer, const WsResult *result)
-{
-    WsPrinter drafting = start_draft(printer);
-    ws_print_line(&drafting, WS_COLOR_PLAIN, "%s: %s", result->path, result->error->message);
-    const WsRule *refusal = ws_rule_of_refusal(result->error);
-    annotate(printer, WS_SEVERITY_ERROR, refusal ? refusal->id : "wheelseal", &drafting);
 }

@@ -64,9 +64,15 @@ static json_t *describe_result(WsCommand command, const WsResult *result)
 json_t *ws_json_of_results(WsCommand command, const GPtrArray *results)
 {
     json_t *wheels = json_array();
-    WS_EACH (const WsResult, result, results)
-        json_array_append_new(wheels, describe_result(command, result));
-    return json_pack("{si so}", "schema", SCHEMA, "wheels", wheels);
+    g_autoptr(GPtrArray) passed_over = g_ptr_array_new();
+    WS_EACH (const WsResult, result, results) {
+        if (result->is_passed_over)
+            g_ptr_array_add(passed_over, result->path);
+        else
+            json_array_append_new(wheels, describe_result(command, result));
+    }
+    return json_pack("{si so so*}", "schema", SCHEMA, "wheels", wheels, "passed_over",
+                     passed_over->len ? ws_json_texts(passed_over) : NULL);
 }
 
 static json_t *describe_rule(const WsRule *rule)

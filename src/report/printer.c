@@ -7,6 +7,23 @@ WsPrinter ws_printer_start(GString *out, const WsReportStyle *style)
     return (WsPrinter){out, *style, out->len, .width = PROSE_COLUMNS};
 }
 
+WsPrinter ws_printer_draft(const WsPrinter *printer, GString *draft)
+{
+    WsPrinter drafting = *printer;
+    drafting.out = draft;
+    drafting.line_start = draft->len;
+    drafting.style.has_color = false;
+    return drafting;
+}
+
+void ws_cut_lines(GString *lines, gsize most, const char *ending)
+{
+    const char *limit = lines->str + most - strlen(ending);
+    const char *end = memrchr(lines->str, '\n', (gsize)(limit - lines->str));
+    end = end ? end : g_utf8_prev_char(limit);
+    g_string_append(g_string_truncate(lines, (gsize)(end - lines->str)), ending);
+}
+
 void ws_print(WsPrinter *printer, WsColor color, const char *format, ...)
 {
     static const char *const codes[] = {"", "1", "2", "1;31", "1;33", "32", "36"};

@@ -19,10 +19,19 @@ typedef struct {
     WsReportStyle style;
     gsize line_start; /* in `out` */
     guint column;
-    guint width; /* at which text is wrapped */
+    guint width;        /* at which text is wrapped */
+    bool names_files;   /* a finding says which of several files it concerns */
+    bool shows_folders; /* since two of them have one name */
+    guint annotations[WS_SEVERITY_ERROR + 1]; /* that were wanted so far */
 } WsPrinter;
 
 WsPrinter ws_printer_start(GString *out, const WsReportStyle *style);
+
+/* One like `printer` but without colour, which writes into `draft`. */
+WsPrinter ws_printer_draft(const WsPrinter *printer, GString *draft);
+
+/* Shortens what a printer wrote to `most` bytes, of which `ending` is the last. */
+void ws_cut_lines(GString *lines, gsize most, const char *ending);
 
 void ws_print(WsPrinter *printer, WsColor color, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void ws_print_end_line(WsPrinter *printer);

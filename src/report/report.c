@@ -69,10 +69,16 @@ static void append_document(GString *out, json_t *document)
     json_decref(document);
 }
 
+/* Annotations are counted over the whole report, and `check` compares its files. */
+static bool is_written_as_it_goes(const WsReportStyle *style)
+{
+    return is_format(style, "text") && style->command != WS_CHECK;
+}
+
 void ws_report_result(GString *out, const WsReportStyle *style, const WsResult *result)
 {
     WsPrinter printer = ws_printer_start(out, style);
-    if (is_format(style, "text") || is_format(style, "github"))
+    if (is_written_as_it_goes(style))
         ws_write_result(&printer, result);
 }
 
@@ -83,8 +89,10 @@ void ws_report_finish(GString *out, const WsReportStyle *style, const GPtrArray 
         append_document(out, ws_json_of_results(style->command, results));
     else if (is_format(style, "html"))
         append_html(out, results);
-    else
+    else if (is_written_as_it_goes(style))
         ws_write_totals(&printer, results);
+    else
+        ws_write_results(&printer, results);
 }
 
 static void list_rules(WsPrinter *printer)

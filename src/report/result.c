@@ -42,3 +42,25 @@ WsStatus ws_result_status(const WsResult *result)
         result->facts ? result->differs : ws_result_count(result, WS_SEVERITY_ERROR) > 0;
     return has_failed ? WS_STATUS_FAILED : WS_STATUS_PASSED;
 }
+
+WsStatus ws_results_status(const GPtrArray *results)
+{
+    WsStatus status = WS_STATUS_PASSED;
+    WS_EACH (const WsResult, result, results)
+        status = MAX(status, ws_result_status(result));
+    return status;
+}
+
+char *ws_result_counts(const WsResult *result)
+{
+    g_autoptr(GPtrArray) counts = ws_strings_new();
+    for (guint severity = WS_SEVERITY_ERROR + 1; severity-- > 0;) {
+        guint count = ws_result_count(result, severity);
+        if (count > 0)
+            ws_strings_add(counts, "%s %s%s", ws_count_text(count).text, ws_severity_name(severity),
+                           ws_plural(count));
+    }
+    if (result->waived > 0)
+        ws_strings_add(counts, "%s waived", ws_count_text(result->waived).text);
+    return ws_strings_join(counts, ", ");
+}

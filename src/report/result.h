@@ -35,6 +35,7 @@ typedef struct {
     GPtrArray *findings;  /* WsFinding, most severe first */
     guint waived;
     bool has_unexamined_binaries; /* it is not a wheel for Linux */
+    bool is_passed_over;          /* a signature or an attestation among the files of `check` */
     WsPlan *plan;
     json_t *facts;                   /* an object from `show` or `diff`; else NULL */
     bool differs;                    /* in a member's name, bytes or mode */
@@ -47,3 +48,9 @@ void ws_result_free(WsResult *result);
 
 guint ws_result_count(const WsResult *result, WsSeverity severity);
 WsStatus ws_result_status(const WsResult *result);
+
+/* The highest. */
+WsStatus ws_results_status(const GPtrArray *results);
+
+/* "2 errors, 1 note, 3 waived"; empty if there is nothing to count. */
+char *ws_result_counts(const WsResult *result);

@@ -1,6 +1,7 @@
 /* The formats text and github. */
 #include "report/facts.h"
 #include "report/formats.h"
+#include "wheel/name.h"
 
 #define MOST_ACTIONS 40   /* of one kind */
 #define WIDEST_MEMBER 56u /* a longer name does not widen its column */
@@ -47,20 +48,10 @@ static void write_verdict(WsPrinter *printer, const WsResult *result)
 {
     bool has_passed = ws_result_status(result) == WS_STATUS_PASSED;
     ws_print(printer, has_passed ? WS_COLOR_GREEN : WS_COLOR_RED, has_passed ? "passed" : "failed");
-    g_autoptr(GPtrArray) counts = ws_strings_new();
-    for (guint severity = WS_SEVERITY_ERROR + 1; severity-- > 0;) {
-        guint count = ws_result_count(result, severity);
-        if (count > 0)
-            ws_strings_add(counts, "%s %s%s", ws_count_text(count).text, ws_severity_name(severity),
-                           ws_plural(count));
-    }
-    if (counts->len == 0)
-        g_ptr_array_add(counts, g_strdup("no findings"));
-    if (result->waived > 0)
-        ws_strings_add(counts, "%s waived", ws_count_text(result->waived).text);
-    g_autofree char *summary = ws_strings_join(counts, ", ");
+    g_autofree char *counts = ws_result_counts(result);
+    const char *none = result->findings->len > 0 ? "" : *counts ? "no findings, " : "no findings";
     bool is_withheld = !has_passed && (printer->style.command & WS_WRITERS);
-    ws_print_line(printer, WS_COLOR_PLAIN, ": %s%s", summary,
+    ws_print_line(printer, WS_COLOR_PLAIN, ": %s%s%s", none, counts,
                   is_withheld ? "; nothing was written" : "");
 }
 
@@ -117,7 +108,9 @@ void ws_write_result(WsPrinter *printer, const WsResult *result)
         ws_print_line(printer, WS_COLOR_BOLD, "%s", result->path);
     if (result->estimates)
         ws_write_estimates(printer, result->estimates);
-    ws_write_findings(printer, result);
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, (WsResult *)result);
+    ws_write_findings(printer, alone);
     if (is_full && result->has_unexamined_binaries)
         ws_print_line(printer, WS_COLOR_FAINT,
                       "no Linux platform tag: its binaries were not examined");
@@ -134,10 +127,18 @@ void ws_write_totals(WsPrinter *printer, const GPtrArray *results)
     if (results->len < 2 || printer->style.quiet || printer->style.command == WS_SHOW)
         return;
     guint counts[G_N_ELEMENTS(names)] = {0};
-    WS_EACH (const WsResult, result, results)
-        counts[ws_result_status(result)]++;
+    guint passed_over = 0, waived = 0;
+    bool has_sdist = false;
+    WS_EACH (const WsResult, result, results) {
+        counts[ws_result_status(result)] += !result->is_passed_over;
+        passed_over += result->is_passed_over;
+        waived += result->waived;
+        has_sdist |= ws_is_sdist_name(ws_path_base(result->path));
+    }
+    guint total = results->len - passed_over;
     ws_print_end_line(printer);
-    ws_print(printer, WS_COLOR_BOLD, "%u wheels", results->len);
+    ws_print(printer, WS_COLOR_BOLD, "%u %s%s", total, has_sdist ? "file" : "wheel",
+             ws_plural(total));
     const char *separator = ": ";
     for (guint status = 0; status < G_N_ELEMENTS(names); status++) {
         if (counts[status] == 0)
@@ -146,5 +147,37 @@ void ws_write_totals(WsPrinter *printer, const GPtrArray *results)
         ws_print(printer, colors[status], "%u %s", counts[status], names[status]);
         separator = ", ";
     }
+    if (waived > 0)
+        ws_print(printer, WS_COLOR_PLAIN, "; %u finding%s waived", waived, ws_plural(waived));
+    if (passed_over > 0)
+        ws_print(printer, WS_COLOR_PLAIN, "; %u signature%s passed over", passed_over,
+                 ws_plural(passed_over));
     ws_print_end_line(printer);
+}
+
+static void write_release(WsPrinter *printer, const GPtrArray *results)
+{
+    g_autoptr(GPtrArray) files = ws_list_files(printer, results);
+    bool has_findings = false;
+    WS_EACH (const WsResult, file, files)
+        has_findings |= file->findings->len > 0;
+    if (!printer->style.quiet)
+        ws_write_table(printer, files);
+    if (!printer->style.quiet && has_findings)
+        ws_print_end_line(printer);
+    WS_EACH (const WsResult, file, files)
+        if (file->error && g_str_equal(printer->style.format, "github"))
+            ws_annotate_error(printer, file);
+    ws_write_findings(printer, files);
+}
+
+void ws_write_results(WsPrinter *printer, const GPtrArray *results)
+{
+    if (printer->style.command == WS_CHECK && results->len > 1)
+        write_release(printer, results);
+    else
+        WS_EACH (const WsResult, result, results)
+            ws_write_result(printer, result);
+    ws_annotate_rest(printer);
+    ws_write_totals(printer, results);
 }

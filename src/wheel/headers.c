@@ -2,7 +2,7 @@
 
 #define PARSED_KEYS                                                                  \
     "(?i)name|version|tag|build|requires-python|(requires|provides|obsoletes)-dist|" \
-    "import-name(space)?"
+    "import-name(space)?|license-expression"
 
 static void free_field(void *pointer)
 {
@@ -115,7 +115,7 @@ GPtrArray *ws_headers_get_all(const WsHeaders *headers, const char *key)
     return values;
 }
 
-bool ws_headers_require_short_values(const WsHeaders *headers, GError **error)
+static bool require_short_values(const WsHeaders *headers, GError **error)
 {
     guint64 total = 0;
     WS_EACH (const WsField, field, headers->fields) {
@@ -130,6 +130,18 @@ bool ws_headers_require_short_values(const WsHeaders *headers, GError **error)
            ws_fail(error, WS_ERROR_LIMIT,
                    "its requirements, versions and tags have %s, and the limit is %s",
                    ws_size_exact(total).text, ws_size_brief(WS_MAX_PARSED_BYTES).text);
+}
+
+WsHeaders *ws_headers_read(const char *name, const char *text, gsize size, GError **error)
+{
+    if (g_str_has_prefix(text, "\xff\xfe") || g_str_has_prefix(text, "\xfe\xff"))
+        return ws_fail_null(error, WS_ERROR_CORRUPT,
+                            "%s is in UTF-16, which no installer reads; save it as UTF-8", name);
+    g_autoptr(WsHeaders) headers = ws_headers_parse(text, size);
+    bool fits =
+        ws_require_count(name, headers->fields->len, WS_MAX_HEADER_FIELDS, "fields", error) &&
+        (require_short_values(headers, error) || ws_fail_within(error, name));
+    return fits ? g_steal_pointer(&headers) : NULL;
 }
 
 void ws_headers_set_all(WsHeaders *headers, const char *key, const GPtrArray *values)

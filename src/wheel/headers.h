@@ -20,6 +20,10 @@ typedef struct {
 
 /* `text` has a NUL after its `size` bytes. It stops at one field more than WS_MAX_HEADER_FIELDS. */
 WsHeaders *ws_headers_parse(const char *text, gsize size);
+
+/* The same within the limits on fields, for the member `name`. Prose, such as License, has none. */
+WsHeaders *ws_headers_read(const char *name, const char *text, gsize size, GError **error);
+
 void ws_headers_free(WsHeaders *headers);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsHeaders, ws_headers_free)
 
@@ -29,9 +33,6 @@ GPtrArray *ws_headers_get_all(const WsHeaders *headers, const char *key);
 
 /* The first field of this key, as it is in the file; empty if there is none. */
 const char *ws_headers_get_raw(const WsHeaders *headers, const char *key);
-
-/* Holds the values that have a grammar to their limits. Prose, such as License, has none. */
-bool ws_headers_require_short_values(const WsHeaders *headers, GError **error);
 
 /* Puts these values in place of the key's present ones. A NULL `value` removes the key. */
 void ws_headers_set_all(WsHeaders *headers, const char *key, const GPtrArray *values);

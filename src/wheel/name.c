@@ -66,6 +66,38 @@ WsWheelName *ws_wheel_name_parse(const char *file_name, GError **error)
     return fault ? fail_to_parse(fault, error) : g_steal_pointer(&name);
 }
 
+bool ws_is_sdist_name(const char *file_name)
+{
+    return ws_text_matches("(?i).*\\.(tgz|tar(\\.(gz|bz2|xz|zst))?)|.*-\\d[^-]*\\.zip", file_name);
+}
+
+WsWheelName *ws_sdist_name_parse(const char *file_name, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(file_name);
+    g_string_replace(text, "%2B", "+", 0);
+    g_auto(GStrv) group = ws_text_capture("(.+)-([\\w.!+]+)\\.(?:tar\\.gz|zip)", text->str);
+    if (!group || !ws_project_is_valid(group[1]))
+        return ws_fail_null(error, WS_ERROR_CORRUPT,
+                            "this is not an sdist's name; installers need project-version.tar.gz");
+    WsWheelName name = {g_strdup(group[1]), g_strdup(group[2])};
+    for (WsTagKind kind = 0; kind < WS_TAG_KINDS; kind++)
+        name.tags[kind] = ws_strings_new();
+    return g_memdup2(&name, sizeof name);
+}
+
+WsWheelName *ws_file_name_parse(const char *file_name)
+{
+    return (ws_is_sdist_name(file_name) ? ws_sdist_name_parse : ws_wheel_name_parse)(file_name,
+                                                                                     NULL);
+}
+
+bool ws_is_signature_name(const char *file_name)
+{
+    return ws_text_matches(".*\\.(asc|attestation|provenance|intoto\\.jsonl|sigstore(\\.json)?|"
+                           "(mini)?sig|crt|cert)",
+                           file_name);
+}
+
 static char *join_distinct(const GPtrArray *triples, WsTagKind kind)
 {
     g_autoptr(GPtrArray) tags = ws_strings_new();

@@ -14,11 +14,21 @@ typedef struct {
     char *project; /* as spelled */
     char *version;
     char *build;                   /* NULL if it has none */
-    GPtrArray *tags[WS_TAG_KINDS]; /* string lists, never empty */
+    GPtrArray *tags[WS_TAG_KINDS]; /* string lists, empty only for an sdist */
 } WsWheelName;
 
 /* Accepts the "%2B" that a download leaves for "+". */
 WsWheelName *ws_wheel_name_parse(const char *file_name, GError **error);
+
+/* Is the file meant for an sdist? That may still be wrong in its name. */
+bool ws_is_sdist_name(const char *file_name);
+WsWheelName *ws_sdist_name_parse(const char *file_name, GError **error);
+
+/* Of a wheel or an sdist; else NULL. */
+WsWheelName *ws_file_name_parse(const char *file_name);
+
+/* Is it a signature or an attestation of another file? */
+bool ws_is_signature_name(const char *file_name);
 
 /* From "project-version" and the values of WHEEL's Tag and Build fields. */
 WsWheelName *ws_wheel_name_assemble(const char *stem, const GPtrArray *triples, const char *build,

@@ -55,18 +55,10 @@ static bool parse_headers(const WsWheel *wheel, const char *name, WsHeaders **he
     gsize size = 0;
     if (!read_info(wheel, name, WS_MAX_METADATA_BYTES, &text, &size, error))
         return false;
-    if (text && (g_str_has_prefix(text, "\xff\xfe") || g_str_has_prefix(text, "\xfe\xff")))
-        return ws_fail(error, WS_ERROR_CORRUPT,
-                       "%s/%s is in UTF-16, which no installer reads; save it as UTF-8",
-                       wheel->dist_info, name);
-    ws_headers_free(*headers);
-    *headers = text ? ws_headers_parse(text, size) : NULL;
-    if (!text)
-        return true;
     g_autofree char *member = g_strconcat(wheel->dist_info, "/", name, NULL);
-    return ws_require_count(member, (*headers)->fields->len, WS_MAX_HEADER_FIELDS, "fields",
-                            error) &&
-           (ws_headers_require_short_values(*headers, error) || ws_fail_within(error, member));
+    ws_headers_free(*headers);
+    *headers = text ? ws_headers_read(member, text, size, error) : NULL;
+    return !text || *headers;
 }
 
 bool ws_wheel_parse_info(WsWheel *wheel, GError **error)
@@ -109,6 +101,9 @@ WsWheel *ws_wheel_open(const char *path, GError **error)
         return ws_fail_null(
             error, WS_ERROR_USAGE,
             "it is a folder; name the wheels in it, or pack it with `wheelseal reseal`");
+    if (ws_is_sdist_name(ws_path_base(path)))
+        return ws_fail_null(error, WS_ERROR_USAGE,
+                            "it is an sdist, which only `wheelseal check` reads; name a wheel");
     g_autoptr(WsContent) content = ws_content_open(path, error);
     g_autoptr(WsWheel) wheel = ws_wheel_new();
     wheel->file_name = g_strdup(ws_path_base(path));

@@ -10,6 +10,13 @@ WsWheel *ws_wheel_new(void)
     return wheel;
 }
 
+static void free_sdist(WsSdist *sdist)
+{
+    g_ptr_array_unref(sdist->tops);
+    g_ptr_array_unref(sdist->binaries);
+    g_free(sdist);
+}
+
 void ws_wheel_free(WsWheel *wheel)
 {
     if (!wheel)
@@ -20,6 +27,7 @@ void ws_wheel_free(WsWheel *wheel)
     g_hash_table_unref(wheel->index);
     g_ptr_array_unref(wheel->members);
     ws_zip_free(wheel->zip);
+    g_clear_pointer(&wheel->sdist, free_sdist);
     ws_headers_free(wheel->metadata);
     ws_headers_free(wheel->wheel_file);
     ws_record_free(wheel->record);
@@ -148,13 +156,24 @@ bool ws_wheel_is_signature(const WsWheel *wheel, const WsMember *member)
 
 char *ws_wheel_split_dist_info(const WsWheel *wheel, char **version)
 {
-    char *stem =
-        g_strndup(wheel->dist_info, (gsize)(strrchr(wheel->dist_info, '.') - wheel->dist_info));
+    char *stem = g_strdup(wheel->dist_info);
+    if (!wheel->sdist)
+        *strrchr(stem, '.') = '\0';
     char *dash = strrchr(stem, '-');
     *version = dash ? g_strdup(dash + 1) : NULL;
     if (dash)
         *dash = '\0';
     return stem;
+}
+
+char *ws_wheel_metadata_name(const WsWheel *wheel)
+{
+    return g_strconcat(wheel->dist_info, wheel->sdist ? "/PKG-INFO" : "/METADATA", NULL);
+}
+
+guint64 ws_wheel_file_size(const WsWheel *wheel)
+{
+    return wheel->sdist ? wheel->sdist->size : ws_content_size(wheel->zip->content);
 }
 
 guint64 ws_wheel_unpacked_size(const WsWheel *wheel)

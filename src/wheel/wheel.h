@@ -6,11 +6,19 @@
 #include "wheel/name.h"
 #include "wheel/record.h"
 
+/* See sdist.h. */
+typedef struct {
+    guint64 size;        /* of the file */
+    GPtrArray *tops;     /* strings: what is at the top of the archive */
+    GPtrArray *binaries; /* lends the names of the members that start like compiled code */
+} WsSdist;
+
 typedef struct {
     WsWheelName *name;
     char *file_name;     /* as it is on disk, or will be */
-    char *dist_info;     /* "demo-1.0.dist-info" */
-    WsZip *zip;          /* NULL for an unpacked folder */
+    char *dist_info;     /* "demo-1.0.dist-info"; for an sdist, the folder of PKG-INFO */
+    WsZip *zip;          /* NULL for an unpacked folder, and for an sdist */
+    WsSdist *sdist;      /* NULL unless it is one */
     GPtrArray *members;  /* WsMember; no folders */
     WsHeaders *metadata; /* NULL if it is absent or damaged; so for the next three */
     WsHeaders *wheel_file;
@@ -57,6 +65,10 @@ bool ws_wheel_is_signature(const WsWheel *wheel, const WsMember *member);
 /* The project that .dist-info is named after, and its version or NULL. */
 char *ws_wheel_split_dist_info(const WsWheel *wheel, char **version);
 
+/* The name of METADATA or PKG-INFO, even if it is absent. */
+char *ws_wheel_metadata_name(const WsWheel *wheel);
+
+guint64 ws_wheel_file_size(const WsWheel *wheel);
 guint64 ws_wheel_unpacked_size(const WsWheel *wheel);
 
 /* Lends the members, largest first. */

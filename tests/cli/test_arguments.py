@@ -61,7 +61,7 @@ def test_a_value_or_a_wheel_may_start_with_a_dash(wheelseal, tmp_path):
     [
         ([], "no command was given"),
         (["repiar"], 'there is no command "repiar"; did you mean repair?'),
-        (["check"], "check was given 0 arguments; use `wheelseal check WHEEL...`"),
+        (["check"], "check was given 0 arguments; use `wheelseal check FILE...`"),
         (["check", ""], "a wheel's path is empty"),
         (["diff", "a"], "diff was given 1 argument; use `wheelseal diff OLD NEW`"),
         (["show", "a", "b"], "show was given 2 arguments"),
@@ -87,7 +87,8 @@ def test_a_value_or_a_wheel_may_start_with_a_dash(wheelseal, tmp_path):
         (["check", "a", "--format", "html"], "only show has --format html"),
         (["check", "a", "--ignore", "stray-files:*"], "did you mean stray-file?"),
         (["check", "a", "--ignore", "stray-file:"], "no pattern follows"),
-        (["check", "a", "--baseline", "b"], "go together; add --max-growth"),
+        (["repair", "a", "--baseline", "b"], "go together; add --max-growth"),
+        (["check", "a", "--baseline", "b"], "--baseline b: there is no such file"),
         (["check", "a", "--max-growth", "5"], "go together; add --baseline"),
         (["check", "a", "--with", "*.whl"], "--with: *.whl: no file matches"),
         (["check", "a", "--\x1b[2J"], r'"--\x1b[2J"'),

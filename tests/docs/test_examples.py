@@ -39,6 +39,9 @@ def with_our_wheels(line, status, folder):
         return match[0] if is_there else next(ours, "wheelhouse/*.whl")
 
     line = line.replace("{dest_dir}", "repaired").replace("{wheel}", "dist/*.whl")
+    line = line.replace("check dist/* ", "check wheelhouse/* ").replace(
+        "last-release", "wheelhouse"
+    )
     return re.sub(r"[^\s'\"=]+\.whl", choose, line)
 
 

@@ -1,9 +1,11 @@
 """Writes small seeds for the fuzz targets: `seeds.py FOLDER [TARGET...]` fills FOLDER/TARGET/."""
 
+import gzip
 import io
 import struct
 import subprocess
 import sys
+import tarfile
 import tempfile
 import zipfile
 import zlib
@@ -46,6 +48,23 @@ def zip_seeds():
     with mock.patch.object(zipfile, "ZIP64_LIMIT", 16):
         yield archive(zipfile.ZIP_DEFLATED)
         yield archive(zipfile.ZIP_STORED, Pipe)
+
+
+def sdist_seeds():
+    metadata = b"Metadata-Version: 2.4\nName: demo\nVersion: 1.0\nRequires-Dist: a>=1\n"
+    for form in tarfile.PAX_FORMAT, tarfile.GNU_FORMAT:
+        output = io.BytesIO()
+        with tarfile.open(fileobj=output, mode="w", format=form) as file:
+            info, link = (
+                tarfile.TarInfo("demo-1.0/PKG-INFO"),
+                tarfile.TarInfo("demo-1.0/" + "é" * 60),
+            )
+            info.size, link.type, link.linkname = len(metadata), tarfile.SYMTYPE, "../a"
+            file.addfile(info, io.BytesIO(metadata))
+            file.addfile(link)
+        yield output.getvalue()[:4096]
+    yield gzip.compress(output.getvalue(), mtime=0)
+    yield archive(zipfile.ZIP_DEFLATED, name="pkg/PKG-INFO")
 
 
 def splice_seeds():
@@ -156,6 +175,7 @@ SEEDS = {
     "fatbin": fatbin_seeds,
     "metadata": metadata_seeds,
     "repack": repack_seeds,
+    "sdist": sdist_seeds,
     "splice": splice_seeds,
     "zip": zip_seeds,
 }

@@ -82,13 +82,13 @@ def test_overrides_apply_in_order_to_each_wheel(wheelseal, recipe, tmp_path):
 
 def test_a_command_takes_only_its_own_settings(wheelseal, wheel, recipe):
     recipe('max-size = 1\nlocal-version = "cpu"\nsysroot = "${NOT_SET}"')
-    assert wheelseal.check(wheel, status=1).rules() == {"size-wheel"}
+    assert wheelseal.check(wheel, status=1).rules() == {"size-wheel", "top-level"}
     assert wheelseal.reseal(wheel).output.name == "demo-1.0+cpu-py3-none-any.whl"
 
 
 def test_values_of_each_type(wheelseal, wheel, recipe):
     recipe('format = "json"\nstrict = true\njobs = 2\nbaseline = "dist/*.whl"\nmax-growth = 2.5')
-    assert wheelseal("check", wheel).stdout.startswith("{")
+    assert wheelseal("check", wheel, status=1).stdout.startswith("{")
     recipe("strict = false\nmax-size = 1_000_000\nmax-unpacked-size = '1 KB'")
     wheelseal.check(wheel)
 

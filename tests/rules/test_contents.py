@@ -157,7 +157,8 @@ def test_a_forbidden_library_is_found_under_its_hash(wheelseal, tmp_path):
 
 
 def test_strays(wheelseal, tmp_path):
-    strays = ["demo/__pycache__/a.pyc", "demo/.git/HEAD", "demo/.a.py.swp", "a.py~", "a.c.orig"]
+    strays = ["demo/__pycache__/a.pyc", "demo/.git/HEAD", "demo/.a.py.swp", "demo/a.py~"]
+    strays += ["demo/a.c.orig", "demo/.pytest_cache/README.md", "demo/.pypirc"]
     wanted = ["demo/.gitignore", "demo/git/a.py", "demo/a.pyi", "demo/a~b", "demo/original.py"]
     report = wheelseal.check(wheel_of(tmp_path, dict.fromkeys(strays + wanted, "")))
     assert sorted(finding["member"] for finding in report.findings()) == sorted(strays)
@@ -175,6 +176,10 @@ def test_a_release_is_one_project_and_version(wheelseal, tmp_path):
     later = wheel_of(tmp_path, version="1.1")
     other = wheel_of(tmp_path, platform="linux_s390x", requires=["numpy"])
     reports = wheelseal.reports("check", first, later, other)
-    assert [report.rules() for report in reports] == [set(), set(), {"release-mismatch"}]
+    assert [report.rules() for report in reports] == [
+        set(),
+        {"release-version"},
+        {"release-mismatch"},
+    ]
     details = reports[2].finding("release-mismatch")["details"]
     assert details == ["only there: Requires-Dist: nvidia-cudnn-cu12"]

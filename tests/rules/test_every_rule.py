@@ -34,6 +34,7 @@ from rules.specimens import (
 from support.command import Wheelseal
 from support.compilers import AARCH64, HOST
 from support.programs import ROOT
+from support.sdists import make_sdist
 from support.wheels import make_wheel, tamper
 
 CASES = {}
@@ -320,6 +321,73 @@ def text_order(folder, faulty):
 @case
 def pypi_upload(folder, faulty):
     return "check", wheel_of(folder, version="1.0+cu128" if faulty else "1.0"), "--pypi"
+
+
+@case
+def top_level(folder, faulty):
+    return "check", wheel_of(folder, {"tests/a.py" if faulty else "demo/tests/a.py": ""})
+
+
+@case
+def wheel_empty(folder, faulty):
+    path = make_wheel(folder, {} if faulty else {"demo.py": ""}, platform="any")
+    return "check", path, "--pypi", "--ignore", "pypi-upload"
+
+
+@case
+def script_missing(folder, faulty):
+    scripts = f"[console_scripts]\ndemo = demo.{'gone' if faulty else 'cli'}:main"
+    return "check", wheel_of(folder, {f"{INFO}/entry_points.txt": scripts, "demo/cli.py": ""})
+
+
+@case
+def requires_python(folder, faulty):
+    metadata = f"Name: demo\nVersion: 1.0\nRequires-Python: {'<' if faulty else '>='}3.9"
+    return "check", wheel_of(folder, {f"{INFO}/METADATA": metadata})
+
+
+@case
+def sdist_layout(folder, faulty):
+    return "check", make_sdist(folder, {"^README" if faulty else "README": ""})
+
+
+@case
+def sdist_binary(folder, faulty):
+    return "check", make_sdist(folder, {"_core.so": linked() if faulty else ""})
+
+
+@case
+def pypi_unknown(folder, faulty):
+    path = make_sdist(folder, fields=f"License-Expression: {'MITT' if faulty else 'MIT'}")
+    return "check", path, "--pypi", "--ignore", "pypi-upload"
+
+
+@case
+def release_version(folder, faulty):
+    return "check", wheel_of(folder), make_sdist(folder, version="0.9" if faulty else "1.0")
+
+
+@case
+def package_missing(folder, faulty):
+    first = wheel_of(folder, {"demo/a.py": ""}, python="cp310")
+    return "check", first, wheel_of(folder, {} if faulty else {"demo/b.py": ""})
+
+
+@case
+def platform_missing(folder, faulty):
+    old = wheel_of(folder, version="0.9", platform="win32" if faulty else MANYLINUX)
+    return "check", wheel_of(folder), "--baseline", old
+
+
+@case
+def minimum_raised(folder, faulty):
+    platform = f"manylinux_2_{17 if faulty else 34}_{HOST.arch}"
+    return (
+        "check",
+        wheel_of(folder),
+        "--baseline",
+        wheel_of(folder, version="0.9", platform=platform),
+    )
 
 
 @case

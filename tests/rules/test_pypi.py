@@ -23,7 +23,7 @@ def with_metadata(folder, text):
 
 def test_it_says_what_is_not_checked_and_passes_strict(wheelseal, tmp_path):
     finding = wheelseal.check(wheel_of(tmp_path), "--pypi", "--strict").finding("pypi-upload")
-    assert finding["message"] == "not checked: classifiers, licence expressions, README rendering"
+    assert finding["message"] == "not checked: README rendering, and what only PyPI knows"
 
 
 def test_platform_tags(wheelseal, tmp_path):

@@ -15,6 +15,7 @@ SANITIZERS = dict.fromkeys(("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"), "e
 # GLib 2.74's own allocator would hide leaks from ASan, and its locks from TSan.
 SANITIZERS["G_SLICE"] = "always-malloc"
 SETTINGS = ("AUDITWHEEL_", "WHEELSEAL_", "LD_", "SOURCE_DATE_EPOCH", "MAX_JOBS", "NO_COLOR")
+SETTINGS += ("GITHUB_STEP_SUMMARY",)
 
 
 def environment(extra=None):

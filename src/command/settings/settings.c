@@ -103,6 +103,7 @@ bool ws_settings_assign(WsSettings *settings, const WsOption *option, const char
 WsSettings *ws_settings_new(void)
 {
     WsSettings *settings = g_new0(WsSettings, 1);
+    settings->baseline_paths = ws_strings_new();
     settings->assignments = g_ptr_array_new();
     for (const WsOption *option = ws_options; option->name; option++) {
         if (option->kind == WS_OPTION_LIST)
@@ -121,6 +122,7 @@ void ws_settings_free(WsSettings *settings)
         if (option->kind == WS_OPTION_LIST)
             g_ptr_array_unref(*(GPtrArray **)field_of(settings, option));
     }
+    g_ptr_array_unref(settings->baseline_paths);
     g_ptr_array_unref(settings->assignments);
     g_free(settings);
 }

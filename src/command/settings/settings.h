@@ -28,6 +28,7 @@ typedef struct {
 
     /* every command */
     char *format;
+    char *job_summary;
     char *color;
     bool quiet;
     bool verbose;
@@ -38,7 +39,8 @@ typedef struct {
     bool help;
     bool version;
 
-    GPtrArray *assignments; /* WsAssignment, lent by the layers: those that gave these values */
+    GPtrArray *baseline_paths; /* strings: the wheels and sdists that `baseline` stands for */
+    GPtrArray *assignments;    /* WsAssignment, lent by the layers: those that gave these values */
 } WsSettings;
 
 /* With the defaults. */

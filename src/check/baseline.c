@@ -1,0 +1,169 @@
+/* Rules about the users of the last release whom this one leaves out. Only file names count. */
+#include "check/audit.h"
+
+#define LAST_MINOR 40 /* up to which a wheel for later Pythons too is followed */
+
+/* A kind of user that a wheel of the baseline served. */
+typedef struct {
+    const WsReleaseFile *wheel;
+    const WsSystem *system;
+    char kind[8]; /* of Python: "cp" */
+    guint minor;  /* 0 for any */
+    bool is_free_threaded;
+} User;
+
+/* False if Requires-Python has given that Python up, as a project does on purpose. */
+static bool choose_python(User *user, const char *tag, const char *requires_python)
+{
+    const WsWheelName *name = user->wheel->name;
+    int letters = (int)strcspn(tag, "0123456789");
+    g_snprintf(user->kind, sizeof user->kind, "%.*s", letters,
+               g_str_has_prefix(tag, "py") ? "cp" : tag);
+    user->minor = ws_tag_python_minor(tag);
+    if (user->minor == 0)
+        return g_str_equal(tag, "py3");
+    user->is_free_threaded = !ws_name_suits(name, user->kind, user->minor, false);
+    while (!ws_python_is_allowed(requires_python, user->minor, false))
+        if (!ws_name_is_open_ended(name, tag) || ++user->minor > LAST_MINOR)
+            return false;
+    return true;
+}
+
+static void add_users(GArray *users, const WsReleaseFile *wheel, const char *requires_python)
+{
+    WS_EACH (const char, tag, wheel->name->tags[WS_TAG_PYTHON]) {
+        User user = {wheel};
+        if (!choose_python(&user, tag, requires_python))
+            continue;
+        WS_EACH_IN_ARRAY (const WsSystem, system, wheel->systems) {
+            user.system = system;
+            g_array_append_val(users, user);
+        }
+    }
+}
+
+/* Lends the oldest system on which the wheel serves this user; or NULL. */
+static const WsSystem *find_system(const WsReleaseFile *wheel, const User *user)
+{
+    WS_EACH_IN_ARRAY (const WsSystem, system, wheel->systems)
+        if ((g_str_equal(system->system, user->system->system) ||
+             g_str_equal(system->tag, "any")) &&
+            (!user->minor ||
+             ws_name_suits(wheel->name, user->kind, user->minor, user->is_free_threaded)))
+            return system;
+    return NULL;
+}
+
+/* Lends the one of `wheels` that asks the least of this user's system; or NULL. */
+static const WsReleaseFile *find_wheel(const GPtrArray *wheels, const User *user)
+{
+    const WsReleaseFile *best = NULL;
+    const char *least = NULL;
+    WS_EACH (const WsReleaseFile, wheel, wheels) {
+        const WsSystem *system = find_system(wheel, user);
+        if (system && (!best || ws_text_compare_versions(system->minimum, least) < 0)) {
+            best = wheel;
+            least = system->minimum;
+        }
+    }
+    return best;
+}
+
+/* Those without a wheel get the sdist, so that answers for the release; or else the first file. */
+static const WsReleaseFile *find_spokesman(const GPtrArray *files)
+{
+    WS_EACH (const WsReleaseFile, file, files)
+        if (file->is_sdist)
+            return file;
+    return files->pdata[0];
+}
+
+static bool has_system(const GPtrArray *wheels, const User *user)
+{
+    return find_wheel(wheels, &(User){.system = user->system}) != NULL;
+}
+
+static void report_loss(WsAudit *audit, const User *user)
+{
+    const char *system = user->system->system;
+    if (has_system(audit->in.siblings, user))
+        ws_report(audit, user->wheel->file_name, "the release has no wheel for %s3%u%s on %s",
+                  user->kind, user->minor, user->is_free_threaded ? "t" : "", system);
+    else
+        ws_report(audit, user->wheel->file_name, "the release has no wheel for %s", system);
+}
+
+static void find_losses(WsAudit *audit)
+{
+    const WsReleaseFile *file = audit->in.file;
+    if (!audit->in.last_release || file != find_spokesman(audit->in.siblings))
+        return;
+    if (audit->in.last_release->len == 0)
+        ws_report_as(audit, WS_SEVERITY_NOTE, NULL,
+                     "this was not checked, since --baseline has no file of %s",
+                     file->name->project);
+    g_autoptr(GArray) users = ws_array_new(sizeof(User), NULL);
+    WS_EACH (const WsReleaseFile, old, audit->in.last_release) {
+        add_users(users, old, file->requires_python);
+        if (old->is_sdist && !file->is_sdist)
+            ws_report(audit, old->file_name, "the release has no sdist");
+    }
+    WS_EACH_IN_ARRAY (const User, user, users)
+        if (!find_wheel(audit->in.siblings, user))
+            report_loss(audit, user);
+}
+
+const WsRule ws_rule_platform_missing = {
+    "platform-missing",
+    WS_SEVERITY_WARNING,
+    "A platform of the last release has no wheel",
+    "A system, machine and Python that a file of --baseline served has no wheel in this release, "
+    "so pip there builds from source or takes the old version. A Python that Requires-Python now "
+    "excludes does not count. The finding names the old file, and is given to the sdist or else to "
+    "the first wheel.",
+    "look for the job that failed or was not collected; if it is meant, --ignore "
+    "'platform-missing:*win32*' waives it by the old file's name",
+    find_losses,
+    WS_RULE_COMPARES,
+};
+
+static bool has_risen(const WsReleaseFile *wheel, const WsSystem *old)
+{
+    WS_EACH_IN_ARRAY (const WsSystem, system, wheel->systems)
+        if (g_str_equal(system->system, old->system) &&
+            ws_text_compare_versions(system->minimum, old->minimum) > 0)
+            return true;
+    return false;
+}
+
+static void find_rises(WsAudit *audit)
+{
+    const WsReleaseFile *file = audit->in.file;
+    if (!audit->in.last_release)
+        return;
+    g_autoptr(GArray) users = ws_array_new(sizeof(User), NULL);
+    WS_EACH (const WsReleaseFile, old, audit->in.last_release)
+        add_users(users, old, file->requires_python);
+    g_autoptr(GPtrArray) rises = ws_strings_new();
+    WS_EACH_IN_ARRAY (const User, user, users)
+        if (has_risen(file, user->system) && find_wheel(audit->in.siblings, user) == file)
+            ws_strings_add(rises, "the minimum for %s has risen from %s to %s since version %s",
+                           user->system->system, user->system->minimum,
+                           find_system(file, user)->minimum, user->wheel->version);
+    ws_strings_remove_repeats(rises);
+    WS_EACH (const char, rise, rises)
+        ws_report(audit, NULL, "%s", rise);
+}
+
+const WsRule ws_rule_minimum_raised = {
+    "minimum-raised",
+    WS_SEVERITY_WARNING,
+    "The release needs a newer system than the last one",
+    "For some machine and Python, the oldest glibc, musl, macOS, iOS or Android that the tags "
+    "allow is newer than in --baseline. A new build image or runner does that silently, and users "
+    "of the systems in between lose their wheel.",
+    "build in the old image or set MACOSX_DEPLOYMENT_TARGET; if it is meant, --ignore "
+    "minimum-raised",
+    find_rises,
+    WS_RULE_COMPARES,
+};

@@ -1,0 +1,31 @@
+/* What is kept of a wheel or an sdist, to compare it with the other files of its project. */
+#pragma once
+
+#include "platform/audience.h"
+#include "wheel/wheel.h"
+
+typedef struct {
+    char *file_name;
+    WsWheelName *name;
+    bool is_sdist;
+    char *version;   /* normalised */
+    GArray *systems; /* WsSystem */
+
+    /* The rest is empty for a file of which only the name is known. */
+    char *requires_python;   /* valid; empty if there is none */
+    GPtrArray *requirements; /* sorted strings, each with its key */
+    GPtrArray *open_keys;    /* of an sdist: the keys whose values only its build knows */
+    GHashTable *packages;    /* of a wheel: each importable path, to the names of its .py files */
+    GHashTable *sources;     /* of an sdist: a set of the names of its files and folders */
+} WsReleaseFile;
+
+WsReleaseFile *ws_release_file_new(const WsWheel *wheel);
+
+/* NULL unless that is the name of a wheel or an sdist. */
+WsReleaseFile *ws_release_file_from_name(const char *file_name);
+
+void ws_release_file_free(WsReleaseFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsReleaseFile, ws_release_file_free)
+
+/* Of the `baseline` (WsReleaseFile), the one that a file's size is held against; or NULL. */
+const WsReleaseFile *ws_baseline_counterpart(const GPtrArray *baseline, const WsReleaseFile *file);
