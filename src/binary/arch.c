@@ -13,6 +13,12 @@ static const WsArch arches[] = {
      "/lib64/ld-linux-loongarch-lp64d.so.1"},
 };
 
+const WsArch ws_macos_x86_64 = {"x86_64", .os = WS_OS_MACOS};
+const WsArch ws_macos_arm64 = {"arm64", .os = WS_OS_MACOS};
+const WsArch ws_windows_x86 = {"win32", .os = WS_OS_WINDOWS};
+const WsArch ws_windows_amd64 = {"win_amd64", .os = WS_OS_WINDOWS};
+const WsArch ws_windows_arm64 = {"win_arm64", .os = WS_OS_WINDOWS};
+
 const WsArch *ws_arch_by_name(const char *name)
 {
     if (g_str_equal(name, "armv6l") || g_str_equal(name, "armv8l"))
@@ -36,4 +42,14 @@ const char *ws_arch_cross_triplet(const WsArch *arch)
 const char *ws_libc_name(WsLibc libc)
 {
     return libc == WS_LIBC_MUSL ? "musl" : "glibc";
+}
+
+const char *ws_os_name(WsOs os)
+{
+    return os == WS_OS_MACOS ? "macOS" : os == WS_OS_WINDOWS ? "Windows" : "Linux";
+}
+
+const char *ws_os_format(WsOs os)
+{
+    return os == WS_OS_MACOS ? "Mach-O" : os == WS_OS_WINDOWS ? "PE" : "ELF";
 }

@@ -7,6 +7,7 @@ WsBinary *ws_binary_new(void)
     WsBinary *binary = g_atomic_rc_box_new0(WsBinary);
     binary->needed = g_ptr_array_new();
     binary->optional = g_ptr_array_new();
+    binary->search_folders = g_ptr_array_new();
     binary->version_needs = ws_array_new(sizeof(WsVersionNeed), NULL);
     binary->versions = g_ptr_array_new();
     binary->imports = ws_array_new(sizeof(WsSymbol), NULL);
@@ -28,6 +29,8 @@ static void clear_binary(void *pointer)
     WsBinary *binary = pointer;
     g_ptr_array_unref(binary->needed);
     g_ptr_array_unref(binary->optional);
+    g_ptr_array_unref(binary->search_folders);
+    ws_binary_unref(binary->next_slice);
     g_array_unref(binary->version_needs);
     g_ptr_array_unref(binary->versions);
     g_array_unref(binary->imports);
@@ -46,6 +49,14 @@ void ws_binary_unref(WsBinary *binary)
 {
     if (binary)
         g_atomic_rc_box_release_full(binary, clear_binary);
+}
+
+WsBinary *ws_binary_slice(WsBinary *binary, const WsArch *arch)
+{
+    WS_EACH_SLICE(slice, binary)
+    if (arch && slice->arch == arch)
+        return slice;
+    return binary;
 }
 
 static guint hash_versioned(const void *pointer)
@@ -79,6 +90,8 @@ bool ws_binary_provides(WsBinary *binary, const char *name, const char *version)
 {
     if (!binary->export_names)
         index_exports(binary);
+    if (*name == '#' && binary->os == WS_OS_WINDOWS)
+        return g_ascii_strtoull(name + 1, NULL, 10) - binary->first_ordinal < binary->ordinal_count;
     const WsSymbol *usual = g_hash_table_lookup(binary->export_names, name);
     if (usual && (!version || !usual->version))
         return true;
@@ -89,6 +102,14 @@ bool ws_binary_imports(const WsBinary *binary, const char *name)
 {
     WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->imports)
         if (g_str_equal(symbol->name, name))
+            return true;
+    return false;
+}
+
+bool ws_binary_opens_libraries(const WsBinary *binary)
+{
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->imports)
+        if (g_str_equal(symbol->name, "dlopen") || g_str_has_prefix(symbol->name, "LoadLibrary"))
             return true;
     return false;
 }
@@ -146,7 +167,7 @@ bool ws_binary_is_extension(const WsBinary *binary, const char *path)
 {
     static const char *const ascii[] = {"PyInit_", "PyModExport_", "_cffi_pypyinit_", "init", NULL};
     static const char *const encoded[] = {"PyInitU_", "PyModExportU_", NULL};
-    if (!g_str_has_suffix(path, ".so"))
+    if (!g_str_has_suffix(path, binary->os == WS_OS_WINDOWS ? ".pyd" : ".so"))
         return false;
     g_autofree char *module = ws_module_name(path);
     bool is_ascii = g_str_is_ascii(module);

@@ -9,9 +9,9 @@
 #define WS_REACH_BYTES (G_GUINT64_CONSTANT(1) << 31)
 
 typedef struct {
-    const char *name;
+    const char *name;    /* as in C; "#7" for what a DLL exports under that number */
     const char *version; /* NULL if it has none */
-    const char *file;    /* of an import: the library that its version is needed from */
+    const char *file;    /* of an import: the library that it or its version must come from */
     bool is_weak;
     bool is_hidden;       /* of an export: not the default version, so only found by its version */
     bool is_initial_exec; /* of an import: a thread-local variable that must be in static TLS */
@@ -66,9 +66,16 @@ typedef enum {
     WS_FEATURE_REL = 1 << 5,             /* on a machine whose relocations have addends */
     WS_FEATURE_NO_DLOPEN = 1 << 6,
     WS_FEATURE_NO_DEFAULT_FOLDERS = 1 << 7,
+    WS_FEATURE_NO_OWN_FOLDER = 1 << 8,    /* Windows is not to seek its imports beside it */
+    WS_FEATURE_NO_ADDED_FOLDERS = 1 << 9, /* or in what os.add_dll_directory() has added */
+    WS_FEATURE_FLAT_NAMESPACE = 1 << 10,  /* on macOS, none of its imports names a library */
+    WS_FEATURE_REEXPORTS = 1 << 11,       /* it offers the exports of another library too */
 } WsFeature;
 
-typedef struct {
+/* Of a fat file, this is one slice. */
+typedef struct WsBinary {
+    struct WsBinary *next_slice; /* which it owns; or NULL */
+    WsOs os;
     WsBinaryKind kind;
     const WsArch *arch; /* NULL for machines and ABIs that wheels are not built for */
     WsLibc libc;
@@ -88,11 +95,18 @@ typedef struct {
     const char *interpreter, *soname, *rpath, *runpath; /* NULL where absent */
     const char *build_id;  /* in hexadecimal; NULL if it has none that a debugger could use */
     GPtrArray *needed;     /* const char: DT_NEEDED, and DT_FILTER unless it is for musl */
-    GPtrArray *optional;   /* const char: DT_AUXILIARY, which may be absent */
+    GPtrArray *optional;   /* const char: DT_AUXILIARY, weak or delay-loaded; may be absent */
     GArray *version_needs; /* WsVersionNeed */
     GPtrArray *versions;   /* const char: those that it defines */
     GArray *imports;       /* WsSymbol; a variable that a program copies is in both */
     GArray *exports;       /* WsSymbol */
+
+    /* Only on macOS and Windows, where the names of DLLs are in lower case. */
+    GPtrArray *search_folders;          /* const char: each LC_RPATH; `rpath` joins them */
+    guint minimum_system;               /* as WS_VERSION_LEVEL(); 0 if it does not say */
+    guint sdk;                          /* likewise; on Windows, the version of the linker */
+    const char *signature_fault;        /* "has no code signature", if its machine needs one */
+    guint first_ordinal, ordinal_count; /* of a DLL's exports */
 
     GArray *sections;    /* WsSection; empty if it has no table of them */
     guint64 code_bytes;  /* 0 if unknown */
@@ -128,11 +142,20 @@ WsBinary *ws_binary_ref(WsBinary *binary);
 void ws_binary_unref(WsBinary *binary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsBinary, ws_binary_unref)
 
+#define WS_EACH_SLICE(slice, binary) \
+    for (WsBinary *slice = (binary); slice; slice = slice->next_slice)
+
+/* The slice for this machine, or else the first. `binary` may be NULL. */
+WsBinary *ws_binary_slice(WsBinary *binary, const WsArch *arch);
+
 /* Would the loader bind `name`, at `version` (which may be NULL), to this file? The first call
  * builds an index, so it is for one thread at a time. */
 bool ws_binary_provides(WsBinary *binary, const char *name, const char *version);
 
 bool ws_binary_imports(const WsBinary *binary, const char *name);
+
+/* Does it import dlopen, or what Windows has for that? */
+bool ws_binary_opens_libraries(const WsBinary *binary);
 
 /* The search path that the loader heeds: RUNPATH, else RPATH, else "". */
 const char *ws_binary_search_path(const WsBinary *binary);

@@ -4,27 +4,30 @@
 #include "binary/elf/elf.h"
 #include "binary/gpu/code.h"
 #include "binary/gpu/vendor.h"
+#include "binary/macho/macho.h"
+#include "binary/pe/pe.h"
 
 #include <ar.h>
 
 #define WINDOW_BYTES (256 * WS_KIB)
 #define BSD_LONG_NAME "#1/" /* and the length of the name, which comes before the file's bytes */
 
-bool ws_binary_has_magic(const void *bytes, gsize size)
+WsOs ws_binary_identify(const void *bytes, gsize size)
 {
-    return size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0;
+    return size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0 ? WS_OS_LINUX
+           : ws_macho_has_magic(bytes, size)                      ? WS_OS_MACOS
+           : ws_pe_has_magic(bytes, size)                         ? WS_OS_WINDOWS
+                                                                  : WS_OS_NONE;
 }
 
 /* The windows overlap, so that each string lies whole in one of them. */
-static bool scan_constants(WsBinary *binary, const WsElfImage *image, bool with_paths,
-                           GError **error)
+static bool scan_constants(WsBinary *binary, const WsContent *content, const GArray *ranges,
+                           bool with_paths, GError **error)
 {
-    g_autoptr(GArray) ranges = ws_elf_find_constants(image);
     WS_EACH_IN_ARRAY (const WsExtent, range, ranges) {
         for (guint64 done = 0; done < range->size; done += WINDOW_BYTES) {
             gsize size = MIN(range->size - done, WINDOW_BYTES + WS_LONGEST_LITERAL_BYTES);
-            g_autofree char *window =
-                ws_content_dup(image->content, range->offset + done, size, error);
+            g_autofree char *window = ws_content_dup(content, range->offset + done, size, error);
             if (!window)
                 return false;
             ws_vendor_find_strings(&binary->signs, window, size);
@@ -66,6 +69,19 @@ static bool digest_sections(WsBinary *binary, const WsContent *content, GError *
     return true;
 }
 
+static bool read_sections(WsBinary *binary, const WsContent *content, bool with_digests,
+                          GError **error)
+{
+    if (with_digests && !digest_sections(binary, content, error))
+        return false;
+    binary->gpu_targets = ws_gpu_read_targets(content, binary->sections, with_digests, error);
+    if (!binary->gpu_targets)
+        return false;
+    WS_EACH_IN_ARRAY (const WsGpuTarget, target, binary->gpu_targets)
+        binary->weight += sizeof *target + strlen(target->name);
+    return true;
+}
+
 static bool read_code_and_data(WsBinary *binary, const WsElfImage *image,
                                const WsBinaryQuery *query, GError **error)
 {
@@ -74,28 +90,68 @@ static bool read_code_and_data(WsBinary *binary, const WsElfImage *image,
                                           "uv_dlopen"};
     for (guint i = 0; query->with_paths && i < G_N_ELEMENTS(openers); i++)
         binary->can_dlopen |= ws_binary_imports(binary, openers[i]);
-    if (!scan_constants(binary, image, query->with_paths, error) ||
+    g_autoptr(GArray) constants = ws_elf_find_constants(image);
+    if (!scan_constants(binary, image->content, constants, query->with_paths, error) ||
         !find_vendor_apis(binary, image, error) ||
-        (query->with_digests && !digest_sections(binary, image->content, error)))
+        !read_sections(binary, image->content, query->with_digests, error))
         return false;
-    binary->gpu_targets =
-        ws_gpu_read_targets(image->content, binary->sections, query->with_digests, error);
-    if (!binary->gpu_targets)
-        return false;
-    WS_EACH_IN_ARRAY (const WsGpuTarget, target, binary->gpu_targets)
-        binary->weight += sizeof *target + strlen(target->name);
     if (query->hot_symbols)
         binary->hot_functions = ws_elf_find_functions(image, query->hot_symbols, true, error);
     return !query->hot_symbols || binary->hot_functions;
 }
 
-WsBinary *ws_binary_read(WsContent *content, const WsBinaryQuery *query, GError **error)
+static WsBinary *read_elf(WsContent *content, const WsBinaryQuery *query, GError **error)
 {
     g_autoptr(WsElfImage) image = ws_elf_image_read(content, error);
     g_autoptr(WsBinary) binary = image ? ws_elf_describe(image, error) : NULL;
     if (!binary || (query && !read_code_and_data(binary, image, query, error)))
         return NULL;
     return g_steal_pointer(&binary);
+}
+
+/* Takes `binary`, of Mach-O or PE, which may be NULL. Only a repair needs paths. */
+static WsBinary *read_rest(WsBinary *binary, const WsContent *content, const WsBinaryQuery *query,
+                           GError **error)
+{
+    if (!binary || !query)
+        return binary;
+    g_autoptr(GArray) constants = ws_array_new(sizeof(WsExtent), NULL);
+    WS_EACH_IN_ARRAY (const WsSection, section, binary->sections)
+        if (g_str_equal(section->name, ".rdata") || g_str_equal(section->name, "__cstring"))
+            g_array_append_vals(constants, &(WsExtent){section->offset, section->size}, 1);
+    ws_vendor_find_exports(binary);
+    if (!scan_constants(binary, content, constants, false, error) ||
+        !read_sections(binary, content, query->with_digests, error))
+        g_clear_pointer(&binary, ws_binary_unref);
+    return binary;
+}
+
+static WsBinary *read_slices(WsContent *content, const WsBinaryQuery *query, GError **error)
+{
+    g_autoptr(GArray) slices = ws_macho_find_slices(content, error);
+    g_autoptr(WsBinary) first = NULL;
+    WsBinary **place = &first;
+    for (guint i = 0; slices && i < slices->len; i++, place = &(*place)->next_slice) {
+        WsExtent extent = g_array_index(slices, WsExtent, i);
+        g_autoptr(WsContent) slice = ws_content_slice(content, extent.offset, extent.size);
+        *place = read_rest(ws_macho_describe(slice, error), slice, query, error);
+        if (!*place)
+            return NULL;
+        first->weight += i > 0 ? (*place)->weight : 0;
+    }
+    return g_steal_pointer(&first);
+}
+
+WsBinary *ws_binary_read(WsContent *content, const WsBinaryQuery *query, GError **error)
+{
+    guint8 start[WS_PARSER_WINDOW_BYTES];
+    gsize size = MIN(ws_content_size(content), sizeof start);
+    if (!ws_content_read(content, 0, start, size, error))
+        return NULL;
+    WsOs os = ws_binary_identify(start, size);
+    return os == WS_OS_MACOS     ? read_slices(content, query, error)
+           : os == WS_OS_WINDOWS ? read_rest(ws_pe_describe(content, error), content, query, error)
+                                 : read_elf(content, query, error);
 }
 
 WsBinary *ws_binary_read_changed(const WsBinary *before, WsContent *content, GError **error)

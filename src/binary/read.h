@@ -1,4 +1,4 @@
-/* From a file's bytes to its facts. A reader for another format is added here. */
+/* From a file's bytes to its facts. Each format's reader is called from here. */
 #pragma once
 
 #include "binary/binary.h"
@@ -15,11 +15,11 @@ typedef struct {
     guint64 debug_bytes; /* in the objects for that machine */
 } WsStaticLibrary;
 
-#define WS_BINARY_MAGIC_BYTES 4
+#define WS_BINARY_MAGIC_BYTES 4 /* of ELF; PE's lies beyond a stub */
 #define WS_LONGEST_LITERAL_BYTES 4096
 
 /* Each looks at the first bytes of a file. */
-bool ws_binary_has_magic(const void *bytes, gsize size);
+WsOs ws_binary_identify(const void *bytes, gsize size);
 bool ws_static_library_has_magic(const void *bytes, gsize size);
 
 /* Without a query, only the headers and the loader's tables are read, and gpu_targets is NULL. */

@@ -157,7 +157,8 @@ static void remove_launched(const Planner *planner, const char *name, const WsCo
     WsMember *program = find_launched(planner->wheel, name);
     char magic[WS_BINARY_MAGIC_BYTES];
     if (program && ws_content_read(content, 0, magic, sizeof magic, NULL) &&
-        ws_binary_has_magic(magic, sizeof magic) && g_hash_table_add(planner->removed, program))
+        ws_binary_identify(magic, sizeof magic) == WS_OS_LINUX &&
+        g_hash_table_add(planner->removed, program))
         ws_plan_add(planner->plan, WS_OP_REMOVE, "remove", program->name, "%s is added again",
                     name);
 }

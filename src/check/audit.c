@@ -16,11 +16,11 @@ bool ws_audit_can_judge_binaries(WsAudit *audit)
 {
     if (audit->platform.arch)
         return true;
-    bool has_elf = false;
+    bool has_binary = false;
     WS_EACH (const WsMember, member, audit->in.wheel->members)
-        has_elf |= member->binary != NULL;
-    ws_report_as(audit, has_elf ? WS_SEVERITY_WARNING : WS_SEVERITY_NOTE, NULL,
-                 "this was not checked, since the wheel has no Linux platform tag");
+        has_binary |= member->binary != NULL;
+    ws_report_as(audit, has_binary ? WS_SEVERITY_WARNING : WS_SEVERITY_NOTE, NULL,
+                 "this was not checked, since the wheel has no tag for Linux, macOS or Windows");
     return false;
 }
 
@@ -102,11 +102,11 @@ static bool applies(const WsRule *rule, const WsAuditInput *input)
 static bool gather_facts(WsAudit *audit, GError **error)
 {
     const WsCheckOptions *options = audit->in.options;
-    audit->platform = ws_wheel_platform(audit->in.wheel);
     audit->minimums =
         ws_wheel_minimums(audit->in.wheel, audit->platform, !options->disable_isa_ext_check);
     if (audit->platform.arch && audit->platform.level == WS_LEVEL_NONE)
         audit->platform = ws_platform_best(audit->platform, audit->minimums);
+    audit->natives = ws_wheel_natives(audit->in.wheel, audit->platform);
     bool models_loader = audit->in.mode <= WS_AUDIT_REPAIR;
     audit->tree = ws_tree_new(audit->in.wheel, audit->in.companions,
                               models_loader ? audit->platform : (WsPlatform){0});
@@ -115,10 +115,13 @@ static bool gather_facts(WsAudit *audit, GError **error)
     return audit->maps != NULL;
 }
 
-WsAudit *ws_audit_run(const WsRule *const *rules, const WsAuditInput *input, GError **error)
+static WsAudit *run_rules(const WsRule *const *rules, const WsAuditInput *input,
+                          WsPlatform platform, GError **error)
 {
     g_autoptr(WsAudit) audit = g_new0(WsAudit, 1);
     audit->in = *input;
+    audit->platform = platform;
+    audit->others = g_ptr_array_new_with_free_func((GDestroyNotify)ws_audit_free);
     audit->findings = ws_findings_new();
     if (input->wheel && !input->wheel->sdist && !gather_facts(audit, error))
         return NULL;
@@ -127,6 +130,57 @@ WsAudit *ws_audit_run(const WsRule *const *rules, const WsAuditInput *input, GEr
         if ((*rule)->run && applies(*rule, input))
             (*rule)->run(audit);
     }
+    return g_steal_pointer(&audit);
+}
+
+/* Moves the findings of all the machines to the first. One that several have is kept once, and
+ * another about a fat file says which slice it is in. */
+static void join_findings(WsAudit *audit)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) finders = g_hash_table_new(NULL, NULL); /* of those that only one has */
+    for (guint i = 0; i <= audit->others->len; i++) {
+        WsAudit *each = i ? audit->others->pdata[i - 1] : audit;
+        WS_EACH (WsFinding, finding, each->findings) {
+            g_autofree char *key = identify(finding, finding->member);
+            WsFinding *first = g_hash_table_lookup(firsts, key);
+            if (first && each != audit && g_hash_table_lookup(finders, first) != each) {
+                first->severity = MAX(first->severity, finding->severity);
+                g_hash_table_remove(finders, first);
+                continue;
+            }
+            g_hash_table_insert(firsts, g_steal_pointer(&key), finding);
+            g_hash_table_insert(finders, finding, each);
+            if (each != audit)
+                g_ptr_array_add(audit->findings,
+                                g_steal_pointer(&each->findings->pdata[finding_index]));
+        }
+    }
+    WS_EACH (WsFinding, finding, audit->findings) {
+        const WsAudit *finder = g_hash_table_lookup(finders, finding);
+        const WsMember *member =
+            finding->member ? ws_wheel_find(audit->in.wheel, finding->member) : NULL;
+        if (finder && member && member->binary && member->binary->next_slice)
+            ws_finding_explain(finding, "this is in the %s slice", finder->platform.arch->name);
+    }
+}
+
+WsAudit *ws_audit_run(const WsRule *const *rules, const WsAuditInput *input, GError **error)
+{
+    bool is_wheel = input->wheel && !input->wheel->sdist;
+    g_autoptr(GArray) platforms = is_wheel ? ws_wheel_platforms(input->wheel) : NULL;
+    g_autoptr(WsAudit) audit = run_rules(
+        rules, input, is_wheel ? g_array_index(platforms, WsPlatform, 0) : (WsPlatform){0}, error);
+    if (!audit)
+        return NULL;
+    for (guint i = 1; is_wheel && i < platforms->len; i++) {
+        WsAudit *other = run_rules(rules, input, g_array_index(platforms, WsPlatform, i), error);
+        if (!other)
+            return NULL;
+        g_ptr_array_add(audit->others, other);
+    }
+    if (audit->others->len > 0)
+        join_findings(audit);
     WS_EACH (const WsFinding, finding, input->planned)
         ws_findings_add(audit->findings, finding->rule, finding->severity, finding->member,
                         finding->message);
@@ -141,6 +195,8 @@ void ws_audit_free(WsAudit *audit)
 {
     if (!audit)
         return;
+    g_ptr_array_unref(audit->others);
+    g_clear_pointer(&audit->natives, g_array_unref);
     g_clear_pointer(&audit->minimums, g_array_unref);
     g_clear_pointer(&audit->maps, g_ptr_array_unref);
     ws_tree_free(audit->tree);

@@ -19,6 +19,7 @@ typedef struct {
     const WsWheel *wheel;
     const WsCheckOptions *options;
     WsAuditMode mode;
+    bool was_pure;                    /* it came tagged "any" */
     const GPtrArray *excluded;        /* LIB patterns; stands in for options->exclude */
     const GPtrArray *companions;      /* WsWheel */
     const GPtrArray *added_libraries; /* the files of --add-lib */
@@ -36,7 +37,10 @@ typedef struct {
 
 struct WsAudit {
     WsAuditInput in;
-    WsPlatform platform; /* for linux_*, the best that it earns; no `arch` if it is not for Linux */
+    WsPlatform platform; /* for linux_*, the best that it earns; no `arch` if it is for none that is
+                            known */
+    GPtrArray *others;   /* WsAudit: for its other machines, whose findings this one has too */
+    GArray *natives;     /* WsMember; see ws_wheel_natives() */
     GArray *minimums;    /* WsMinimum */
     WsTree *tree;
     GPtrArray *maps;     /* WsLinkMap */
@@ -63,10 +67,17 @@ WsFinding *ws_report_as(WsAudit *audit, WsSeverity severity, const char *member,
 /* For a rule that the user asked for: can the binaries be judged? If not, this reports that. */
 bool ws_audit_can_judge_binaries(WsAudit *audit);
 
+static inline WsOs ws_audit_os(const WsAudit *audit)
+{
+    return ws_platform_os(audit->platform);
+}
+
 /* Visits the members that are libraries or programs for the wheel's platform. */
-#define WS_EACH_NATIVE(member, audit)                            \
-    WS_EACH (const WsMember, member, (audit)->in.wheel->members) \
-        if (ws_platform_runs((audit)->platform, member->binary))
+#define WS_EACH_NATIVE(member, audit) WS_EACH_IN_ARRAY (const WsMember, member, (audit)->natives)
+
+/* macos.c: what rpath-unsafe and loader-feature mean there. */
+void ws_check_dyld_search_paths(WsAudit *audit);
+void ws_check_dyld_repeats(WsAudit *audit);
 
 typedef enum {
     WS_READER_PYPI,

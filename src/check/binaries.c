@@ -17,6 +17,10 @@ static const char *entry_hazard(const char *entry, WsLibc libc)
 
 static void check_search_paths(WsAudit *audit)
 {
+    if (ws_audit_os(audit) == WS_OS_MACOS) {
+        ws_check_dyld_search_paths(audit);
+        return;
+    }
     WS_EACH_NATIVE (member, audit) {
         const WsBinary *binary = member->binary;
         const char *kind = binary->runpath ? "RUNPATH" : "RPATH";
@@ -39,12 +43,12 @@ static void check_search_paths(WsAudit *audit)
 const WsRule ws_rule_rpath_unsafe = {
     "rpath-unsafe",
     WS_SEVERITY_WARNING,
-    "A search path entry does not start with $ORIGIN",
+    "A search path entry does not start with $ORIGIN or @loader_path",
     "An absolute entry names a folder of the build machine, and a relative or empty one depends on "
     "where Python was started. Whoever can write there on the user's machine chooses which library "
-    "is loaded.",
+    "is loaded. On macOS, only an entry that dyld tries before one of the wheel's counts.",
     "link with paths that start with $ORIGIN; `wheelseal repair` removes the others from the files "
-    "that it edits",
+    "that it edits, as `delocate-wheel` does on macOS",
     check_search_paths,
 };
 
@@ -156,7 +160,7 @@ static bool is_for_linking(const WsAudit *audit, const WsMember *member)
 static bool has_debug_sections(const WsAudit *audit, const WsMember *member)
 {
     guint64 bytes = ws_member_debug_bytes(member);
-    if (ws_platform_runs(audit->platform, member->binary))
+    if (ws_platform_runs(audit->platform, ws_binary_slice(member->binary, audit->platform.arch)))
         return bytes > (audit->platform.libc == WS_LIBC_MUSL ? MUSL_START_FILES_DEBUG_BYTES : 0);
     return bytes > 0 && audit->platform.arch && is_for_linking(audit, member);
 }
@@ -179,7 +183,7 @@ static void find_debug_sections(WsAudit *audit)
         ws_finding_explain(finding, "debug sections take %s of the file's %s",
                            ws_size_exact(ws_member_debug_bytes(member)).text,
                            ws_size_brief(member->size).text);
-        if (!ws_platform_runs(audit->platform, member->binary))
+        if (is_for_linking(audit, member))
             ws_finding_explain(
                 finding,
                 "wheelseal does not strip static libraries and object files; use `strip -g`");

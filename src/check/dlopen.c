@@ -219,7 +219,10 @@ static bool judge_features(WsAudit *audit, const WsLinkMap *map, const WsMapEntr
 
 static void check_features(WsAudit *audit)
 {
-    judge_loaded_files(audit, judge_features);
+    if (ws_audit_os(audit) == WS_OS_MACOS)
+        ws_check_dyld_repeats(audit);
+    else
+        judge_loaded_files(audit, judge_features);
 }
 
 const WsRule ws_rule_loader_feature = {
@@ -229,9 +232,12 @@ const WsRule ws_rule_loader_feature = {
     "musl has no indirect functions, which target_clones also makes. Packed relocations need glibc "
     "2.36 or musl 1.2.4; an older loader skips them, and the process crashes. Under musllinux_1_2 "
     "that is a warning, since no tag can ask for 1.2.4, and a note for a bundled library, since "
-    "those of the build image have them. glibc obeys -z nodlopen and -z "
-    "nodefaultlib. A library that no module or program loads gets a warning.",
-    "build without that feature; for DT_RELR, link with -Wl,-z,nopack-relative-relocs",
+    "those of the build image have them. glibc obeys -z nodlopen and -z nodefaultlib. A library "
+    "that no module or program loads gets a warning. dyld refuses a repeated search path or "
+    "dependency in a file built with SDK 26 or later; in an older one, which macOS 15.4 refused "
+    "too, that is a warning.",
+    "build without that feature; for DT_RELR, link with -Wl,-z,nopack-relative-relocs; on macOS, "
+    "remove a repeat with `install_name_tool -delete_rpath`",
     check_features,
 };
 

@@ -1,6 +1,9 @@
 /* Rules about what the loader would find. */
 #include "check/audit.h"
 #include "platform/library.h"
+#include "platform/loader/dyld.h"
+#include "platform/loader/windows.h"
+#include "platform/windows.h"
 
 #define MOST_IMPOSTORS_SHOWN 3
 
@@ -11,8 +14,14 @@ static void explain_search(WsFinding *finding, const WsMapEntry *dependent,
         g_autofree char *chain = ws_map_entry_chain(dependent);
         ws_finding_explain(finding, "loaded through %s", chain);
     }
+    if (!dependency->tried)
+        return;
     WS_EACH (const char, place, dependency->tried)
         ws_finding_explain(finding, "tried %s", place);
+    if (g_str_has_prefix(dependency->name, "@rpath/") && dependency->tried->len == 0)
+        ws_finding_explain(finding, "no LC_RPATH applies to it");
+    if (dependent->object->binary->os != WS_OS_LINUX)
+        return;
     if (strchr(dependency->name, '/'))
         ws_finding_explain(finding, "a name with a slash in it is opened as it stands");
     else if (dependency->tried->len == 0)
@@ -23,19 +32,24 @@ static void explain_search(WsFinding *finding, const WsMapEntry *dependent,
 static GHashTable *index_file_names(const WsWheel *wheel)
 {
     GHashTable *index = ws_index_new();
-    WS_EACH (WsMember, member, wheel->members)
-        ws_index_add(index, ws_path_base(member->name), member);
+    WS_EACH (WsMember, member, wheel->members) {
+        g_autofree char *lower =
+            ws_library_is_dll(member->name) ? g_ascii_strdown(member->name, -1) : NULL;
+        ws_index_add(index, ws_path_base(lower ? lower : member->name), member);
+    }
     return index;
 }
 
-static void explain_impostors(WsFinding *finding, const GPtrArray *members)
+static void explain_impostors(WsFinding *finding, const GPtrArray *members, bool is_linux)
 {
     if (members)
         WS_EACH (const WsMember, member, members) {
             if (member_index == MOST_IMPOSTORS_SHOWN)
                 break;
             ws_finding_explain(finding, "%s has that name, but is not %s", member->name,
-                               member->binary ? "a library for this platform" : "an ELF file");
+                               member->binary ? "a library for this platform"
+                               : is_linux     ? "an ELF file"
+                                              : "a binary");
         }
 }
 
@@ -58,8 +72,13 @@ static bool explain_supply(const WsAudit *audit, WsFinding *finding, const WsLin
 {
     const WsSupply *supply = audit->tree->supply;
     const WsProvider *provider = ws_supply_provider(supply, name, true);
-    const char *guess = provider ? provider->project : ws_supply_guess(supply, name, NULL);
-    g_autoptr(GPtrArray) folders = ws_search_site_folders(audit->tree, map, dependent);
+    WsOs os = ws_audit_os(audit);
+    const char *leaf = os == WS_OS_MACOS && *name == '@' ? ws_path_base(name) : name;
+    const char *guess = provider ? provider->project : ws_supply_guess(supply, leaf, NULL);
+    g_autoptr(GPtrArray) folders =
+        os == WS_OS_MACOS     ? ws_dyld_site_folders(audit->tree, dependent, name)
+        : os == WS_OS_WINDOWS ? ws_windows_site_folders(audit->tree, map)
+                              : ws_search_site_folders(audit->tree, map, dependent);
     WS_EACH (const char, folder, folders)
         guess = guess ? guess : ws_supply_guess(supply, name, folder);
     if (!guess)
@@ -76,13 +95,44 @@ static bool explain_supply(const WsAudit *audit, WsFinding *finding, const WsLin
     return !provider || (provider->is_optional && has_module);
 }
 
+/* On macOS and Windows, the wheel's Python code shows whether anything could load it first. */
+static bool explain_namesake(const WsAudit *audit, WsFinding *finding, const WsObject *namesake,
+                             const char *name)
+{
+    bool is_dll = namesake->binary->os == WS_OS_WINDOWS;
+    if (!is_dll && g_strcmp0(namesake->binary->soname, name) != 0) {
+        ws_finding_explain(finding, "the wheel has it as %s", ws_object_label(namesake));
+        return false;
+    }
+    const char *script = ws_scripts_find_any(audit->tree->scripts, namesake);
+    WS_EACH (const WsLinkMap, map, audit->maps)
+        if (!script && map->entry_point->is_extension && ws_link_map_entry(map, namesake))
+            script = map->entry_point->member_name;
+    if (script)
+        ws_finding_explain(finding, "%s has that name; if %s makes it found, say so with --preload",
+                           ws_object_label(namesake), script);
+    else
+        ws_finding_explain(finding, "%s has that name, but no Python code %s",
+                           ws_object_label(namesake),
+                           is_dll ? "adds its folder" : "loads it first");
+    return script != NULL;
+}
+
 /* Says who might have the library, and whether the wheel may therefore be meant to lack it. */
-static bool explain_source(const WsAudit *audit, WsFinding *finding, const WsDependency *dependency,
-                           GHashTable *by_file_name)
+static bool explain_source(const WsAudit *audit, WsFinding *finding, const WsLinkMap *map,
+                           const WsDependency *dependency, GHashTable *by_file_name)
 {
     const char *name = dependency->name;
+    const char *leaf = ws_audit_os(audit) == WS_OS_MACOS ? ws_path_base(name) : name;
     g_autoptr(GPtrArray) namesakes =
-        ws_tree_find_anywhere(audit->tree, name, ws_dependency_is_pattern(dependency));
+        ws_tree_find_anywhere(audit->tree, leaf, ws_dependency_is_pattern(dependency));
+    if (ws_audit_os(audit) == WS_OS_WINDOWS && ws_object_is_program(map->entry_point) &&
+        (namesakes->len > 0 || g_str_has_prefix(name, "python3"))) {
+        ws_finding_explain(finding, "the program starts only if PATH leads to it");
+        return true;
+    }
+    if (namesakes->len > 0 && ws_audit_os(audit) != WS_OS_LINUX)
+        return explain_namesake(audit, finding, namesakes->pdata[0], name);
     if (namesakes->len > 0) {
         ws_finding_explain(finding,
                            "%s has that name; if Python loads it first, say so with --preload",
@@ -100,7 +150,10 @@ static bool explain_source(const WsAudit *audit, WsFinding *finding, const WsDep
                            promised_user);
     else if (ws_library_is_python(name))
         ws_finding_explain(finding, "many builds of Python have no such library");
-    explain_impostors(finding, g_hash_table_lookup(by_file_name, name));
+    else if (ws_windows_describe(name))
+        ws_finding_explain(finding, "%s", ws_windows_describe(name));
+    explain_impostors(finding, g_hash_table_lookup(by_file_name, leaf),
+                      ws_audit_os(audit) == WS_OS_LINUX);
     return is_toolkit || promised_user;
 }
 
@@ -113,10 +166,12 @@ static void report_missing(WsAudit *audit, const WsLinkMap *map, const WsMapEntr
                                    dependency->is_dlopen ? "opens" : "needs", dependency->name);
     bool may_be_meant =
         explain_supply(audit, finding, map, dependent, dependency->name, has_module);
-    may_be_meant |= explain_source(audit, finding, dependency, by_file_name);
+    may_be_meant |= explain_source(audit, finding, map, dependency, by_file_name);
     bool is_essential = ws_object_is_entry_point(map->entry_point);
     /* Whoever bundles one part of cuDNN does not leave the rest to the user. */
-    if (!is_essential || (may_be_meant && !dependency->is_dlopen))
+    if (dependency->is_optional)
+        ws_finding_explain(finding, "it is delay-loaded, so only a call into it fails");
+    if (!is_essential || dependency->is_optional || (may_be_meant && !dependency->is_dlopen))
         finding->severity = WS_SEVERITY_WARNING;
     if (!is_essential)
         ws_finding_explain(finding, "no extension module or program is affected");
@@ -133,7 +188,9 @@ static void find_missing(WsAudit *audit)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     WS_EACH (const WsLinkMap, map, audit->maps) {
         WS_EACH_DEPENDENCY (dependent, dependency, map) {
-            if (dependency->kind != WS_DEPENDENCY_MISSING ||
+            bool is_delayed =
+                dependency->kind == WS_DEPENDENCY_ABSENT && ws_audit_os(audit) == WS_OS_WINDOWS;
+            if ((dependency->kind != WS_DEPENDENCY_MISSING && !is_delayed) ||
                 !g_hash_table_add(
                     seen, g_strconcat(dependent->object->path, "//", dependency->name, NULL)))
                 continue;
@@ -154,8 +211,12 @@ const WsRule ws_rule_lib_missing = {
     "meant: no extension module or program is affected, the library is elsewhere in the wheel, it "
     "belongs to the CUDA toolkit, it is libxcb, which comes with the promised libX11, a "
     "requirement's name suggests it, or it comes with an extra and another module does without. "
-    "The files that lack one library share one finding.",
-    "bundle it with `wheelseal repair`, or say who provides it: --with, --preload or --exclude",
+    "The files that lack one library share one finding. On macOS and Windows, a library elsewhere "
+    "in "
+    "the wheel is an error unless Python code there loads libraries or adds folders. A DLL that is "
+    "delay-loaded is a warning.",
+    "bundle it with `wheelseal repair` (on macOS `delocate-wheel`, on Windows `delvewheel "
+    "repair`), or say who provides it: --with, --preload or --exclude",
     find_missing,
     WS_RULE_MERGES,
 };
@@ -320,7 +381,7 @@ static void find_unused(WsAudit *audit)
 {
     bool wheel_opens = false;
     WS_EACH (const WsObject, object, audit->tree->objects)
-        wheel_opens = wheel_opens || ws_binary_imports(object->binary, "dlopen");
+        wheel_opens = wheel_opens || ws_binary_opens_libraries(object->binary);
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* arrays, which maps share */
     WS_EACH (const WsLinkMap, map, audit->maps)
@@ -351,13 +412,15 @@ static void add_runtimes(const WsLinkMap *map, GHashTable *runtimes)
 {
     WS_EACH (const WsMapEntry, loaded, map->entries) {
         const WsObject *object = loaded->object;
-        const char *maker = ws_library_openmp_runtime(object->binary);
+        const char *maker = ws_library_openmp_runtime(object->binary, object->path);
         if (maker && (object != map->entry_point || ws_object_is_entry_point(object)))
             g_hash_table_insert(runtimes, (char *)ws_object_soname(object),
                                 g_strdup_printf("%s is %s's", ws_object_label(object), maker));
     }
     WS_EACH_DEPENDENCY (dependent, dependency, map)
-        if (dependency->kind != WS_DEPENDENCY_FOUND && dependency->kind != WS_DEPENDENCY_SYSTEM &&
+        if (dependency->kind != WS_DEPENDENCY_FOUND &&
+            (dependency->kind != WS_DEPENDENCY_SYSTEM ||
+             dependent->object->binary->os == WS_OS_WINDOWS) &&
             ws_library_is_openmp(dependency->name) &&
             !g_hash_table_contains(runtimes, dependency->name))
             g_hash_table_insert(runtimes, dependency->name,

@@ -70,6 +70,10 @@ static void check_order(WsAudit *audit)
 {
     if (!audit->in.hot_symbols || !ws_audit_can_judge_binaries(audit))
         return;
+    if (ws_audit_os(audit) != WS_OS_LINUX) {
+        ws_report_as(audit, WS_SEVERITY_NOTE, NULL, "this is checked only in wheels for Linux");
+        return;
+    }
     const WsMember *best = NULL;
     WS_EACH_NATIVE (member, audit)
         if (count_visible(member) > count_visible(best))

@@ -32,20 +32,22 @@ static bool is_inert(const WsBinary *binary)
     WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->exports)
         if (!ws_text_matches("_+(init|fini|edata|end|bss_start|bss_end)_*", symbol->name))
             return false;
-    return binary->constructors <= 1;
+    return binary->constructors <= (binary->os == WS_OS_LINUX) &&
+           (!binary->next_slice || is_inert(binary->next_slice));
 }
 
 /* setuptools gives a module's suffix to libraries for ctypes too, so the name proves nothing. One
  * that registers operators as it is loaded often has a token init function as well. */
-static bool is_meant_for_import(const WsBinary *binary)
+static bool is_meant_for_import(const WsBinary *binary, const WsBinary *whole)
 {
     if (find_symbol(binary->imports, "_ZN5torch7Library") ||
+        find_symbol(binary->imports, "Library@torch@") ||
         find_symbol(binary->imports, "torch_library_"))
         return false;
     return find_symbol(binary->exports, "PyInit_") ||
            find_symbol(binary->exports, "PyModExport_") ||
            find_symbol(binary->imports, "Module_Create2") ||
-           find_symbol(binary->imports, "ModuleDef_Init") || is_inert(binary);
+           find_symbol(binary->imports, "ModuleDef_Init") || is_inert(whole);
 }
 
 static void check_init_function(WsAudit *audit, const WsLinkMap *map)
@@ -65,11 +67,12 @@ static void check_init_function(WsAudit *audit, const WsLinkMap *map)
         if (ws_binary_is_extension(entry->object->binary, name))
             return;
     const char *suffix = ws_module_suffix(name);
-    bool is_tagged = ws_suffix_is_tagged(suffix);
+    bool is_tagged = ws_suffix_is_tagged(suffix) || g_str_equal(suffix, ".pyd");
     bool may_be_module =
         g_str_equal(suffix, ".so") && !g_str_has_prefix(module, "lib") && !object->binary->soname;
+    const WsBinary *whole = ws_wheel_find(audit->in.wheel, name)->binary; /* a slice may be empty */
     if (ws_object_is_program(object) || !(is_tagged || may_be_module) ||
-        !is_meant_for_import(object->binary))
+        !is_meant_for_import(object->binary, whole ? whole : object->binary))
         return;
     WsFinding *finding = ws_report_as(audit, is_tagged ? WS_SEVERITY_ERROR : WS_SEVERITY_WARNING,
                                       name, "the module does not export its init function");
@@ -82,16 +85,24 @@ static void check_init_function(WsAudit *audit, const WsLinkMap *map)
 /* Files for other systems may lie beside the wheel's own, and musl does open a PIE. */
 static const char *find_module_fault(const WsAudit *audit, const WsMember *member)
 {
-    const WsBinary *binary = member->binary;
+    static const char *const unlike[] = {"is not an ELF shared library", "is not a Mach-O library",
+                                         "is not a DLL"};
+    WsOs os = ws_audit_os(audit);
+    const WsBinary *binary = ws_binary_slice(member->binary, audit->platform.arch);
     const char *suffix = ws_module_suffix(member->name);
-    bool is_named = ws_suffix_is_tagged(suffix) && !strstr(suffix, "darwin");
-    if (!binary)
-        return is_named && !member->damage ? "is not an ELF shared library" : NULL;
+    bool is_named = (ws_suffix_is_tagged(suffix) || g_str_equal(suffix, ".pyd")) &&
+                    ws_suffix_is_for(suffix, os);
+    /* A module of another system under this name is for tag-mismatch to report. */
+    if (!binary || binary->os != os)
+        return is_named && !member->damage &&
+                       !(binary && ws_binary_is_extension(binary, member->name))
+                   ? unlike[os]
+                   : NULL;
     if (binary->kind == WS_BINARY_LIBRARY ||
         !(is_named || ws_binary_is_extension(binary, member->name)))
         return NULL;
     if (binary->kind != WS_BINARY_PROGRAM)
-        return "is not an ELF shared library";
+        return unlike[os];
     return audit->platform.libc == WS_LIBC_MUSL && ws_binary_is_extension(binary, member->name)
                ? NULL
                : "is a program, which dlopen refuses";
@@ -101,7 +112,9 @@ static void check_modules(WsAudit *audit)
 {
     WS_EACH (const WsMember, member, audit->in.wheel->members) {
         const char *fault =
-            audit->platform.arch && !member->elf_fault ? find_module_fault(audit, member) : NULL;
+            audit->platform.arch && !(member->binary_fault && member->os == ws_audit_os(audit))
+                ? find_module_fault(audit, member)
+                : NULL;
         if (fault)
             ws_report(audit, member->name, "the file is named as a module, but %s", fault);
     }
@@ -144,13 +157,14 @@ static void check_python_symbols(WsAudit *audit, const WsLinkMap *map, const WsM
     g_autoptr(GPtrArray) absent = ws_strings_new();
     g_autoptr(GPtrArray) unpromised = ws_strings_new();
     bool is_examined = is_wholly_examined(map);
+    bool is_linux = ws_audit_os(audit) == WS_OS_LINUX; /* whose exports the table has */
     WS_EACH_IN_ARRAY (const WsSymbol, symbol, entry->object->binary->imports) {
         const char *name = symbol->name;
         WsPythonSymbol known;
         /* Other projects start names with Py too. */
         if (symbol->is_weak || !g_str_has_prefix(name + (*name == '_'), "Py") ||
             (!ws_python_find_symbol(name, &known) && !is_examined) ||
-            MAX(known.stable_since, known.exported_since) <= oldest ||
+            MAX(known.stable_since, is_linux ? known.exported_since : 0) <= oldest ||
             ws_link_map_bind(map, entry, symbol))
             continue;
         if (known.exported_since > oldest)
@@ -175,6 +189,21 @@ static void check_python_symbols(WsAudit *audit, const WsLinkMap *map, const WsM
         ws_finding_explain(finding, "and %u more outside that ABI", count - finding->details->len);
 }
 
+/* Only python3.dll serves every release. */
+static bool check_python_dll(WsAudit *audit, const WsLinkMap *map, const WsObject *object)
+{
+    WS_EACH (const char, name, object->binary->needed) {
+        if (ws_text_matches("python3\\d+t?\\.dll", name)) {
+            ws_report_as(
+                audit, map->entry_point->is_extension ? WS_SEVERITY_ERROR : WS_SEVERITY_WARNING,
+                object->member_name,
+                "the binary needs %s, which only one Python has, and not python3.dll", name);
+            return false;
+        }
+    }
+    return true;
+}
+
 /* A module for one version may lie beside the stable one, and a program brings its own Python. */
 static void check_stable_abi(WsAudit *audit)
 {
@@ -185,10 +214,12 @@ static void check_stable_abi(WsAudit *audit)
     g_autoptr(GHashTable) judged = g_hash_table_new(NULL, NULL);
     WS_EACH (const WsLinkMap, map, audit->maps) {
         if (ws_object_is_program(map->entry_point) ||
-            g_str_has_prefix(ws_module_suffix(map->entry_point->path), ".cpython-"))
+            g_str_has_prefix(ws_module_suffix(map->entry_point->path), ".cp"))
             continue;
         WS_EACH (const WsMapEntry, entry, map->entries)
-            if (entry->object->wheel == audit->in.wheel && g_hash_table_add(judged, entry->object))
+            if (entry->object->wheel == audit->in.wheel &&
+                g_hash_table_add(judged, entry->object) &&
+                check_python_dll(audit, map, entry->object))
                 check_python_symbols(audit, map, entry, oldest);
     }
 }
@@ -200,7 +231,8 @@ const WsRule ws_rule_stable_abi = {
     "A wheel tagged cp39-abi3 installs on every CPython from 3.9 on. A symbol that one of those "
     "releases does not export is an error, since the import fails there. One that they all export, "
     "though the stable ABI of 3.9 does not promise it, is a warning: the wheel works today, and "
-    "may not on the next release. With --strict, both fail, as they do in abi3audit.",
+    "may not on the next release. With --strict, both fail, as they do in abi3audit. "
+    "On Windows a module must link python3.dll, and not the DLL of one release.",
     "define Py_LIMITED_API as the tag's version, or raise the tag with `reseal --python-tag`",
     check_stable_abi,
 };
@@ -210,11 +242,12 @@ static void check_binaries_exist(WsAudit *audit)
     const WsWheel *wheel = audit->in.wheel;
     /* A linux_* wheel has yet to go through `repair`, which refuses one without a binary. */
     if (!audit->platform.arch || audit->in.mode != WS_AUDIT_CHECK ||
-        ws_wheel_platform(wheel).level == WS_LEVEL_NONE)
+        (ws_audit_os(audit) == WS_OS_LINUX && ws_wheel_platform(wheel).level == WS_LEVEL_NONE))
         return;
     WS_EACH (const WsMember, member, wheel->members)
-        if (member->binary || member->elf_fault || member->damage ||
-            g_str_has_suffix(member->name, ".a") ||
+        if (member->binary || member->binary_fault || member->damage ||
+            g_str_has_suffix(member->name, ".a") || g_str_has_suffix(member->name, ".lib") ||
+            g_str_has_suffix(member->name, ".pyd") ||
             ws_suffix_is_tagged(ws_module_suffix(member->name)))
             return;
     bool has_abi = !ws_strings_contain(wheel->name->tags[WS_TAG_ABI], "none");
@@ -225,7 +258,7 @@ static void check_binaries_exist(WsAudit *audit)
 const WsRule ws_rule_binary_missing = {
     "binary-missing",
     WS_SEVERITY_WARNING,
-    "A manylinux or musllinux wheel holds no binary",
+    "A wheel for one platform holds no binary",
     "A build whose compiler failed, or that left its output in another folder, can still write a "
     "wheel with a platform's tags. With the ABI tag none it is a note, since such a wheel may be "
     "meant to hold only headers, data or requirements.",
@@ -237,7 +270,8 @@ static void check_program_modes(WsAudit *audit)
 {
     WS_EACH_NATIVE (member, audit) {
         if (member->binary->kind != WS_BINARY_PROGRAM || member->is_executable ||
-            member->binary->is_debug_file || g_str_has_suffix(member->name, ".so"))
+            member->binary->os == WS_OS_WINDOWS || member->binary->is_debug_file ||
+            g_str_has_suffix(member->name, ".so"))
             continue;
         bool is_script = ws_scheme_of(member->name, NULL) == WS_SCHEME_SCRIPTS;
         ws_report_as(audit, is_script ? WS_SEVERITY_ERROR : WS_SEVERITY_WARNING, member->name,

@@ -201,11 +201,35 @@ static Debt blame_unlinked(const Binding *binding, const WsObject *definer)
                   g_strdup("if Python loads that file first, say so with --preload")};
 }
 
+/* On macOS and Windows an import names its library, and the system's are taken on trust. Python
+ * loads all that it imports into the one scope where macOS looks for the rest, and every process
+ * has the runtime of Objective-C. */
+static Debt blame_named_library(const Binding *binding, const WsSymbol *symbol)
+{
+    const WsDependency *home = ws_map_entry_find(binding->dependent, symbol->file);
+    const WsObject *library = home ? ws_dependency_found(home) : NULL;
+    if (library && !(library->binary->features & WS_FEATURE_REEXPORTS) &&
+        !ws_binary_provides(library->binary, symbol->name, NULL)) {
+        Debt debt = lacked_by(library);
+        debt.doubt =
+            home->is_optional && symbol->is_lazy ? g_strdup("only a call to them fails") : NULL;
+        return debt;
+    }
+    if (home || (binding->dependent->object->binary->features & WS_FEATURE_FLAT_NAMESPACE) ||
+        is_interpreters(symbol->name) || g_str_has_prefix(symbol->name, "objc_") ||
+        binding->outside.unexamined || find_definer(binding, symbol->name))
+        return (Debt){0};
+    return (Debt){g_strdup("from no library, as if Python had them"),
+                  g_strdup("-undefined dynamic_lookup hides a library that was not linked")};
+}
+
 /* Without a cause if the symbol has a provider, or if another rule tells of the doubt. */
 static Debt blame(const Binding *binding, const WsSymbol *symbol)
 {
     const WsLinkMap *map = binding->map;
     bool is_program = ws_object_is_program(map->entry_point);
+    if (ws_audit_os(binding->audit) != WS_OS_LINUX)
+        return blame_named_library(binding, symbol);
     if (symbol->file && map->libc != WS_LIBC_MUSL) {
         const WsDependency *home = ws_map_entry_find(binding->dependent, symbol->file);
         bool is_lacking = home && home->kind == WS_DEPENDENCY_FOUND &&
@@ -333,7 +357,8 @@ const WsRule ws_rule_symbol_missing = {
     "shows, and under --with a build against another release of torch or with the other C++11 ABI. "
     "It is a warning if no extension module or program is affected, if a program would only fail "
     "when it calls the function, if another file of the wheel defines it, or if something that "
-    "was not examined might.",
+    "was not examined might. On macOS and Windows each import names its library, which must have "
+    "it if it is in the wheel; one that names none and is not the interpreter's is a warning.",
     "link the library that defines it, in the release that will be installed and with the same ABI "
     "flags",
     find_missing,
@@ -352,6 +377,8 @@ static bool has_unknown_import(WsPlatform platform, const WsLinkMap *map, const 
 static void find_unchecked(WsAudit *audit)
 {
     WsPlatform platform = audit->platform;
+    if (ws_audit_os(audit) != WS_OS_LINUX)
+        return;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) asked = g_hash_table_new(NULL, NULL); /* names, each one file's own */
     g_autoptr(GPtrArray) untabled = ws_strings_new();

@@ -1,6 +1,8 @@
 /* Rules about the tags. */
 #include "check/audit.h"
 #include "platform/interpreter.h"
+#include "platform/library.h"
+#include "platform/windows.h"
 
 /* A wheel may hold several builds of one module, which is at fault only if none of them fits. */
 typedef struct {
@@ -16,20 +18,28 @@ static char *module_of(const WsMember *member)
     return g_strndup(member->name, (gsize)(ws_module_suffix(member->name) - member->name));
 }
 
-static bool is_module(const WsMember *member)
+/* One in another system's format is data, unless it is named for this one. */
+static bool is_module(const WsMember *member, WsPlatform platform)
 {
-    return member->binary && member->binary->kind == WS_BINARY_LIBRARY &&
-           ws_binary_is_extension(member->binary, member->name);
+    const WsBinary *binary = ws_binary_slice(member->binary, platform.arch);
+    if (!binary || binary->kind != WS_BINARY_LIBRARY ||
+        !ws_binary_is_extension(binary, member->name))
+        return false;
+    if (!platform.arch)
+        return binary->arch || binary->os == WS_OS_LINUX;
+    return binary->os == platform.arch->os ||
+           ws_suffix_is_for(ws_module_suffix(member->name), platform.arch->os);
 }
 
 /* The first build of each module that has none that fits. */
-static GArray *find_misfits(const WsAudit *audit, FitsFunc fits, const void *data)
+static GArray *find_misfits(const WsAudit *audit, WsPlatform platform, FitsFunc fits,
+                            const void *data)
 {
     g_autoptr(GHashTable) settled = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) names = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
     WS_EACH (WsMember, member, audit->in.wheel->members) {
-        if (!is_module(member))
+        if (!is_module(member, platform))
             continue;
         if (fits(member, data)) {
             char *module = module_of(member);
@@ -49,9 +59,10 @@ static GArray *find_misfits(const WsAudit *audit, FitsFunc fits, const void *dat
     return misfits;
 }
 
-static bool fits_platform(const WsMember *member, const void *platform)
+static bool fits_platform(const WsMember *member, const void *data)
 {
-    return ws_platform_runs(*(const WsPlatform *)platform, member->binary);
+    const WsPlatform *platform = data;
+    return ws_platform_runs(*platform, ws_binary_slice(member->binary, platform->arch));
 }
 
 static bool fits_interpreter(const WsMember *member, const void *interpreter)
@@ -65,7 +76,8 @@ static bool check_interpreter(WsAudit *audit, const WsInterpreter *interpreter)
     bool is_lenient = g_str_equal(interpreter->abi, "none") &&
                       !ws_tag_cpython_minor(interpreter->python) &&
                       audit->in.mode != WS_AUDIT_RETAG;
-    g_autoptr(GArray) misfits = find_misfits(audit, fits_interpreter, interpreter);
+    g_autoptr(GArray) misfits =
+        find_misfits(audit, interpreter->platform, fits_interpreter, interpreter);
     WS_EACH_IN_ARRAY (const Misfit, misfit, misfits)
         ws_report_as(audit,
                      is_lenient || misfit->has_namesake ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
@@ -139,39 +151,36 @@ static bool is_loadable(const WsMember *member)
 static void report_foreign(WsAudit *audit, WsSeverity severity, const WsMember *member,
                            const char *tag)
 {
-    WsLibc libc = member->binary->libc;
+    const WsBinary *binary = member->binary;
+    const char *system = binary->libc                ? ws_libc_name(binary->libc)
+                         : binary->os == WS_OS_MACOS ? ws_os_name(binary->os)
+                                                     : NULL;
     ws_report_as(audit, severity, member->name,
-                 "the binary is for %s%s%s, but the wheel is tagged %s",
-                 ws_arch_name(member->binary->arch), libc ? " and " : "",
-                 libc ? ws_libc_name(libc) : "", tag);
+                 "the binary is for %s%s%s, but the wheel is tagged %s", ws_arch_name(binary->arch),
+                 system ? " and " : "", system ? system : "", tag);
 }
 
 /* Helpers for other machines are data, unless they are all that there is. */
-static bool check_platform_tag(WsAudit *audit, const char *tag)
+static bool check_platform(WsAudit *audit, const char *tag, WsPlatform platform)
 {
-    WsPlatform platform = {0};
-    if (!ws_platform_parse(tag, &platform) && strstr(tag, "linux")) {
-        /* Installers know all the machines of manylinux, and take any other tag from the system. */
-        ws_report_as(audit,
-                     g_str_has_prefix(tag, "manylinux") ? WS_SEVERITY_ERROR : WS_SEVERITY_WARNING,
-                     NULL, "%s names no known machine, such as x86_64 or aarch64", tag);
-    }
     if (!platform.arch && audit->in.mode == WS_AUDIT_CHECK && !g_str_equal(tag, "any"))
         return true;
     const WsMember *foreign = NULL;
     bool has_native = false;
     WS_EACH (const WsMember, member, audit->in.wheel->members) {
-        has_native |= ws_platform_runs(platform, member->binary);
-        if (!foreign && is_loadable(member))
+        has_native |= fits_platform(member, &platform);
+        if (is_loadable(member) && (!foreign || member->binary->os < foreign->binary->os))
             foreign = member;
     }
-    g_autoptr(GArray) misfits = find_misfits(audit, fits_platform, &platform);
+    g_autoptr(GArray) misfits = find_misfits(audit, platform, fits_platform, &platform);
     Misfit module = {0}; /* the worst of those that have no build for this platform */
     WS_EACH_IN_ARRAY (const Misfit, misfit, misfits)
         if (!module.member || (module.has_namesake && !misfit->has_namesake))
             module = *misfit;
     /* A pure wheel may carry an accelerator that it can do without. */
-    bool is_lenient = !platform.arch && audit->in.mode == WS_AUDIT_CHECK;
+    bool has_elf = foreign && foreign->binary->os == WS_OS_LINUX;
+    bool is_lenient = !platform.arch && (audit->in.mode == WS_AUDIT_CHECK ||
+                                         (audit->in.was_pure && foreign && !has_elf));
     if (module.member || (foreign && !has_native && !is_lenient)) {
         report_foreign(audit,
                        is_lenient || module.has_namesake ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
@@ -179,6 +188,56 @@ static bool check_platform_tag(WsAudit *audit, const char *tag)
         return module.has_namesake;
     }
     return true;
+}
+
+static bool check_platform_tag(WsAudit *audit, const char *tag)
+{
+    g_autoptr(GArray) platforms = ws_array_new(sizeof(WsPlatform), NULL);
+    ws_platforms_add(platforms, tag);
+    if (platforms->len == 0 && strstr(tag, "linux")) {
+        /* Installers know all the machines of manylinux, and take any other tag from the system. */
+        ws_report_as(audit,
+                     g_str_has_prefix(tag, "manylinux") ? WS_SEVERITY_ERROR : WS_SEVERITY_WARNING,
+                     NULL, "%s names no known machine, such as x86_64 or aarch64", tag);
+    }
+    WS_EACH_IN_ARRAY (const WsPlatform, platform, platforms)
+        if (!check_platform(audit, tag, *platform))
+            return false;
+    return platforms->len > 0 || check_platform(audit, tag, (WsPlatform){0});
+}
+
+/* "epanet" for libepanet22.dylib, and "attach" for attach_x86.dll. */
+static char *family_of(const WsMember *member)
+{
+    g_autofree char *stem = ws_library_stem(member->name);
+    return g_strndup(stem, strcspn(stem, "0123456789_-."));
+}
+
+/* Cross builds for macOS and Windows tend to get a library for ctypes wrong, which nothing links.
+ * Microsoft's runtimes for ARM64 may be marked as x64. */
+static void check_libraries(WsAudit *audit)
+{
+    g_autoptr(GHashTable) families = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    WS_EACH_NATIVE (member, audit)
+        g_hash_table_add(families, family_of(member));
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    WS_EACH (const WsMember, member, audit->in.wheel->members) {
+        if (!is_loadable(member) || member->binary->os != ws_audit_os(audit) ||
+            member->binary->kind != WS_BINARY_LIBRARY ||
+            ws_windows_is_redistributable(member->name))
+            continue;
+        g_autofree char *family = family_of(member);
+        if (!g_hash_table_contains(families, family))
+            g_ptr_array_add(names, member->name);
+    }
+    if (names->len == 0)
+        return;
+    WsFinding *finding =
+        ws_report_as(audit, WS_SEVERITY_WARNING, names->pdata[0],
+                     "the wheel has no copy of this library for %s", audit->platform.arch->name);
+    if (names->len > 1)
+        ws_finding_explain(finding, "nor of %u more, such as %s", names->len - 1,
+                           (const char *)names->pdata[1]);
 }
 
 static void check_interpreters(WsAudit *audit)
@@ -201,6 +260,8 @@ static void check_tags(WsAudit *audit)
     WS_EACH (const char, tag, name->tags[WS_TAG_PLATFORM])
         if (!check_platform_tag(audit, tag))
             return;
+    if (ws_audit_os(audit) != WS_OS_LINUX)
+        check_libraries(audit);
     /* Would each Python that the tags name find the modules under their file names? */
     WS_EACH (const char, python, name->tags[WS_TAG_PYTHON])
         WS_EACH (const char, abi, name->tags[WS_TAG_ABI])
@@ -217,20 +278,44 @@ const WsRule ws_rule_tag_mismatch = {
     "machine, C library and Python. A binary for another machine counts as data, unless it is an "
     "extension module or the wheel has no other. Lists of tags that differ but have one in common "
     "are a warning. So is a module that does not fit, if another "
-    "folder has one of its name that does.",
+    "folder has one of its name that does, and on macOS and Windows a library that has no copy for "
+    "the machine. universal2 needs both slices.",
     "set the right tags with `wheelseal reseal --platform-tag`, `--python-tag` or `--abi-tag`",
     check_tags,
     WS_RULE_ON_RESEAL,
 };
 
+/* The members that nothing but Python code could load. Empty where the loader is not modelled. */
+static GHashTable *list_unlinked(const WsAudit *audit)
+{
+    GHashTable *names = g_hash_table_new(ws_hash_text, g_str_equal);
+    WS_EACH (const WsObject, object, audit->tree->objects)
+        g_hash_table_add(names, object->member_name);
+    guint count = g_hash_table_size(names);
+    WS_EACH (const WsLinkMap, map, audit->maps)
+        if (ws_object_is_entry_point(map->entry_point))
+            WS_EACH (const WsMapEntry, entry, map->entries)
+                g_hash_table_remove(names, entry->object->member_name);
+    /* If the wheel has only libraries, they are what it is for. */
+    if (g_hash_table_size(names) == count)
+        g_hash_table_remove_all(names);
+    return names;
+}
+
 static void check_minimum(WsAudit *audit)
 {
-    WsPlatform tagged = ws_wheel_platform(audit->in.wheel);
+    bool is_macos = ws_audit_os(audit) == WS_OS_MACOS;
+    WsPlatform tagged = is_macos ? audit->platform : ws_wheel_platform(audit->in.wheel);
+    g_autoptr(GHashTable) unlinked = is_macos ? list_unlinked(audit) : NULL;
     WS_EACH_IN_ARRAY (const WsMinimum, minimum, audit->minimums) {
         if (minimum->level <= tagged.level)
             break;
         g_autofree char *message = ws_minimum_describe(minimum, tagged);
-        ws_report_as(audit, minimum->is_weak ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
+        WsPlatform needed = {tagged.arch, .level = minimum->level};
+        bool is_mild = is_macos ? ws_platform_round_up(needed).level <= tagged.level ||
+                                      g_hash_table_contains(unlinked, minimum->member->name)
+                                : minimum->is_weak;
+        ws_report_as(audit, is_mild ? WS_SEVERITY_WARNING : WS_SEVERITY_ERROR,
                      minimum->member->name, "%s", message);
     }
 }
@@ -242,8 +327,11 @@ const WsRule ws_rule_tag_floor = {
     "A symbol version of glibc, libstdc++, libgcc or zlib, a system library or an x86-64 level is "
     "not allowed by the policy of the wheel's oldest tag. The wheel installs on those older "
     "systems and then fails to import. A version that is marked weak is a warning, since the "
-    "loader does without it.",
-    "build in an older manylinux image, or use the best tag that `wheelseal show` names",
+    "loader does without it. On macOS, a binary is built for a later version than the tag's, or "
+    "needs a later libc++. That is a warning if only the minor version from 11 on is later, which "
+    "no tag can express, or if the wheel's modules and programs do not load the file.",
+    "build in an older manylinux image or with MACOSX_DEPLOYMENT_TARGET set, or use the best tag "
+    "that `wheelseal show` names",
     check_minimum,
     WS_RULE_ON_RETAG,
 };

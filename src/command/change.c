@@ -18,6 +18,7 @@ static bool edit_files(WsJob *job, WsWheel *wheel, GError **error)
 {
     WsFilesRequest request = {&job->settings->files, job->result->path, job->settings->wheel_dir,
                               job->command == WS_REPAIR};
+    job->was_pure = ws_wheel_is_for_any_platform(wheel);
     return ws_wheel_require_unambiguous(wheel, error) &&
            ws_plan_files(wheel, &request, job->result->plan, error) &&
            execute(job, wheel, NULL, error);
@@ -25,8 +26,10 @@ static bool edit_files(WsJob *job, WsWheel *wheel, GError **error)
 
 static bool tidy(WsJob *job, WsWheel *wheel, GError **error)
 {
+    g_autoptr(GArray) platforms = ws_wheel_platforms(wheel);
+    WsOs os = ws_platform_os(g_array_index(platforms, WsPlatform, 0));
     return ws_plan_tidy(wheel, job->result->plan, error) && execute(job, wheel, NULL, error) &&
-           ws_wheel_require_sound_binaries(wheel, error);
+           ws_wheel_require_sound_binaries(wheel, os, error);
 }
 
 static bool edit_requirements(WsJob *job, WsWheel *wheel, GError **error)

@@ -20,7 +20,7 @@ bool ws_command_examine(WsJob *job, GError **error)
     g_autoptr(WsWheel) wheel = ws_wheel_open(job->result->path, error);
     if (!wheel)
         return false;
-    WsScanOptions scan = {.examine_binaries = ws_wheel_may_run_on_linux(wheel),
+    WsScanOptions scan = {.examine_binaries = ws_wheel_is_for_known_platform(wheel),
                           .query.with_paths = keeps_facts};
     if (!ws_job_scan(job, wheel, scan, error) || !ws_job_report_unused(job, wheel, error))
         return false;
@@ -32,7 +32,8 @@ bool ws_command_examine(WsJob *job, GError **error)
     g_autoptr(WsWheel) repaired = keeps_facts ? ws_job_preview_repair(job, wheel) : NULL;
     job->result->facts = keeps_facts ? ws_show_facts(audit, repaired ? repaired : wheel) : NULL;
     /* The findings stand, but they cannot be a verdict on a library that could not be read. */
-    return !audit->platform.arch || ws_wheel_require_sound_binaries(wheel, error);
+    return !audit->platform.arch ||
+           ws_wheel_require_sound_binaries(wheel, ws_audit_os(audit), error);
 }
 
 static WsWheel *read_wheel(WsJob *job, const char *path, GError **error)

@@ -152,7 +152,7 @@ static bool require_intact(const WsWheel *donor, GError **error)
                            member->damage ? member->damage : "it does not match RECORD");
     }
     return ws_wheel_require_unambiguous(donor, error) &&
-           ws_wheel_require_sound_binaries(donor, error);
+           ws_wheel_require_sound_binaries(donor, WS_OS_LINUX, error);
 }
 
 const GPtrArray *ws_job_donors(WsJob *job, const WsWheel *wheel, GError **error)
@@ -234,6 +234,7 @@ WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsAuditMode mode, GError
         .excluded = job->excluded,
         .added_libraries = settings->repair.add_lib,
         .mode = mode,
+        .was_pure = job->was_pure,
         .companions = companions,
         .baseline = job->baseline,
         .hot_symbols = job->hot_symbols,

@@ -27,6 +27,7 @@ typedef struct {
     const WsSettings *settings;
     WsResult *result;
     WsWork work;
+    bool was_pure;     /* it came tagged "any" */
     bool copies_input; /* its own bytes are published */
     /* Strings, for the rules: --exclude, and the names of what a repair matched by their paths. */
     GPtrArray *excluded;

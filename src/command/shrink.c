@@ -41,7 +41,7 @@ bool ws_command_shrink(WsJob *job, GError **error)
     g_autoptr(WsWheel) wheel = ws_wheel_open(job->result->path, error);
     if (!wheel)
         return false;
-    WsScanOptions scan = {.examine_binaries = ws_wheel_may_run_on_linux(wheel),
+    WsScanOptions scan = {.examine_binaries = ws_wheel_is_for_known_platform(wheel),
                           .keep_binaries = true,
                           .query.with_paths = estimates || settings->repair.dedupe};
     if (!ws_job_scan(job, wheel, scan, error) || !ws_job_companions(job, wheel, error))

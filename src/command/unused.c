@@ -142,7 +142,7 @@ bool ws_job_report_unused(WsJob *job, const WsWheel *wheel, GError **error)
         return false;
     g_autoptr(GPtrArray) wheels = g_ptr_array_copy((GPtrArray *)companions, NULL, NULL);
     g_ptr_array_add(wheels, (WsWheel *)wheel);
-    /* One command line often serves the wheels of every system, and only Linux's are examined. */
+    /* One command line often serves the wheels of every system, and is written for Linux's. */
     bool is_mistake = is_only_wheel(job) && ws_wheel_platform(wheel).arch;
     WS_EACH (const WsAssignment, assignment, job->settings->assignments) {
         const char *overruled = find_overruled(assignment, job->settings);

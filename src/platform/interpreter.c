@@ -37,6 +37,10 @@ const char *ws_module_suffix(const char *path)
 /* The groups are the Python, and the system: "cpython-313t" and "x86_64-linux-gnu". */
 static GStrv parse_suffix(const char *suffix)
 {
+    if (g_str_has_suffix(suffix, ".pyd"))
+        return ws_text_capture(
+            "\\.(abi3t?|cp\\d+[a-z]*|pypy\\d*-pp\\d+|graalpy[^.]*?-native)(?:-([^.]+))?\\.pyd",
+            suffix);
     return g_str_has_suffix(suffix, ".so") && !g_str_equal(suffix, ".so")
                ? ws_text_capture("\\.(abi3t?|cpython-\\d+[a-z]*|pypy\\d*-(?:pp)?\\d+|"
                                  "graalpy[^.]*?-native)(?:-([^.]+))?\\.so",
@@ -50,9 +54,21 @@ bool ws_suffix_is_tagged(const char *suffix)
     return parts != NULL;
 }
 
+bool ws_suffix_is_for(const char *suffix, WsOs os)
+{
+    if (os == WS_OS_WINDOWS)
+        return g_str_has_suffix(suffix, ".pyd");
+    return g_str_has_suffix(suffix, ".so") &&
+           !strstr(suffix, os == WS_OS_MACOS ? "-linux" : "darwin");
+}
+
 /* `system` is such as "x86_64-linux-gnu", or for GraalPy "x86_64-linux". */
 static bool names_platform(const char *system, WsPlatform platform, bool must_say_musl)
 {
+    if (platform.arch->os == WS_OS_MACOS)
+        return g_str_has_suffix(system, "darwin");
+    if (platform.arch->os == WS_OS_WINDOWS)
+        return g_str_equal(system, platform.arch->name) || g_str_has_suffix(system, "-win32");
     const char *triplet = platform.arch->triplet;
     g_autofree char *start = g_strdup_printf("%.*s-linux", (int)strcspn(triplet, "-"), triplet);
     bool says_musl = strstr(system, "musl");
@@ -91,7 +107,8 @@ bool ws_interpreter_imports(const WsInterpreter *interpreter, const char *suffix
     if (*system && !names_platform(system, interpreter->platform, minor >= FIRST_THAT_SAYS_MUSL))
         return false;
     if (g_str_has_prefix(parts[1], "abi3"))
-        return imports_stable(interpreter, g_str_equal(parts[1], "abi3t"), *system, module);
+        return interpreter->platform.arch->os != WS_OS_WINDOWS &&
+               imports_stable(interpreter, g_str_equal(parts[1], "abi3t"), *system, module);
     if (!*system && minor >= FIRST_WITH_TRIPLET)
         return false;
 

@@ -31,5 +31,8 @@ const char *ws_module_suffix(const char *path);
 /* Is it one that only a Python's build gives, unlike ".so"? */
 bool ws_suffix_is_tagged(const char *suffix);
 
+/* Might a Python on this system try it? */
+bool ws_suffix_is_for(const char *suffix, WsOs os);
+
 /* False if no release of CPython has had it. `symbol` is filled in either way. */
 bool ws_python_find_symbol(const char *name, WsPythonSymbol *symbol);

@@ -20,6 +20,8 @@ char *ws_member_lasting_name(const WsWheel *wheel, const char *name)
 {
     const char *file_name = ws_path_base(name);
     g_autofree char *folder = lasting_folder(wheel, name);
-    g_autofree char *unhashed = strstr(file_name, ".so") ? ws_library_unhashed(file_name) : NULL;
+    g_autofree char *unhashed = strstr(file_name, ".so") || ws_library_is_dll(file_name)
+                                    ? ws_library_unhashed(file_name)
+                                    : NULL;
     return g_build_path("/", folder, unhashed ? unhashed : file_name, NULL);
 }

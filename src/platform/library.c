@@ -30,8 +30,21 @@ static bool starts_with_hash(const char *text)
              ws_text_matches("20[0-4]\\d(0[1-9]|1[0-2])[0-3]\\d", digits));
 }
 
+bool ws_library_is_dll(const char *file_name)
+{
+    const char *dot = strrchr(file_name, '.');
+    return dot && g_ascii_strcasecmp(dot, ".dll") == 0;
+}
+
 char *ws_library_unhashed(const char *file_name)
 {
+    /* delvewheel's hash is longer, and comes last. */
+    g_auto(GStrv) dll =
+        ws_library_is_dll(file_name)
+            ? ws_text_capture("(.+?)(?:-[0-9a-f]{32})+(\\....)", ws_path_base(file_name))
+            : NULL;
+    if (dll)
+        return g_strconcat(dll[1], dll[2], NULL);
     GString *name = g_string_new(ws_path_base(file_name));
     /* torchvision's own script puts it between dots: libpng16.7f72a3c5.so.16. */
     const char *dot = strchr(name->str, '.');
@@ -63,13 +76,31 @@ static const char *find_suffix(const char *name)
 char *ws_library_stem(const char *file_name)
 {
     g_autofree char *name = ws_library_unhashed(file_name);
-    return g_strndup(name, (gsize)(find_suffix(name) - name));
+    if (ws_library_is_dll(name)) {
+        g_autofree char *lower = g_ascii_strdown(name, -1);
+        g_auto(GStrv) group =
+            ws_text_capture("(?s)(?:lib)?(.*?)(?:64_[\\d_]+|-\\d+)?\\.dll", lower);
+        return g_strconcat("lib", group[1], NULL);
+    }
+    g_auto(GStrv) dylib = g_str_has_suffix(name, ".dylib")
+                              ? ws_text_capture("(.*?)(?:\\.\\d+){0,4}\\.dylib", name)
+                              : NULL;
+    return dylib ? g_strdup(dylib[1]) : g_strndup(name, (gsize)(find_suffix(name) - name));
 }
 
 bool ws_library_matches(const char *glob, const char *name)
 {
     g_autofree char *unhashed = ws_library_unhashed(name);
     g_autofree char *stem = ws_library_stem(name);
+    if (ws_library_is_dll(name)) {
+        g_autofree char *lower_glob = g_ascii_strdown(glob, -1);
+        g_autofree char *lower = g_ascii_strdown(name, -1);
+        g_autofree char *plain = g_ascii_strdown(unhashed, -1);
+        g_autofree char *bare = g_strndup(plain, strlen(plain) - strlen(".dll"));
+        return ws_glob_matches(lower_glob, ws_path_base(lower)) ||
+               ws_glob_matches(lower_glob, plain) || ws_glob_matches(lower_glob, bare) ||
+               ws_glob_matches(lower_glob, stem);
+    }
     return ws_glob_matches(glob, name) || ws_glob_matches(glob, ws_path_base(name)) ||
            ws_glob_matches(glob, unhashed) || ws_glob_matches(glob, stem);
 }
@@ -86,7 +117,9 @@ const char *ws_library_match(const GPtrArray *globs, const char *name, const WsB
 bool ws_library_is_python(const char *name)
 {
     return ws_glob_matches("libpython[23].so*", name) ||
-           ws_glob_matches("libpython[23].[0-9]*.so*", name);
+           ws_glob_matches("libpython[23].[0-9]*.so*", name) ||
+           ws_glob_matches("*libpython[23].[0-9]*.dylib", name) ||
+           ws_glob_matches("*/Python*.framework/*", name);
 }
 
 static bool stem_is_among(const char *name, const char *globs)
@@ -98,13 +131,14 @@ static bool stem_is_among(const char *name, const char *globs)
 
 bool ws_library_is_openmp(const char *name)
 {
-    return stem_is_among(name, "libgomp libomp libiomp5");
+    return stem_is_among(name, "libgomp libomp libiomp5 libiomp5md libomp140* libvcomp1*");
 }
 
 bool ws_library_is_gpu_driver(const char *name)
 {
     return stem_is_among(name,
-                         "libcuda libcudadebugger libnvidia-* libnvcuvid libnvoptix libgdrapi");
+                         "libcuda libcudadebugger libnvidia-* libnvcuvid libnvoptix libgdrapi "
+                         "libnvcuda libnvml libnvapi* libnvencodeapi*");
 }
 
 /* Graphics dispatch loads the drivers and keeps one state for the process. RDMA's providers are
@@ -133,7 +167,9 @@ bool ws_library_is_self_contained(const char *name)
 bool ws_library_is_cuda_toolkit(const char *name)
 {
     g_autofree char *unhashed = ws_library_unhashed(name);
-    return ws_provider_is_nvidia(unhashed);
+    g_autofree char *stem = ws_library_stem(name);
+    g_autofree char *on_linux = g_strconcat(stem, ".so", NULL);
+    return ws_provider_is_nvidia(ws_library_is_dll(name) ? on_linux : unhashed);
 }
 
 const char *ws_library_promised_user(const char *name)
@@ -159,12 +195,18 @@ bool ws_binary_is_gpu_vendors(const WsBinary *binary, const char *file_name)
            (binary->soname && ws_library_is_gpu_vendor(binary->soname));
 }
 
-const char *ws_library_openmp_runtime(WsBinary *binary)
+const char *ws_library_openmp_runtime(WsBinary *binary, const char *path)
 {
+    if (binary->os == WS_OS_WINDOWS)
+        return !ws_library_is_openmp(path)        ? NULL
+               : stem_is_among(path, "libgomp")   ? "GNU"
+               : stem_is_among(path, "libiomp5*") ? "Intel"
+               : stem_is_among(path, "libvcomp*") ? "Microsoft"
+                                                  : "LLVM";
     if (!ws_binary_provides(binary, "omp_get_max_threads", NULL))
         return NULL;
     if (ws_binary_provides(binary, "__kmpc_fork_call", NULL))
-        return binary->soname && g_str_has_prefix(binary->soname, "libiomp") ? "Intel" : "LLVM";
+        return binary->soname && strstr(binary->soname, "libiomp") ? "Intel" : "LLVM";
     return ws_binary_provides(binary, "GOMP_parallel_start", NULL) ? "GNU" : NULL;
 }
 

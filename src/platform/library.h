@@ -5,7 +5,10 @@
 
 #define WS_HASH_DIGITS 8
 
-/* "libfoo-1a2b3c4d.so.1.2" is "libfoo". */
+bool ws_library_is_dll(const char *file_name);
+
+/* "libfoo-1a2b3c4d.so.1.2" is "libfoo". So are "libfoo.1.dylib", "Foo64_1.dll" and "libfoo-1.dll",
+ * so that one pattern serves every system. */
 char *ws_library_stem(const char *file_name);
 
 /* "libfoo-1a2b3c4d.so.1.2" is "libfoo.so.1.2". */
@@ -39,8 +42,9 @@ const char *ws_library_promised_user(const char *name);
 bool ws_library_is_gpu_vendor(const char *name);
 bool ws_binary_is_gpu_vendors(const WsBinary *binary, const char *file_name);
 
-/* "GNU", "LLVM" or "Intel" if the file is an OpenMP runtime, whatever its name; else NULL. */
-const char *ws_library_openmp_runtime(WsBinary *binary);
+/* "GNU", "LLVM", "Intel" or "Microsoft" if the file is an OpenMP runtime; else NULL. Its symbols
+ * tell, but a DLL may export by number, so there the name does. */
+const char *ws_library_openmp_runtime(WsBinary *binary, const char *path);
 
 /* Patterns for the libraries that this one opens with dlopen(), as a string list. */
 GPtrArray *ws_library_dlopen_targets(const char *soname);

@@ -2,6 +2,7 @@
 
 #include "binary/demangle.h"
 #include "platform/exports.h"
+#include "platform/macos.h"
 #include "platform/policy.h"
 #include "platform/target.h"
 
@@ -214,6 +215,24 @@ static void weigh(GArray *minimums, const WsMember *member, Survey *survey, bool
         g_array_append_val(minimums, weak);
 }
 
+static void weigh_for_macos(GArray *minimums, const WsMember *member, WsPlatform platform)
+{
+    const WsBinary *binary = ws_binary_slice(member->binary, platform.arch);
+    if (!ws_platform_runs(platform, binary))
+        return;
+    WsMinimum minimum = {member};
+    guint stated = binary->minimum_system;
+    raise_minimum(&minimum, stated, "is built for macOS %u.%u", stated / 100, stated % 100);
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->imports) {
+        guint level = symbol->is_weak ? 0 : ws_macos_symbol_level(symbol->file, symbol->name);
+        g_autofree char *name = level > minimum.level ? ws_demangle(symbol->name) : NULL;
+        raise_minimum(&minimum, level, "needs %s from the libc++ of macOS %u.%u", name, level / 100,
+                      level % 100);
+    }
+    if (minimum.reason)
+        g_array_append_val(minimums, minimum);
+}
+
 GArray *ws_wheel_minimums(const WsWheel *wheel, WsPlatform platform, bool heeds_isa_level)
 {
     g_autoptr(GHashTable) libraries = g_hash_table_new(ws_hash_text, g_str_equal);
@@ -227,7 +246,10 @@ GArray *ws_wheel_minimums(const WsWheel *wheel, WsPlatform platform, bool heeds_
     }
     GArray *minimums = ws_array_new(sizeof(WsMinimum), clear_minimum);
     WS_EACH (const WsMember, member, wheel->members)
-        if (ws_platform_runs(platform, member->binary))
+        if (ws_platform_os(platform) == WS_OS_MACOS)
+            weigh_for_macos(minimums, member, platform);
+        else if (ws_platform_os(platform) == WS_OS_LINUX &&
+                 ws_platform_runs(platform, member->binary))
             weigh(minimums, member, &survey, heeds_isa_level);
     g_clear_pointer(&survey.exports, g_hash_table_unref);
     g_array_sort(minimums, compare_minimums);
@@ -243,6 +265,9 @@ char *ws_minimum_describe(const WsMinimum *minimum, WsPlatform platform)
     if (minimum->level == WS_LEVEL_NONE)
         return g_strdup_printf("the binary %s, which no %s tag allows", minimum->reason, family);
     g_autofree char *tag = ws_platform_format(platform);
+    if (platform.arch->os == WS_OS_MACOS)
+        return g_strdup_printf("the binary %s, and the tag allows %u.%u", minimum->reason,
+                               platform.level / 100, platform.level % 100);
     platform.level = minimum->level;
     g_autofree char *first = ws_platform_format(ws_platform_round_up(platform));
     return g_strdup_printf("the binary %s, which %s allows and %s does not", minimum->reason, first,

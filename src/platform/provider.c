@@ -93,7 +93,7 @@ bool ws_provider_is_nvidia(const char *soname)
     const char *suffix = strstr(soname, ".so");
     g_autofree char *word =
         suffix ? g_strdup_printf(" %.*s.so", (int)(suffix - soname), soname) : NULL;
-    return word && strstr(ws_data_providers, word);
+    return word && strcasestr(ws_data_providers, word);
 }
 
 bool ws_provider_is_known(const char *soname)

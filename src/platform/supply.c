@@ -97,7 +97,16 @@ static void clear_companion(void *pointer)
     g_free(companion->conflict);
 }
 
-WsSupply *ws_supply_new(const WsWheel *wheel, const GPtrArray *companions, const char *machine)
+/* As platform.machine() spells it. */
+static const char *name_machine(const WsArch *arch)
+{
+    return arch == &ws_windows_amd64   ? "AMD64"
+           : arch == &ws_windows_arm64 ? "ARM64"
+           : arch == &ws_windows_x86   ? "x86"
+                                       : arch->name;
+}
+
+WsSupply *ws_supply_new(const WsWheel *wheel, const GPtrArray *companions, const WsArch *arch)
 {
     WsSupply *supply = g_new(WsSupply, 1);
     *supply = (WsSupply){
@@ -105,13 +114,15 @@ WsSupply *ws_supply_new(const WsWheel *wheel, const GPtrArray *companions, const
         .providers = g_ptr_array_new_with_free_func((GDestroyNotify)ws_provider_free),
         .unknown = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, g_free),
     };
-    if (!machine)
+    if (!arch)
         return supply;
     WS_EACH (const WsWheel, other, companions)
         g_array_append_vals(supply->companions,
                             &(WsCompanion){other, ws_project_normalize(other->name->project)}, 1);
     g_autoptr(GHashTable) followed = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
-    Walk walk = {supply, {machine, ws_wheel_python_minor(wheel)}, .followed = followed};
+    Walk walk = {supply,
+                 {name_machine(arch), ws_wheel_python_minor(wheel), .os = arch->os},
+                 .followed = followed};
     follow_wheel(&walk, wheel, WS_DEMAND_ALWAYS);
     /* That a companion is not required is one fault, and what it requires is not another. */
     WS_EACH_IN_ARRAY (const WsCompanion, companion, supply->companions)

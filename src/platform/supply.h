@@ -25,8 +25,8 @@ typedef struct {
     GHashTable *unknown;  /* the other requirements: from a part of a name to the project */
 } WsSupply;
 
-/* `machine` is NULL if the wheel is not for Linux, and then nothing is required. */
-WsSupply *ws_supply_new(const WsWheel *wheel, const GPtrArray *companions, const char *machine);
+/* `arch` is NULL if the wheel is for no known platform, and then nothing is required. */
+WsSupply *ws_supply_new(const WsWheel *wheel, const GPtrArray *companions, const WsArch *arch);
 void ws_supply_free(WsSupply *supply);
 
 /* The first provider that has this library, or NULL. */

@@ -14,9 +14,22 @@ bool ws_wheel_is_for_any_platform(const WsWheel *wheel)
     return ws_strings_contain(wheel->name->tags[WS_TAG_PLATFORM], "any");
 }
 
-bool ws_wheel_may_run_on_linux(const WsWheel *wheel)
+bool ws_wheel_is_for_known_platform(const WsWheel *wheel)
 {
-    return ws_wheel_is_for_any_platform(wheel) || ws_wheel_platform(wheel).arch;
+    g_autoptr(GArray) platforms = ws_wheel_platforms(wheel);
+    return ws_wheel_is_for_any_platform(wheel) || g_array_index(platforms, WsPlatform, 0).arch;
+}
+
+GArray *ws_wheel_natives(const WsWheel *wheel, WsPlatform platform)
+{
+    GArray *natives = ws_array_new(sizeof(WsMember), NULL);
+    WS_EACH (const WsMember, member, wheel->members) {
+        WsMember native = *member;
+        native.binary = ws_binary_slice(member->binary, platform.arch);
+        if (ws_platform_runs(platform, native.binary))
+            g_array_append_val(natives, native);
+    }
+    return natives;
 }
 
 WsPlatform ws_wheel_guess_platform(const WsWheel *wheel, const WsArch *arch)
@@ -24,7 +37,7 @@ WsPlatform ws_wheel_guess_platform(const WsWheel *wheel, const WsArch *arch)
     WsPlatform best = {arch, WS_LIBC_GLIBC, WS_LEVEL_NONE};
     guint best_weight = 0;
     WS_EACH (const WsMember, member, wheel->members) {
-        if (!member->binary)
+        if (!member->binary || member->binary->os != WS_OS_LINUX)
             continue;
         const WsBinary *binary = member->binary;
         WsPlatform own = {arch ? arch : binary->arch, binary->libc, WS_LEVEL_NONE};
@@ -56,4 +69,29 @@ WsPlatform ws_wheel_platform(const WsWheel *wheel)
             oldest = platform;
     }
     return oldest.arch && !oldest.libc ? ws_wheel_guess_platform(wheel, oldest.arch) : oldest;
+}
+
+static void add_oldest(GArray *platforms, WsPlatform platform)
+{
+    WS_EACH_IN_ARRAY (WsPlatform, known, platforms) {
+        if (known->arch == platform.arch) {
+            known->level = MIN(known->level, platform.level);
+            return;
+        }
+    }
+    g_array_append_val(platforms, platform);
+}
+
+GArray *ws_wheel_platforms(const WsWheel *wheel)
+{
+    g_autoptr(GArray) tagged = ws_array_new(sizeof(WsPlatform), NULL);
+    WS_EACH (const char, tag, wheel->name->tags[WS_TAG_PLATFORM])
+        ws_platforms_add(tagged, tag);
+    GArray *platforms = ws_array_new(sizeof(WsPlatform), NULL);
+    WS_EACH_IN_ARRAY (const WsPlatform, platform, tagged)
+        if (platform->arch->os != WS_OS_LINUX)
+            add_oldest(platforms, *platform);
+    WsPlatform on_linux = ws_wheel_platform(wheel);
+    return on_linux.arch || platforms->len == 0 ? g_array_prepend_val(platforms, on_linux)
+                                                : platforms;
 }

@@ -139,18 +139,33 @@ static json_t *gpu_targets(const GPtrArray *binaries)
     return parts;
 }
 
+/* The slices of a fat file are taken together. */
 static json_t *outline_binary(WsBinary *binary)
 {
     g_autoptr(GPtrArray) binaries = g_ptr_array_new();
-    g_ptr_array_add(binaries, binary);
+    g_autoptr(GPtrArray) needs = g_ptr_array_new();
+    g_autoptr(GPtrArray) rpaths = ws_strings_new();
     json_t *sections = json_object();
-    WS_EACH_IN_ARRAY (const WsSection, section, binary->sections)
-        add_part(sections, section->name, section->size, section->sha256);
-    return json_pack("{so? so so? so? so so so}", WS_KEY(soname), ws_json_text(binary->soname),
-                     WS_KEY(needs), ws_json_texts(binary->needed), WS_KEY(rpath),
-                     ws_json_text(binary->rpath), WS_KEY(runpath), ws_json_text(binary->runpath),
-                     WS_KEY(symbol_versions), newest_versions(binaries), WS_KEY(sections), sections,
-                     WS_KEY(gpu_targets), gpu_targets(binaries));
+    json_t *minimums = json_array();
+    WS_EACH_SLICE(slice, binary)
+    {
+        g_ptr_array_add(binaries, slice);
+        g_ptr_array_extend(needs, slice->needed, NULL, NULL);
+        g_ptr_array_extend(needs, slice->optional, NULL, NULL);
+        if (slice->rpath)
+            ws_strings_add_once(rpaths, slice->rpath);
+        json_array_append_new(minimums, ws_fact_of_minimum_system(slice));
+        WS_EACH_IN_ARRAY (const WsSection, section, slice->sections)
+            add_part(sections, section->name, section->size, section->sha256);
+    }
+    json_t *machines = ws_fact_of_machines(binary);
+    return json_pack(
+        "{so so so? so so? so? so so so}", WS_KEY(machines), machines ? machines : json_array(),
+        WS_KEY(minimum_system), minimums, WS_KEY(soname), ws_json_text(binary->soname),
+        WS_KEY(needs), ws_json_texts(needs), WS_KEY(rpath),
+        ws_json_take_text(rpaths->len ? ws_strings_join(rpaths, "; ") : NULL), WS_KEY(runpath),
+        ws_json_text(binary->runpath), WS_KEY(symbol_versions), newest_versions(binaries),
+        WS_KEY(sections), sections, WS_KEY(gpu_targets), gpu_targets(binaries));
 }
 
 static json_t *outline_wheel(const WsWheel *wheel)
@@ -158,12 +173,17 @@ static json_t *outline_wheel(const WsWheel *wheel)
     g_autoptr(GPtrArray) tags = ws_wheel_name_triples(wheel->name);
     g_autoptr(GPtrArray) requirements = ws_headers_get_all(wheel->metadata, "Requires-Dist");
     g_autoptr(GPtrArray) binaries = g_ptr_array_new();
-    WsPlatform platform = ws_wheel_platform(wheel);
-    WS_EACH (const WsMember, member, wheel->members)
-        if (ws_platform_runs(platform, member->binary))
+    g_autoptr(GPtrArray) earned = ws_strings_new();
+    g_autoptr(GArray) platforms = ws_wheel_platforms(wheel);
+    WS_EACH_IN_ARRAY (const WsPlatform, platform, platforms) {
+        g_autoptr(GArray) natives = ws_wheel_natives(wheel, *platform);
+        WS_EACH_IN_ARRAY (const WsMember, member, natives)
             g_ptr_array_add(binaries, member->binary);
-    g_autoptr(GArray) minimums = ws_wheel_minimums(wheel, platform, true);
-    char *best = binaries->len ? ws_platform_format(ws_platform_best(platform, minimums)) : NULL;
+        g_autoptr(GArray) minimums = ws_wheel_minimums(wheel, *platform, true);
+        if (natives->len > 0)
+            g_ptr_array_add(earned, ws_platform_format(ws_platform_best(*platform, minimums)));
+    }
+    char *best = earned->len ? ws_strings_join(earned, ".") : NULL;
     return json_pack(
         "{so so so so? so so? so so}", WS_KEY(project), ws_json_text(wheel->name->project),
         WS_KEY(version), ws_json_text(wheel->name->version), WS_KEY(tags), ws_json_texts(tags),

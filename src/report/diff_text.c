@@ -92,6 +92,8 @@ static const Aspect wheel_aspects[] = {
 };
 
 static const Aspect link_aspects[] = {
+    {WS_KEY(machines), "machines"},
+    {WS_KEY(minimum_system), "minimum macOS"},
     {WS_KEY(soname), "SONAME"},
     {WS_KEY(needs), "needs"},
     {WS_KEY(rpath), "RPATH"},

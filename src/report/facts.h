@@ -9,6 +9,12 @@
 json_t *ws_show_facts(const WsAudit *audit, const WsWheel *repaired);
 void ws_write_show(WsPrinter *printer, const json_t *facts);
 
+/* "10.13", or NULL if the binary does not say. */
+json_t *ws_fact_of_minimum_system(const WsBinary *binary);
+
+/* The machine of each slice, or NULL unless it is Mach-O or PE. */
+json_t *ws_fact_of_machines(WsBinary *binary);
+
 /* Both must be scanned with digests, and undamaged. */
 json_t *ws_diff_facts(const WsWheel *before, const WsWheel *after);
 void ws_write_diff(WsPrinter *printer, const json_t *facts);
@@ -25,6 +31,7 @@ typedef struct {
         project, reason, removed, requirements, requires_python, rpath, runpath, sections, size,
         soname, source, sum, symbol_versions, tag, tags, unchanged, unpacked_size, version;
     char arguments, command, cost, folders, limit, obstacle, saving, steps, unpacked_saving;
+    char machine, machines, minimum_system;
 } WsFactKeys;
 
 #define WS_KEY(key) (&#key[0 * offsetof(WsFactKeys, key)])

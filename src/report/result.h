@@ -34,7 +34,7 @@ typedef struct {
     GError *error;        /* why it could not be processed, without `path` in front; or NULL */
     GPtrArray *findings;  /* WsFinding, most severe first */
     guint waived;
-    bool has_unexamined_binaries; /* it is not a wheel for Linux */
+    bool has_unexamined_binaries; /* it is for none of Linux, macOS and Windows */
     bool is_passed_over;          /* a signature or an attestation among the files of `check` */
     WsPlan *plan;
     json_t *facts;                   /* an object from `show` or `diff`; else NULL */

@@ -14,6 +14,20 @@ static json_t *describe_gpu_targets(const GArray *targets)
     return array;
 }
 
+json_t *ws_fact_of_minimum_system(const WsBinary *binary)
+{
+    guint level = binary->minimum_system;
+    return level ? json_sprintf("%u.%u", level / 100, level % 100) : NULL;
+}
+
+json_t *ws_fact_of_machines(WsBinary *binary)
+{
+    json_t *names = binary->os == WS_OS_LINUX ? NULL : json_array();
+    WS_EACH_SLICE(slice, binary)
+    json_array_append_new(names, json_string(slice->arch ? slice->arch->name : "other"));
+    return names;
+}
+
 static json_t *describe_sections(const WsBinary *facts)
 {
     json_t *sections = json_array();
@@ -41,8 +55,9 @@ static json_t *describe_dependency(const WsTree *tree, const WsDependency *depen
         g_strdelimit(how, "_", '-'); /* a project is spelled as on PyPI */
     json_t *tried =
         dependency->kind == WS_DEPENDENCY_MISSING ? ws_json_texts(dependency->tried) : NULL;
-    return json_pack("{so sb ss so* so* so*}", "name", ws_json_text(dependency->name), "dlopen",
-                     dependency->is_dlopen, "source",
+    return json_pack("{so sb so* ss so* so* so*}", "name", ws_json_text(dependency->name), "dlopen",
+                     dependency->is_dlopen, "optional",
+                     dependency->is_optional ? json_true() : NULL, "source",
                      is_own ? "wheel" : source_names[dependency->kind], WS_KEY(member),
                      ws_json_text(target ? ws_object_label(target) : NULL), WS_KEY(how),
                      ws_json_take_text(how), "tried", tried);
@@ -61,17 +76,20 @@ static void describe_loading(json_t *binary, const WsTree *tree, const WsMapEntr
             json_object_set_new(binary, WS_KEY(how), ws_json_text(dependency->how));
 }
 
-static json_t *describe_binary(const char *name, const WsBinary *facts)
+static json_t *describe_binary(const WsWheel *wheel, const char *name, const WsBinary *facts)
 {
+    WsBinary *whole = ws_wheel_find(wheel, name)->binary;
     json_int_t span = (json_int_t)MIN(facts->mapped_span, G_MAXINT64);
     const char *kind = ws_binary_is_extension(facts, name) ? "extension"
                        : facts->kind == WS_BINARY_PROGRAM  ? "program"
                                                            : "library";
-    return json_pack("{so ss so* so* so* sI sI s[] so so}", "member", ws_json_text(name), "kind",
-                     kind, WS_KEY(soname), ws_json_text(facts->soname), WS_KEY(rpath),
-                     ws_json_text(facts->rpath), WS_KEY(runpath), ws_json_text(facts->runpath),
-                     "mapped_span", span, "headroom", (json_int_t)WS_REACH_BYTES - span,
-                     WS_KEY(needs), WS_KEY(sections), describe_sections(facts), WS_KEY(gpu_targets),
+    return json_pack("{so ss so* so* so* so* so* sI sI s[] so so}", "member", ws_json_text(name),
+                     "kind", kind, WS_KEY(machines), whole ? ws_fact_of_machines(whole) : NULL,
+                     WS_KEY(minimum_system), ws_fact_of_minimum_system(facts), WS_KEY(soname),
+                     ws_json_text(facts->soname), WS_KEY(rpath), ws_json_text(facts->rpath),
+                     WS_KEY(runpath), ws_json_text(facts->runpath), "mapped_span", span, "headroom",
+                     (json_int_t)WS_REACH_BYTES - span, WS_KEY(needs), WS_KEY(sections),
+                     describe_sections(facts), WS_KEY(gpu_targets),
                      describe_gpu_targets(facts->gpu_targets));
 }
 
@@ -82,7 +100,7 @@ static void add_link_map(json_t *binaries, GHashTable *described, const WsTree *
         const WsObject *object = entry->object;
         if (object->wheel != tree->wheel || !g_hash_table_add(described, object->member_name))
             continue;
-        json_t *binary = describe_binary(object->member_name, object->binary);
+        json_t *binary = describe_binary(tree->wheel, object->member_name, object->binary);
         describe_loading(binary, tree, entry);
         json_array_append_new(binaries, binary);
     }
@@ -100,8 +118,34 @@ static json_t *describe_binaries(const WsAudit *audit)
         add_link_map(binaries, described, audit->tree, map);
     WS_EACH_NATIVE (member, audit)
         if (g_hash_table_add(described, member->name))
-            json_array_append_new(binaries, describe_binary(member->name, member->binary));
+            json_array_append_new(binaries,
+                                  describe_binary(audit->in.wheel, member->name, member->binary));
     return binaries;
+}
+
+/* A binary is told of once, as its first slice has it, with what the others need besides. */
+static void add_machine(json_t *binaries, const WsAudit *other)
+{
+    json_auto_t *by_member = json_object();
+    WS_EACH_IN_JSON (binary, binaries)
+        json_object_set(by_member, ws_fact_text(binary, member), binary);
+    json_auto_t *more = describe_binaries(other);
+    WS_EACH_IN_JSON (binary, more) {
+        const json_t *first = json_object_get(by_member, ws_fact_text(binary, member));
+        if (!first) {
+            json_array_append(binaries, binary);
+            continue;
+        }
+        json_auto_t *known = json_object();
+        WS_EACH_IN_JSON (need, ws_fact(first, needs))
+            json_object_set(known, ws_fact_text(need, name), ws_fact(need, source));
+        WS_EACH_IN_JSON (need, ws_fact(binary, needs)) {
+            if (json_equal(json_object_get(known, ws_fact_text(need, name)), ws_fact(need, source)))
+                continue;
+            json_object_set_new(need, WS_KEY(machine), json_string(other->platform.arch->name));
+            json_array_append(ws_fact(first, needs), need);
+        }
+    }
 }
 
 typedef struct {
@@ -118,22 +162,21 @@ static const Runtime blases[] = {
     {"ArmPL", "libarmpl*", "armplversion"},
     {"NVPL", "libnvpl_blas*", "nvpl_blas_get_version"},
     {"FlexiBLAS", "libflexiblas*", "flexiblas_get_version"},
+    {"Accelerate", "/System/*/Accelerate"},
     {"generic", "libblas", "cblas_dgemm"},
     {NULL},
 };
 
 static const Runtime openmps[] = {
-    {"GNU", "libgomp"},
-    {"LLVM", "libomp"},
-    {"Intel", "libiomp5"},
-    {NULL},
+    {"GNU", "libgomp"},     {"LLVM", "libomp"},          {"LLVM", "libomp140*"},
+    {"Intel", "libiomp5*"}, {"Microsoft", "libvcomp1*"}, {NULL},
 };
 
-static const char *exported_blas(WsBinary *binary)
+static const char *exported_blas(WsBinary *binary, const char *path G_GNUC_UNUSED)
 {
     for (const Runtime *blas = blases; blas->name; blas++)
         WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->exports)
-            if (strstr(symbol->name, blas->symbol))
+            if (blas->symbol && strstr(symbol->name, blas->symbol))
                 return blas->name;
     return NULL;
 }
@@ -144,11 +187,11 @@ static void add_runtime(json_t *found, const char *name, const char *key, const 
 }
 
 static json_t *find_runtimes(const WsAudit *audit, const Runtime *runtimes,
-                             const char *(*identify)(WsBinary *binary))
+                             const char *(*identify)(WsBinary *binary, const char *path))
 {
     json_t *found = json_array();
     WS_EACH_NATIVE (member, audit) {
-        const char *name = identify(member->binary);
+        const char *name = identify(member->binary, member->name);
         if (name)
             add_runtime(found, name, "member", member->name);
     }
@@ -237,9 +280,19 @@ json_t *ws_show_facts(const WsAudit *audit, const WsWheel *repaired)
     const WsWheel *wheel = audit->in.wheel;
     g_autoptr(GPtrArray) requirements = ws_headers_get_all(wheel->metadata, "Requires-Dist");
     json_t *binaries = describe_binaries(audit);
-    g_autofree char *best = json_array_size(binaries) > 0
-                                ? ws_platform_format(ws_platform_best(audit->platform, minimums))
-                                : NULL;
+    json_t *floors = describe_minimum_tags(audit, minimums);
+    g_autoptr(GPtrArray) tags = ws_strings_new();
+    if (json_array_size(binaries) > 0)
+        g_ptr_array_add(tags, ws_platform_format(ws_platform_best(audit->platform, minimums)));
+    WS_EACH (const WsAudit, other, audit->others) {
+        add_machine(binaries, other);
+        json_auto_t *more = describe_minimum_tags(other, other->minimums);
+        json_array_extend(floors, more);
+        if (other->natives->len > 0)
+            g_ptr_array_add(tags,
+                            ws_platform_format(ws_platform_best(other->platform, other->minimums)));
+    }
+    g_autofree char *best = tags->len ? ws_strings_join(tags, ".") : NULL;
     g_autoptr(GArray) targets = ws_gpu_targets_new();
     WS_EACH_NATIVE (member, audit)
         ws_gpu_targets_add(targets, member->binary->gpu_targets);
@@ -251,7 +304,7 @@ json_t *ws_show_facts(const WsAudit *audit, const WsWheel *repaired)
     json_object_set_new(facts, WS_KEY(requirements), ws_json_texts(requirements));
     json_object_set_new(facts, "platform_tags", ws_json_texts(wheel->name->tags[WS_TAG_PLATFORM]));
     json_object_set_new(facts, WS_KEY(earned_tag), ws_json_text(best));
-    json_object_set_new(facts, "floors", describe_minimum_tags(audit, minimums));
+    json_object_set_new(facts, "floors", floors);
     json_object_set_new(facts, "cuda_linkage", describe_cuda_linkage(audit));
     json_object_set_new(facts, "openmp", find_runtimes(audit, openmps, ws_library_openmp_runtime));
     json_object_set_new(facts, "blas", find_runtimes(audit, blases, exported_blas));

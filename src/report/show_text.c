@@ -64,6 +64,8 @@ static void write_dependency(WsPrinter *printer, const json_t *dependency, const
             ws_print(printer, outside[i].color, " %s", outside[i].phrase);
     if (how)
         ws_print(printer, WS_COLOR_FAINT, " (%s)", how);
+    if (ws_fact_or_null(dependency, machine))
+        ws_print(printer, WS_COLOR_FAINT, " on %s", ws_fact_text(dependency, machine));
     ws_print_end_line(printer);
 }
 
@@ -79,7 +81,12 @@ static void write_binary(Tree *tree, const json_t *binary, const char *branch, c
     ws_print(printer, WS_COLOR_FAINT, "%s%s", tree->branches->str, branch);
     ws_print(printer, WS_COLOR_PLAIN, "%s ", member);
     ws_print_tab(printer, REASON_COLUMN);
-    ws_print_line(printer, WS_COLOR_FAINT, "%s", how ? how : ws_fact_text(binary, kind));
+    ws_print(printer, WS_COLOR_FAINT, "%s", how ? how : ws_fact_text(binary, kind));
+    const json_t *machines = ws_fact_or_null(binary, machines);
+    WS_EACH_IN_JSON (machine, json_array_size(machines) > 1 ? machines : NULL)
+        ws_print(printer, WS_COLOR_FAINT, "%s%s", machine_index ? "+" : ", ",
+                 json_string_value(machine));
+    ws_print_end_line(printer);
 
     const json_t *children = json_object_get(tree->children, member);
     gsize length = tree->branches->len;

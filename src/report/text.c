@@ -113,7 +113,7 @@ void ws_write_result(WsPrinter *printer, const WsResult *result)
     ws_write_findings(printer, alone);
     if (is_full && result->has_unexamined_binaries)
         ws_print_line(printer, WS_COLOR_FAINT,
-                      "no Linux platform tag: its binaries were not examined");
+                      "no tag for Linux, macOS or Windows: its binaries were not examined");
     bool is_judged = !result->error || ws_result_count(result, WS_SEVERITY_ERROR) > 0;
     if (is_full && is_judged && !result->facts && !result->estimates)
         write_verdict(printer, result);

@@ -21,7 +21,7 @@ static void clear(WsMember *member)
     g_free(member->pack_key);
     ws_binary_unref(member->binary);
     g_free(member->damage);
-    g_free(member->elf_fault);
+    g_free(member->binary_fault);
 }
 
 void ws_member_free(WsMember *member)
@@ -54,7 +54,7 @@ void ws_member_replace(WsMember *member, WsContent *content, WsBinary *binary)
     g_clear_pointer(&member->borrowed, ws_content_unref);
     g_clear_pointer(&member->checkpoints, g_array_unref);
     g_clear_pointer(&member->damage, g_free);
-    g_clear_pointer(&member->elf_fault, g_free);
+    g_clear_pointer(&member->binary_fault, g_free);
 }
 
 void ws_member_borrow(WsMember *member, const WsZip *zip, const WsMember *original)
@@ -81,7 +81,7 @@ void ws_member_become_copy(WsMember *link, const WsMember *target)
     copy.pack_key = g_strdup(target->pack_key);
     copy.binary = ws_binary_ref(target->binary);
     copy.damage = g_strdup(target->damage);
-    copy.elf_fault = g_strdup(target->elf_fault);
+    copy.binary_fault = g_strdup(target->binary_fault);
     clear(link);
     *link = copy;
 }

@@ -24,10 +24,11 @@ typedef struct {
 
     bool has_sums;
     WsChecksums sums;
-    WsBinary *binary;         /* NULL unless it is an ELF file that was examined */
+    WsBinary *binary;         /* NULL unless it is one, and was examined */
     WsStaticLibrary archived; /* all zero unless it is one */
     char *damage;             /* why it cannot be inflated, or NULL */
-    char *elf_fault; /* why it starts like an ELF file but cannot be read as one, or NULL */
+    char *binary_fault;       /* why it starts like a binary but cannot be read as one, or NULL */
+    WsOs os;                  /* whose format it then starts like */
 } WsMember;
 
 WsMember *ws_member_from_entry(const WsZipEntry *entry);

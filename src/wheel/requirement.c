@@ -43,10 +43,13 @@ static Operand read_operand(Marker *marker)
     gsize length = strspn(marker->at, "abcdefghijklmnopqrstuvwxyz_.");
     g_autofree char *name = g_strdelimit(g_strndup(marker->at, length), ".", '_');
     marker->at += length;
+    WsOs os = marker->environment.os;
     const char *const known[][2] = {
-        {"os_name", "posix"},
-        {"sys_platform", "linux"},
-        {"platform_system", "Linux"},
+        {"os_name", os == WS_OS_WINDOWS ? "nt" : "posix"},
+        {"sys_platform", os == WS_OS_WINDOWS ? "win32"
+                         : os == WS_OS_MACOS ? "darwin"
+                                             : "linux"},
+        {"platform_system", os == WS_OS_MACOS ? "Darwin" : ws_os_name(os)},
         {"platform_machine", marker->environment.machine},
     };
     for (guint i = 0; i < G_N_ELEMENTS(known); i++)

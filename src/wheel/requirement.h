@@ -1,7 +1,7 @@
 /* The values of Requires-Dist (PEP 508). */
 #pragma once
 
-#include "base/base.h"
+#include "binary/arch.h"
 
 typedef struct {
     char *project;     /* normalised */
@@ -16,11 +16,12 @@ WsRequirement *ws_requirement_parse(const char *text);
 void ws_requirement_free(WsRequirement *requirement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsRequirement, ws_requirement_free)
 
-/* What a marker is asked about. The system is Linux. */
+/* What a marker is asked about. */
 typedef struct {
     const char *machine;
     guint python_minor;      /* 0 if the wheel is for more than one */
     const GPtrArray *extras; /* those asked for, normalised; NULL if that is unknown */
+    WsOs os;
 } WsEnvironment;
 
 /* Does its marker hold? `if_unknown` answers what depends on the rest of the user's Python. */

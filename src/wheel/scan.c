@@ -16,7 +16,7 @@ typedef struct {
     const WsMember *member;
     const char *temp_dir; /* NULL if no copy is wanted */
     guint64 written;
-    bool is_binary; /* known after the first piece; so for the next */
+    WsOs os; /* known after the first piece; so for the next */
     bool is_static_library;
     guint32 crc;
     WsHasher *sha256;
@@ -41,7 +41,7 @@ typedef struct {
 
 static Sink start_sink(const Scan *scan, const WsMember *member)
 {
-    Sink sink = {member, .sha256 = ws_hasher_new("sha256")};
+    Sink sink = {member, .os = WS_OS_NONE, .sha256 = ws_hasher_new("sha256")};
     if (scan->options->examine_binaries && !member->content)
         sink.temp_dir = scan->work->temp_dir;
     /* Members of one name share a row, which only one thread may write to. */
@@ -66,9 +66,9 @@ static void consume(const guint8 *piece, gsize length, void *data)
 {
     Sink *sink = data;
     if (sink->written == 0) {
-        sink->is_binary = ws_binary_has_magic(piece, length);
+        sink->os = ws_binary_identify(piece, length);
         sink->is_static_library = ws_static_library_has_magic(piece, length);
-        if (sink->temp_dir && (sink->is_binary || sink->is_static_library))
+        if (sink->temp_dir && (sink->os != WS_OS_NONE || sink->is_static_library))
             sink->copy = ws_scratch_new(sink->member->size, sink->temp_dir, &sink->failure);
     }
     sink->crc = libdeflate_crc32(sink->crc, piece, length);
@@ -132,20 +132,22 @@ static bool examine(Scan *scan, WsMember *member, Sink *sink, GError **error)
     if (sink->is_static_library)
         return ws_static_library_read(bytes, &member->archived, error) ||
                ws_fail_within(error, member->name);
-    if (!sink->is_binary)
+    if (sink->os == WS_OS_NONE)
         return true;
+    member->os = sink->os;
     g_autoptr(GError) failure = NULL;
     member->binary = ws_binary_read(bytes, &scan->options->query, &failure);
     if (!member->binary)
-        return blame_member(member, failure, &member->elf_fault, error);
+        return blame_member(member, failure, &member->binary_fault, error);
     /* This names no member, since which one comes last depends on the threads. */
     guint64 facts_bytes = scan->facts_bytes += member->binary->weight;
     if (facts_bytes > WS_MAX_ELF_FACTS_BYTES)
         return ws_fail(error, WS_ERROR_LIMIT,
-                       "the wheel's ELF files have more than %s of names, symbols and headers, "
+                       "the wheel's binaries have more than %s of names, symbols and headers, "
                        "which is the limit",
                        ws_size_brief(WS_MAX_ELF_FACTS_BYTES).text);
-    if (!copy || !scan->options->keep_binaries || member->binary->kind == WS_BINARY_OBJECT)
+    if (!copy || !scan->options->keep_binaries || member->binary->kind == WS_BINARY_OBJECT ||
+        member->os != WS_OS_LINUX)
         return true;
     member->content = ws_spool_keep(scan->spool, copy, error);
     return member->content != NULL;
@@ -206,15 +208,15 @@ bool ws_wheel_scan(WsWheel *wheel, const WsScanOptions *options, const WsWork *w
     return ok;
 }
 
-bool ws_wheel_require_sound_binaries(const WsWheel *wheel, GError **error)
+bool ws_wheel_require_sound_binaries(const WsWheel *wheel, WsOs os, GError **error)
 {
     WS_EACH (const WsMember, member, wheel->members) {
         const char *file_name = ws_path_base(member->name);
-        if (member->elf_fault &&
-            (g_str_has_suffix(file_name, ".so") || ws_glob_matches("*.so.[0-9]*", file_name) ||
+        if (member->binary_fault && member->os == os &&
+            (ws_text_matches("(?s).*\\.(so|so\\.\\d.*|dylib|pyd|(?i)dll)", file_name) ||
              ws_scheme_of(member->name, NULL) == WS_SCHEME_SCRIPTS))
-            return ws_fail(error, WS_ERROR_CORRUPT, "%s is a broken ELF file: %s; build it again",
-                           member->name, member->elf_fault);
+            return ws_fail(error, WS_ERROR_CORRUPT, "%s is a broken %s file: %s; build it again",
+                           member->name, ws_os_format(os), member->binary_fault);
     }
     return true;
 }

@@ -14,5 +14,6 @@ typedef struct {
 bool ws_wheel_scan(WsWheel *wheel, const WsScanOptions *options, const WsWork *work,
                    GError **error);
 
-/* Fails for the first member that is named like a library or program but is a broken ELF file. */
-bool ws_wheel_require_sound_binaries(const WsWheel *wheel, GError **error);
+/* Fails for the first member that is named like a library or program but is a broken file of
+ * this system's format. */
+bool ws_wheel_require_sound_binaries(const WsWheel *wheel, WsOs os, GError **error);

@@ -77,7 +77,7 @@ static char *find_fault(struct archive_entry *entry, const char *name)
 static bool read_start(Reader *reader, const WsMember *member, GError **error)
 {
     la_ssize_t length = archive_read_data(reader->archive, reader->piece, PIECE_BYTES);
-    if (length > 0 && (ws_binary_has_magic(reader->piece, (gsize)length) ||
+    if (length > 0 && (ws_binary_identify(reader->piece, (gsize)length) != WS_OS_NONE ||
                        ws_static_library_has_magic(reader->piece, (gsize)length)))
         g_ptr_array_add(reader->wheel->sdist->binaries, member->name);
     return length >= 0 || fail_to_read(reader, error);

@@ -14,6 +14,7 @@ from pathlib import Path
 from unittest import mock
 
 from support import gpu
+from support.foreign import Import, fat, macho, pe
 
 HERE = Path(__file__).resolve().parent
 TEXT = (HERE / "replay.c").read_bytes()
@@ -169,11 +170,25 @@ def elf_facts_seeds():
     return [*files, static_library_seed([b"odd", files[-1]])]
 
 
+def macho_seeds():
+    needs = [Import("@rpath/liba.dylib", "a"), Import("/usr/lib/libz.1.dylib", "z", optional=True)]
+    arm = macho("PyInit__core", "value", "values", needs=needs, rpaths=["@loader_path"])
+    intel = macho("value", install_name="@rpath/libb.dylib", machine="x86_64", open_symbols=["g"])
+    return [arm, intel, fat(intel, arm)]
+
+
+def pe_seeds():
+    needs = [Import("A.dll", "a"), Import("b.dll", "#7"), Import("c.dll", "c", optional=True)]
+    return [pe("PyInit__core", "value", needs=needs, machine=each) for each in ("x64", "x86")]
+
+
 SEEDS = {
     "elf_edit": elf_seeds,
     "elf_facts": elf_facts_seeds,
     "fatbin": fatbin_seeds,
+    "macho": macho_seeds,
     "metadata": metadata_seeds,
+    "pe": pe_seeds,
     "repack": repack_seeds,
     "sdist": sdist_seeds,
     "splice": splice_seeds,

@@ -25,7 +25,7 @@ def test_a_mach_o_file_with_symbols_is_not_taken_for_debug_information(wheelseal
     run("llvm-mc", "-triple=arm64-apple-macos", "-filetype=obj", "-o", module, tmp_path / "value.s")
     assert module.read_bytes().startswith(b"\xcf\xfa\xed\xfe")
     path = make_wheel(tmp_path, {"demo/_core.abi3.so": module}, platform="macosx_11_0_arm64")
-    assert not wheelseal.check(path).findings("debug-info")
+    assert wheelseal.check(path, status=1).rules() == {"module-invalid"}  # it is not linked
 
 
 def test_a_static_archive_counts_towards_the_budget(wheelseal, tmp_path):

@@ -85,7 +85,7 @@ def test_waivers_are_counted(wheelseal, tmp_path):
 
 
 def test_binaries_for_another_system_are_said_to_be_unexamined(wheelseal, tmp_path):
-    path = make_wheel(tmp_path, {"demo/_core.pyd": b"MZ"}, platform="win_amd64")
+    path = make_wheel(tmp_path, {"demo/_core.so": b"ELF"}, platform="freebsd_14_amd64")
     assert "binaries were not examined" in wheelseal("check", path).stdout
     assert wheelseal.check(path)["unexamined_binaries"] is True
 

@@ -129,7 +129,7 @@ def test_a_weak_version_counts_towards_the_tag_but_only_warns(wheelseal, tmp_pat
     assert wheelseal.show(path)["facts"]["earned_tag"] == f"manylinux_2_26_{HOST.arch}"
 
 
-@pytest.mark.parametrize("platform", ["win_amd64", "macosx_14_0_arm64", "any"])
+@pytest.mark.parametrize("platform", ["freebsd_14_amd64", "ios_13_0_arm64_iphoneos", "any"])
 def test_other_platforms_get_the_rules_that_apply(wheelseal, tmp_path, platform):
     members = {"demo/a.pyd": b"MZ", "demo/a.pyc": ""}
     path = tamper(wheel_of(tmp_path, members, platform=platform), {"demo/a.pyd": b"ZM"})

@@ -33,6 +33,7 @@ from rules.specimens import (
 )
 from support.command import Wheelseal
 from support.compilers import AARCH64, HOST
+from support.foreign import Import, macho, pe
 from support.programs import ROOT
 from support.sdists import make_sdist
 from support.wheels import make_wheel, tamper
@@ -219,6 +220,19 @@ def driver_bundled(folder, faulty):
 
 
 @case
+def code_signature(folder, faulty):
+    members = {MODULE: macho("PyInit__core", signed=not faulty)}
+    return "check", make_wheel(folder, members, platform="macosx_11_0_arm64")
+
+
+@case
+def msvc_runtime(folder, faulty):
+    runtime = Import("MSVCP140.dll" if faulty else "VCRUNTIME140.dll", "f")
+    members = {"demo/_core.pyd": pe("PyInit__core", needs=[runtime])}
+    return "check", make_wheel(folder, members, platform="win_amd64")
+
+
+@case
 def module_invalid(folder, faulty):
     return "check", module_wheel(folder, HOST.extension("_other" if faulty else "_core"))
 
@@ -392,7 +406,8 @@ def minimum_raised(folder, faulty):
 
 @case
 def release_mismatch(folder, faulty):
-    first = wheel_of(folder, platform="win_amd64", requires=[] if faulty else ["numpy >= 2"])
+    requires = [] if faulty else ["numpy >= 2"]
+    first = wheel_of(folder, {"demo/demo.lib": ""}, platform="win_amd64", requires=requires)
     return "check", first, wheel_of(folder, requires=["numpy>=2"])
 
 

@@ -67,7 +67,9 @@ def test_a_linux_tag_of_an_unknown_machine(wheelseal, tmp_path, tag, status):
 def test_a_gate_that_cannot_be_applied_says_so(wheelseal, tmp_path, option, rule):
     pure = make_wheel(tmp_path, {"demo/libfoo.so": HOST.library("libfoo.so")}, platform="any")
     assert wheelseal.check(pure, option).findings(rule, "warning")
-    assert wheelseal.check(wheel_of(tmp_path, platform="win_amd64"), option).findings(rule, "note")
+    assert wheelseal.check(wheel_of(tmp_path, platform="freebsd_14_amd64"), option).findings(
+        rule, "note"
+    )
 
 
 @pytest.mark.parametrize(

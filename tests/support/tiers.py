@@ -19,9 +19,9 @@ import pytest
 from support.compilers import HOST, Target
 from support.programs import ROOT
 
-FULL_NAMES = {"AARCH64", "I686", "MUSL", "POWERPC", "S390X", "Container"}
+FULL_NAMES = {"AARCH64", "I686", "MUSL", "POWERPC", "S390X", "Container", "macho", "pe"}
 FULL_NAMES |= {"auditwheel", "repair_as_auditwheel_does", "venv_program"}
-FULL_WORDS = re.compile(r"\b(gold|lld|llvm|mold|uv)\b")
+FULL_WORDS = re.compile(r"\b(gold|lld|llvm|macho|mold|pe|uv)\b")
 
 # What the build's packages bring, and what every Debian system has.
 CORE_TOOLS = "ar as cc cmake g++ gcc ld ld.bfd ninja nm objcopy objdump pkg-config readelf strip"

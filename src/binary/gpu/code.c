@@ -177,10 +177,12 @@ GArray *ws_gpu_read_targets(const WsContent *content, const GArray *sections, bo
     Inventory inventory = {content, targets, with_digests ? hashers : NULL};
     WS_EACH_IN_ARRAY (const WsSection, section, sections) {
         WsExtent area = {section->offset, section->size};
-        if (g_str_equal(section->name, ".nv_fatbin") &&
+        /* PE cuts a name to eight bytes. */
+        if ((g_str_equal(section->name, ".nv_fatbin") || g_str_equal(section->name, ".nv_fatb") ||
+             g_str_equal(section->name, "__nv_fatbin")) &&
             !ws_fatbins_visit(content, area, count_entries, &inventory, error))
             return NULL;
-        if (g_str_equal(section->name, ".hip_fatbin"))
+        if (g_str_equal(section->name, ".hip_fatbin") || g_str_equal(section->name, ".hip_fat"))
             read_bundles(&inventory, area);
         if (inventory.failure) {
             g_propagate_error(error, inventory.failure);

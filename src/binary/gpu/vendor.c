@@ -22,6 +22,7 @@ static const struct {
     {WS_VENDOR_CUDNN, VARIABLE, "CUDNN_LOGINFO_DBG"},
     {WS_VENDOR_CUDNN, VARIABLE, "CUDNN_FORWARD_COMPAT_DISABLE"},
     {WS_VENDOR_CUDNN, LOOKUP, "libcudnn.so"},
+    {WS_VENDOR_CUDNN, LOOKUP, "cudnn64_"},
     {WS_VENDOR_CUDNN, LOOKUP, "cudnnGetVersion"},
     {WS_VENDOR_CUBLAS, INTERNAL, "INVALID cublasAtomicsMode_t TYPE"},
     {WS_VENDOR_CUBLAS, INTERNAL, "cublasStatus_t cublasCreate_v2(cublasContext**)"},
@@ -30,6 +31,7 @@ static const struct {
     {WS_VENDOR_CUBLAS, VARIABLE, "CUBLASLT_LOG_LEVEL"},
     {WS_VENDOR_CUBLAS, LOOKUP, "libcublas.so"},
     {WS_VENDOR_CUBLAS, LOOKUP, "libcublasLt.so"},
+    {WS_VENDOR_CUBLAS, LOOKUP, "cublas64_"},
     {WS_VENDOR_CUBLAS, LOOKUP, "cublasCreate_v2"},
 };
 
@@ -70,6 +72,15 @@ void ws_vendor_find_strings(WsVendorSigns *signs, const char *bytes, gsize size)
             signs->strings |= 1U << i;
 }
 
+void ws_vendor_find_exports(WsBinary *binary)
+{
+    WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->exports)
+        for (WsVendor vendor = 0; vendor < WS_VENDOR_COUNT; vendor++)
+            for (guint i = 0; i < G_N_ELEMENTS(vendors[vendor].entry_points); i++)
+                if (g_str_equal(symbol->name, vendors[vendor].entry_points[i]))
+                    binary->signs.defines_api |= 1U << vendor;
+}
+
 static guint count_signs(const WsVendorSigns *signs, WsVendor vendor, SignKind kind,
                          GPtrArray *evidence)
 {
@@ -105,16 +116,19 @@ WsLinkage ws_vendor_linkage(WsVendor vendor, const WsBinary *binary, GPtrArray *
     evidence = evidence ? evidence : unwanted;
     const WsVendorSigns *signs = &binary->signs;
     guint earlier = evidence->len;
-    WS_EACH (const char, name, binary->needed)
-        if (g_str_has_prefix(name, vendors[vendor].library))
-            ws_strings_add(evidence, "needs %s", name);
+    const char *library =
+        vendors[vendor].library + (binary->os == WS_OS_WINDOWS ? strlen("lib") : 0);
+    for (guint i = 0; i < 2; i++)
+        WS_EACH (const char, name, i ? binary->optional : binary->needed)
+            if (g_str_has_prefix(ws_path_base(name), library))
+                ws_strings_add(evidence, "needs %s", name);
     bool is_dynamic = evidence->len > earlier;
     guint internal = count_signs(signs, vendor, INTERNAL, evidence);
     guint variables = count_signs(signs, vendor, VARIABLE, evidence);
     bool defines_api = signs->defines_api >> vendor & 1;
     if (defines_api)
         ws_strings_add(evidence, "defines %s's functions", vendors[vendor].name);
-    bool opens = (ws_binary_imports(binary, "dlopen") || ws_binary_imports(binary, "dlsym")) &&
+    bool opens = (ws_binary_opens_libraries(binary) || ws_binary_imports(binary, "dlsym")) &&
                  (defines_api || count_signs(signs, vendor, LOOKUP, NULL) > 0);
 
     /* Lazy-loading stubs define the functions, and a caller may set the variables. Neither explains

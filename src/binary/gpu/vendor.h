@@ -21,6 +21,7 @@ typedef enum {
 
 /* For the reader, which fills in WsVendorSigns. */
 void ws_vendor_find_strings(WsVendorSigns *signs, const char *bytes, gsize size);
+void ws_vendor_find_exports(WsBinary *binary);
 bool ws_vendor_is_hinted(WsVendor vendor, const WsBinary *binary);
 GHashTable *ws_vendor_entry_points(WsVendor vendor); /* a set of names */
 

@@ -1,8 +1,11 @@
 #include "platform/loader/load.h"
 
 #include "platform/library.h"
+#include "platform/loader/dyld.h"
 #include "platform/loader/imports.h"
+#include "platform/loader/windows.h"
 #include "platform/policy.h"
+#include "platform/windows.h"
 #include "wheel/scheme.h"
 #include "wheel/version.h"
 
@@ -11,12 +14,15 @@
 
 WsDependencyKind ws_loader_classify(const WsLoader *loader, const char *name, guint level)
 {
-    guint first = ws_policy_library_level(loader->tree->platform.libc, name);
+    bool is_linux = ws_platform_os(loader->tree->platform) == WS_OS_LINUX;
+    guint first =
+        is_linux ? ws_policy_library_level(loader->tree->platform.libc, name) : WS_LEVEL_NONE;
     if (first != WS_LEVEL_NONE && first <= level)
         return WS_DEPENDENCY_SYSTEM;
     if (ws_library_match(loader->excluded, name, NULL))
         return WS_DEPENDENCY_EXCLUDED;
-    return ws_library_is_hosts(name) ? WS_DEPENDENCY_HOST : WS_DEPENDENCY_MISSING;
+    bool is_hosts = is_linux ? ws_library_is_hosts(name) : ws_windows_is_drivers(name);
+    return is_hosts ? WS_DEPENDENCY_HOST : WS_DEPENDENCY_MISSING;
 }
 
 /* Importing torch loads its own libraries, and those that they need from other wheels. */
@@ -65,6 +71,16 @@ static bool is_in_other_package(const WsTree *tree, const char *folder)
     return !resolved;
 }
 
+/* Its wheels for macOS and Windows have those libraries under other suffixes, and their runtimes.
+ */
+static bool is_in_torch(const char *name)
+{
+    g_autofree char *stem = ws_library_stem(name);
+    g_autofree char *on_linux = g_strconcat(stem, ".so", NULL);
+    return *name != '/' && (ws_provider_is_known(on_linux) || ws_library_matches("libomp", name) ||
+                            ws_library_matches("libiomp5*", name));
+}
+
 /* The requirement in whose folder the loader would find it, or that has loaded it; or NULL. */
 static const char *find_requirement(const WsTree *tree, WsLinkMap *map, const WsMapEntry *dependent,
                                     const char *name)
@@ -72,6 +88,8 @@ static const char *find_requirement(const WsTree *tree, WsLinkMap *map, const Ws
     const WsSupply *supply = tree->supply;
     bool is_preloaded = supply->has_preloader && !ws_object_is_program(map->entry_point);
     const char *project = ws_link_map_provider(map, name);
+    if (ws_platform_os(tree->platform) != WS_OS_LINUX)
+        return is_preloaded && is_in_torch(name) ? "torch" : NULL;
     for (const WsMapEntry *above = dependent; above; above = above->parent)
         map->steps += strlen(ws_binary_search_path(above->object->binary)) / PATH_BYTES_PER_STEP;
     g_autoptr(GPtrArray) folders = ws_search_site_folders(tree, map, dependent);
@@ -89,12 +107,17 @@ static bool resolve(WsLinkMap *map, const WsMapEntry *dependent, WsDependency *d
                     void *data, GError **error)
 {
     const WsLoader *loader = data;
-    if (!ws_link_map_reuse(map, dependency) &&
-        !ws_search(&(WsMachine){loader->tree}, map, dependent, dependency, error))
+    WsOs os = ws_platform_os(loader->tree->platform);
+    if (os == WS_OS_MACOS)
+        ws_dyld_search(loader->tree, map, dependent, dependency);
+    else if (os == WS_OS_WINDOWS)
+        ws_windows_search(loader->tree, map, dependent, dependency);
+    else if (!ws_link_map_reuse(map, dependency) &&
+             !ws_search(&(WsMachine){loader->tree}, map, dependent, dependency, error))
         return false;
     if (!dependency->target && !ws_object_is_program(map->entry_point))
         find_imported(loader->tree, map, dependent->object, dependency);
-    if (dependency->target)
+    if (dependency->target || dependency->kind != WS_DEPENDENCY_MISSING)
         return true;
 
     /* A library that only a later tag allows is for tag-floor to report. */

@@ -48,7 +48,8 @@ static char *identify(const WsObject *object)
 
 static void remember_name(WsLinkMap *map, const char *name, WsObject *object)
 {
-    if (!g_hash_table_contains(map->by_name, name))
+    /* On macOS, what such a name means depends on the file that has it. */
+    if (!g_str_has_prefix(name, "@loader_path/") && !g_hash_table_contains(map->by_name, name))
         g_hash_table_insert(map->by_name, (char *)name, object);
 }
 

@@ -147,7 +147,7 @@ static bool read_file(const char *path, const char *opened_as, WsObject *object,
                          MIN(sizeof magic, ws_content_size(object->content)), error))
         return false;
     g_autoptr(GError) failure = NULL;
-    if (ws_binary_has_magic(magic, sizeof magic))
+    if (ws_binary_identify(magic, sizeof magic) == WS_OS_LINUX)
         object->binary =
             ws_binary_read(object->content, &(WsBinaryQuery){.with_paths = true}, &failure);
     if (failure && failure->code != WS_ERROR_CORRUPT) {

@@ -6,6 +6,13 @@
 
 #include <stdlib.h>
 
+/* The file systems of macOS and Windows ignore case. */
+static char *fold(const WsTree *tree, const char *path)
+{
+    return ws_platform_os(tree->platform) == WS_OS_LINUX ? g_strdup(path)
+                                                         : g_ascii_strdown(path, -1);
+}
+
 static void install_member(WsTree *tree, const WsWheel *wheel, const WsMember *member)
 {
     g_autofree char *installed = ws_scheme_installed_path(member->name, tree->python_minor);
@@ -13,25 +20,29 @@ static void install_member(WsTree *tree, const WsWheel *wheel, const WsMember *m
     if (!path)
         return;
     g_ptr_array_add(tree->files, g_strdup(path));
-    if (!ws_platform_runs(tree->platform, member->binary) || !member->binary->is_dynamic)
+    WsBinary *binary = ws_binary_slice(member->binary, tree->platform.arch);
+    if (!ws_platform_runs(tree->platform, binary) || !binary->is_dynamic)
         return;
     WsObject *object = g_new0(WsObject, 1);
     object->origin = ws_path_parent(path);
     object->path = g_steal_pointer(&path);
     object->wheel = wheel;
     object->member_name = g_strdup(member->name);
-    object->binary = ws_binary_ref(member->binary);
+    object->binary = ws_binary_ref(binary);
     object->content = member->content ? ws_content_ref(member->content) : NULL;
     object->has_sha256 = member->has_sums;
     object->sha256 = member->sums.sha256;
-    object->is_extension = ws_binary_is_extension(member->binary, member->name);
+    object->is_extension = ws_binary_is_extension(binary, member->name);
     g_ptr_array_add(wheel == tree->wheel ? tree->objects : tree->foreign, object);
-    if (object->binary->kind == WS_BINARY_PROGRAM ||
-        g_hash_table_contains(tree->by_path, object->path))
+    g_autofree char *key = fold(tree, object->path);
+    g_autofree char *soname = fold(tree, ws_object_soname(object));
+    /* A DLL may import from a program. */
+    if ((binary->kind == WS_BINARY_PROGRAM && binary->os != WS_OS_WINDOWS) ||
+        g_hash_table_contains(tree->by_path, key))
         return;
-    g_hash_table_insert(tree->by_path, object->path, object);
-    ws_index_add(tree->by_name, ws_path_base(object->path), object);
-    ws_index_add(tree->by_name, ws_object_soname(object), object);
+    ws_index_add(tree->by_name, ws_path_base(key), object);
+    ws_index_add(tree->by_name, soname, object);
+    g_hash_table_insert(tree->by_path, g_steal_pointer(&key), object);
 }
 
 static void install(WsTree *tree, const WsWheel *wheel)
@@ -49,8 +60,9 @@ WsTree *ws_tree_new(const WsWheel *wheel, const GPtrArray *companions, WsPlatfor
         .python_minor = ws_wheel_python_minor(wheel),
         .objects = g_ptr_array_new_with_free_func((GDestroyNotify)ws_object_free),
         .foreign = g_ptr_array_new_with_free_func((GDestroyNotify)ws_object_free),
-        .supply = ws_supply_new(wheel, companions, platform.arch ? platform.arch->name : NULL),
-        .by_path = g_hash_table_new(ws_hash_text, g_str_equal),
+        .supply = ws_supply_new(wheel, companions, platform.arch),
+        .scripts = ws_scripts_new(),
+        .by_path = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
         .by_name = ws_index_new(),
         .files = ws_strings_new(),
     };
@@ -74,6 +86,7 @@ void ws_tree_free(WsTree *tree)
     g_ptr_array_unref(tree->objects);
     g_ptr_array_unref(tree->foreign);
     ws_supply_free(tree->supply);
+    ws_scripts_free(tree->scripts);
     g_free(tree);
 }
 
@@ -121,7 +134,8 @@ WsObject *ws_tree_find(const WsTree *tree, const char *folder, const char *name,
 {
     if (!is_pattern) {
         g_autofree char *path = g_build_path("/", folder, name, NULL);
-        return g_hash_table_lookup(tree->by_path, path);
+        g_autofree char *key = fold(tree, path);
+        return g_hash_table_lookup(tree->by_path, key);
     }
     g_autoptr(GPtrArray) found = find_by_pattern(tree, name);
     WsObject *shortest = NULL;
@@ -136,7 +150,8 @@ GPtrArray *ws_tree_find_anywhere(const WsTree *tree, const char *name, bool is_p
 {
     if (is_pattern)
         return find_by_pattern(tree, name);
-    GPtrArray *namesakes = g_hash_table_lookup(tree->by_name, name);
+    g_autofree char *key = fold(tree, name);
+    GPtrArray *namesakes = g_hash_table_lookup(tree->by_name, key);
     return namesakes ? g_ptr_array_ref(namesakes) : g_ptr_array_new();
 }
 

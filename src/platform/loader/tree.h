@@ -2,6 +2,7 @@
 #pragma once
 
 #include "platform/loader/object.h"
+#include "platform/loader/scripts.h"
 #include "platform/supply.h"
 #include "platform/tag.h"
 
@@ -12,6 +13,7 @@ typedef struct {
     GPtrArray *objects; /* WsObject: the wheel's dynamic libraries and programs, in its order */
     GPtrArray *foreign; /* WsObject: its companions' */
     WsSupply *supply;
+    WsScripts *scripts;
 
     /* private */
     GHashTable *by_path;

@@ -124,7 +124,7 @@ function renderNeed({ name, dlopen, source, member, how, tried }) {
 
 function renderNode({ name, binary, need, users }) {
   const what = binary
-    ? `${binary.kind}, maps ${formatSize(binary.mapped_span)}`
+    ? `${[binary.kind, ...(binary.machines ?? [])].join(", ")}, maps ${formatSize(binary.mapped_span)}`
     : [SOURCES[need.source][1], need.how ?? []].flat().join(": ");
   const panel = element("div", "panel", element("strong", "name", name), " ", faint(what));
   if (users.length > 0)

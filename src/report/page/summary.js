@@ -38,7 +38,7 @@ function addFindingsCard({ findings, waived, unexamined_binaries }) {
   const [worst = "None", ...rest] = groups.map((group) => counted(group.length, group[0].severity));
   if (waived) rest.push(`${waived} waived`);
   const lines = [rest.join(", ")];
-  if (unexamined_binaries) lines.push("No Linux platform tag: its binaries were not examined");
+  if (unexamined_binaries) lines.push("No tag for Linux, macOS or Windows: its binaries were not examined");
   addCard("Findings", worst, lines, findings[0]?.severity ?? "good");
 }
 

@@ -1,0 +1,189 @@
+#include "platform/loader/scripts.h"
+
+#include "wheel/scheme.h"
+
+#define MOST_SCRIPTS 256
+
+typedef struct {
+    const char *name; /* of the member */
+    char *folder;     /* below site-packages */
+    bool adds_folders;
+    GHashTable *words; /* what stands between its quotes and slashes, in lower case */
+} Script;
+
+typedef struct {
+    const WsWheel *wheel;
+    GPtrArray *members; /* the Python files, those nearest the top first */
+    guint read_count;
+    guint64 budget; /* of bytes to read */
+    bool runs_at_start;
+    GArray *scripts; /* Script: among those that were read */
+} Shelf;
+
+struct WsScripts {
+    GHashTable *shelves; /* from a wheel */
+};
+
+static void clear_script(void *pointer)
+{
+    Script *script = pointer;
+    g_free(script->folder);
+    g_hash_table_unref(script->words);
+}
+
+static void free_shelf(void *pointer)
+{
+    Shelf *shelf = pointer;
+    g_ptr_array_unref(shelf->members);
+    g_array_unref(shelf->scripts);
+    g_free(shelf);
+}
+
+WsScripts *ws_scripts_new(void)
+{
+    WsScripts scripts = {g_hash_table_new_full(NULL, NULL, NULL, free_shelf)};
+    return g_memdup2(&scripts, sizeof scripts);
+}
+
+void ws_scripts_free(WsScripts *scripts)
+{
+    g_hash_table_unref(scripts->shelves);
+    g_free(scripts);
+}
+
+static const char *site_name(const char *member_name)
+{
+    const char *rest = NULL;
+    ws_scheme_of(member_name, &rest);
+    return rest;
+}
+
+static guint count_folders(const char *name)
+{
+    guint count = 0;
+    for (const char *at = site_name(name); *at; at++)
+        count += *at == '/';
+    return count;
+}
+
+/* A package's own start, such as __init__.py or _distributor_init.py, is the likeliest place. */
+static guint rank(const void *place)
+{
+    const char *name = (*(const WsMember *const *)place)->name;
+    return 2 * count_folders(name) + !strstr(ws_path_base(name), "init");
+}
+
+static int compare_ranks(const void *a, const void *b)
+{
+    return WS_COMPARE(rank(a), rank(b));
+}
+
+static Shelf *open_shelf(WsScripts *scripts, const WsWheel *wheel)
+{
+    Shelf *shelf = g_hash_table_lookup(scripts->shelves, wheel);
+    if (shelf)
+        return shelf;
+    shelf = g_new(Shelf, 1);
+    *shelf = (Shelf){wheel, g_ptr_array_new(), .budget = WS_MAX_METADATA_BYTES,
+                     .scripts = ws_array_new(sizeof(Script), clear_script)};
+    WS_EACH (WsMember, member, wheel->members) {
+        bool is_pth = g_str_has_suffix(member->name, ".pth") && count_folders(member->name) == 0;
+        shelf->runs_at_start |= is_pth;
+        if (is_pth || g_str_has_suffix(member->name, ".py"))
+            g_ptr_array_add(shelf->members, member);
+    }
+    g_ptr_array_sort(shelf->members, compare_ranks);
+    g_hash_table_insert(scripts->shelves, (WsWheel *)wheel, shelf);
+    return shelf;
+}
+
+/* Blanks comments, and quotes the name in "import a", since a package is a folder. */
+static void prepare_lines(char *text)
+{
+    for (char *line = text; *line; line += *line != '\0') {
+        gsize length = strcspn(line, "\n");
+        char *code = line + strspn(line, " \t");
+        if (*code == '#')
+            memset(line, ' ', length);
+        if (g_str_has_prefix(code, "import "))
+            code[strlen("import")] = '"';
+        line += length;
+    }
+}
+
+static void read_script(Shelf *shelf, const WsMember *member)
+{
+    g_autofree char *text = ws_wheel_read_text(shelf->wheel, member, shelf->budget, NULL);
+    if (!text)
+        return;
+    shelf->budget -= member->size;
+    prepare_lines(text);
+    bool adds_folders = strstr(text, "add_dll_directory") || strstr(text, "DllDirectory");
+    if (!adds_folders && !strstr(text, "DLL(") && !strstr(text, "LoadLibrary") &&
+        !strstr(text, "dlopen("))
+        return;
+    Script script = {member->name, ws_path_parent(site_name(member->name)), adds_folders,
+                     g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL)};
+    g_autoptr(GPtrArray) words = ws_strings_split(text, "\"'/\\\r\n");
+    WS_EACH (const char, word, words)
+        if (*word)
+            g_hash_table_add(script.words, g_ascii_strdown(word, -1));
+    g_array_append_val(shelf->scripts, script);
+}
+
+/* NULL after the last. It is lent until the next call. */
+static const Script *script_at(Shelf *shelf, guint index)
+{
+    while (index == shelf->scripts->len && index < MOST_SCRIPTS &&
+           shelf->read_count < shelf->members->len)
+        read_script(shelf, shelf->members->pdata[shelf->read_count++]);
+    return index < shelf->scripts->len ? &g_array_index(shelf->scripts, Script, index) : NULL;
+}
+
+static bool has_word(const Script *script, const char *path)
+{
+    g_autofree char *word = g_ascii_strdown(ws_path_base(path), -1);
+    return g_hash_table_contains(script->words, word);
+}
+
+static bool names(const Script *script, const WsObject *library)
+{
+    g_autofree char *folder = ws_path_parent(site_name(library->member_name));
+    return has_word(script, library->path) || has_word(script, library->origin) ||
+           (script->adds_folders && g_str_equal(script->folder, folder));
+}
+
+/* Importing a module runs the code of its own package, and perhaps that of a requirement. */
+static bool runs_before(const Shelf *shelf, const Script *script, const WsObject *entry_point)
+{
+    g_autofree char *package = ws_path_top(script->folder);
+    return shelf->runs_at_start || shelf->wheel != entry_point->wheel ||
+           !entry_point->is_extension || !*package ||
+           ws_path_below(site_name(entry_point->member_name), package);
+}
+
+const char *ws_scripts_find(WsScripts *scripts, WsLinkMap *map, const WsObject *library)
+{
+    if (ws_object_is_program(map->entry_point))
+        return NULL;
+    Shelf *shelf = open_shelf(scripts, library->wheel);
+    bool is_dll = library->binary->os == WS_OS_WINDOWS;
+    const Script *script = NULL;
+    for (guint i = 0; (script = script_at(shelf, i)); i++, map->steps++)
+        if ((is_dll || !script->adds_folders || has_word(script, library->path)) &&
+            names(script, library) && runs_before(shelf, script, map->entry_point))
+            return script->name;
+    return NULL;
+}
+
+/* Deeper in a package, ctypes is used for other ends. */
+const char *ws_scripts_find_any(WsScripts *scripts, const WsObject *library)
+{
+    Shelf *shelf = open_shelf(scripts, library->wheel);
+    bool is_dll = library->binary->os == WS_OS_WINDOWS;
+    const Script *script = NULL;
+    for (guint i = 0; (script = script_at(shelf, i)); i++)
+        if ((is_dll && script->adds_folders) || count_folders(script->name) <= 1)
+            return script->name;
+    return NULL;
+}
