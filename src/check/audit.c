@@ -92,6 +92,8 @@ static bool applies(const WsRule *rule, const WsAuditInput *input)
         return rule->flags & WS_RULE_COMPARES;
     if (rule->flags & WS_RULE_COMPARES)
         return false;
+    if (rule->flags & WS_RULE_GATE_ONLY)
+        return input->mode == WS_AUDIT_CHECK && !input->wheel->sdist;
     if (input->wheel->sdist)
         return rule->flags & WS_RULE_ON_SDIST;
     if (input->mode == WS_AUDIT_RESEAL)

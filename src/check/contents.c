@@ -176,6 +176,7 @@ const WsRule ws_rule_top_level = {
     "the other's too. The project's own name passes, and so does one that Import-Name declares.",
     "list the packages in pyproject.toml instead of having them found, or move them into src/",
     check_tops,
+    WS_RULE_GATE_ONLY,
 };
 
 static void check_emptiness(WsAudit *audit)

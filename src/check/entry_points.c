@@ -222,4 +222,5 @@ const WsRule ws_rule_script_missing = {
     "name. The function is not looked for, nor any module of a wheel that has a .pth file.",
     "correct [project.scripts] in pyproject.toml, or add the module to the build",
     check_scripts,
+    WS_RULE_GATE_ONLY,
 };

@@ -101,4 +101,5 @@ const WsRule ws_rule_requires_python = {
     "wheel over everywhere. A wheel for cp38-abi3 or py2.py3 may well require a later Python.",
     "correct requires-python in pyproject.toml, or stop building for that Python",
     check_pythons,
+    WS_RULE_GATE_ONLY,
 };

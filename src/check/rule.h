@@ -18,6 +18,7 @@ typedef enum {
     WS_RULE_MERGES = 1 << 4,    /* its findings with one message have one cause, and become one */
     WS_RULE_ON_SDIST = 1 << 5,  /* an sdist is held to it too */
     WS_RULE_COMPARES = 1 << 6,  /* `check` runs it once all the files are read, on WsReleaseFile */
+    WS_RULE_GATE_ONLY = 1 << 7, /* it is about the project's settings, and stops no edit */
 } WsRuleFlags;
 
 typedef struct WsAudit WsAudit;

@@ -82,7 +82,7 @@ def test_the_input_is_replaced_only_on_request(wheelseal, pure):
 def test_links_become_copies(wheelseal, pure):
     links = {"demo/libx.so": "libx.so.1", "demo/libx.so.1": "../lib/./x", "top": "demo/libx.so"}
     path = pure(links | {"lib/x": "code" * 99}, modes=dict.fromkeys(links, LINK) | {"lib/x": 0o755})
-    assert wheelseal.check(path).rules("warning") == {"zip-path"}
+    assert wheelseal.check(path).rules("warning") == {"zip-path", "top-level"}
     output = wheelseal.reseal(path).output
     members = read_strictly(output)
     for link in links:

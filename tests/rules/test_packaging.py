@@ -38,6 +38,13 @@ def test_a_project_may_have_such_a_name(wheelseal, tmp_path):
     assert wheelseal.check(path).findings() == []
 
 
+def test_such_mistakes_stop_no_repair(wheelseal, tmp_path):
+    path = wheel_with(tmp_path, ["tests/a.py"], "Requires-Python: <3", script="gone")
+    rules = wheelseal.check(path, status=1).rules()
+    assert rules == {"top-level", "requires-python", "script-missing"}
+    wheelseal.repair(path, "--allow-pure-python-wheel", "--strict")
+
+
 def test_an_empty_wheel_may_stand_for_its_requirements(wheelseal, tmp_path):
     assert severities(wheelseal, wheel_with(tmp_path, [], "Requires-Dist: a"), "--pypi") == ["note"]
 
