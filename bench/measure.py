@@ -76,6 +76,19 @@ def floor_seconds(path: Path) -> float:
         return time.perf_counter() - start
 
 
+def writing_seconds(path: Path) -> float:
+    """A copy of the file, which is in the page cache, until it is on the disk."""
+    copy = path.with_suffix(".copy")
+    os.sync()
+    start = time.perf_counter()
+    subprocess.run(
+        ["dd", f"if={path}", f"of={copy}", "bs=1M", "conv=fsync", "status=none"], check=True
+    )
+    seconds = time.perf_counter() - start
+    copy.unlink()
+    return seconds
+
+
 def verify_record(path: Path) -> None:
     """installer hashes every member, as zlib inflates it."""
     with WheelFile.open(path) as wheel:

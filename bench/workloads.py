@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import random
 import shutil
 import subprocess
 import tempfile
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import nvidia
 from downloads import ROOT, fetch
 
 HOME = ROOT / "build/bench"
@@ -20,6 +22,8 @@ CUDART = ("nvidia-cuda-runtime", "13.0.96", "manylinux_2_17_x86_64")
 CUPTI = ("nvidia-cuda-cupti", "13.0.85", "manylinux_2_25_x86_64")
 CUBLAS = ("nvidia-cublas", "13.1.0.3", "manylinux_2_27_x86_64")
 OPENBLAS = ("scipy-openblas32", "0.3.30.0.8", "manylinux_2_17_x86_64")
+CPU_TORCH = ("torch", "2.10.0", "manylinux_2_28_aarch64")
+XGBOOST = ("xgboost", "3.0.5", "manylinux_2_28_x86_64")
 
 Members = Iterable[tuple[str, Iterable[bytes]]]
 
@@ -29,6 +33,7 @@ class Workload:
     wheels: list[Path]
     sources: tuple[Path, ...] = ()  # the folders of the libraries to bundle
     excluded: tuple[Path, ...] = ()  # the libraries that the user's system is to have
+    donors: tuple[Path, ...] = ()  # the wheels to bundle from
 
 
 def unpack(release: tuple[str, str, str], *patterns: str) -> Path:
@@ -125,6 +130,54 @@ def small() -> Workload:
     ballast = hashlib.shake_128(b"ballast").digest(17_000)
     module = ("small/_core.so", [extension("-ldeflate", ballast=ballast)])
     return Workload([build("small", lambda: [module])])
+
+
+def published(release: tuple[str, str, str]) -> Workload:
+    return Workload([fetch(*release)])
+
+
+@cache
+def cuda_torch() -> Workload:
+    """The small wheel for aarch64, and NVIDIA's."""
+    return Workload([fetch(*nvidia.TORCH)], donors=tuple(nvidia.fetch_libraries()))
+
+
+def link(output: Path, function: str, needs: list[Path]) -> Path:
+    """A library whose function calls that of each of its needs."""
+    calls = "".join(f"void {need.stem}(void); {need.stem}();" for need in needs)
+    options = ["-shared", "-fPIC", f"-Wl,-soname,{output.name},-rpath,$ORIGIN", "-o", output]
+    command = list(map(str, ["gcc", *options, "-xc", "-", "-xnone", *needs]))
+    subprocess.run(command, input=f"void {function}(void) {{ {calls} }}", text=True, check=True)
+    return output
+
+
+@cache
+def layers() -> list[Path]:
+    """300 libraries. Each needs up to six of the later ones, and the first leads to all."""
+    paths = [HOME / f"layers/lib{index}.so" for index in range(300)]
+    paths[0].parent.mkdir(parents=True, exist_ok=True)
+    for index, path in reversed(list(enumerate(paths))):
+        later = paths[index + 1 :]
+        chosen = random.Random(index).sample(later, min(4, len(later)))
+        if not path.exists():
+            link(path, path.stem, sorted({*paths[2 * index + 1 : 2 * index + 3], *chosen}))
+    return paths
+
+
+@cache
+def graph(count: int) -> Workload:
+    """This many modules. Each needs the first of those libraries and five others of its own."""
+
+    def members() -> Members:
+        first, *others = layers()
+        yield from ((f"graph/{path.name}", read(path)) for path in layers())
+        for index in range(count):
+            module = first.with_name(f"m{index}.so")
+            if not module.exists():
+                link(module, f"PyInit_m{index}", [first, *random.Random(index).sample(others, 5)])
+            yield f"graph/{module.name}", read(module)
+
+    return Workload([build(f"graph{count}", members)])
 
 
 @cache

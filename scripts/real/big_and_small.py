@@ -14,11 +14,27 @@ from pathlib import Path
 
 from commands import confirm
 from downloads import ROOT, fetch
-from main_job import DYNAMIC, FIXTURES, QEMU, Bench
+from main_job import DYNAMIC, FIXTURES, Bench
 from nvidia import TORCH, fetch_libraries
 from repairs import WHEELSEAL, files_of, install
 
 DEPS = "deps/nvidia_*.whl"
+
+# torch reads these as it starts, and crashes on the host's. qemu looks in its root first.
+PROCESSOR = {
+    "proc/cpuinfo": "processor\t: 0\nFeatures\t: fp asimd\nCPU implementer\t: 0x41\n"
+    "CPU architecture: 8\nCPU variant\t: 0x4\nCPU part\t: 0xd0c\nCPU revision\t: 1\n",
+    "sys/devices/system/cpu/cpu0/regs/identification/midr_el1": "0x00000000414fd0c1",
+    **{f"sys/devices/system/cpu/{name}": "0" for name in ("online", "possible", "present")},
+}
+
+
+def make_root(root: Path) -> None:
+    """Of a machine with one Neoverse N1."""
+    for name, text in PROCESSOR.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text + "\n")
+    (root / "lib").symlink_to("/usr/aarch64-linux-gnu/lib")
 
 
 def nvidias_requirements(wheel: Path) -> list[str]:
@@ -30,7 +46,8 @@ def nvidias_requirements(wheel: Path) -> list[str]:
 
 def import_torch(bench: Bench, site: Path, names: set[str]) -> set[str]:
     """Returns the top folders that the libraries with these names were loaded from."""
-    python = "env", f"PYTHONPATH={site}", *QEMU, "python/bin/python3.11"
+    qemu = "qemu-aarch64", "-cpu", "neoverse-n1", "-L", "root"
+    python = "env", f"PYTHONPATH={site}", *qemu, "python/bin/python3.11"
     facts = json.loads(bench.run(*python, FIXTURES / "cuda_probe.py", echo=False))
     confirm(facts["product"] == [[7, 10], [15, 22]], "torch multiplies matrices")
     confirm(facts["cudnn"] == [0, 92801], "cuDNN opens its parts, and is 9.28.1")
@@ -45,6 +62,7 @@ def main(bench: Bench) -> None:
     for wheel in libraries:
         (bench.folder / "deps" / wheel.name).symlink_to(wheel)
     bench.conda("python", "--platform", "linux-aarch64", "python=3.11.15")
+    make_root(bench.folder / "root")
     typing = fetch("typing_extensions", "4.15.0", "any")
 
     recipe = "--config", ROOT / "examples/pytorch-small-to-big.toml"

@@ -81,7 +81,7 @@ static bool copy_blocks(WsContent *packed, guint64 start_bit, guint64 *end_bit, 
     return true;
 }
 
-WsContent *ws_splice(const WsDeflateStream *old, const GArray *patches, const WsContent *plain,
+WsContent *ws_splice(const WsDeflateStream *old, const GArray *patches, WsContent *plain,
                      const WsDeflateSetup *setup, GError **error)
 {
     guint64 size = ws_content_size(plain);

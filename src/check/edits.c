@@ -41,6 +41,15 @@ const WsRule ws_rule_strip_unsafe = {
     "strip the binary before the repair, or with --strip",
 };
 
+const WsRule ws_rule_cache_unwritable = {
+    "cache-unwritable",
+    WS_SEVERITY_WARNING,
+    "The folder of --cache-dir cannot be written",
+    "The wheel is the same with or without the cache. The next run will have to compress its "
+    "libraries again.",
+    "name a folder that you can write to, on a disk that has room",
+};
+
 const WsRule ws_rule_repair_caveat = {
     "repair-caveat",
     WS_SEVERITY_WARNING,
@@ -119,7 +128,8 @@ const WsRule ws_rule_lib_not_found = {
     WS_SEVERITY_ERROR,
     "A library to bundle cannot be found",
     "A dependency is not in the wheel, not allowed by the tag's policy and not on this machine. A "
-    "member that has its name but none of its symbols does not count.",
+    "member that has its name but none of its symbols does not count. For --unbundle, no --with "
+    "wheel has the library.",
     "give its folder in --library-path, its wheel in --with, or --exclude it",
     .flags = WS_RULE_REFUSAL,
 };

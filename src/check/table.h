@@ -23,7 +23,7 @@
     RULE(release_version) RULE(release_mismatch) RULE(package_missing) \
     RULE(platform_missing) RULE(minimum_raised) \
     RULE(option_unused) RULE(record_mended) RULE(strip_skipped) RULE(strip_unsafe) RULE(runtime_lookup) \
-    RULE(symbol_unverified) RULE(rpath_unverified) RULE(repair_caveat) \
+    RULE(symbol_unverified) RULE(rpath_unverified) RULE(cache_unwritable) RULE(repair_caveat) \
     RULE(lib_not_found) RULE(lib_conflict) RULE(lib_unreachable) RULE(symbol_lost) \
     RULE(edit_forbidden) RULE(nothing_to_repair) \
     RULE(file_unsupported) RULE(member_conflict) RULE(relink_unsafe) \

@@ -98,13 +98,22 @@ static bool write_wheel(WsJob *job, WsWheel *wheel, WsOutput *output, WsSha256 *
         return ws_sha256_of_content(wheel->zip->content, sha256, error) &&
                ws_content_write(wheel->zip->content, ws_output_fd(output), ws_output_path(output),
                                 error);
+    const char *folder = job->settings->cache_dir;
+    g_autoptr(WsCache) cache =
+        folder ? ws_cache_new(folder, job->settings->cache_size, job->settings->dry_run) : NULL;
     guint64 level = job->settings->zip_compression_level;
     guint64 epoch = job->settings->source_date_epoch;
     WsSealOptions options = {
-        .pack = {level == WS_UNSET ? WS_LEVEL_UNSET : (int)level, &job->work, job->session->packs},
+        .pack = {level == WS_UNSET ? WS_LEVEL_UNSET : (int)level, &job->work, job->session->packs,
+                 cache},
         .time = epoch == WS_UNSET ? 0 : ws_dos_time_from_unix((gint64)epoch),
     };
-    return ws_wheel_seal(wheel, output, &options, sha256, error);
+    bool is_sealed = ws_wheel_seal(wheel, output, &options, sha256, error);
+    g_autoptr(GError) failure = NULL;
+    if (!ws_cache_trim(cache, &failure))
+        ws_plan_report(job->result->plan, &ws_rule_cache_unwritable, NULL, "--cache-dir %s: %s",
+                       folder, failure->message);
+    return is_sealed;
 }
 
 bool ws_job_writes_beside_input(const WsJob *job)

@@ -95,7 +95,7 @@ static bool take_samples(const WsJob *job, const WsWheel *wheel, guint64 stride,
 static bool weigh_sample(guint index, void *data, GError **error)
 {
     Sampling *sampling = data;
-    const WsContent *sample = sampling->samples->pdata[index];
+    WsContent *sample = sampling->samples->pdata[index];
     guint64 size = ws_content_size(sample);
     WsDeflateSetup usual = sampling->setup;
     usual.level = WS_DEFAULT_LEVEL;

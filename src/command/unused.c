@@ -69,6 +69,8 @@ static const char *find_overruled(const WsAssignment *assignment, const WsSettin
     if (is_option(assignment, "strip-program") && !options->strip && !options->strip_debug &&
         !settings->shrink.split_debug)
         return "neither --strip nor --strip-debug is given";
+    if (is_option(assignment, "cache-size") && !settings->cache_dir)
+        return "--cache-dir is not given";
     if (is_option(assignment, "strip-debug") && options->strip)
         return "--strip removes all symbols";
     if (is_option(assignment, "only-plat") && g_str_equal(options->plat, "auto"))

@@ -67,22 +67,28 @@ static WsContent *deflate_member(const Packer *packer, const WsMember *member, W
                                                                           : NULL;
 }
 
-static bool pack_member(Packer *packer, guint index, guint jobs, GError **error)
+/* A large member has all the threads, and gets its sums on the way. */
+static bool pack_member(Packer *packer, guint index, bool is_large, GError **error)
 {
-    const WsMember *member = packer->members->pdata[index];
+    WsMember *member = packer->members->pdata[index];
     WsZipItem *result = &g_array_index(packer->results, WsZipItem, index);
     g_autoptr(WsContent) plain =
         ws_wheel_member_bytes(packer->wheel, member, packer->setup.work.temp_dir, error);
     if (!plain)
         return ws_fail_within(error, member->name);
     WsDeflateSetup setup = packer->setup;
-    setup.work.jobs = jobs;
+    setup.work.jobs = is_large ? setup.work.jobs : 1;
+    setup.sums = is_large && !member->has_sums ? &member->sums : NULL;
+    setup.may_refer = member->content != NULL;
+    setup.cache = member->binary ? packer->options->lasting_cache : NULL;
     g_autoptr(WsContent) deflated = NULL;
     if (setup.level > 0 && member->size > 0) {
         deflated = deflate_member(packer, member, plain, &setup, error);
         if (!deflated)
             return ws_fail_within(error, member->name);
     }
+    if (is_large)
+        member->has_sums = true;
     bool has_shrunk = deflated && ws_content_size(deflated) < member->size;
     if (has_shrunk)
         result->source = g_steal_pointer(&deflated);
@@ -100,8 +106,9 @@ static bool run_task(guint task, void *data, GError **error)
 {
     Packer *packer = data;
     if (task >= packer->unsummed->len)
-        return pack_member(
-            packer, g_array_index(packer->small, guint, task - packer->unsummed->len), 1, error);
+        return pack_member(packer,
+                           g_array_index(packer->small, guint, task - packer->unsummed->len), false,
+                           error);
     WsMember *member = packer->members->pdata[g_array_index(packer->unsummed, guint, task)];
     member->has_sums = ws_checksums_of_content(member->content, &member->sums, error);
     ws_work_advance(packer->options->work, member->size);
@@ -133,9 +140,10 @@ static guint64 schedule(Packer *packer, WsMember *member, guint index)
                               .method = WS_ZIP_DEFLATED};
         return 0;
     }
-    bool is_large = member->size > WS_DEFLATE_CHUNK_BYTES && !can_splice(packer, member);
+    bool is_large = member->size > WS_DEFLATE_CHUNK_BYTES && packer->setup.level > 0 &&
+                    !can_splice(packer, member);
     g_array_append_val(is_large ? packer->large : packer->small, index);
-    if (member->has_sums)
+    if (member->has_sums || is_large)
         return member->size;
     g_array_append_val(packer->unsummed, index);
     return 2 * member->size;
@@ -175,7 +183,7 @@ GArray *ws_pack_members(const WsWheel *wheel, const GPtrArray *members,
     if (!ws_work_run(options->work->jobs, unsummed->len + small->len, run_task, &packer, error))
         return NULL;
     WS_EACH_IN_ARRAY (const guint, index, large)
-        if (!pack_member(&packer, *index, options->work->jobs, error))
+        if (!pack_member(&packer, *index, true, error))
             return NULL;
     WS_EACH_IN_ARRAY (WsZipItem, item, results)
         finish_item(&packer, members->pdata[item_index], item);

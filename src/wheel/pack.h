@@ -3,6 +3,7 @@
  * is compressed once however many wheels get it. */
 #pragma once
 
+#include "archive/cache.h"
 #include "archive/writer.h"
 #include "wheel/wheel.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     int level; /* 0 to 12 compresses every member afresh; or WS_LEVEL_UNSET */
     const WsWork *work;
     GHashTable *cache;
+    WsCache *lasting_cache; /* for binaries; may be NULL */
 } WsPackOptions;
 
 /* Returns a WsZipItem, which owns its source, for each of `members`, and gives them their sums. */

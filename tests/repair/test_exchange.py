@@ -252,7 +252,7 @@ def test_a_library_that_auditwheel_hashed_is_unbundled(machine):
 def test_a_bundled_dependent_is_pointed_at_the_other_wheel(machine):
     big = machine.repair(machine.wheel(machine.has(TOP, BASE)))
     other = vendor(machine, IMPOSTOR)
-    result = machine.repair(big.path, "--unbundle=libbase", "--with", other)
+    result = machine.repair(big.path, "--unbundle=lib*", "--with", other)
     install(other, result.prefix)
     assert (result.bundled, result.value()) == ({"libtop.so.2"}, 52)
 

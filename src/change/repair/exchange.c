@@ -130,33 +130,35 @@ static bool unbundle(WsRepair *repair, GHashTable *counterparts, WsObject *membe
     return unbundle_parts(repair, counterparts, member, heir->wheel, error);
 }
 
-/* A pattern may match more than the companions have, as "*" does. */
+static bool is_on_offer(const WsRepair *repair, const char *pattern)
+{
+    WS_EACH (const WsObject, library, repair->tree->foreign)
+        if (ws_is_companions(repair, library) && ws_library_matches(pattern, library->path))
+            return true;
+    return false;
+}
+
+/* A pattern with a wildcard, such as "*", may match more than the companions have. */
 static bool unbundle_matches(WsRepair *repair, GHashTable *counterparts, char *pattern,
                              GError **error)
 {
-    g_autoptr(GPtrArray) staying = g_ptr_array_new();
-    bool has_heir = false;
+    const WsObject *staying = NULL;
     WS_EACH (WsObject, member, repair->tree->objects) {
         if (ws_object_is_entry_point(member) ||
             !ws_override_matches(repair, pattern, ws_path_base(member->path), member))
             continue;
-        g_hash_table_add(repair->used_options, pattern);
-        bool has_counterpart = g_hash_table_contains(counterparts, member->member_name);
-        has_heir |= has_counterpart;
-        if (!has_counterpart)
-            g_ptr_array_add(staying, member);
-        else if (!unbundle(repair, counterparts, member, NULL, error))
+        if (!g_hash_table_contains(counterparts, member->member_name))
+            staying = member;
+        else if (unbundle(repair, counterparts, member, NULL, error))
+            g_hash_table_add(repair->used_options, pattern);
+        else
             return false;
     }
-    WS_EACH (const WsObject, member, staying) {
-        if (!has_heir && !g_str_equal(pattern, "*"))
-            return ws_refuse(error, &ws_rule_lib_not_found,
-                             "--unbundle %s: no --with wheel has %s; give the one that does",
-                             pattern, member->member_name);
-        if (!g_str_equal(pattern, "*"))
-            ws_plan_note(repair->plan, "keep", member->member_name, "no --with wheel has it");
-    }
-    return true;
+    bool was_used = g_hash_table_contains(repair->used_options, pattern);
+    return !staying || (strpbrk(pattern, "*?[") && (was_used || is_on_offer(repair, pattern))) ||
+           ws_refuse(error, &ws_rule_lib_not_found,
+                     "--unbundle %s: no --with wheel has %s; give the one that does", pattern,
+                     staying->member_name);
 }
 
 bool ws_exchange_set_up(WsRepair *repair, GError **error)

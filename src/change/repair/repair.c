@@ -129,7 +129,8 @@ bool ws_plan_libraries(WsRepair *repair, GError **error)
     warn_of_unused(repair, "drop", options->drop, "library that the wheel has or needs");
     warn_of_unused(repair, "rpath", options->rpath, "library or program");
     warn_of_unused(repair, "remove-rpath", options->remove_rpath, "search path entry");
-    warn_of_unused(repair, "unbundle", options->unbundle, "library of the wheel");
+    warn_of_unused(repair, "unbundle", options->unbundle,
+                   "library that both the wheel and a --with wheel have");
     ws_append_operations(repair);
     ws_warn_of_lookups(repair);
     return ws_plan_requires(repair, error);

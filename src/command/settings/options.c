@@ -72,6 +72,10 @@ const WsOption ws_options[] = {
     {OPTION("zip-compression-level", zip_compression_level, NUMBER, "N"), WS_WRITERS,
      "Compress every member afresh, at level 0 to 12", 'z', "AUDITWHEEL_ZIP_COMPRESSION_LEVEL",
      FORM("\\d|1[0-2]", "a level from 0 to 12")},
+    {OPTION("cache-dir", cache_dir, TEXT, "DIR"), WS_REPAIR | WS_SHRINK,
+     "Keep compressed libraries here, for later runs", .path = WS_PATH_WHOLE},
+    {OPTION("cache-size", cache_size, SIZE, "SIZE"), WS_REPAIR | WS_SHRINK,
+     "The most that --cache-dir may hold", .fallback = "2GiB"},
     {OPTION("source-date-epoch", source_date_epoch, NUMBER, "SECONDS"), WS_WRITERS,
      "Give every member this time", .variable = "SOURCE_DATE_EPOCH"},
 

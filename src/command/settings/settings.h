@@ -13,6 +13,8 @@ typedef struct {
     bool dry_run;
     guint64 zip_compression_level;
     guint64 source_date_epoch;
+    char *cache_dir;
+    guint64 cache_size;
 
     WsFileOptions files;
     WsRequirementOptions requirements;
