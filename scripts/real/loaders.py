@@ -218,11 +218,15 @@ def unpack(wheel: Path, site: Path) -> list[Path]:
         return [Path(archive.extract(name, site)) for name in names]
 
 
+def python_api(file: Path) -> list[str]:
+    return re.findall(r" U (_*Py\w+)", attempt("nm", "-D", file).stdout)
+
+
 def try_wheel(wheel: Path, system: System, counts: Counter[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         site = Path(scratch).resolve()
         listings = {file: attempt("nm", "-D", file).stdout for file in unpack(wheel, site)}
-        api = {name for text in listings.values() for name in re.findall(r" U (_*Py\w+)", text)}
+        api = {name for file in listings for name in python_api(file)}
         host, verdicts = system.build_host(site, api), blamed(wheel, system.tag, site)
         for file, listing in listings.items():
             if not re.search(rf" T PyInit_{re.escape(file.name.partition('.')[0])}\b", listing):

@@ -1,4 +1,4 @@
-"""Confirms an error finding with Python's library, binutils and auditwheel, and not wheelseal."""
+"""Confirms an error finding with Python, binutils, auditwheel or a real loader, not wheelseal."""
 
 import base64
 import csv
@@ -16,9 +16,17 @@ from typing import Any
 from packaging.tags import parse_tag
 from packaging.utils import parse_wheel_filename
 
+import loaders
 from commands import run
 
 ALIASES = {"manylinux1": 5, "manylinux2010": 12, "manylinux2014": 17}
+# The file is opened lazily, since it may be for another Python.
+FLUSHES = """
+import ctypes, sys
+assert sys.float_info.min / 2
+assert ctypes.CDLL(None).dlopen(sys.argv[1].encode(), 1)
+print(sys.float_info.min / 2)
+"""
 
 
 def level(platform: str) -> int:
@@ -28,8 +36,9 @@ def level(platform: str) -> int:
 
 
 class Witnesses:
-    def __init__(self, wheel: Path) -> None:
+    def __init__(self, wheel: Path, others: list[Path]) -> None:
         self.wheel = wheel
+        self.others = others
         self.archive = zipfile.ZipFile(wheel)
         self.tags = parse_wheel_filename(wheel.name)[3]
 
@@ -74,8 +83,29 @@ class Witnesses:
         return re.search(r"GNU_STACK .* RWE ", segments) is not None
 
     def defines_api(self, member: str, message: str) -> bool:
+        """A stripped copy still has the signature that the function logs."""
         function = "cudnnCreate" if "cuDNN" in message else "cublasCreate_v2"
-        return re.search(rf" [Tt] {function}\n", self.examine(member, "nm")) is not None
+        return f"_t {function}(".encode() in self.archive.read(member) or bool(
+            re.search(rf" [Tt] {function}\n", self.examine(member, "nm"))
+        )
+
+    def needs_processor(self, member: str, message: str) -> bool:
+        (isa,) = re.findall(r"x86-64-v\d", message)
+        return bool(re.search(f"ISA needed: .*{isa}", self.examine(member, "readelf", "--notes")))
+
+    def flushes_subnormals(self, member: str) -> bool:
+        return self.examine(member, sys.executable, "-c", FLUSHES) == "0.0\n"
+
+    def refusal(self, member: str) -> str:
+        """By the loader of musl 1.2.2 or glibc 2.28, with the other wheels installed."""
+        platform = min(tag.platform for tag in self.tags)
+        with tempfile.TemporaryDirectory() as scratch:
+            site, arch = Path(scratch), platform.split("_", 3)[3]
+            files = loaders.unpack(self.wheel, site)
+            folders = [file.parent for other in self.others for file in loaders.unpack(other, site)]
+            system = loaders.musl() if "musl" in platform else loaders.glibc(28, arch, *folders)
+            api = {name for file in files for name in loaders.python_api(file)}
+            return system.refusal(system.build_host(site, api), site / member)
 
     def prove(self, finding: dict[str, str]) -> bool:
         member, message = finding.get("member", ""), finding["message"]
@@ -84,12 +114,20 @@ class Witnesses:
                 return self.is_stale(member)
             case "tag-mismatch":
                 return self.has_other_tags(member)
-            case "tag-floor":
+            case "tag-floor" if "processor" in message:
+                return self.needs_processor(member, message)
+            case "tag-floor" if "@" in message:
                 return self.is_below_floor() and self.needs_version(member, message)
             case "lib-missing":
                 return self.lacks_library(member, message)
             case "exec-stack":
                 return self.has_executable_stack(member)
+            case "tag-floor" | "symbol-missing":
+                return f"{member}: undefined symbol" in self.refusal(member)
+            case "static-tls":
+                return "initial-exec TLS" in self.refusal(member)
+            case "float-mode":
+                return self.flushes_subnormals(member)
             case "cuda-static":
                 return self.defines_api(member, message)
         return False

@@ -9,6 +9,7 @@ class Published(NamedTuple):
     platform: str
     errors: tuple[str, ...] = ()
     python: str = "3.11"
+    requirements: tuple[tuple[str, str], ...] = ()  # that the proof of an error needs
 
 
 WHEELS = [
@@ -18,7 +19,7 @@ WHEELS = [
     Published("bcrypt", "5.1.0", "manylinux_2_34_x86_64"),
     Published("bitsandbytes", "0.50.2", "manylinux_2_24_x86_64", ("tag-floor",)),
     Published("black", "26.12.0", "manylinux_2_17_x86_64"),
-    Published("cachebox", "5.2.0", "musllinux_1_2_x86_64"),
+    Published("cachebox", "5.2.0", "musllinux_1_2_x86_64", ("static-tls",)),
     Published("cachebox", "6.2.12", "musllinux_1_2_x86_64"),
     Published("cffi", "2.1.1", "manylinux_2_17_i686"),
     Published("cffi", "2.1.1", "manylinux_2_17_x86_64"),
@@ -34,7 +35,7 @@ WHEELS = [
     Published("duckdb", "2.0.1", "manylinux_2_26_aarch64"),
     Published("duckdb", "2.0.1", "manylinux_2_27_x86_64"),
     Published("faiss-cpu", "1.16.1", "manylinux_2_28_x86_64"),
-    Published("gevent", "21.12.0", "manylinux_2_12_x86_64", python="3.9"),
+    Published("gevent", "21.12.0", "manylinux_2_12_x86_64", ("float-mode",), python="3.9"),
     Published("gevent", "26.9.0", "manylinux_2_28_x86_64"),
     Published("gevent", "26.9.0", "musllinux_1_2_x86_64"),
     Published("greenlet", "3.5.6", "manylinux_2_24_x86_64"),
@@ -52,7 +53,7 @@ WHEELS = [
     Published("lxml", "6.2.1", "musllinux_1_2_x86_64"),
     Published("matplotlib", "3.11.2", "manylinux_2_17_x86_64"),
     Published("matplotlib", "3.11.2", "musllinux_1_2_x86_64"),
-    Published("mpi4py", "4.1.2", "manylinux_2_5_x86_64"),
+    Published("mpi4py", "4.1.2", "manylinux_2_5_x86_64", ("lib-missing",)),
     Published("mypy", "2.5.0", "manylinux_2_17_x86_64"),
     Published("netcdf4", "1.7.6", "manylinux_2_28_x86_64"),
     Published("ninja", "1.13.2", "manylinux_2_17_x86_64"),
@@ -69,12 +70,13 @@ WHEELS = [
     Published("nvidia-cuda-runtime", "13.5.76", "manylinux_2_17_x86_64"),
     Published("nvidia-cudnn-cu11", "8.5.0.96", "manylinux1_x86_64", ("tag-floor",)),
     Published("nvidia-cudnn-cu13", "9.29.0.40", "manylinux_2_27_x86_64"),
-    Published("nvidia-cufile", "1.15.1.6", "manylinux_2_17_x86_64"),
+    Published("nvidia-cufile", "1.15.1.6", "manylinux_2_27_aarch64", ("tag-floor",)),
+    Published("nvidia-cufile", "1.16.0.49", "manylinux_2_27_aarch64"),
     Published("nvidia-cufile", "1.20.1.14", "manylinux_2_27_x86_64"),
     Published("onnxruntime", "1.32.0", "manylinux_2_28_aarch64"),
     Published("onnxruntime", "1.32.0", "manylinux_2_28_x86_64"),
     Published("onnxruntime-gpu", "1.32.0", "manylinux_2_28_x86_64"),
-    Published("open3d", "0.20.0", "manylinux_2_35_x86_64"),
+    Published("open3d", "0.20.0", "manylinux_2_35_x86_64", ("lib-missing", "cuda-static")),
     Published("opencv-python", "5.1.0.95", "manylinux_2_28_x86_64"),
     Published("opencv-python-headless", "5.1.0.95", "manylinux_2_28_aarch64"),
     Published("opencv-python-headless", "5.1.0.95", "manylinux_2_28_x86_64"),
@@ -109,13 +111,15 @@ WHEELS = [
     Published("pyqt5", "5.15.13", "manylinux_2_17_x86_64"),
     Published("pyqt6", "6.12.2", "manylinux_2_34_x86_64"),
     Published("pyqt6-qt6", "6.12.1", "manylinux_2_34_x86_64"),
-    Published("pyside6-essentials", "6.12.1", "manylinux_2_34_x86_64"),
-    Published("pyside6-essentials", "6.12.1", "manylinux_2_39_aarch64"),
+    Published(
+        "pyside6-essentials", "6.12.1", "manylinux_2_34_x86_64", ("tag-floor", "lib-missing")
+    ),
+    Published("pyside6-essentials", "6.12.1", "manylinux_2_39_aarch64", ("lib-missing",)),
     Published("pyyaml", "6.0.5", "manylinux_2_17_x86_64"),
     Published("pyzmq", "27.3.0", "manylinux_2_28_x86_64"),
     Published("rasterio", "1.4.4", "manylinux_2_28_x86_64"),
-    Published("ray", "2.61.0", "manylinux2014_aarch64"),
-    Published("ray", "2.61.0", "manylinux2014_x86_64"),
+    Published("ray", "2.61.0", "manylinux2014_aarch64", ("tag-mismatch",)),
+    Published("ray", "2.61.0", "manylinux2014_x86_64", ("tag-mismatch",)),
     Published("requests", "2.34.2", "any"),
     Published("ruff", "0.17.8", "manylinux_2_17_aarch64"),
     Published("ruff", "0.17.8", "manylinux_2_17_x86_64"),
@@ -154,7 +158,13 @@ WHEELS = [
     Published("vtk", "9.7.3", "manylinux_2_28_aarch64"),
     Published("wgpu", "0.33.0", "manylinux_2_28_x86_64"),
     Published("xgboost-cpu", "3.2.0", "manylinux_2_28_x86_64"),
-    Published("xgrammar", "0.2.3", "manylinux_2_27_x86_64"),
+    Published(
+        "xgrammar",
+        "0.2.3",
+        "manylinux_2_27_x86_64",
+        ("symbol-missing",),
+        requirements=(("apache-tvm-ffi", "0.1.16"),),
+    ),
     Published("xgrammar", "0.2.9", "manylinux_2_27_x86_64"),
     Published("zstandard", "0.26.0", "manylinux_2_17_x86_64"),
 ]

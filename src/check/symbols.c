@@ -59,8 +59,17 @@ typedef struct {
     const char *untabled;   /* one of the system's libraries that has no table, or NULL */
     const char *unexamined; /* one from anywhere else, or NULL */
     bool may_have_cxx;      /* one that is not NVIDIA's or the host's, nor only out of reach */
+    bool may_leak_cxx;      /* such a one, which users get in the release that was linked */
     bool has_provider;      /* of a requirement that is known */
 } Outside;
+
+static bool is_unpinned(const WsSupply *supply, const WsDependency *dependency)
+{
+    const char *project = dependency->kind == WS_DEPENDENCY_PROVIDED
+                              ? dependency->how
+                              : ws_supply_guess(supply, dependency->name, NULL);
+    return project && g_hash_table_contains(supply->unpinned, project);
+}
 
 static Outside look_outside(const WsAudit *audit, const WsLinkMap *map)
 {
@@ -82,6 +91,7 @@ static Outside look_outside(const WsAudit *audit, const WsLinkMap *map)
             if (is_foreign || !outside.unexamined)
                 outside.unexamined = dependency->name;
             outside.may_have_cxx |= is_foreign;
+            outside.may_leak_cxx |= is_foreign && !is_unpinned(audit->tree->supply, dependency);
             outside.has_provider |=
                 is_foreign && ws_supply_provider(audit->tree->supply, dependency->name, true);
         }
@@ -164,8 +174,9 @@ static Debt blame_system(const Binding *binding, const WsSystemSymbol *found)
         debt.cause = g_strdup_printf("that a recent %s offers only with a version", found->library);
     else
         debt.cause = g_strdup_printf("that %s lacks on %s", found->library, tag);
-    /* Any library may load another, and one in C++ may have parts of a newer runtime in it. */
-    const char *other = found->unloaded || outside->may_have_cxx ? outside->unexamined : NULL;
+    /* Any library may load another. One in C++ may have parts of a newer runtime in it, but by
+     * accident, so that its next release may not. */
+    const char *other = found->unloaded || outside->may_leak_cxx ? outside->unexamined : NULL;
     if (found->unloaded && !other)
         other = outside->untabled;
     if (other)

@@ -16,8 +16,11 @@ typedef struct {
 static void follow_all(Walk *walk, const GPtrArray *texts, const GPtrArray *extras, bool is_sure);
 
 /* PyQt6-Qt6 installs into PyQt6, and apache-tvm-ffi into tvm_ffi. */
-static void index_unknown(WsSupply *supply, const char *project)
+static void index_unknown(WsSupply *supply, const WsRequirement *requirement)
 {
+    const char *project = requirement->project;
+    if (!requirement->is_url && !strstr(requirement->versions, "=="))
+        g_hash_table_add(supply->unpinned, g_strdup(project));
     for (gsize i = 0; i < LONGEST_PROJECT && (i == 0 || project[i - 1]); i++) {
         if (project[i] && project[i] != '_')
             continue;
@@ -63,7 +66,7 @@ static void follow(Walk *walk, const WsRequirement *requirement, bool is_sure)
         texts = ws_strings_new();
         if (!ws_provider_look_up(requirement, is_optional, supply->providers, texts) &&
             !is_optional)
-            index_unknown(supply, requirement->project);
+            index_unknown(supply, requirement);
     }
     if (texts->len > 0 && g_hash_table_size(walk->followed) < MOST_FOLLOWED &&
         g_hash_table_add(walk->followed, ws_requirement_normalize(requirement)))
@@ -113,6 +116,7 @@ WsSupply *ws_supply_new(const WsWheel *wheel, const GPtrArray *companions, const
         .companions = ws_array_new(sizeof(WsCompanion), clear_companion),
         .providers = g_ptr_array_new_with_free_func((GDestroyNotify)ws_provider_free),
         .unknown = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, g_free),
+        .unpinned = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
     };
     if (!arch)
         return supply;
@@ -138,6 +142,7 @@ void ws_supply_free(WsSupply *supply)
     g_array_unref(supply->companions);
     g_ptr_array_unref(supply->providers);
     g_hash_table_unref(supply->unknown);
+    g_hash_table_unref(supply->unpinned);
     g_free(supply);
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     GPtrArray *providers; /* WsProvider: those that are not companions, the optional ones last */
     bool has_preloader;   /* see ws_provider_preloads() */
     GHashTable *unknown;  /* the other requirements: from a part of a name to the project */
+    GHashTable *unpinned; /* a set of those projects, for which installers choose the release */
 } WsSupply;
 
 /* `arch` is NULL if the wheel is for no known platform, and then nothing is required. */

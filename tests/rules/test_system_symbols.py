@@ -135,10 +135,13 @@ def test_a_requirement_may_provide_it_until_it_is_examined(wheelseal, tmp_path):
 
 
 @pytest.mark.parametrize(("leaks", "status"), [([NEW_CXX], 0), ([], 1)])
-def test_a_requirement_may_leak_a_newer_runtime(wheelseal, tmp_path, leaks, status):
+@pytest.mark.parametrize(("required", "alone"), [("other==1.0", "warning"), ("other>=1", "error")])
+def test_only_a_pinned_requirement_is_trusted_to_leak_a_newer_runtime(
+    wheelseal, tmp_path, leaks, status, required, alone
+):
     module = user_of(NEW_CXX, "libffi.so", "libstdc++.so.6", rpath="$ORIGIN/../other")
-    path = module_wheel(tmp_path, module, requires=["other"])
-    assert wheelseal.check(path, status=None).finding("symbol-missing")["severity"] == "warning"
+    path = module_wheel(tmp_path, module, requires=[required])
+    assert wheelseal.check(path, status=None).finding("symbol-missing")["severity"] == alone
     other = wheel_of(tmp_path, {"other/libffi.so": stand_in("libffi.so", *leaks)}, name="other")
     assert len(wheelseal.check(path, "--with", other, status=status).findings()) == status
 
