@@ -6,6 +6,7 @@ onnxruntime  comes under 100 MiB for sm_80 and sm_90 by the command that `shrink
 torch        2.10.0 for aarch64 does the same, and imports under qemu
 hopper       the CUDA build of torch for aarch64 is pruned to Hopper
 torchvision  has cubins that were not compressed; each estimate is compared with its outcome
+scipy        the same comparison, for a wheel so large that -z 12 is estimated from samples
 gdb          finds a source line in what --split-debug has saved
 kernels      needs nvcc: each of its ways to compress and to link
 
@@ -26,6 +27,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import conda
 from commands import Word, attempt, confirm, run
 from downloads import fetch
 from main_job import DYNAMIC, FIXTURES, QEMU, Bench
@@ -33,15 +35,11 @@ from repairs import WHEELSEAL
 
 X86, ARM = "manylinux_2_28_x86_64", "manylinux_2_28_aarch64"
 MIB = 1 << 20
+METER = "time", "--format", "%e s, %U + %S s of CPU, %M KiB"
 Code = Counter[tuple[str, str]]  # how often each target has a piece with each digest
 
 
-def extract_code(bench: Bench, library: Path) -> Code:
-    tool = bench.folder / "nvidia/cu13/bin/cuobjdump"
-    if not tool.exists():
-        tools = fetch("nvidia-cuda-cuobjdump", "13.5.76", "manylinux2010_x86_64")
-        zipfile.ZipFile(tools).extractall(bench.folder)
-        tool.chmod(0o755)
+def extract_code(bench: Bench, tool: Path, library: Path) -> Code:
     code: Code = Counter()
     with tempfile.TemporaryDirectory(dir=bench.folder) as folder:
         for option in "--extract-elf", "--extract-ptx":
@@ -52,10 +50,21 @@ def extract_code(bench: Bench, library: Path) -> Code:
     return code
 
 
+def find_cuobjdump(bench: Bench, member: str) -> Path:
+    """That of CUDA 13 stops at the machine code in onnxruntime, which is from CUDA 12.2."""
+    if member.startswith("onnxruntime"):
+        return conda.unpack("cuda-cuobjdump", "12.9.82") / "bin/cuobjdump"
+    tools = zipfile.ZipFile(fetch("nvidia-cuda-cuobjdump", "13.5.76", "manylinux2010_x86_64"))
+    tool = Path(tools.extract("nvidia/cu13/bin/cuobjdump", bench.folder))
+    tool.chmod(0o755)
+    return tool
+
+
 def compare_code(bench: Bench, old: Path, new: Path, member: str, kept: str) -> None:
     """`kept` is a regular expression for names such as sm_90a.cubin and sm_90.ptx."""
+    tool = find_cuobjdump(bench, member)
     before, after = (
-        extract_code(bench, Path(zipfile.ZipFile(wheel).extract(member, bench.folder / "code")))
+        extract_code(bench, tool, Path(zipfile.ZipFile(wheel).extract(member, bench.folder)))
         for wheel in (old, new)
     )
     wanted = Counter({key: count for key, count in before.items() if re.fullmatch(kept, key[0])})
@@ -66,14 +75,14 @@ def compare_code(bench: Bench, old: Path, new: Path, member: str, kept: str) -> 
 def shrink(bench: Bench, *arguments: Word) -> Path:
     """Shows the report, and what the work took."""
     shutil.rmtree(bench.folder / "wheelhouse", ignore_errors=True)
-    meter = "time", "--format", "%e s, %U + %S s of CPU, %M KiB"
-    bench.run(*meter, bench.program, "shrink", *arguments)
+    bench.run(*METER, bench.program, "shrink", *arguments)
     return bench.only_wheel("wheelhouse")
 
 
 def estimate(bench: Bench, wheel: Path, *options: str) -> Any:  # noqa: ANN401
-    text = bench.run(bench.program, "shrink", "--format=json", wheel, *options, echo=False)
-    return json.loads(text)["wheels"][0]["estimates"]
+    process = run(*METER, bench.program, "shrink", "--format=json", wheel, *options)
+    print(f"\nthe estimates for {wheel.name} took {process.stderr}", end="")
+    return json.loads(process.stdout)["wheels"][0]["estimates"]
 
 
 def follow_advice(bench: Bench, wheel: Path, *options: str) -> Path:
@@ -142,6 +151,14 @@ def torchvision(bench: Bench) -> None:
     wheel = fetch("torchvision", "0.22.1", X86)
     result = shrink(bench, wheel, "--compress-gpu", "--ignore", "gpu-driver")
     compare_code(bench, wheel, result, "torchvision/_C.so", ".*")
+    compare_estimates(bench, wheel)
+
+
+def scipy(bench: Bench) -> None:
+    compare_estimates(bench, fetch("scipy", "1.17.1", X86))
+
+
+def compare_estimates(bench: Bench, wheel: Path) -> None:
     for step in estimate(bench, wheel)["steps"]:
         if step["saving"]:
             saving = wheel.stat().st_size - shrink(bench, wheel, *step["arguments"]).stat().st_size
@@ -190,7 +207,8 @@ def kernels(bench: Bench) -> None:
 
 
 JOBS: dict[str, Callable[[Bench], None]] = {
-    job.__name__: job for job in (xgboost, onnxruntime, torch, hopper, torchvision, gdb, kernels)
+    job.__name__: job
+    for job in (xgboost, onnxruntime, torch, hopper, torchvision, scipy, gdb, kernels)
 }
 
 

@@ -2,6 +2,8 @@
 #include "command/jobs.h"
 #include "wheel/open.h"
 
+#define MOST_GPU_JOBS 8 /* with more, the work on GPU code can take over 256 MiB */
+
 static bool names_a_step(const WsSettings *settings)
 {
     const WsShrinkOptions *own = &settings->shrink;
@@ -19,13 +21,15 @@ static bool find_inherited(WsJob *job, const WsWheel *wheel, GError **error)
     WsCheckOptions options = defaults->check;
     options.max_lib_size = WS_UNSET;
     options.preload = job->settings->check.preload;
-    WsAuditInput input = {wheel,
-                          &options,
-                          WS_AUDIT_CHECK,
-                          job->excluded,
-                          job->companions,
-                          defaults->repair.add_lib,
-                          .planned = nothing};
+    WsAuditInput input = {
+        .wheel = wheel,
+        .options = &options,
+        .mode = WS_AUDIT_CHECK,
+        .excluded = job->excluded,
+        .companions = job->companions,
+        .added_libraries = defaults->repair.add_lib,
+        .planned = nothing,
+    };
     g_autoptr(WsAudit) audit = ws_audit_run(ws_rules, &input, error);
     job->inherited = audit ? g_ptr_array_ref(audit->findings) : NULL;
     return audit != NULL;
@@ -38,6 +42,9 @@ bool ws_command_shrink(WsJob *job, GError **error)
     if (!estimates && settings->shrink.prune_gpu && !settings->check.cuda_arch)
         return ws_fail(error, WS_ERROR_USAGE,
                        "--prune-gpu must know which GPUs to keep; add them, as in --cuda-arch 9.0");
+    if (settings->jobs == WS_UNSET &&
+        (estimates || settings->shrink.prune_gpu || settings->shrink.compress_gpu))
+        job->work.jobs = MIN(job->work.jobs, MOST_GPU_JOBS);
     g_autoptr(WsWheel) wheel = ws_wheel_open(job->result->path, error);
     if (!wheel)
         return false;

@@ -205,10 +205,10 @@ void ws_job_report_unused_steps(WsJob *job)
         const char *options, *verb, *reason;
     } steps[] = {
         {"prune-gpu", "prune", "the wheel's own code has nothing that can go"},
-        {"compress-gpu", "compress", "the wheel has no CUDA code of its own that would gain"},
-        {"split-debug", "split", "no binary has debug sections that can be split off"},
-        {"strip|strip-debug", "strip", "no binary has anything that can be stripped"},
-        {"dedupe", "remove", "no library is a copy that can go"},
+        {"compress-gpu", "compress", "no Linux binary of its own has CUDA code that would gain"},
+        {"split-debug", "split", "no Linux binary has debug sections that can be split off"},
+        {"strip|strip-debug", "strip", "no Linux binary has anything that can be stripped"},
+        {"dedupe", "remove", "no Linux library is a copy that can go"},
     };
     WS_EACH (const WsAssignment, assignment, job->settings->assignments)
         for (guint i = 0; i < G_N_ELEMENTS(steps); i++)

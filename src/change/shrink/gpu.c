@@ -38,7 +38,8 @@ static char *list_targets(const Planner *planner)
     g_autoptr(GArray) targets = ws_gpu_targets_new();
     WS_EACH (const WsOperation, edit, planner->edits)
         ws_gpu_targets_add(targets, binary_of(planner, edit)->gpu_targets);
-    return targets->len ? ws_gpu_targets_summarize(targets, 20) : g_strdup("no CUDA code at all");
+    return targets->len ? ws_gpu_targets_summarize(targets, 20)
+                        : g_strdup("no CUDA code for Linux");
 }
 
 static bool require_code(const Planner *planner, WsCudaTarget wanted, GError **error)
