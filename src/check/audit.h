@@ -31,8 +31,7 @@ typedef struct {
 
     /* For the rules that have WS_RULE_COMPARES, which run if this is set instead of `wheel`. */
     const WsReleaseFile *file;
-    const GPtrArray *siblings;     /* WsReleaseFile: all of its project, itself among them */
-    const GPtrArray *last_release; /* the same for --baseline; NULL without that */
+    const WsRelease *release;
 } WsAuditInput;
 
 struct WsAudit {

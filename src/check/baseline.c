@@ -78,39 +78,53 @@ static const WsReleaseFile *find_spokesman(const GPtrArray *files)
     return files->pdata[0];
 }
 
-static bool has_system(const GPtrArray *wheels, const User *user)
+static bool has_python(const GPtrArray *wheels, const User *user)
 {
-    return find_wheel(wheels, &(User){.system = user->system}) != NULL;
+    WS_EACH (const WsReleaseFile, wheel, wheels)
+        if (ws_name_suits(wheel->name, user->kind, user->minor, user->is_free_threaded))
+            return true;
+    return false;
 }
 
-static void report_loss(WsAudit *audit, const User *user)
+/* In the widest terms that are true, so that one cause gives one message. */
+static char *describe_loss(const GPtrArray *wheels, const User *user)
 {
     const char *system = user->system->system;
-    if (has_system(audit->in.siblings, user))
-        ws_report(audit, user->wheel->file_name, "the release has no wheel for %s3%u%s on %s",
-                  user->kind, user->minor, user->is_free_threaded ? "t" : "", system);
-    else
-        ws_report(audit, user->wheel->file_name, "the release has no wheel for %s", system);
+    if (!find_wheel(wheels, &(User){.system = user->system}))
+        return g_strdup(system);
+    bool is_elsewhere = has_python(wheels, user);
+    return g_strdup_printf("%s3%u%s%s%s", user->kind, user->minor,
+                           user->is_free_threaded ? "t" : "", is_elsewhere ? " on " : "",
+                           is_elsewhere ? system : "");
+}
+
+static void report_losses(WsAudit *audit, const WsReleaseFile *old)
+{
+    const GPtrArray *files = audit->in.release->files;
+    g_autoptr(GArray) users = ws_array_new(sizeof(User), NULL);
+    add_users(users, old, audit->in.file->requires_python);
+    g_autoptr(GPtrArray) losses = ws_strings_new();
+    WS_EACH_IN_ARRAY (const User, user, users)
+        if (!find_wheel(files, user))
+            g_ptr_array_add(losses, describe_loss(files, user));
+    ws_strings_remove_repeats(losses);
+    WS_EACH (const char, loss, losses)
+        ws_report(audit, old->file_name, "the release has no wheel for %s", loss);
+    if (old->is_sdist && !audit->in.file->is_sdist)
+        ws_report(audit, old->file_name, "the release has no sdist");
 }
 
 static void find_losses(WsAudit *audit)
 {
     const WsReleaseFile *file = audit->in.file;
-    if (!audit->in.last_release || file != find_spokesman(audit->in.siblings))
+    if (!audit->in.release->baseline || file != find_spokesman(audit->in.release->files))
         return;
-    if (audit->in.last_release->len == 0)
+    if (audit->in.release->baseline->len == 0)
         ws_report_as(audit, WS_SEVERITY_NOTE, NULL,
                      "this was not checked, since --baseline has no file of %s",
                      file->name->project);
-    g_autoptr(GArray) users = ws_array_new(sizeof(User), NULL);
-    WS_EACH (const WsReleaseFile, old, audit->in.last_release) {
-        add_users(users, old, file->requires_python);
-        if (old->is_sdist && !file->is_sdist)
-            ws_report(audit, old->file_name, "the release has no sdist");
-    }
-    WS_EACH_IN_ARRAY (const User, user, users)
-        if (!find_wheel(audit->in.siblings, user))
-            report_loss(audit, user);
+    WS_EACH (const WsReleaseFile, old, audit->in.release->baseline)
+        report_losses(audit, old);
 }
 
 const WsRule ws_rule_platform_missing = {
@@ -139,14 +153,16 @@ static bool has_risen(const WsReleaseFile *wheel, const WsSystem *old)
 static void find_rises(WsAudit *audit)
 {
     const WsReleaseFile *file = audit->in.file;
-    if (!audit->in.last_release)
+    if (!audit->in.release->baseline)
         return;
     g_autoptr(GArray) users = ws_array_new(sizeof(User), NULL);
-    WS_EACH (const WsReleaseFile, old, audit->in.last_release)
-        add_users(users, old, file->requires_python);
+    WS_EACH (const WsReleaseFile, old, audit->in.release->baseline)
+        WS_EACH_IN_ARRAY (const WsSystem, system, old->systems)
+            if (has_risen(file, system))
+                add_users(users, old, file->requires_python);
     g_autoptr(GPtrArray) rises = ws_strings_new();
     WS_EACH_IN_ARRAY (const User, user, users)
-        if (has_risen(file, user->system) && find_wheel(audit->in.siblings, user) == file)
+        if (has_risen(file, user->system) && find_wheel(audit->in.release->files, user) == file)
             ws_strings_add(rises, "the minimum for %s has risen from %s to %s since version %s",
                            user->system->system, user->system->minimum,
                            find_system(file, user)->minimum, user->wheel->version);

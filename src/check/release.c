@@ -22,6 +22,7 @@ WsReleaseFile *ws_release_file_from_name(const char *file_name)
                                           (GDestroyNotify)g_ptr_array_unref),
         .sources = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
     };
+    file.public_version = g_strndup(file.version, strcspn(file.version, "+"));
     return g_memdup2(&file, sizeof file);
 }
 
@@ -100,6 +101,7 @@ void ws_release_file_free(WsReleaseFile *file)
     g_free(file->file_name);
     ws_wheel_name_free(file->name);
     g_free(file->version);
+    g_free(file->public_version);
     g_array_unref(file->systems);
     g_free(file->requires_python);
     g_ptr_array_unref(file->requirements);
@@ -107,6 +109,77 @@ void ws_release_file_free(WsReleaseFile *file)
     g_hash_table_unref(file->packages);
     g_hash_table_unref(file->sources);
     g_free(file);
+}
+
+/* The first of the files whose key is the most common one. */
+static const WsReleaseFile *find_usual(const GPtrArray *files,
+                                       char *(*key_of)(const WsReleaseFile *))
+{
+    g_autoptr(GHashTable) by_key = ws_index_new();
+    const GPtrArray *most = NULL;
+    WS_EACH (WsReleaseFile, file, files) {
+        g_autofree char *key = key_of(file);
+        ws_index_add(by_key, key, file);
+        const GPtrArray *alike = g_hash_table_lookup(by_key, key);
+        if (!most || alike->len > most->len)
+            most = alike;
+    }
+    return most ? most->pdata[0] : NULL;
+}
+
+static char *copy_version(const WsReleaseFile *file)
+{
+    return g_strdup(file->public_version);
+}
+
+static char *join_requirements(const WsReleaseFile *file)
+{
+    return ws_strings_join(file->requirements, "\n");
+}
+
+static void free_siblings(void *pointer)
+{
+    WsSiblings *siblings = pointer;
+    g_ptr_array_unref(siblings->wheels);
+    g_ptr_array_unref(siblings->packages);
+    g_hash_table_unref(siblings->owners);
+    g_free(siblings);
+}
+
+static WsSiblings *gather_siblings(GPtrArray *wheels)
+{
+    WsSiblings siblings = {g_ptr_array_ref(wheels), find_usual(wheels, join_requirements),
+                           g_ptr_array_new(), ws_index_new()};
+    WS_EACH (WsReleaseFile, wheel, wheels) {
+        g_autofree char **packages = (char **)g_hash_table_get_keys_as_array(wheel->packages, NULL);
+        for (char **package = packages; *package; package++) {
+            if (!g_hash_table_contains(siblings.owners, *package))
+                g_ptr_array_add(siblings.packages, *package);
+            ws_index_add(siblings.owners, *package, wheel);
+        }
+    }
+    ws_strings_sort(siblings.packages);
+    return g_memdup2(&siblings, sizeof siblings);
+}
+
+WsRelease ws_release_gather(const GPtrArray *files, const GPtrArray *baseline)
+{
+    WsRelease release = {files, baseline, find_usual(files, copy_version),
+                         g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, free_siblings)};
+    g_autoptr(GHashTable) wheels = ws_index_new();
+    WS_EACH (WsReleaseFile, file, files)
+        if (!file->is_sdist)
+            ws_index_add(wheels, file->version, file);
+    WS_EACH (const WsReleaseFile, file, files)
+        if (!file->is_sdist && !g_hash_table_contains(release.by_version, file->version))
+            g_hash_table_insert(release.by_version, file->version,
+                                gather_siblings(g_hash_table_lookup(wheels, file->version)));
+    return release;
+}
+
+void ws_release_clear(WsRelease *release)
+{
+    g_hash_table_unref(release->by_version);
 }
 
 /* 0 if the two cannot be compared. */

@@ -8,8 +8,9 @@ typedef struct {
     char *file_name;
     WsWheelName *name;
     bool is_sdist;
-    char *version;   /* normalised */
-    GArray *systems; /* WsSystem */
+    char *version;        /* normalised */
+    char *public_version; /* without +cpu or +cu128, which belong to one release */
+    GArray *systems;      /* WsSystem */
 
     /* The rest is empty for a file of which only the name is known. */
     char *requires_python;   /* valid; empty if there is none */
@@ -18,6 +19,26 @@ typedef struct {
     GHashTable *packages;    /* of a wheel: each importable path, to the names of its .py files */
     GHashTable *sources;     /* of an sdist: a set of the names of its files and folders */
 } WsReleaseFile;
+
+/* The wheels of one version, and what they have in common. */
+typedef struct {
+    GPtrArray *wheels;                       /* WsReleaseFile */
+    const WsReleaseFile *usual_requirements; /* the first with the most common ones */
+    GPtrArray *packages;                     /* lends the paths of all, sorted */
+    GHashTable *owners;                      /* each path, to the wheels that have it */
+} WsSiblings;
+
+/* The files of one project. It borrows them. */
+typedef struct {
+    const GPtrArray *files;             /* WsReleaseFile */
+    const GPtrArray *baseline;          /* those of the last release; NULL without --baseline */
+    const WsReleaseFile *usual_version; /* the first with the most common one */
+    GHashTable *by_version;             /* to WsSiblings */
+} WsRelease;
+
+WsRelease ws_release_gather(const GPtrArray *files, const GPtrArray *baseline);
+void ws_release_clear(WsRelease *release);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WsRelease, ws_release_clear)
 
 WsReleaseFile *ws_release_file_new(const WsWheel *wheel);
 

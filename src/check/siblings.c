@@ -2,36 +2,13 @@
 #include "check/audit.h"
 #include "wheel/version.h"
 
-/* The first of the files whose key is the most common one. */
-static const WsReleaseFile *find_usual(const GPtrArray *files,
-                                       char *(*key_of)(const WsReleaseFile *))
-{
-    g_autoptr(GHashTable) by_key = ws_index_new();
-    const GPtrArray *most = NULL;
-    WS_EACH (WsReleaseFile, file, files) {
-        g_autofree char *key = key_of(file);
-        ws_index_add(by_key, key, file);
-        const GPtrArray *alike = g_hash_table_lookup(by_key, key);
-        if (!most || alike->len > most->len)
-            most = alike;
-    }
-    return most ? most->pdata[0] : NULL;
-}
-
-/* Builds such as +cpu and +cu128 belong to one release. */
-static char *public_version(const WsReleaseFile *file)
-{
-    return g_strndup(file->version, strcspn(file->version, "+"));
-}
-
 static void compare_versions(WsAudit *audit)
 {
-    const WsReleaseFile *usual = find_usual(audit->in.siblings, public_version);
-    g_autofree char *own = public_version(audit->in.file);
-    g_autofree char *other = public_version(usual);
-    if (!ws_versions_equal(own, other))
-        ws_report(audit, NULL, "the version is %s, but that of %s is %s", own, usual->file_name,
-                  other);
+    const WsReleaseFile *file = audit->in.file;
+    const WsReleaseFile *usual = audit->in.release->usual_version;
+    if (!ws_versions_equal(file->public_version, usual->public_version))
+        ws_report(audit, NULL, "the version is %s, but that of %s is %s", file->public_version,
+                  usual->file_name, usual->public_version);
 }
 
 const WsRule ws_rule_release_version = {
@@ -46,20 +23,10 @@ const WsRule ws_rule_release_version = {
     WS_RULE_COMPARES,
 };
 
-/* Lends the wheels of the file's own version, which may include it. */
-static GPtrArray *list_wheels(const WsAudit *audit)
+/* NULL for an sdist without wheels. */
+static const WsSiblings *find_siblings(const WsAudit *audit)
 {
-    GPtrArray *wheels = g_ptr_array_new();
-    const char *version = audit->in.file->version;
-    WS_EACH (WsReleaseFile, file, audit->in.siblings)
-        if (!file->is_sdist && g_str_equal(file->version, version))
-            g_ptr_array_add(wheels, file);
-    return wheels;
-}
-
-static char *join_requirements(const WsReleaseFile *file)
-{
-    return ws_strings_join(file->requirements, "\n");
+    return g_hash_table_lookup(audit->in.release->by_version, audit->in.file->version);
 }
 
 static void add_extra(GPtrArray *lines, const char *where, const WsReleaseFile *these,
@@ -79,10 +46,10 @@ static void add_extra(GPtrArray *lines, const char *where, const WsReleaseFile *
 
 static void compare_requirements(WsAudit *audit)
 {
-    g_autoptr(GPtrArray) wheels = list_wheels(audit);
-    const WsReleaseFile *usual = find_usual(wheels, join_requirements);
-    if (!usual)
+    const WsSiblings *siblings = find_siblings(audit);
+    if (!siblings)
         return;
+    const WsReleaseFile *usual = siblings->usual_requirements;
     g_autoptr(GPtrArray) lines = ws_strings_new();
     add_extra(lines, "here", audit->in.file, usual);
     add_extra(lines, "there", usual, audit->in.file);
@@ -104,18 +71,6 @@ const WsRule ws_rule_release_mismatch = {
     compare_requirements,
     WS_RULE_COMPARES,
 };
-
-/* Each package of these wheels, to the WsReleaseFile that have it. */
-static GHashTable *index_packages(const GPtrArray *wheels)
-{
-    GHashTable *index = ws_index_new();
-    WS_EACH (WsReleaseFile, wheel, wheels) {
-        g_autofree char **packages = (char **)g_hash_table_get_keys_as_array(wheel->packages, NULL);
-        for (char **package = packages; *package; package++)
-            ws_index_add(index, *package, wheel);
-    }
-    return index;
-}
 
 /* A build may rename a package's folder, so any one of its modules vouches for it too. */
 static bool has_source(const WsReleaseFile *sdist, const char *package, const GPtrArray *modules)
@@ -145,22 +100,15 @@ static bool find_lack(const WsReleaseFile *file, const char *package, const GPtr
 
 static void compare_packages(WsAudit *audit)
 {
-    g_autoptr(GPtrArray) wheels = list_wheels(audit);
-    g_autoptr(GHashTable) index = index_packages(wheels);
-    guint count = 0;
-    void **keys = g_hash_table_get_keys_as_array(index, &count);
-    g_autoptr(GPtrArray) packages = g_ptr_array_new();
-    for (guint i = 0; i < count; i++)
-        g_ptr_array_add(packages, keys[i]);
-    g_free(keys);
-    ws_strings_sort(packages);
-
+    const WsSiblings *siblings = find_siblings(audit);
+    if (!siblings)
+        return;
     const char *outer = NULL; /* what lies within it goes without saying */
-    WS_EACH (const char, package, packages) {
-        const GPtrArray *owners = g_hash_table_lookup(index, package);
+    WS_EACH (const char, package, siblings->packages) {
+        const GPtrArray *owners = g_hash_table_lookup(siblings->owners, package);
         WsSeverity severity;
         if ((outer && ws_path_below(package, outer)) ||
-            !find_lack(audit->in.file, package, owners, wheels->len, &severity))
+            !find_lack(audit->in.file, package, owners, siblings->wheels->len, &severity))
             continue;
         outer = severity == WS_SEVERITY_WARNING ? package : outer;
         ws_report_as(audit, severity, package, "the %s lacks this %s, which %s has",

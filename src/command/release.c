@@ -66,48 +66,49 @@ static void examine_all(GArray *tasks, WsProgress *progress)
     ws_work_run(batch.work.jobs, small->len, examine_in_batch, &batch, NULL);
 }
 
-static void add_by_project(GHashTable *index, WsReleaseFile *file)
+/* A recipe may give each wheel a baseline of its own, and the last release is all of them. NULL if
+ * none has one. */
+static GPtrArray *gather_baseline(const GPtrArray *jobs, const char *project)
 {
-    g_autofree char *project = ws_project_normalize(file->name->project);
-    ws_index_add(index, project, file);
-}
-
-/* A recipe may give each wheel a baseline of its own, and the last release is all of them. */
-static void add_baseline(GHashTable *last_releases, GHashTable *seen, WsJob *job)
-{
-    WS_EACH (WsReleaseFile, old, job->baseline_files)
-        if (g_hash_table_add(seen, old->file_name))
-            add_by_project(last_releases, old);
-}
-
-static void compare_all(GArray *tasks)
-{
-    g_autoptr(GHashTable) releases = ws_index_new();
-    g_autoptr(GHashTable) last_releases = ws_index_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(ws_hash_text, g_str_equal);
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    WS_EACH (const WsJob, job, jobs)
+        WS_EACH (WsReleaseFile, old, job->baseline_files)
+            if (g_hash_table_add(seen, old->file_name) &&
+                ws_projects_equal(old->name->project, project))
+                g_ptr_array_add(files, old);
+    return g_hash_table_size(seen) > 0 ? g_steal_pointer(&files) : NULL;
+}
+
+static void compare_project(void *project, void *jobs, void *data G_GNUC_UNUSED)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    WS_EACH (const WsJob, job, (GPtrArray *)jobs)
+        g_ptr_array_add(files, job->file);
+    g_autoptr(GPtrArray) baseline = gather_baseline(jobs, project);
+    g_auto(WsRelease) release = ws_release_gather(files, baseline);
     g_autoptr(GPtrArray) none = g_ptr_array_new();
-    WS_EACH_IN_ARRAY (Task, task, tasks) {
-        if (task->job.file)
-            add_by_project(releases, task->job.file);
-        add_baseline(last_releases, seen, &task->job);
-    }
-    WS_EACH_IN_ARRAY (Task, task, tasks) {
-        WsJob *job = &task->job;
-        if (!job->file)
-            continue;
-        g_autofree char *project = ws_project_normalize(job->file->name->project);
-        const GPtrArray *last = g_hash_table_lookup(last_releases, project);
-        WsAuditInput input = {
-            .options = &job->settings->check,
-            .file = job->file,
-            .siblings = g_hash_table_lookup(releases, project),
-            .last_release = last || !job->settings->baseline ? last : none,
-            .planned = none,
-        };
+    WS_EACH (const WsJob, job, (GPtrArray *)jobs) {
+        WsAuditInput input = {.options = &job->settings->check,
+                              .planned = none,
+                              .file = job->file,
+                              .release = &release};
         g_autoptr(WsAudit) audit = ws_audit_run(ws_rules, &input, NULL);
         ws_findings_merge(job->result->findings, audit->findings);
         job->result->waived += audit->waived;
     }
+}
+
+static void compare_all(GArray *tasks)
+{
+    g_autoptr(GHashTable) by_project = ws_index_new();
+    WS_EACH_IN_ARRAY (Task, task, tasks) {
+        if (!task->job.file)
+            continue;
+        g_autofree char *project = ws_project_normalize(task->job.file->name->project);
+        ws_index_add(by_project, project, &task->job);
+    }
+    g_hash_table_foreach(by_project, compare_project, NULL);
 }
 
 static void clear_task(void *task)

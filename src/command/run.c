@@ -85,6 +85,27 @@ static bool pass_over_signatures(const GPtrArray *results, GError **error)
                    "only signatures and attestations were given; name the wheels and the sdist");
 }
 
+/* Of a pattern after --baseline, the shell leaves the option one file, and adds the rest to the
+ * inputs. */
+static bool require_whole_baseline(const WsSettings *settings, const GPtrArray *inputs,
+                                   GError **error)
+{
+    g_auto(GStrv) stem = settings->baseline
+                             ? ws_text_capture("(.*/[^-/]+-[^-/]+)-[^/]*\\.whl", settings->baseline)
+                             : NULL;
+    if (!stem || ws_strings_contain(inputs, settings->baseline))
+        return true;
+    guint strays = 0;
+    WS_EACH (const char, input, inputs)
+        strays += g_str_has_prefix(input, stem[1]) &&
+                  ws_text_matches("-.*|\\.tar\\.gz", input + strlen(stem[1]));
+    return strays == 0 || strays == inputs->len ||
+           ws_fail(error, WS_ERROR_USAGE,
+                   "--baseline got only %s, and the rest of that release is among the inputs; name "
+                   "the folder, or put the pattern in quotes",
+                   settings->baseline);
+}
+
 static bool (*const jobs[])(WsJob *job, GError **error) = {
     [WS_REPAIR] = ws_command_repair, [WS_RESEAL] = ws_command_reseal,
     [WS_SHOW] = ws_command_examine,  [WS_DIFF] = ws_command_diff,
@@ -116,6 +137,8 @@ GPtrArray *ws_run(WsCommand command, const WsConfig *config, const GPtrArray *op
         if (!own)
             return NULL;
         g_ptr_array_add(settings, own);
+        if (!require_whole_baseline(own, inputs, error))
+            return NULL;
         if (config->stray_variables &&
             !ws_report_stray_variables(config->stray_variables, own, result->plan, error))
             return NULL;

@@ -60,7 +60,8 @@ def test_many_have_a_row_for_each_platform(wheelseal, release):
     text = wheelseal("check", release, "--pypi").stdout
     pythons = "py38 py39 py310 py311 py312 py313 py314 py315"
     assert text.startswith("passed  25 files of demo 1.0\n")
-    assert re.search(f"\n +any +{pythons}", text)
+    assert re.search(f"\n +any +{pythons}\n", text)
+    assert re.search(f"\n +android_24_x86_64 +{pythons} .binaries not", text)
     assert f"    in 8 files of demo 1.0\n        android_24_x86_64  {pythons}" in text
     assert text.count("[stray-file]") == text.count("[pypi-upload]") == 1
     assert "(in all 25 files)" in text

@@ -115,10 +115,10 @@ def against(wheelseal, folder, old, new, *options, requires_python=">=3"):
     ("old", "new", "words"),
     [
         ("cp39-abi3-win32 cp39-abi3-win_amd64", "cp39-abi3-win_amd64", "no wheel for win32"),
-        ("cp312-cp312-win32", "cp311-cp311-win32", "no wheel for cp312 on win32"),
-        ("cp314-cp314t-win32", "cp39-abi3-win32", "no wheel for cp314t on win32"),
-        ("pp311-pypy311_pp73-win32", "cp39-abi3-win32", "no wheel for pp311 on win32"),
-        ("cp39-abi3-win32", "cp310-abi3-win32", "no wheel for cp39 on win32"),
+        ("cp312-cp312-win32", "cp311-cp311-win32 cp312-cp312-win_amd64", "for cp312 on win32"),
+        ("cp314-cp314t-win32", "cp39-abi3-win32", "no wheel for cp314t"),
+        ("pp311-pypy311_pp73-win32", "cp39-abi3-win32", "no wheel for pp311"),
+        ("cp39-abi3-win32", "cp310-abi3-win32", "no wheel for cp39"),
         ("py3-none-any", "cp39-abi3-win32", "no wheel for any"),
         ("py3-none-macosx_11_0_universal2", "py3-none-macosx_11_0_arm64", "for macosx_x86_64"),
         ("py3-none-musllinux_1_2_i686", "py3-none-manylinux_2_17_i686", "for musllinux_i686"),
@@ -162,6 +162,17 @@ def test_a_loss_is_waived_by_the_old_name(wheelseal, tmp_path):
         wheelseal, tmp_path, old, "py3-none-win_amd64", "--ignore=platform-missing:*32*"
     )
     assert messages == ["the release has no wheel for win_arm64"]
+
+
+def test_a_python_that_is_lost_everywhere_gives_one_message(wheelseal, tmp_path):
+    old, new = "cp39-cp39-macosx_11_0_universal2", "cp310-cp310-macosx_11_0_universal2"
+    assert against(wheelseal, tmp_path, old, new) == ["the release has no wheel for cp39"]
+
+
+def test_a_baseline_pattern_without_quotes(wheelseal, tmp_path):
+    old, new = wheels(tmp_path / "old", {}, {}, version="0.9"), wheels(tmp_path, {})
+    assert "in quotes" in wheelseal("check", *new, "--baseline", *old, status=2).stderr
+    wheelseal("check", old[0], "--baseline", old[1])
 
 
 def test_a_lost_sdist_and_a_baseline_of_another_project(wheelseal, tmp_path):
