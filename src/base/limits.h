@@ -28,5 +28,6 @@
 #define WS_MAX_ELF_FACTS_BYTES (512 * WS_MIB) /* the weight of all ELF files of one wheel */
 #define WS_MAX_ARCHIVED_OBJECTS 250000        /* in one static library */
 #define WS_MAX_GPU_ENTRIES 250000             /* in a wheel whose GPU code is rewritten */
+#define WS_MAX_EXCHANGED_LIBRARIES 2000 /* which --bundle-from and --unbundle compare in pairs */
 #define WS_MAX_DEPENDENCY_DEPTH 256
 #define WS_MAX_LOADER_STEPS 4000000 /* see platform/loader/map.c */

@@ -249,6 +249,13 @@ def test_steps_of_the_loader(tmp_path, members):
     assert ".so: following the wheel's dependencies" in check(tmp_path, members(), 2)
 
 
+def test_libraries_to_exchange(wheelseal, tmp_path):
+    members = dict.fromkeys(numbered("other/lib{}.so", 2001), forged.library())
+    other = make_wheel(tmp_path, members, name="other", platform=forged.PLATFORM)
+    path = make_wheel(tmp_path, forged.module("_core"), platform=forged.PLATFORM)
+    assert "2,000" in wheelseal.repair(path, "--bundle-from", other, status=2)["error"]
+
+
 def layered_libraries():
     """300 of them, each of which needs the next 40."""
     names = numbered("lib{}.so", 300)

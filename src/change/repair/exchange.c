@@ -67,49 +67,56 @@ static bool has_own_name(const WsObject *library)
     return g_str_equal(ws_path_base(library->path), ws_object_soname(library));
 }
 
-/* Maps each member to the companions' libraries that it is a copy of, by any name that it has had
- * or else by its bytes. */
-static void find_counterparts(const WsRepair *repair, WsObject *library, GHashTable *counterparts)
+typedef struct {
+    const WsRepair *repair;
+    GHashTable
+        *counterparts;   /* a member's name to the companions' libraries that it is a copy of */
+    GHashTable *by_stem; /* a name to those members */
+} Unbundling;
+
+/* By any name that a member has had, or else by its bytes. */
+static void find_counterparts(const Unbundling *u, WsObject *library)
 {
     WsDependency probe = {(char *)ws_object_soname(library), .target = library};
-    g_autoptr(GPtrArray) namesakes = ws_list_namesakes(repair, &probe);
-    WS_EACH (WsObject, member, repair->tree->objects)
+    g_autoptr(GPtrArray) namesakes = ws_list_namesakes(u->repair, &probe);
+    WS_EACH (WsObject, member, u->repair->tree->objects) {
         if (g_ptr_array_find(namesakes, member, NULL) ||
-            (ws_library_is_hashed(member->path) && ws_is_same_build(repair, member, library)))
-            ws_index_add(counterparts, member->member_name, library);
+            (ws_binary_resembles(member->binary, library->binary) &&
+             ws_library_is_hashed(member->path) && ws_is_same_build(u->repair, member, library))) {
+            ws_index_add(u->counterparts, member->member_name, library);
+            index_by_stems(u->by_stem, member);
+        }
+    }
 }
 
-static bool unbundle(WsRepair *repair, GHashTable *counterparts, WsObject *member,
-                     const WsWheel *only, GError **error);
+static bool unbundle(const Unbundling *u, WsObject *member, const WsWheel *only, GError **error);
 
 /* The parts of one release must not be mixed with another's, so what the library loads goes with
  * it, if that wheel has it too. */
-static bool unbundle_parts(WsRepair *repair, GHashTable *counterparts, const WsObject *member,
-                           const WsWheel *wheel, GError **error)
+static bool unbundle_parts(const Unbundling *u, WsObject *member, const WsWheel *wheel,
+                           GError **error)
 {
-    WS_EACH (WsObject, other, repair->tree->objects) {
-        if (!g_hash_table_contains(counterparts, other->member_name))
-            continue;
-        g_autoptr(GHashTable) names = ws_index_new();
-        g_autoptr(GPtrArray) named = g_ptr_array_new();
-        g_autoptr(GPtrArray) parts = ws_library_dlopen_targets(ws_object_soname(member));
-        index_by_stems(names, other);
-        add_named(names, member, named);
-        const char *soname = ws_object_soname(other);
-        if ((named->len > 0 || may_be_part(member, other) || ws_globs_match(parts, soname) ||
-             ws_strings_contain(member->binary->needed, soname)) &&
-            !unbundle(repair, counterparts, other, wheel, error))
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    g_autoptr(GHashTable) needed = ws_strings_to_set(member->binary->needed);
+    add_named(u->by_stem, member, parts);
+    WS_EACH (WsObject, other, u->repair->tree->objects)
+        if (g_hash_table_contains(needed, ws_object_soname(other)) ||
+            ws_globs_match(ws_object_parts(member), ws_object_soname(other)) ||
+            may_be_part(member, other))
+            g_ptr_array_add(parts, other);
+    WS_EACH (WsObject, part, parts)
+        if (!unbundle(u, part, wheel, error))
             return false;
-    }
     return true;
 }
 
 /* `only` is the wheel that must have it, or NULL for any. */
-static bool unbundle(WsRepair *repair, GHashTable *counterparts, WsObject *member,
-                     const WsWheel *only, GError **error)
+static bool unbundle(const Unbundling *u, WsObject *member, const WsWheel *only, GError **error)
 {
-    const GPtrArray *candidates = g_hash_table_lookup(counterparts, member->member_name);
-    if (g_hash_table_contains(repair->successors, member) || ws_object_is_entry_point(member))
+    const WsRepair *repair = u->repair;
+    const GPtrArray *candidates = g_hash_table_lookup(u->counterparts, member->member_name);
+    if (!candidates || g_hash_table_contains(repair->successors, member) ||
+        ws_object_is_entry_point(member))
         return true;
     WsObject *heir = NULL;
     WS_EACH (WsObject, library, candidates) {
@@ -127,7 +134,7 @@ static bool unbundle(WsRepair *repair, GHashTable *counterparts, WsObject *membe
         return true;
     g_hash_table_insert(repair->successors, member, heir);
     index_by_stems(repair->exchanged, heir);
-    return unbundle_parts(repair, counterparts, member, heir->wheel, error);
+    return unbundle_parts(u, member, heir->wheel, error);
 }
 
 static bool is_on_offer(const WsRepair *repair, const char *pattern)
@@ -139,17 +146,17 @@ static bool is_on_offer(const WsRepair *repair, const char *pattern)
 }
 
 /* A pattern with a wildcard, such as "*", may match more than the companions have. */
-static bool unbundle_matches(WsRepair *repair, GHashTable *counterparts, char *pattern,
-                             GError **error)
+static bool unbundle_matches(const Unbundling *u, char *pattern, GError **error)
 {
+    const WsRepair *repair = u->repair;
     const WsObject *staying = NULL;
     WS_EACH (WsObject, member, repair->tree->objects) {
         if (ws_object_is_entry_point(member) ||
             !ws_override_matches(repair, pattern, ws_path_base(member->path), member))
             continue;
-        if (!g_hash_table_contains(counterparts, member->member_name))
+        if (!g_hash_table_contains(u->counterparts, member->member_name))
             staying = member;
-        else if (unbundle(repair, counterparts, member, NULL, error))
+        else if (unbundle(u, member, NULL, error))
             g_hash_table_add(repair->used_options, pattern);
         else
             return false;
@@ -161,23 +168,38 @@ static bool unbundle_matches(WsRepair *repair, GHashTable *counterparts, char *p
                      staying->member_name);
 }
 
+static guint count_libraries(const GPtrArray *objects)
+{
+    guint count = 0;
+    WS_EACH (const WsObject, object, objects)
+        count += !ws_object_is_entry_point(object);
+    return count;
+}
+
 bool ws_exchange_set_up(WsRepair *repair, GError **error)
 {
     const GPtrArray *patterns = repair->in.options->unbundle;
     if (patterns->len > 0 && repair->in.companions->len == 0)
         return ws_fail(error, WS_ERROR_USAGE,
                        "--unbundle needs the wheel that has the library; give it with --with");
+    guint count = count_libraries(repair->tree->objects) + count_libraries(repair->tree->foreign);
+    if (patterns->len + repair->in.donors->len > 0 &&
+        !ws_require_count("the wheel, with those beside it,", count, WS_MAX_EXCHANGED_LIBRARIES,
+                          "libraries", error))
+        return false;
     g_autoptr(GHashTable) counterparts = ws_index_new();
+    g_autoptr(GHashTable) by_stem = ws_index_new();
+    Unbundling unbundling = {repair, counterparts, by_stem};
     WS_EACH (WsObject, library, repair->tree->foreign) {
         if (ws_object_is_entry_point(library))
             continue;
         if (ws_is_donors(repair, library))
             index_by_stems(repair->exchanged, library);
         else if (patterns->len > 0)
-            find_counterparts(repair, library, counterparts);
+            find_counterparts(&unbundling, library);
     }
     WS_EACH (char, pattern, patterns)
-        if (!unbundle_matches(repair, counterparts, pattern, error))
+        if (!unbundle_matches(&unbundling, pattern, error))
             return false;
     return true;
 }
