@@ -360,7 +360,8 @@ static bool is_only_for_linking(const WsAudit *audit, const WsObject *object, bo
            !ws_object_is_preloaded(audit->in.options->preload, object) &&
            !was_added(audit, object) &&
            (ws_library_is_hashed(object->path) ||
-            (!wheel_opens && g_str_has_suffix(object->origin, ".libs")));
+            (!wheel_opens && (g_str_has_suffix(object->origin, ".libs") ||
+                              g_str_has_suffix(object->origin, ".dylibs"))));
 }
 
 static void add_used(const WsAudit *audit, const WsMapEntry *entry, GHashTable *used)
@@ -371,7 +372,7 @@ static void add_used(const WsAudit *audit, const WsMapEntry *entry, GHashTable *
         if (dependency->kind != WS_DEPENDENCY_MISSING)
             continue;
         g_autoptr(GPtrArray) namesakes = ws_tree_find_anywhere(
-            audit->tree, dependency->name, ws_dependency_is_pattern(dependency));
+            audit->tree, ws_path_base(dependency->name), ws_dependency_is_pattern(dependency));
         WS_EACH (WsObject, object, namesakes)
             g_hash_table_add(used, object);
     }
@@ -402,7 +403,8 @@ const WsRule ws_rule_lib_unused = {
     WS_SEVERITY_WARNING,
     "Nothing loads a bundled library",
     "No file that is in use needs it, and its name has a hash, so no code is likely to open it by "
-    "name. A library in a .libs folder also counts, if nothing in the wheel calls dlopen.",
+    "name. A library in a .libs or .dylibs folder also counts, if nothing in the wheel calls "
+    "dlopen.",
     "remove it with `wheelseal repair --drop`, or name it with --preload if Python loads it",
     find_unused,
 };

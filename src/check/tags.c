@@ -223,11 +223,11 @@ static void check_libraries(WsAudit *audit)
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     WS_EACH (const WsMember, member, audit->in.wheel->members) {
         if (!is_loadable(member) || member->binary->os != ws_audit_os(audit) ||
-            member->binary->kind != WS_BINARY_LIBRARY ||
-            ws_windows_is_redistributable(member->name))
+            member->binary->kind != WS_BINARY_LIBRARY)
             continue;
         g_autofree char *family = family_of(member);
-        if (!g_hash_table_contains(families, family))
+        g_autofree char *unhashed = ws_library_unhashed(member->name);
+        if (!g_hash_table_contains(families, family) && !ws_windows_is_redistributable(unhashed))
             g_ptr_array_add(names, member->name);
     }
     if (names->len == 0)

@@ -18,7 +18,8 @@ static bool edit_files(WsJob *job, WsWheel *wheel, GError **error)
 {
     WsFilesRequest request = {&job->settings->files, job->result->path, job->settings->wheel_dir,
                               job->command == WS_REPAIR};
-    job->was_pure = ws_wheel_is_for_any_platform(wheel);
+    const char *tag = ws_headers_get(wheel->wheel_file, "Tag"); /* the file may have been renamed */
+    job->was_pure = tag && g_str_has_suffix(tag, "-any");
     return ws_wheel_require_unambiguous(wheel, error) &&
            ws_plan_files(wheel, &request, job->result->plan, error) &&
            execute(job, wheel, NULL, error);

@@ -6,6 +6,7 @@ import pytest
 
 from support.browser import Browser
 from support.compilers import HOST
+from support.foreign import Import, fat, macho
 from support.hostile import NOT_UTF8, hostile_wheel
 from support.wheels import make_wheel
 
@@ -77,6 +78,15 @@ def test_the_treemap_can_show_compressed_sizes(visit, rich_wheel):
     assert page.each("#parts .name")[1] == "data/table.bin"
     page.click("#packed")
     assert "data/table.bin" not in page.each("#parts .name")[:4]
+
+
+def test_the_graph_has_the_needs_of_every_slice(visit, tmp_path):
+    intel = macho("PyInit__core", needs=[Import("/opt/libg.dylib", "g")], machine="x86_64")
+    members = {"demo/_core.abi3.so": fat(intel, macho("PyInit__core"))}
+    page = visit(make_wheel(tmp_path, members, platform="macosx_10_13_universal2"))
+    page.click("#graph g", "demo/_core.abi3.so")
+    assert "extension, x86_64, arm64" in page.each("#needs", "e.innerText")[0]
+    assert "/opt/libg.dylib on x86_64" in page.each("#needs td")
 
 
 def test_the_graph_puts_needs_below_their_users_and_explains_them(visit, rich_wheel):

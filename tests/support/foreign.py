@@ -93,7 +93,7 @@ def fat(*slices):
     return header.ljust(0x4000, b"\0") + body
 
 
-def pe(*exports, needs=(), machine="x64", sections=None):
+def pe(*exports, needs=(), machine="x64", sections=None, load_flags=None):
     """A DLL; or if it exports main, a program. `sections` has bytes by name."""
     triple, pointer, mark = {
         "x64": ("x86_64", ".quad", ""),
@@ -109,6 +109,9 @@ def pe(*exports, needs=(), machine="x64", sections=None):
         stubs[f"{index}.def"] = f"LIBRARY {need.library}\nEXPORTS\n{name}{number}\n"
         words += [f"/delayload:{need.library}"] * need.optional + [f"{index}.lib"]
         table += f"{pointer} __imp_{mark}{name}\n"
+    if load_flags:  # DependentLoadFlags, where a 64-bit file has them
+        table += ".globl _load_config_used\n_load_config_used:\n.long 112\n.zero 74\n"
+        table += f".short {load_flags}\n.zero 32\n"
     helper = "___delayLoadHelper2@8" if mark else "__delayLoadHelper2"
     data = {f'{name},"dr"': data for name, data in (sections or {}).items()}
     source = define([helper, *(mark + name for name in exports)], data) + table

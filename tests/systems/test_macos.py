@@ -125,6 +125,10 @@ def test_loader_path_means_another_folder_for_each_file(check):
     assert (finding["member"], finding["severity"]) == ("demo/sub/_more.abi3.so", "error")
 
 
+def test_a_bundled_library_that_nothing_loads(check):
+    assert outcome(check(module(), {LIBRARY: library()})) == [("lib-unused", "warning")]
+
+
 def test_python_may_load_a_library_first_by_its_install_name(check):
     preload = {"demo/__init__.py": 'ctypes.CDLL(here / ".dylibs/libg.dylib")\n'}
     assert outcome(check(module(BY_RPATH), preload | {LIBRARY: library()})) == []
@@ -180,7 +184,7 @@ def test_the_minimum_system_is_held_against_the_tag(check, minimum, severity):
 
 def test_arm64_starts_at_11_and_a_library_that_nothing_links_is_a_warning(check):
     assert outcome(check(fat(module(machine="x86_64"), module()), platform=BOTH)) == []
-    assert outcome(check(module(), {LIBRARY: library(minimum="12.0")})) == [
+    assert outcome(check(module(), {"demo/libg.dylib": library(minimum="12.0")})) == [
         ("tag-floor", "warning")
     ]
 

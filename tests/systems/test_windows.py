@@ -76,6 +76,17 @@ def test_a_dll_is_sought_beside_the_module_and_not_beside_its_user(check):
     assert outcome(check(module(G), members | {"demo/__init__.py": ADDS.format("bin")})) == []
 
 
+def test_a_preloaded_dll_finds_what_lies_beside_it(check):
+    members = {"demo/bin/g.dll": pe("g", needs=[Import("h.dll", "h")]), "demo/bin/h.dll": pe("h")}
+    assert outcome(check(module(G), members, "--preload=G.dll")) == []
+
+
+@pytest.mark.parametrize(("flags", "is_found"), [(0x800, False), (0x900, True)])
+def test_a_file_may_narrow_the_search(check, flags, is_found):
+    report = check(module(G, load_flags=flags), {"demo/g.dll": pe("g")})
+    assert outcome(report) == ([] if is_found else [("lib-missing", "error")])
+
+
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
@@ -219,6 +230,8 @@ def test_reseal_keeps_a_wheel_from_becoming_pure(wheelseal, tmp_path, name):
     report = wheelseal.reseal(path, *tags, status=1)
     assert report.findings("tag-mismatch", "error")
     assert not report.output
+    renamed = path.rename(tmp_path / "demo-1.0-py3-none-any.whl")
+    assert wheelseal.reseal(renamed, status=1).findings("tag-mismatch", "error")
 
 
 def test_a_pure_wheel_keeps_its_launchers(wheelseal, tmp_path):

@@ -24,8 +24,15 @@ static bool is_interpreter(const WsTree *tree, const WsObject *entry_point, cons
     return !is_for_one;
 }
 
-/* Imports do not name folders. All that an entry point needs is sought in its own. */
-static bool find_in_tree(const WsTree *tree, WsLinkMap *map, guint features,
+/* All that one call loads is sought in the folder of the file that it was given. */
+static const WsObject *find_root(const WsMapEntry *entry)
+{
+    while (entry->parent)
+        entry = entry->parent;
+    return entry->object;
+}
+
+static bool find_in_tree(const WsTree *tree, WsLinkMap *map, const char *folder, guint features,
                          WsDependency *dependency)
 {
     g_autoptr(GPtrArray) namesakes = ws_tree_find_anywhere(tree, dependency->name, false);
@@ -35,7 +42,7 @@ static bool find_in_tree(const WsTree *tree, WsLinkMap *map, guint features,
             ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, object, "already loaded");
     WS_EACH (WsObject, object, namesakes)
         if (!dependency->target && !(features & WS_FEATURE_NO_OWN_FOLDER) &&
-            g_str_equal(object->origin, map->entry_point->origin))
+            g_str_equal(object->origin, folder))
             ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, object, "in the same folder");
     WS_EACH (WsObject, object, namesakes) {
         bool looks = !dependency->target && !(features & WS_FEATURE_NO_ADDED_FOLDERS);
@@ -52,7 +59,8 @@ void ws_windows_search(const WsTree *tree, WsLinkMap *map, const WsMapEntry *dep
 {
     const char *name = dependency->name;
     guint features = dependency->is_optional ? 0 : dependent->object->binary->features;
-    if (find_in_tree(tree, map, features, dependency))
+    const WsObject *root = find_root(dependent);
+    if (find_in_tree(tree, map, root->origin, features, dependency))
         return;
     if (ws_windows_has(name) || ws_windows_is_redistributable(name) ||
         (!ws_object_is_program(map->entry_point) && is_interpreter(tree, map->entry_point, name)))
@@ -60,7 +68,7 @@ void ws_windows_search(const WsTree *tree, WsLinkMap *map, const WsMapEntry *dep
     else if (dependency->tried && (features & WS_FEATURE_NO_OWN_FOLDER))
         ws_strings_add(dependency->tried, "only where its /DEPENDENTLOADFLAG allows");
     else if (dependency->tried)
-        ws_strings_add(dependency->tried, "the folder of %s", ws_object_label(map->entry_point));
+        ws_strings_add(dependency->tried, "the folder of %s", ws_object_label(root));
 }
 
 GPtrArray *ws_windows_site_folders(const WsTree *tree, const WsLinkMap *map)

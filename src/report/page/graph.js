@@ -113,18 +113,20 @@ function renderRow(tag, contents) {
   return element("tr", "", cells);
 }
 
-function renderNeed({ name, dlopen, source, member, how, tried }) {
+function renderNeed({ name, dlopen, source, member, how, tried, machine }) {
   const place =
     source === "wheel"
       ? named(member)
       : element("span", source === "missing" ? "toned error" : "", SOURCES[source][1]);
   const why = tried?.length ? `tried ${tried.join("; ")}` : (how ?? "");
-  return renderRow("td", [[named(name), dlopen ? faint(" by dlopen") : ""], place, faint(why)]);
+  const when = faint(`${dlopen ? " by dlopen" : ""}${machine ? ` on ${machine}` : ""}`);
+  return renderRow("td", [[named(name), when], place, faint(why)]);
 }
 
 function renderNode({ name, binary, need, users }) {
   const what = binary
-    ? `${[binary.kind, ...(binary.machines ?? [])].join(", ")}, maps ${formatSize(binary.mapped_span)}`
+    ? `${[binary.kind, binary.machines ?? []].flat().join(", ")}, ` +
+      `maps ${formatSize(binary.mapped_span)}`
     : [SOURCES[need.source][1], need.how ?? []].flat().join(": ");
   const panel = element("div", "panel", element("strong", "name", name), " ", faint(what));
   if (users.length > 0)
