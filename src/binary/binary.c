@@ -53,9 +53,9 @@ void ws_binary_unref(WsBinary *binary)
 
 WsBinary *ws_binary_slice(WsBinary *binary, const WsArch *arch)
 {
-    WS_EACH_SLICE(slice, binary)
-    if (arch && slice->arch == arch)
-        return slice;
+    WS_EACH_SLICE (slice, binary)
+        if (arch && slice->arch == arch)
+            return slice;
     return binary;
 }
 

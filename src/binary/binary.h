@@ -145,6 +145,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsBinary, ws_binary_unref)
 #define WS_EACH_SLICE(slice, binary) \
     for (WsBinary *slice = (binary); slice; slice = slice->next_slice)
 
+/* Visits the names of its dependencies, and then of those that may be absent. */
+#define WS_EACH_LIBRARY(name, binary)                           \
+    for (guint name##_list = 0; name##_list < 2; name##_list++) \
+        WS_EACH (const char, name, name##_list ? (binary)->optional : (binary)->needed)
+
 /* The slice for this machine, or else the first. `binary` may be NULL. */
 WsBinary *ws_binary_slice(WsBinary *binary, const WsArch *arch);
 

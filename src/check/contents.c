@@ -68,7 +68,7 @@ static void find_forbidden(WsAudit *audit)
         const char *glob = find_ban(globs, ws_path_base(member->name), member->binary->soname);
         if (glob)
             ws_report(audit, member->name, "the bundled library matches --forbid-lib %s", glob);
-        WS_EACH (const char, name, member->binary->needed) {
+        WS_EACH_LIBRARY (name, member->binary) {
             glob = find_ban(globs, name, NULL);
             if (glob)
                 ws_report(audit, member->name, "dependency %s matches --forbid-lib %s", name, glob);

@@ -77,7 +77,7 @@ static const WsMember *check_vendor(WsAudit *audit, const char *glob, WsVendor v
 static bool is_needed(const WsAudit *audit, const char *glob)
 {
     WS_EACH_NATIVE (member, audit)
-        WS_EACH (const char, name, member->binary->needed)
+        WS_EACH_LIBRARY (name, member->binary)
             if (ws_library_matches(glob, name) && !is_vendors(member))
                 return true;
     return false;

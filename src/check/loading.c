@@ -212,9 +212,8 @@ const WsRule ws_rule_lib_missing = {
     "belongs to the CUDA toolkit, it is libxcb, which comes with the promised libX11, a "
     "requirement's name suggests it, or it comes with an extra and another module does without. "
     "The files that lack one library share one finding. On macOS and Windows, a library elsewhere "
-    "in "
-    "the wheel is an error unless Python code there loads libraries or adds folders. A DLL that is "
-    "delay-loaded is a warning.",
+    "in the wheel is an error unless Python code there loads libraries or adds folders. A DLL that "
+    "is delay-loaded is a warning.",
     "bundle it with `wheelseal repair` (on macOS `delocate-wheel`, on Windows `delvewheel "
     "repair`), or say who provides it: --with, --preload or --exclude",
     find_missing,

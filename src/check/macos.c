@@ -16,12 +16,9 @@ const WsRule ws_rule_code_signature = {
     WS_SEVERITY_ERROR,
     "Code for arm64 Macs is unsigned, or was changed after it was signed",
     "macOS refuses arm64 code without a signature, and kills the process, with no traceback, when "
-    "a "
-    "page differs from its hash. The linker signs each file; install_name_tool or strip from "
-    "another "
-    "toolchain may then spoil that. An ad hoc signature is enough, and x86-64 needs none. Every "
-    "page "
-    "of every library and program is hashed, whether or not a module links it.",
+    "a page differs from its hash. The linker signs each file; install_name_tool or strip from "
+    "another toolchain may then spoil that. An ad hoc signature is enough, and x86-64 needs none. "
+    "Every page of every library and program is hashed, whether or not a module links it.",
     "run `codesign --force --sign - FILE` after the last edit, as `delocate-wheel` does",
     check_signatures,
     WS_RULE_ON_RETAG,

@@ -285,8 +285,7 @@ const WsRule ws_rule_program_mode = {
     "A program is not marked as executable",
     "pip takes the mode from the archive, so running the program fails with \"Permission denied\". "
     "The artifacts of CI jobs and some ways to copy a file lose the mode. In .data/scripts it is "
-    "an "
-    "error; elsewhere the package's code might set the mode, if it may write there.",
+    "an error; elsewhere the package's code might set the mode, if it may write there.",
     "run `chmod +x` on the program before the wheel is packed",
     check_program_modes,
 };

@@ -60,10 +60,8 @@ const WsRule ws_rule_msvc_runtime = {
     "CPython brings vcruntime140.dll for its own process, but not msvcp140.dll, vcomp140.dll or "
     "concrt140.dll. Most machines have them from the Visual C++ Redistributable, and on the others "
     "the import fails. A process has one DLL of each name, so a copy that keeps its name serves "
-    "every "
-    "wheel that is imported later, however old it is. One from before 14.40 crashes on the "
-    "std::mutex "
-    "of a later compiler.",
+    "every wheel that is imported later, however old it is. One from before 14.40 crashes on the "
+    "std::mutex of a later compiler.",
     "bundle the compiler's own runtime, under a new name, with `delvewheel repair`",
     check_runtimes,
     WS_RULE_MERGES,

@@ -147,8 +147,7 @@ static json_t *outline_binary(WsBinary *binary)
     g_autoptr(GPtrArray) rpaths = ws_strings_new();
     json_t *sections = json_object();
     json_t *minimums = json_array();
-    WS_EACH_SLICE(slice, binary)
-    {
+    WS_EACH_SLICE (slice, binary) {
         g_ptr_array_add(binaries, slice);
         g_ptr_array_extend(needs, slice->needed, NULL, NULL);
         g_ptr_array_extend(needs, slice->optional, NULL, NULL);

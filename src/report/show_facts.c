@@ -23,8 +23,8 @@ json_t *ws_fact_of_minimum_system(const WsBinary *binary)
 json_t *ws_fact_of_machines(WsBinary *binary)
 {
     json_t *names = binary->os == WS_OS_LINUX ? NULL : json_array();
-    WS_EACH_SLICE(slice, binary)
-    json_array_append_new(names, json_string(slice->arch ? slice->arch->name : "other"));
+    WS_EACH_SLICE (slice, binary)
+        json_array_append_new(names, json_string(slice->arch ? slice->arch->name : "other"));
     return names;
 }
 
@@ -218,7 +218,7 @@ static void add_linkage(json_t *found, WsVendor vendor, const WsMember *member)
     g_autofree char *own_names = g_strconcat(ws_vendor_library(vendor), "*", NULL);
     if (linkage == WS_LINKAGE_NONE)
         return;
-    bool is_itself = binary->soname && ws_library_matches(own_names, binary->soname);
+    bool is_itself = ws_library_matches(own_names, binary->soname ? binary->soname : member->name);
     json_array_append_new(found, json_pack("{ss so ss so}", "library", ws_vendor_name(vendor),
                                            "member", ws_json_text(member->name), "linkage",
                                            is_itself ? "itself" : ws_linkage_name(linkage),

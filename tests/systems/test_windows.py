@@ -194,6 +194,12 @@ def test_one_pattern_serves_every_system(check, pattern):
     assert outcome(report) == [("lib-forbidden", "error")]
 
 
+def test_the_gates_see_a_delay_loaded_dll(check):
+    binary = module(Import("cudnn64_9.dll", "f", optional=True))
+    report = check(binary, {}, "--require-dynamic=libcudnn", "--forbid-lib=libcudnn")
+    assert report.rules("error") == {"lib-forbidden"}
+
+
 def test_files_for_windows_are_data_in_a_wheel_for_linux(check):
     members = {"demo/_core.abi3.so": HOST.extension("_core"), "demo/broken.dll": module()[:600]}
     report = check(module(G), members, platform=HOST.platform)

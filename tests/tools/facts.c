@@ -35,8 +35,7 @@ static json_t *list_symbols(const GArray *symbols)
 static void print_slices(WsBinary *binary)
 {
     json_auto_t *slices = json_array();
-    WS_EACH_SLICE(slice, binary)
-    {
+    WS_EACH_SLICE (slice, binary) {
         json_t *sections = json_array();
         WS_EACH_IN_ARRAY (const WsSection, section, slice->sections)
             json_array_append_new(sections, json_pack("[o o]", ws_json_text(section->name),

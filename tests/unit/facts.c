@@ -29,8 +29,7 @@ void assert_facts_hold(const guint8 *bytes, gsize size, WsOs os)
     g_autoptr(WsBinary) binary =
         ws_binary_read(content, &(WsBinaryQuery){.with_digests = true}, &error);
     g_assert_true(!binary != !error);
-    WS_EACH_SLICE(slice, binary)
-    {
+    WS_EACH_SLICE (slice, binary) {
         g_assert_cmpint(slice->os, ==, os);
         check_slice(slice, size);
     }

@@ -118,10 +118,9 @@ WsLinkage ws_vendor_linkage(WsVendor vendor, const WsBinary *binary, GPtrArray *
     guint earlier = evidence->len;
     const char *library =
         vendors[vendor].library + (binary->os == WS_OS_WINDOWS ? strlen("lib") : 0);
-    for (guint i = 0; i < 2; i++)
-        WS_EACH (const char, name, i ? binary->optional : binary->needed)
-            if (g_str_has_prefix(ws_path_base(name), library))
-                ws_strings_add(evidence, "needs %s", name);
+    WS_EACH_LIBRARY (name, binary)
+        if (g_str_has_prefix(ws_path_base(name), library))
+            ws_strings_add(evidence, "needs %s", name);
     bool is_dynamic = evidence->len > earlier;
     guint internal = count_signs(signs, vendor, INTERNAL, evidence);
     guint variables = count_signs(signs, vendor, VARIABLE, evidence);
