@@ -33,6 +33,8 @@ static void soften_inherited(const WsAudit *audit)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     WS_EACH (const WsFinding, finding, audit->in.inherited) {
+        if (finding->severity != WS_SEVERITY_ERROR)
+            continue;
         g_hash_table_add(known, identify(finding, finding->member));
         for (guint i = 0; finding->likewise && i < finding->likewise->len; i++)
             g_hash_table_add(known, identify(finding, finding->likewise->pdata[i]));

@@ -15,7 +15,8 @@
 typedef struct {
     GPtrArray *samples; /* WsContent */
     WsDeflateSetup setup;
-    _Atomic gint64 gain;
+    _Atomic guint64 usual_bytes; /* at the default level */
+    _Atomic guint64 bytes;
 } Sampling;
 
 bool ws_option_guides_steps(const WsOption *option)
@@ -105,11 +106,13 @@ static bool weigh_sample(guint index, void *data, GError **error)
     if (!ws_deflate_range(sample, 0, size, &usual, before, error) ||
         !ws_deflate_range(sample, 0, size, &sampling->setup, after, error))
         return false;
-    sampling->gain += (gint64)ws_content_size(before) - (gint64)ws_content_size(after);
+    sampling->usual_bytes += ws_content_size(before);
+    sampling->bytes += ws_content_size(after);
     return true;
 }
 
-static bool sample_gain(const WsJob *job, const WsWheel *wheel, int level, guint64 *gain,
+/* As a part of what the default level leaves. */
+static bool sample_gain(const WsJob *job, const WsWheel *wheel, int level, double *gain,
                         GError **error)
 {
     guint64 stride = ws_wheel_unpacked_size(wheel) / SAMPLES;
@@ -120,7 +123,7 @@ static bool sample_gain(const WsJob *job, const WsWheel *wheel, int level, guint
     if (!take_samples(job, wheel, stride, samples, error) ||
         !ws_work_run(job->work.jobs, samples->len, weigh_sample, &sampling, error))
         return false;
-    *gain = (guint64)MAX(sampling.gain, 0) * stride / SAMPLE_BYTES;
+    *gain = MAX(1 - (double)sampling.bytes / (double)sampling.usual_bytes, 0);
     return true;
 }
 
@@ -129,7 +132,7 @@ static bool weigh(const WsJob *job, WsWheel *wheel, WsOutcome *outcome, GError *
     guint64 level = job->settings->zip_compression_level;
     WsSealOptions options = {
         {level == WS_UNSET ? WS_LEVEL_UNSET : (int)level, &job->work, job->session->packs}};
-    guint64 gain = 0;
+    double gain = 0;
     if (options.pack.level > WS_DEFAULT_LEVEL &&
         ws_wheel_unpacked_size(wheel) > SAMPLES * SAMPLE_BYTES) {
         if (!sample_gain(job, wheel, options.pack.level, &gain, error))
@@ -141,8 +144,11 @@ static bool weigh(const WsJob *job, WsWheel *wheel, WsOutcome *outcome, GError *
         !ws_wheel_seal(wheel, output, &options, NULL, error))
         return false;
     guint64 size = ws_content_size(wheel->zip->content);
-    *outcome =
-        (WsOutcome){size - MIN(gain, size), gain / DOUBTFUL_PART, ws_wheel_unpacked_size(wheel)};
+    guint64 packed = 0;
+    WS_EACH (const WsMember, member, wheel->members)
+        packed += ws_member_packed_size(member);
+    guint64 saved = (guint64)(gain * (double)packed);
+    *outcome = (WsOutcome){size - saved, saved / DOUBTFUL_PART, ws_wheel_unpacked_size(wheel)};
     return true;
 }
 
