@@ -33,6 +33,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
                   glib-2.0>=2.74 jansson libarchive libcrypto libdeflate libelf libisal liblz4
                   libzip libzstd zlib)
+find_library(ZYDIS Zydis REQUIRED) # it has no file for pkg-config
 pkg_check_modules(TOML REQUIRED tomlplusplus)
 
 # Every folder of src/ but cli/ is the library.
@@ -44,7 +45,7 @@ target_compile_definitions(wheelseal_core PUBLIC
   _GNU_SOURCE _FILE_OFFSET_BITS=64 WS_VERSION="${PROJECT_VERSION}"
   GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74)
 target_include_directories(wheelseal_core SYSTEM PRIVATE ${TOML_INCLUDE_DIRS})
-target_link_libraries(wheelseal_core PUBLIC PkgConfig::LIBRARIES Threads::Threads)
+target_link_libraries(wheelseal_core PUBLIC PkgConfig::LIBRARIES ${ZYDIS} Threads::Threads)
 include(cmake/page.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)

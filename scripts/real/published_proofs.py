@@ -93,6 +93,13 @@ class Witnesses:
         (isa,) = re.findall(r"x86-64-v\d", message)
         return bool(re.search(f"ISA needed: .*{isa}", self.examine(member, "readelf", "--notes")))
 
+    def has_avx(self, member: str, place: str) -> bool:
+        """cpu_features.py lets qemu judge that rule."""
+        start = int(re.findall(r"at (0x\w+)", place)[0], 16)
+        bounds = f"--start-address={start}", f"--stop-address={start + 15}"
+        listing = self.examine(member, "objdump", "--disassemble", *bounds)
+        return re.search(rf"{start:x}:\t(c4|c5|62) ", listing) is not None
+
     def flushes_subnormals(self, member: str) -> bool:
         return self.examine(member, sys.executable, "-c", FLUSHES) == "0.0\n"
 
@@ -126,6 +133,8 @@ class Witnesses:
                 return f"{member}: undefined symbol" in self.refusal(member)
             case "static-tls":
                 return "initial-exec TLS" in self.refusal(member)
+            case "cpu-feature":
+                return self.has_avx(member, finding["details"][0])
             case "float-mode":
                 return self.flushes_subnormals(member)
             case "cuda-static":

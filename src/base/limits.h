@@ -31,3 +31,9 @@
 #define WS_MAX_EXCHANGED_LIBRARIES 2000 /* which --bundle-from and --unbundle compare in pairs */
 #define WS_MAX_DEPENDENCY_DEPTH 256
 #define WS_MAX_LOADER_STEPS 4000000 /* see platform/loader/map.c */
+
+/* Beyond these, binary/cpu follows code no further. */
+#define WS_MAX_CODE_STEPS 50000000 /* for a wheel: about one for each instruction */
+#define WS_MAX_CODE_BLOCKS 100000  /* in the functions of one chain of calls */
+#define WS_MAX_CODE_POINTERS G_GUINT64_CONSTANT(4000000) /* of a file; as many functions */
+#define WS_MAX_CODE_SEGMENTS 16

@@ -120,6 +120,7 @@ typedef struct WsBinary {
     /* From its code and data, which neither a relink nor strip changes. */
     WsVendorSigns signs;
     GArray *gpu_targets;   /* WsGpuTarget */
+    guint64 cpu_features;  /* WsCpuFeatures, of all its instructions; 0 unless asked for */
     GArray *hot_functions; /* WsFunction, by address; NULL unless asked for */
 
     /* Strings in its read-only data, each once and in the file's order. Empty unless asked for. A

@@ -1,6 +1,7 @@
 #include "binary/read.h"
 
 #include "base/cursor.h"
+#include "binary/cpu/walk.h"
 #include "binary/elf/elf.h"
 #include "binary/gpu/code.h"
 #include "binary/gpu/vendor.h"
@@ -94,6 +95,9 @@ static bool read_code_and_data(WsBinary *binary, const WsElfImage *image,
     if (!scan_constants(binary, image->content, constants, query->with_paths, error) ||
         !find_vendor_apis(binary, image, error) ||
         !read_sections(binary, image->content, query->with_digests, error))
+        return false;
+    const WsCpuFamily *family = query->with_cpu_features ? ws_cpu_family(binary->arch) : NULL;
+    if (family && !ws_cpu_survey(family, image->content, &binary->cpu_features, error))
         return false;
     if (query->hot_symbols)
         binary->hot_functions = ws_elf_find_functions(image, query->hot_symbols, true, error);

@@ -7,6 +7,7 @@ typedef struct {
     GHashTable *hot_symbols; /* a set of names to look up, or NULL */
     bool with_digests;       /* of sections and GPU targets */
     bool with_paths;         /* library_names and paths */
+    bool with_cpu_features;
 } WsBinaryQuery;
 
 /* A static library is an `ar` archive of objects. No loader reads one, so only its bulk counts. */

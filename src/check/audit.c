@@ -107,7 +107,7 @@ static bool gather_facts(WsAudit *audit, GError **error)
 {
     const WsCheckOptions *options = audit->in.options;
     audit->minimums =
-        ws_wheel_minimums(audit->in.wheel, audit->platform, !options->disable_isa_ext_check);
+        ws_wheel_minimums(audit->in.wheel, audit->platform, ws_allowed_isa_level(options));
     if (audit->platform.arch && audit->platform.level == WS_LEVEL_NONE)
         audit->platform = ws_platform_best(audit->platform, audit->minimums);
     audit->natives = ws_wheel_natives(audit->in.wheel, audit->platform);
@@ -116,7 +116,10 @@ static bool gather_facts(WsAudit *audit, GError **error)
                               models_loader ? audit->platform : (WsPlatform){0});
     audit->maps =
         ws_load_all(&(WsLoader){audit->tree, audit->in.excluded, options->preload}, error);
-    return audit->maps != NULL;
+    if (!audit->maps || !ws_cpu_family(audit->tree->platform.arch))
+        return audit->maps != NULL;
+    audit->startup = ws_startup_new(audit->tree, audit->maps, error);
+    return audit->startup != NULL;
 }
 
 static WsAudit *run_rules(const WsRule *const *rules, const WsAuditInput *input,
@@ -202,6 +205,7 @@ void ws_audit_free(WsAudit *audit)
     g_ptr_array_unref(audit->others);
     g_clear_pointer(&audit->natives, g_array_unref);
     g_clear_pointer(&audit->minimums, g_array_unref);
+    ws_startup_free(audit->startup);
     g_clear_pointer(&audit->maps, g_ptr_array_unref);
     ws_tree_free(audit->tree);
     g_ptr_array_unref(audit->findings);

@@ -5,6 +5,7 @@
 #include "check/release.h"
 #include "check/rule.h"
 #include "platform/loader/load.h"
+#include "platform/loader/startup.h"
 #include "platform/minimum.h"
 #include "platform/target.h"
 
@@ -43,6 +44,7 @@ struct WsAudit {
     GArray *minimums;    /* WsMinimum */
     WsTree *tree;
     GPtrArray *maps;     /* WsLinkMap */
+    WsStartup *startup;  /* NULL unless the loader is modelled, for aarch64 or x86-64 */
     GPtrArray *findings; /* WsFinding, most severe first */
     guint waived;
     const WsRule *rule; /* that is running */

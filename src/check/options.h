@@ -1,7 +1,7 @@
 /* What the user asks of the rules. command/settings/options.c says what each field means. */
 #pragma once
 
-#include "base/base.h"
+#include "binary/cpu/features.h"
 
 typedef struct {
     guint64 max_size;
@@ -12,6 +12,7 @@ typedef struct {
     GPtrArray *forbid_lib;
     GPtrArray *forbid_symbol;
     char *cuda_arch;
+    GPtrArray *cpu_baseline;
     GPtrArray *exclude;
     GPtrArray *preload;
     bool disable_isa_ext_check;
@@ -19,3 +20,8 @@ typedef struct {
     GPtrArray *ignore;
     bool strict;
 } WsCheckOptions;
+
+static inline guint ws_allowed_isa_level(const WsCheckOptions *options)
+{
+    return options->disable_isa_ext_check ? G_MAXUINT : ws_cpu_x86_level(options->cpu_baseline);
+}

@@ -15,6 +15,7 @@
     RULE(static_tls) RULE(loader_feature) RULE(float_mode) RULE(driver_bundled) \
     RULE(code_signature) RULE(msvc_runtime) \
     RULE(module_invalid) RULE(stable_abi) RULE(binary_missing) RULE(program_mode) \
+    RULE(cpu_feature) \
     RULE(openmp_conflict) RULE(cuda_static) RULE(link_required) RULE(cuda_arch) \
     RULE(size_wheel) RULE(size_unpacked) RULE(size_library) RULE(size_growth) RULE(size_reach) \
     RULE(debug_info) RULE(stray_file) RULE(text_order) \

@@ -21,7 +21,8 @@ bool ws_command_examine(WsJob *job, GError **error)
     if (!wheel)
         return false;
     WsScanOptions scan = {.examine_binaries = ws_wheel_is_for_known_platform(wheel),
-                          .query.with_paths = keeps_facts};
+                          .keep_code = true,
+                          .query = {.with_paths = keeps_facts, .with_cpu_features = keeps_facts}};
     if (!ws_job_scan(job, wheel, scan, error) || !ws_job_report_unused(job, wheel, error))
         return false;
     g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, WS_AUDIT_CHECK, error);
@@ -39,7 +40,8 @@ bool ws_command_examine(WsJob *job, GError **error)
 static WsWheel *read_wheel(WsJob *job, const char *path, GError **error)
 {
     g_autoptr(WsWheel) wheel = ws_wheel_open(path, error);
-    WsScanOptions options = {.examine_binaries = true, .query.with_digests = true};
+    WsScanOptions options = {
+        .examine_binaries = true, .keep_code = true, .query.with_digests = true};
     if (!wheel || !ws_job_scan(job, wheel, options, error))
         return NULL;
     WS_EACH (const WsMember, member, wheel->members)
@@ -50,16 +52,28 @@ static WsWheel *read_wheel(WsJob *job, const char *path, GError **error)
     return g_steal_pointer(&wheel);
 }
 
+/* The facts that the rules would see. */
+static WsAudit *gather_facts(const WsJob *job, const WsWheel *wheel, GError **error)
+{
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    WsAuditInput input = {
+        wheel,          &job->settings->check, WS_AUDIT_CHECK, .excluded = none, .companions = none,
+        .planned = none};
+    return ws_audit_run((const WsRule *const[]){NULL}, &input, error);
+}
+
 bool ws_command_diff(WsJob *job, GError **error)
 {
     WsResult *result = job->result;
     g_autoptr(WsWheel) before = read_wheel(job, result->old_path, error);
-    if (!before)
+    g_autoptr(WsAudit) was = before ? gather_facts(job, before, error) : NULL;
+    if (!was)
         return ws_fail_prefix(error, "cannot be compared with %s: ", result->old_path);
     g_autoptr(WsWheel) after = read_wheel(job, result->path, error);
-    if (!after)
+    g_autoptr(WsAudit) is = after ? gather_facts(job, after, error) : NULL;
+    if (!is)
         return false;
-    result->facts = ws_diff_facts(before, after);
+    result->facts = ws_diff_facts(was, is);
     result->differs = json_array_size(ws_fact(result->facts, members)) > 0;
     return true;
 }

@@ -187,7 +187,7 @@ static int compare_minimums(const void *a, const void *b)
     return WS_COMPARE(((const WsMinimum *)b)->level, ((const WsMinimum *)a)->level);
 }
 
-static void weigh(GArray *minimums, const WsMember *member, Survey *survey, bool heeds_isa_level)
+static void weigh(GArray *minimums, const WsMember *member, Survey *survey, guint allowed_isa_level)
 {
     const WsBinary *binary = member->binary;
     WsPlatform platform = survey->platform;
@@ -203,7 +203,7 @@ static void weigh(GArray *minimums, const WsMember *member, Survey *survey, bool
     guint assured = hwcaps && ws_glob_matches("x86-64-v[2-4]", hwcaps)
                         ? (guint)g_ascii_digit_value(hwcaps[strlen("x86-64-v")])
                         : 0;
-    if (heeds_isa_level && binary->x86_isa_level > assured)
+    if (binary->x86_isa_level > MAX(assured, allowed_isa_level))
         raise_minimum(&minimum, WS_LEVEL_NONE, "needs an x86-64-v%u processor",
                       binary->x86_isa_level);
     WsMinimum weak = {member, minimum.level, .is_weak = true};
@@ -233,7 +233,7 @@ static void weigh_for_macos(GArray *minimums, const WsMember *member, WsPlatform
         g_array_append_val(minimums, minimum);
 }
 
-GArray *ws_wheel_minimums(const WsWheel *wheel, WsPlatform platform, bool heeds_isa_level)
+GArray *ws_wheel_minimums(const WsWheel *wheel, WsPlatform platform, guint allowed_isa_level)
 {
     g_autoptr(GHashTable) libraries = g_hash_table_new(ws_hash_text, g_str_equal);
     Survey survey = {wheel, platform, 0, libraries};
@@ -250,7 +250,7 @@ GArray *ws_wheel_minimums(const WsWheel *wheel, WsPlatform platform, bool heeds_
             weigh_for_macos(minimums, member, platform);
         else if (ws_platform_os(platform) == WS_OS_LINUX &&
                  ws_platform_runs(platform, member->binary))
-            weigh(minimums, member, &survey, heeds_isa_level);
+            weigh(minimums, member, &survey, allowed_isa_level);
     g_clear_pointer(&survey.exports, g_hash_table_unref);
     g_array_sort(minimums, compare_minimums);
     return minimums;

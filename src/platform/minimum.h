@@ -13,8 +13,9 @@ typedef struct {
 } WsMinimum;
 
 /* For each binary of the platform, its greatest demand, if it has any, and a weak one if that is
- * greater still. The greatest of all comes first. */
-GArray *ws_wheel_minimums(const WsWheel *wheel, WsPlatform platform, bool heeds_isa_level);
+ * greater still. The greatest of all comes first. A binary may say that it needs an x86-64 level up
+ * to the allowed one. */
+GArray *ws_wheel_minimums(const WsWheel *wheel, WsPlatform platform, guint allowed_isa_level);
 
 /* Says why the tag of `platform` does not allow the binary, and which tag would. */
 char *ws_minimum_describe(const WsMinimum *minimum, WsPlatform platform);

@@ -139,6 +139,15 @@ static json_t *gpu_targets(const GPtrArray *binaries)
     return parts;
 }
 
+/* Takes `outline`, and returns it. */
+static json_t *with_cpu(json_t *outline, const WsAudit *audit, const WsMember *member)
+{
+    json_object_set_new(outline, WS_KEY(cpu), json_null());
+    json_object_set_new(outline, WS_KEY(cpu_needed), json_array());
+    ws_add_cpu_needs(outline, audit->startup, member ? member->name : NULL, NULL);
+    return outline;
+}
+
 /* The slices of a fat file are taken together. */
 static json_t *outline_binary(WsBinary *binary)
 {
@@ -178,7 +187,7 @@ static json_t *outline_wheel(const WsWheel *wheel)
         g_autoptr(GArray) natives = ws_wheel_natives(wheel, *platform);
         WS_EACH_IN_ARRAY (const WsMember, member, natives)
             g_ptr_array_add(binaries, member->binary);
-        g_autoptr(GArray) minimums = ws_wheel_minimums(wheel, *platform, true);
+        g_autoptr(GArray) minimums = ws_wheel_minimums(wheel, *platform, 0);
         if (natives->len > 0)
             g_ptr_array_add(earned, ws_platform_format(ws_platform_best(*platform, minimums)));
     }
@@ -244,7 +253,8 @@ static const char *name_mode(const WsMember *member)
 }
 
 /* NULL if they are the same. */
-static json_t *compare_members(const WsMember *before, const WsMember *after)
+static json_t *compare_members(const WsAudit *was, const WsAudit *is, const WsMember *before,
+                               const WsMember *after)
 {
     if (!before)
         return make_item(after->name, "added", 0, after->size);
@@ -264,7 +274,8 @@ static json_t *compare_members(const WsMember *before, const WsMember *after)
             item, WS_KEY(mode),
             json_pack("{ss ss}", "old", name_mode(before), "new", name_mode(after)));
     if (!has_same_bytes && before->binary && after->binary) {
-        diff_outlines(item, outline_binary(before->binary), outline_binary(after->binary));
+        diff_outlines(item, with_cpu(outline_binary(before->binary), was, before),
+                      with_cpu(outline_binary(after->binary), is, after));
         if (!ws_fact_or_null(item, sections))
             json_object_set_new(item, WS_KEY(sections), json_array());
     }
@@ -276,18 +287,21 @@ static json_t *pair_sizes(guint64 before, guint64 after)
     return json_pack("{so so}", "old", ws_json_count(before), "new", ws_json_count(after));
 }
 
-json_t *ws_diff_facts(const WsWheel *before, const WsWheel *after)
+json_t *ws_diff_facts(const WsAudit *was, const WsAudit *is)
 {
+    const WsWheel *before = was->in.wheel;
+    const WsWheel *after = is->in.wheel;
     json_t *facts = json_pack(
         "{so so}", "size",
         pair_sizes(ws_content_size(before->zip->content), ws_content_size(after->zip->content)),
         "unpacked_size", pair_sizes(ws_wheel_unpacked_size(before), ws_wheel_unpacked_size(after)));
-    diff_outlines(facts, outline_wheel(before), outline_wheel(after));
+    diff_outlines(facts, with_cpu(outline_wheel(before), was, NULL),
+                  with_cpu(outline_wheel(after), is, NULL));
 
     g_autoptr(GArray) matches = match_members(before, after);
     json_auto_t *members = json_array();
     WS_EACH_IN_ARRAY (const Match, match, matches)
-        json_array_append_new(members, compare_members(match->before, match->after));
+        json_array_append_new(members, compare_members(was, is, match->before, match->after));
     json_object_set_new(facts, "unchanged", ws_json_count(matches->len - json_array_size(members)));
     json_object_set_new(facts, "members", ws_json_sorted(members, compare_items));
     return facts;

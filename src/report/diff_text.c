@@ -99,6 +99,7 @@ static const Aspect link_aspects[] = {
     {WS_KEY(rpath), "RPATH"},
     {WS_KEY(runpath), "RUNPATH"},
     {WS_KEY(symbol_versions), "symbol versions"},
+    {WS_KEY(cpu), "processor"},
 };
 
 static WsSizeText signed_size(guint64 before, guint64 after)
@@ -169,6 +170,22 @@ static void write_sizes(WsPrinter *printer, const char *label, const json_t *siz
                   ws_size_brief(after).text, signed_size(before, after).text);
 }
 
+static void write_processor(WsPrinter *printer, const json_t *facts)
+{
+    const json_t *features = ws_fact_or_null(facts, cpu_needed);
+    if (!features)
+        return;
+    const json_t *processor = ws_fact_or_null(facts, cpu);
+    g_autofree char *levels = processor ? phrase_change(printer, processor) : NULL;
+    g_autofree char *extensions = phrase_change(printer, features);
+    bool has_risen = json_array_size(ws_fact(features, added)) > 0;
+    write_label(printer, "Processor");
+    ws_print(printer, has_risen ? WS_COLOR_RED : WS_COLOR_GREEN,
+             "the need has %s: ", has_risen ? "risen" : "fallen");
+    g_autofree char *phrase = levels ? g_strdup_printf("%s (%s)", levels, extensions) : NULL;
+    ws_print_wrap(printer, phrase ? phrase : extensions);
+}
+
 static void write_outline(WsPrinter *printer, const json_t *facts)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(wheel_aspects); i++) {
@@ -179,6 +196,7 @@ static void write_outline(WsPrinter *printer, const json_t *facts)
         write_label(printer, wheel_aspects[i].label);
         ws_print_wrap(printer, phrase);
     }
+    write_processor(printer, facts);
     write_sizes(printer, "Size", ws_fact(facts, size));
     write_sizes(printer, "Unpacked", ws_fact(facts, unpacked_size));
     if (ws_fact_or_null(facts, gpu_targets)) {

@@ -15,21 +15,27 @@ json_t *ws_fact_of_minimum_system(const WsBinary *binary);
 /* The machine of each slice, or NULL unless it is Mach-O or PE. */
 json_t *ws_fact_of_machines(WsBinary *binary);
 
-/* Both must be scanned with digests, and undamaged. */
-json_t *ws_diff_facts(const WsWheel *before, const WsWheel *after);
+/* Both wheels must be scanned with digests, and undamaged. */
+json_t *ws_diff_facts(const WsAudit *was, const WsAudit *is);
 void ws_write_diff(WsPrinter *printer, const json_t *facts);
 
 /* The "estimates" object, from `shrink`. */
 void ws_write_estimates(WsPrinter *printer, const json_t *estimates);
 
+/* cpu_facts.c: adds to `object` what a member, or with NULL the wheel, needs of the processor;
+ * and with `binary`, what else it holds. `startup` may be NULL. */
+void ws_add_cpu_needs(json_t *object, const WsStartup *startup, const char *member,
+                      const WsBinary *binary);
+
 /* The keys that are read back. A misspelt one does not compile, and a required one that is absent
  * fails an assertion. One that may be absent is written through WS_KEY() too. */
 typedef struct {
-    char added, binaries, blas, change, cuda_linkage, dlopen, earned_tag, evidence, floors,
-        gpu_targets, headroom, how, kind, library, linkage, loaded_by, mapped_span, member, members,
-        mode, name, needed, needs, new, new_size, old, old_name, old_size, openmp, platform_tags,
-        project, reason, removed, requirements, requires_python, rpath, runpath, sections, size,
-        soname, source, sum, symbol_versions, tag, tags, unchanged, unpacked_size, version;
+    char added, binaries, blas, change, cpu, cpu_dispatched, cpu_needed, cuda_linkage, dlopen,
+        earned_tag, evidence, floors, gpu_targets, headroom, how, kind, library, linkage, loaded_by,
+        mapped_span, member, members, mode, name, needed, needs, new, new_size, old, old_name,
+        old_size, openmp, platform_tags, project, reason, removed, requirements, requires_python,
+        rpath, runpath, sections, size, soname, source, sum, symbol_versions, tag, tags, unchanged,
+        unpacked_size, version;
     char arguments, command, cost, folders, limit, obstacle, saving, steps, unpacked_saving;
     char machine, machines, minimum_system;
 } WsFactKeys;

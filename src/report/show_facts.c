@@ -76,31 +76,35 @@ static void describe_loading(json_t *binary, const WsTree *tree, const WsMapEntr
             json_object_set_new(binary, WS_KEY(how), ws_json_text(dependency->how));
 }
 
-static json_t *describe_binary(const WsWheel *wheel, const char *name, const WsBinary *facts)
+static json_t *describe_binary(const WsAudit *audit, const char *name, const WsBinary *facts)
 {
+    const WsWheel *wheel = audit->in.wheel;
     WsBinary *whole = ws_wheel_find(wheel, name)->binary;
     json_int_t span = (json_int_t)MIN(facts->mapped_span, G_MAXINT64);
     const char *kind = ws_binary_is_extension(facts, name) ? "extension"
                        : facts->kind == WS_BINARY_PROGRAM  ? "program"
                                                            : "library";
-    return json_pack("{so ss so* so* so* so* so* sI sI s[] so so}", "member", ws_json_text(name),
-                     "kind", kind, WS_KEY(machines), whole ? ws_fact_of_machines(whole) : NULL,
-                     WS_KEY(minimum_system), ws_fact_of_minimum_system(facts), WS_KEY(soname),
-                     ws_json_text(facts->soname), WS_KEY(rpath), ws_json_text(facts->rpath),
-                     WS_KEY(runpath), ws_json_text(facts->runpath), "mapped_span", span, "headroom",
-                     (json_int_t)WS_REACH_BYTES - span, WS_KEY(needs), WS_KEY(sections),
-                     describe_sections(facts), WS_KEY(gpu_targets),
-                     describe_gpu_targets(facts->gpu_targets));
+    json_t *binary = json_pack(
+        "{so ss so* so* so* so* so* sI sI s[] so so}", "member", ws_json_text(name), "kind", kind,
+        WS_KEY(machines), whole ? ws_fact_of_machines(whole) : NULL, WS_KEY(minimum_system),
+        ws_fact_of_minimum_system(facts), WS_KEY(soname), ws_json_text(facts->soname),
+        WS_KEY(rpath), ws_json_text(facts->rpath), WS_KEY(runpath), ws_json_text(facts->runpath),
+        "mapped_span", span, "headroom", (json_int_t)WS_REACH_BYTES - span, WS_KEY(needs),
+        WS_KEY(sections), describe_sections(facts), WS_KEY(gpu_targets),
+        describe_gpu_targets(facts->gpu_targets));
+    ws_add_cpu_needs(binary, audit->startup, name, facts);
+    return binary;
 }
 
-static void add_link_map(json_t *binaries, GHashTable *described, const WsTree *tree,
+static void add_link_map(json_t *binaries, GHashTable *described, const WsAudit *audit,
                          const WsLinkMap *map)
 {
+    const WsTree *tree = audit->tree;
     WS_EACH (const WsMapEntry, entry, map->entries) {
         const WsObject *object = entry->object;
         if (object->wheel != tree->wheel || !g_hash_table_add(described, object->member_name))
             continue;
-        json_t *binary = describe_binary(tree->wheel, object->member_name, object->binary);
+        json_t *binary = describe_binary(audit, object->member_name, object->binary);
         describe_loading(binary, tree, entry);
         json_array_append_new(binaries, binary);
     }
@@ -113,13 +117,12 @@ static json_t *describe_binaries(const WsAudit *audit)
     g_autoptr(GHashTable) described = g_hash_table_new(ws_hash_text, g_str_equal);
     WS_EACH (const WsLinkMap, map, audit->maps)
         if (map->entry_point->is_extension)
-            add_link_map(binaries, described, audit->tree, map);
+            add_link_map(binaries, described, audit, map);
     WS_EACH (const WsLinkMap, map, audit->maps)
-        add_link_map(binaries, described, audit->tree, map);
+        add_link_map(binaries, described, audit, map);
     WS_EACH_NATIVE (member, audit)
         if (g_hash_table_add(described, member->name))
-            json_array_append_new(binaries,
-                                  describe_binary(audit->in.wheel, member->name, member->binary));
+            json_array_append_new(binaries, describe_binary(audit, member->name, member->binary));
     return binaries;
 }
 
@@ -276,7 +279,7 @@ static json_t *describe_members(const WsWheel *wheel)
 json_t *ws_show_facts(const WsAudit *audit, const WsWheel *repaired)
 {
     g_autoptr(GArray) minimums =
-        ws_wheel_minimums(repaired, audit->platform, !audit->in.options->disable_isa_ext_check);
+        ws_wheel_minimums(repaired, audit->platform, ws_allowed_isa_level(audit->in.options));
     const WsWheel *wheel = audit->in.wheel;
     g_autoptr(GPtrArray) requirements = ws_headers_get_all(wheel->metadata, "Requires-Dist");
     json_t *binaries = describe_binaries(audit);
@@ -305,6 +308,7 @@ json_t *ws_show_facts(const WsAudit *audit, const WsWheel *repaired)
     json_object_set_new(facts, "platform_tags", ws_json_texts(wheel->name->tags[WS_TAG_PLATFORM]));
     json_object_set_new(facts, WS_KEY(earned_tag), ws_json_text(best));
     json_object_set_new(facts, "floors", floors);
+    ws_add_cpu_needs(facts, json_array_size(binaries) ? audit->startup : NULL, NULL, NULL);
     json_object_set_new(facts, "cuda_linkage", describe_cuda_linkage(audit));
     json_object_set_new(facts, "openmp", find_runtimes(audit, openmps, ws_library_openmp_runtime));
     json_object_set_new(facts, "blas", find_runtimes(audit, blases, exported_blas));

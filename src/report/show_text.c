@@ -254,6 +254,66 @@ static void write_headroom(WsPrinter *printer, const json_t *binaries)
                   100.0 * (double)span / (double)((json_int_t)span + headroom));
 }
 
+static GPtrArray *list_texts(const json_t *texts)
+{
+    GPtrArray *list = g_ptr_array_new();
+    WS_EACH_IN_JSON (text, texts)
+        g_ptr_array_add(list, (char *)json_string_value(text));
+    return list;
+}
+
+static gsize count_extensions(const json_t *binary)
+{
+    return json_array_size(ws_fact(binary, cpu_needed)) +
+           json_array_size(ws_fact(binary, cpu_dispatched));
+}
+
+/* The names of levels sort as the levels do. */
+static int compare_processors(const void *a_place, const void *b_place)
+{
+    const json_t *a = *(const json_t *const *)a_place;
+    const json_t *b = *(const json_t *const *)b_place;
+    int order = strcmp(ws_fact_text(b, cpu), ws_fact_text(a, cpu));
+    return order ? order : WS_COMPARE(count_extensions(b), count_extensions(a));
+}
+
+static void write_features(WsPrinter *printer, const char *label, const json_t *features)
+{
+    g_autoptr(GPtrArray) names = list_texts(features);
+    if (names->len == 0)
+        return;
+    ws_print_tab(printer, VALUE_COLUMN + 2);
+    ws_print(printer, WS_COLOR_FAINT, "%s ", label);
+    ws_print_list(printer, names, ws_printer_limit(printer, names->len, MOST_NAMES));
+}
+
+/* Without -v, a binary that has no extension at all is left out. */
+static void write_processors(WsPrinter *printer, const json_t *facts)
+{
+    if (!ws_fact_or_null(facts, cpu))
+        return;
+    write_label(printer, "CPU", true);
+    ws_print_line(printer, WS_COLOR_PLAIN, "loads on %s", ws_fact_text(facts, cpu));
+    json_auto_t *listed = json_array();
+    WS_EACH_IN_JSON (binary, ws_fact(facts, binaries))
+        if (ws_fact_or_null(binary, cpu) &&
+            (printer->style.verbose || count_extensions(binary) > 0))
+            json_array_append(listed, binary);
+    json_auto_t *ranked = ws_json_sorted(listed, compare_processors);
+    gsize count = json_array_size(ranked);
+    guint shown = ws_printer_limit(printer, count, MOST_PLACES);
+    for (guint i = 0; i < shown; i++) {
+        const json_t *binary = json_array_get(ranked, i);
+        ws_print_tab(printer, VALUE_COLUMN);
+        g_autofree char *line =
+            g_strdup_printf("%s needs %s", ws_fact_text(binary, member), ws_fact_text(binary, cpu));
+        ws_print_wrap(printer, line);
+        write_features(printer, "while it loads:", ws_fact(binary, cpu_needed));
+        write_features(printer, "for dispatch:", ws_fact(binary, cpu_dispatched));
+    }
+    ws_print_rest(printer, VALUE_COLUMN, count, shown);
+}
+
 static void write_bar(WsPrinter *printer, guint64 size, guint64 largest)
 {
     static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
@@ -338,6 +398,7 @@ void ws_write_show(WsPrinter *printer, const json_t *facts)
     const json_t *binaries = ws_fact(facts, binaries);
     write_size(printer, facts);
     write_tag(printer, facts);
+    write_processors(printer, facts);
     for (WsVendor vendor = 0; vendor < WS_VENDOR_COUNT; vendor++)
         write_cuda_linkage(printer, facts, ws_vendor_name(vendor));
     write_runtimes(printer, "OpenMP", ws_fact(facts, openmp));

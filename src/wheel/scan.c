@@ -3,6 +3,7 @@
 #include "archive/inflate.h"
 #include "base/ring.h"
 #include "base/tempfile.h"
+#include "binary/cpu/features.h"
 #include "wheel/scheme.h"
 
 #include <libdeflate.h>
@@ -146,7 +147,9 @@ static bool examine(Scan *scan, WsMember *member, Sink *sink, GError **error)
                        "the wheel's binaries have more than %s of names, symbols and headers, "
                        "which is the limit",
                        ws_size_brief(WS_MAX_ELF_FACTS_BYTES).text);
-    if (!copy || !scan->options->keep_binaries || member->binary->kind == WS_BINARY_OBJECT ||
+    bool is_wanted = scan->options->keep_binaries ||
+                     (scan->options->keep_code && ws_cpu_family(member->binary->arch));
+    if (!copy || !is_wanted || member->binary->kind == WS_BINARY_OBJECT ||
         member->os != WS_OS_LINUX)
         return true;
     member->content = ws_spool_keep(scan->spool, copy, error);

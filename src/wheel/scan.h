@@ -7,6 +7,7 @@
 typedef struct {
     bool examine_binaries;
     bool keep_binaries; /* leave their contents and checkpoints, so that they can be edited */
+    bool keep_code;     /* leave the contents of those whose code binary/cpu can follow */
     WsBinaryQuery query;
 } WsScanOptions;
 

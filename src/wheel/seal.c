@@ -60,8 +60,9 @@ static bool read_back(WsWheel *wheel, const WsOutput *output, GError **error)
     WS_EACH (WsMember, member, wheel->members) {
         member->entry = &g_array_index(zip->entries, WsZipEntry, member_index);
         member->is_changed = false;
-        g_clear_pointer(&member->content, ws_content_unref);
         g_clear_pointer(&member->borrowed, ws_content_unref);
+        if (!member->binary) /* the rules follow its code */
+            g_clear_pointer(&member->content, ws_content_unref);
         g_clear_pointer(&member->checkpoints, g_array_unref);
     }
     ws_zip_free(wheel->zip);

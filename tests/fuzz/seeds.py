@@ -9,7 +9,7 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from unittest import mock
 
@@ -135,25 +135,26 @@ USER = "int answer(void); __thread int slot; int main(void) { return answer() + 
 BARE_USER = "int answer(void); int twice(void) { return 2 * answer(); }"
 
 
+def build(folder, name, source, *options):
+    small = ["-Os", "-fPIC", "-Wl,-z,noseparate-code,-z,norelro,-z,max-page-size=4096"]
+    command = ["gcc", *small, "-o", name, "-xc", "-", "-L.", *options]
+    subprocess.run(command, input=source, text=True, cwd=folder, check=True)
+    return Path(folder, name).read_bytes()
+
+
 @cache
 def elf_seeds():
     with tempfile.TemporaryDirectory() as folder:
-
-        def build(name, source, *options):
-            small = ["-Os", "-fPIC", "-Wl,-z,noseparate-code,-z,norelro,-z,max-page-size=4096"]
-            command = ["gcc", *small, "-o", name, "-xc", "-", "-L.", *options]
-            subprocess.run(command, input=source, text=True, cwd=folder, check=True)
-            return Path(folder, name).read_bytes()
-
+        make = partial(build, folder)
         Path(folder, "versions").write_text("A_1 { global: value; }; A_2 { global: *; } A_1;")
         bare = ("-shared", "-nostdlib")
         return [
-            build("liba.so", LIBRARY, *bare, "-Wl,-soname,liba.so,--version-script,versions"),
-            build("libb.so", BARE_USER, *bare, "-s", "-la", "-Wl,-rpath,$ORIGIN,--hash-style=sysv"),
-            build("libd.so", LIBRARY, "-shared", "-g", "-Wl,-z,execstack,--build-id"),
-            build("pie", USER, "-pie", "-s", "-la", "-Wl,--disable-new-dtags,-rpath,/opt/lib"),
-            build("fixed", USER, "-no-pie", "-s", "-la"),
-            build("object.o", LIBRARY, "-c"),
+            make("liba.so", LIBRARY, *bare, "-Wl,-soname,liba.so,--version-script,versions"),
+            make("libb.so", BARE_USER, *bare, "-s", "-la", "-Wl,-rpath,$ORIGIN,--hash-style=sysv"),
+            make("libd.so", LIBRARY, "-shared", "-g", "-Wl,-z,execstack,--build-id"),
+            make("pie", USER, "-pie", "-s", "-la", "-Wl,--disable-new-dtags,-rpath,/opt/lib"),
+            make("fixed", USER, "-no-pie", "-s", "-la"),
+            make("object.o", LIBRARY, "-c"),
         ]
 
 
@@ -182,7 +183,37 @@ def pe_seeds():
     return [pe("PyInit__core", "value", needs=needs, machine=each) for each in ("x64", "x86")]
 
 
+# The bytes are VZEROUPPER and CPUID.
+STARTS = """
+void *PyModuleDef_Init(void *); int pthread_once(int *, void (*)(void)); long getauxval(long);
+int once, flag, count;
+static void add(void) { for (int i = 0; i <= count; i++) __asm__(".long 0x9077f8c5, 0x9090a20f"); }
+static int exec(void) { return flag ? pthread_once(&once, add) : __builtin_popcount(count); }
+__attribute__((constructor)) static void start(void) { flag = getauxval(16) & 256; add(); }
+static void *slots[] = {(void *)2, exec, 0, 0}, *definition[13] = {[9] = slots};
+void *PyInit_m(void) { return PyModuleDef_Init(definition); }
+"""
+
+# A constructor's loop around an LSE atomic, behind a test of a flag that getauxval() sets.
+A64_CODE = struct.pack(
+    "<12I",
+    *(0xD2800200, 0x94000007, 0x90000010, 0x39000200, 0x36400060, 0xB8E20062),
+    *(0x54FFFFE1, 0xD65F03C0, 0xD5380600, 0x04A0E3E1, 0xF100001F, 0xD65F03C0),
+)
+
+
+def cpu_walk_seeds():
+    """A file that is called aarch64 afterwards needs no cross compiler."""
+    text = "".join(f"\\n.byte {byte}" for byte in A64_CODE)
+    arm = f'__asm__(".globl PyInit_m\\nPyInit_m:{text}");'
+    with tempfile.TemporaryDirectory() as folder:
+        module = build(folder, "m.so", STARTS, "-shared", "-nostdlib")
+        other = build(folder, "arm.so", arm, "-shared", "-nostdlib")
+    return [module, other[:18] + struct.pack("<H", 183) + other[20:], *elf_seeds()[2:5]]
+
+
 SEEDS = {
+    "cpu_walk": cpu_walk_seeds,
     "elf_edit": elf_seeds,
     "elf_facts": elf_facts_seeds,
     "fatbin": fatbin_seeds,

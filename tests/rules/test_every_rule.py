@@ -256,6 +256,13 @@ def program_mode(folder, faulty):
 
 
 @case
+def cpu_feature(folder, faulty):
+    source = "int count; int value(void) { return __atomic_add_fetch(&count, 1, 0); }"
+    module = AARCH64.extension("_core", source, flags=[f"-march=armv8{'.1' * faulty}-a"])
+    return "check", wheel_of(folder, {MODULE: module}, platform="manylinux_2_28_aarch64")
+
+
+@case
 def openmp_conflict(folder, faulty):
     runtimes = [HOST.library("libgomp.so.1", GNU_OPENMP)]
     runtimes += [HOST.library("libomp.so", LLVM_OPENMP)] if faulty else []

@@ -7,7 +7,6 @@
 #define TAG_ANDROID_RELA 0x60000011
 #define TAG_ANDROID_RELR 0x6fffe000
 
-#define MOST_CONSTRUCTORS 65536
 #define CONSTRUCTOR_BYTES 40 /* that are looked at */
 
 /* A machine's numbers for the kinds of relocation that matter here; 0 where it has none. */
@@ -106,23 +105,34 @@ static void read_relocation(const Elf64_Rela *relocation, void *data)
             (guint64)relocation->r_addend;
 }
 
-/* Old toolchains have a section instead of DT_INIT_ARRAY, with a mark at either end. */
+/* A static program has only a section. So has one of an old toolchain, with a mark at either end.
+ */
+guint64 ws_elf_find_constructors(const WsElfImage *image, guint64 *size)
+{
+    const Elf64_Dyn *array = ws_elf_find_tag(image, DT_INIT_ARRAY);
+    const Elf64_Dyn *array_size = ws_elf_find_tag(image, DT_INIT_ARRAYSZ);
+    *size = array && array_size ? array_size->d_un.d_val : 0;
+    if (*size)
+        return array->d_un.d_ptr;
+    WS_EACH_IN_ARRAY (const Elf64_Shdr, section, image->sections) {
+        bool is_old = g_str_equal(ws_elf_section_name(image, section), ".ctors");
+        guint mark = is_old ? word_bytes(image) : 0;
+        if ((is_old || section->sh_type == SHT_INIT_ARRAY) && section->sh_size > mark) {
+            *size = section->sh_size - mark;
+            return section->sh_addr + mark;
+        }
+    }
+    return 0;
+}
+
 static bool read_constructors(Reader *reader, GError **error)
 {
     const WsElfImage *image = reader->image;
-    const Elf64_Dyn *array = ws_elf_find_tag(image, DT_INIT_ARRAY);
-    const Elf64_Dyn *array_size = ws_elf_find_tag(image, DT_INIT_ARRAYSZ);
     guint width = word_bytes(image);
-    guint64 size = array && array_size ? array_size->d_un.d_val : 0;
-    reader->array_address = size ? array->d_un.d_ptr : 0;
-    WS_EACH_IN_ARRAY (const Elf64_Shdr, section, image->sections)
-        if (!size && g_str_equal(ws_elf_section_name(image, section), ".ctors") &&
-            section->sh_size > width) {
-            reader->array_address = section->sh_addr + width;
-            size = section->sh_size - width;
-        }
+    guint64 size = 0;
+    reader->array_address = ws_elf_find_constructors(image, &size);
     WsExtent extent = ws_elf_map_address(image, reader->array_address);
-    size = MIN(MIN(size, extent.size), (guint64)MOST_CONSTRUCTORS * width);
+    size = MIN(MIN(size, extent.size), (guint64)WS_ELF_MOST_CONSTRUCTORS * width);
     g_autofree guint8 *bytes = ws_content_dup(image->content, extent.offset, size, error);
     WsCursor cursor = {bytes, size, .big_endian = image->format.big_endian};
     while (bytes && ws_cursor_left(&cursor) >= width)

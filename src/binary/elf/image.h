@@ -100,6 +100,10 @@ typedef enum {
 } WsElfUse;
 bool ws_elf_read_demands(const WsElfImage *image, WsBinary *binary, guint8 *uses, GError **error);
 
+/* demands.c: the address of the array of constructors, and its size in bytes. */
+#define WS_ELF_MOST_CONSTRUCTORS 65536
+guint64 ws_elf_find_constructors(const WsElfImage *image, guint64 *size);
+
 /* notes.c. A note that is malformed or cannot be read counts as absent, and as not standard. */
 GBytes *ws_elf_read_build_id(const WsElfImage *image);
 guint ws_elf_read_x86_isa_level(const WsElfImage *image);

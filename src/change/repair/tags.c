@@ -79,7 +79,7 @@ static bool refuse_minimum(WsPlatform wanted, const WsMinimum *minimum, GError *
     const char *remedy = minimum->level != WS_LEVEL_NONE
                              ? "build in an older image, or give --plat the newer tag"
                          : minimum->member->binary->x86_isa_level
-                             ? "build for the baseline, or use --disable-isa-ext-check"
+                             ? "build for the baseline, or declare the level with --cpu-baseline"
                              : "build without that dependency";
     return ws_refuse(error, &ws_rule_tag_floor, "%s: %s; %s", minimum->member->name, message,
                      remedy);
@@ -97,7 +97,7 @@ bool ws_plan_tags(const WsRepairRequest *request, WsPlan *plan, GError **error)
     const WsRepairOptions *options = request->options;
     WsPlatform wanted = request->platform;
     g_autoptr(GArray) minimums =
-        ws_wheel_minimums(request->wheel, wanted, !request->rules->disable_isa_ext_check);
+        ws_wheel_minimums(request->wheel, wanted, ws_allowed_isa_level(request->rules));
     const WsMinimum *minimum =
         minimums->len ? &g_array_index(minimums, WsMinimum, 0) : &(WsMinimum){0};
     if (minimum->level > wanted.level || minimum->level == WS_LEVEL_NONE)

@@ -1,5 +1,6 @@
 #include "command/settings/options.h"
 
+#include "binary/cpu/features.h"
 #include "binary/gpu/code.h"
 #include "command/settings/settings.h"
 #include "platform/tag.h"
@@ -16,6 +17,11 @@ static bool check_build(const char *value, GError **error)
 {
     return expect(!*value || ws_build_tag_is_valid(value), value,
                   "a build tag, which starts with a digit and has no dash", error);
+}
+
+static bool check_cpu_baseline(const char *value, GError **error)
+{
+    return ws_cpu_parse(value, NULL, NULL, error);
 }
 
 static bool check_cuda_arch(const char *value, GError **error)
@@ -185,6 +191,9 @@ const WsOption ws_options[] = {
     {OPTION("forbid-symbol", check.forbid_symbol, LIST, "GLOB"), JUDGES, "It must not be exported"},
     {OPTION("cuda-arch", check.cuda_arch, TEXT, "LIST"), JUDGES,
      "The GPU targets to have, and no others, such as 8.0;9.0+PTX", .check = check_cuda_arch},
+    {OPTION("cpu-baseline", check.cpu_baseline, LIST, "CPU"), JUDGES,
+     "The oldest processor to load on, such as armv8.2-a+fp16 or x86-64-v3",
+     .check = check_cpu_baseline},
     {OPTION("hot-symbols", hot_symbols, TEXT, "FILE"), JUDGES,
      "These functions, one a line, must be clustered in .text", .path = WS_PATH_WHOLE},
     {OPTION("with", with, LIST, "WHEEL"), JUDGES, "A wheel that is installed beside this one",

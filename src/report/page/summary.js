@@ -53,6 +53,14 @@ function showRuntimes(facts) {
     named(member),
     ` ${reason}`,
   ]);
+  const extended = facts.binaries
+    .filter((binary) => binary.cpu && binary.cpu_needed.length + binary.cpu_dispatched.length > 0)
+    .sort((a, b) => b.cpu_needed.length - a.cpu_needed.length);
+  addRuntimeRows("CPU", extended, ({ member, cpu, cpu_dispatched }) => [
+    named(member),
+    ` needs ${cpu} `,
+    faint(cpu_dispatched.length > 0 ? `for dispatch: ${cpu_dispatched.join(", ")}` : ""),
+  ]);
   for (const uses of groupBy(facts.cuda_linkage, (use) => use.library)) {
     addRuntimeRows(uses[0].library, uses, ({ linkage, member, evidence }) => {
       return [toned(...LINKAGES[linkage]), " ", named(member), " ", faint(evidence.join("; "))];
