@@ -116,9 +116,8 @@ const WsRule ws_rule_stray_file = {
     WS_SEVERITY_WARNING,
     "A file was probably packed by mistake",
     "Bytecode, the folders of version control, and what editors, test runners, patch and file "
-    "managers leave "
-    "behind come from building in a working tree. They can give away what was not meant to be "
-    "published. `reseal` looks only at the files that it packs itself.",
+    "managers leave behind come from building in a working tree. They can give away what was not "
+    "meant to be published. `reseal` looks only at the files that it packs itself.",
     "build from a clean checkout, or leave the file out with `wheelseal reseal --remove`",
     find_strays,
     WS_RULE_ON_RESEAL | WS_RULE_ON_SDIST,
@@ -190,8 +189,8 @@ static void check_emptiness(WsAudit *audit)
     bool
         requires
     = ws_headers_get(wheel->metadata, "Requires-Dist");
-    ws_report_as(audit, requires ? WS_SEVERITY_NOTE : WS_SEVERITY_WARNING, NULL,
-                 "the wheel installs nothing but its %s", requires ? "requirements" : "metadata");
+    ws_report_as(audit, has_requirements ? WS_SEVERITY_NOTE : WS_SEVERITY_WARNING, NULL,
+                 "the wheel installs nothing but its %s", has_requirements ? "requirements" : "metadata");
 }
 
 const WsRule ws_rule_wheel_empty = {

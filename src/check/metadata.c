@@ -60,9 +60,8 @@ const WsRule ws_rule_metadata_format = {
     WS_SEVERITY_ERROR,
     "An installer cannot read the metadata",
     "METADATA, PKG-INFO, WHEEL or entry_points.txt is not in UTF-8, a field or a line of it does "
-    "not parse, "
-    "or a script names no function or takes another's name. pip, uv or installer then refuses the "
-    "wheel.",
+    "not parse, or a script names no function or takes another's name. pip, uv or installer then "
+    "refuses the wheel.",
     "correct the file in the build, or put a good file in its place with `wheelseal reseal --add`; "
     "`reseal` itself mends byte-order marks and the case and spacing of fields. If only an "
     "installer that you do not support rejects it, --ignore metadata-format",

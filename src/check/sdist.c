@@ -40,9 +40,8 @@ const WsRule ws_rule_sdist_layout = {
     WS_SEVERITY_ERROR,
     "An sdist cannot be unpacked or built",
     "All of an sdist must lie in one folder, which has pyproject.toml or setup.py. A name or a "
-    "link "
-    "that leads out of that folder, a device and a pipe are errors. A file that is there twice, "
-    "and names that differ only by case, are warnings.",
+    "link that leads out of that folder, a device and a pipe are errors. A file that is there "
+    "twice, and names that differ only by case, are warnings.",
     "make the sdist with `python -m build --sdist`, and put files in the place of such links",
     check_layout,
     WS_RULE_ON_SDIST,

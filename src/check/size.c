@@ -212,10 +212,8 @@ const WsRule ws_rule_size_growth = {
     WS_SEVERITY_ERROR,
     "The wheel has grown too much since the last release",
     "The file is more than --max-growth percent larger than --baseline, or than the most alike of "
-    "its "
-    "files for the same system. The finding lists the "
-    "members that grew most, paired regardless of the version and of the hashes in libraries' "
-    "names.",
+    "its files for the same system. The finding lists the members that grew most, paired "
+    "regardless of the version and of the hashes in libraries' names.",
     "`wheelseal diff` tells what changed, and `wheelseal shrink` what can be cut; raise "
     "--max-growth if it was meant",
     check_growth,

@@ -23,6 +23,7 @@ bool ws_command_examine(WsJob *job, GError **error)
     WsScanOptions scan = {.examine_binaries = ws_wheel_is_for_known_platform(wheel),
                           .keep_code = true,
                           .query = {.with_paths = keeps_facts, .with_cpu_features = keeps_facts}};
+    scan.twins = scan.examine_binaries && !job->settings->hot_symbols ? job->twins : NULL;
     if (!ws_job_scan(job, wheel, scan, error) || !ws_job_report_unused(job, wheel, error))
         return false;
     g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, WS_AUDIT_CHECK, error);

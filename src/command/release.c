@@ -57,7 +57,9 @@ static void examine_all(GArray *tasks, WsProgress *progress)
         batch.work.jobs = MIN(batch.work.jobs, task->job.work.jobs);
         total_bytes += task->bytes;
     }
+    g_autoptr(WsTwins) twins = ws_twins_new();
     WS_EACH (Task, task, small) {
+        task->job.twins = twins;
         task->job.work.jobs = MAX(batch.work.jobs / small->len, 1);
         task->job.work.progress = NULL;
     }

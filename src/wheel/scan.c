@@ -126,6 +126,17 @@ static bool blame_member(const WsMember *member, GError *failure, char **fault, 
     return *fault != NULL;
 }
 
+/* The error names no member, since which one comes last depends on the threads. */
+static bool weigh_facts(Scan *scan, const WsMember *member, GError **error)
+{
+    guint64 facts_bytes = scan->facts_bytes += member->binary ? member->binary->weight : 0;
+    return facts_bytes <= WS_MAX_ELF_FACTS_BYTES ||
+           ws_fail(error, WS_ERROR_LIMIT,
+                   "the wheel's binaries have more than %s of names, symbols and headers, "
+                   "which is the limit",
+                   ws_size_brief(WS_MAX_ELF_FACTS_BYTES).text);
+}
+
 static bool examine(Scan *scan, WsMember *member, Sink *sink, GError **error)
 {
     WsContent *copy = sink->copy.content;
@@ -140,13 +151,8 @@ static bool examine(Scan *scan, WsMember *member, Sink *sink, GError **error)
     member->binary = ws_binary_read(bytes, &scan->options->query, &failure);
     if (!member->binary)
         return blame_member(member, failure, &member->binary_fault, error);
-    /* This names no member, since which one comes last depends on the threads. */
-    guint64 facts_bytes = scan->facts_bytes += member->binary->weight;
-    if (facts_bytes > WS_MAX_ELF_FACTS_BYTES)
-        return ws_fail(error, WS_ERROR_LIMIT,
-                       "the wheel's binaries have more than %s of names, symbols and headers, "
-                       "which is the limit",
-                       ws_size_brief(WS_MAX_ELF_FACTS_BYTES).text);
+    if (!weigh_facts(scan, member, error))
+        return false;
     bool is_wanted = scan->options->keep_binaries ||
                      (scan->options->keep_code && ws_cpu_family(member->binary->arch));
     if (!copy || !is_wanted || member->binary->kind == WS_BINARY_OBJECT ||
@@ -158,6 +164,11 @@ static bool examine(Scan *scan, WsMember *member, Sink *sink, GError **error)
 
 static bool scan_member(Scan *scan, WsMember *member, WsRing *ring, Sink *sink, GError **error)
 {
+    WsTwins *twins = scan->options->twins;
+    if (twins && ws_twins_recall(twins, scan->wheel, member)) {
+        ws_ring_close(ring);
+        return weigh_facts(scan, member, error);
+    }
     g_autoptr(GError) failure = NULL;
     bool ok = produce(scan, member, ring, &failure);
     ws_ring_close(ring);
@@ -167,7 +178,10 @@ static bool scan_member(Scan *scan, WsMember *member, WsRing *ring, Sink *sink, 
     if (!ok)
         return blame_member(member, failure, &member->damage, error);
     member->has_sums = true;
-    return !scan->options->examine_binaries || examine(scan, member, sink, error);
+    ok = !scan->options->examine_binaries || examine(scan, member, sink, error);
+    if (ok && twins)
+        ws_twins_remember(twins, scan->wheel, member);
+    return ok;
 }
 
 static bool run_task(guint index, void *data, GError **error)

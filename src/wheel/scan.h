@@ -2,13 +2,14 @@
 #pragma once
 
 #include "base/work.h"
-#include "wheel/wheel.h"
+#include "wheel/twins.h"
 
 typedef struct {
     bool examine_binaries;
     bool keep_binaries; /* leave their contents and checkpoints, so that they can be edited */
     bool keep_code;     /* leave the contents of those whose code binary/cpu can follow */
     WsBinaryQuery query;
+    WsTwins *twins; /* shared by scans with these same options, unless keep_binaries; or NULL */
 } WsScanOptions;
 
 /* Reads the members that have no sums yet. One that is damaged is marked, and is no error. */

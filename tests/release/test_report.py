@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from rules.specimens import wheel_of
+from support.compilers import HOST
 from support.sdists import make_sdist
 from support.wheels import make_wheel, tamper
 
@@ -155,3 +157,21 @@ def test_a_job_summary_that_cannot_be_written(wheelseal, tmp_path):
     options = "--format", "github", "--job-summary", "absent/summary.md"
     stderr = wheelseal("check", make_sdist(tmp_path), *options, status=2).stderr
     assert "cannot write the job summary to absent/summary.md" in stderr
+
+
+@pytest.mark.threads
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_wheels_that_share_a_library_get_the_findings_they_get_alone(wheelseal, tmp_path, jobs):
+    """One has other bytes under the same CRC and sizes, which must not pass for its siblings'."""
+    library = HOST.library("liba.so", "char table[1 << 20] = {1};", flags=["-Wl,-z,execstack"])
+    paths = [
+        wheel_of(tmp_path, {"demo/liba.so": library}, build=str(i), stored=["demo/liba.so"])
+        for i in range(6)
+    ]
+    paths[-1].write_bytes(paths[-1].read_bytes().replace(b"table", b"other"))
+    alone = [wheelseal.check(path, status=None) for path in (paths[0], paths[-1])]
+    assert "exec-stack" in alone[0].rules()
+    assert "zip-structure" in alone[1].rules()
+    reports = wheelseal.reports("check", *paths, "-j", jobs, status=1)
+    expected = [alone[0]["findings"]] * 5 + [alone[1]["findings"]]
+    assert [report["findings"] for report in reports] == expected
