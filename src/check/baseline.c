@@ -1,7 +1,7 @@
 /* Rules about the users of the last release whom this one leaves out. Only file names count. */
 #include "check/audit.h"
 
-#define LAST_MINOR 40 /* up to which a wheel for later Pythons too is followed */
+#define LAST_MINOR 40U
 
 /* A kind of user that a wheel of the baseline served. */
 typedef struct {
@@ -12,33 +12,48 @@ typedef struct {
     bool is_free_threaded;
 } User;
 
-/* False if Requires-Python has given that Python up, as a project does on purpose. */
-static bool choose_python(User *user, const char *tag, const char *requires_python)
+/* The Pythons that a wheel for later ones too is followed through: those that the release names,
+ * and one more. */
+static void find_span(const GPtrArray *files, guint *first, guint *last)
 {
-    const WsWheelName *name = user->wheel->name;
-    int letters = (int)strcspn(tag, "0123456789");
-    g_snprintf(user->kind, sizeof user->kind, "%.*s", letters,
-               g_str_has_prefix(tag, "py") ? "cp" : tag);
-    user->minor = ws_tag_python_minor(tag);
-    if (user->minor == 0)
-        return g_str_equal(tag, "py3");
-    user->is_free_threaded = !ws_name_suits(name, user->kind, user->minor, false);
-    while (!ws_python_is_allowed(requires_python, user->minor, false))
-        if (!ws_name_is_open_ended(name, tag) || ++user->minor > LAST_MINOR)
-            return false;
-    return true;
+    *first = LAST_MINOR;
+    *last = 0;
+    WS_EACH (const WsReleaseFile, file, files)
+        WS_EACH (const char, tag, file->name->tags[WS_TAG_PYTHON]) {
+            guint minor = ws_tag_python_minor(tag);
+            *first = minor ? MIN(*first, minor) : *first;
+            *last = minor ? MAX(*last, MIN(minor, LAST_MINOR) + 1) : *last;
+        }
 }
 
-static void add_users(GArray *users, const WsReleaseFile *wheel, const char *requires_python)
+static void add_systems(GArray *users, User user)
+{
+    WS_EACH_IN_ARRAY (const WsSystem, system, user.wheel->systems) {
+        user.system = system;
+        g_array_append_val(users, user);
+    }
+}
+
+/* Those whose Python Requires-Python has given up are left out: a project does that on purpose. */
+static void add_users(GArray *users, const WsReleaseFile *wheel, const WsAudit *audit)
 {
     WS_EACH (const char, tag, wheel->name->tags[WS_TAG_PYTHON]) {
-        User user = {wheel};
-        if (!choose_python(&user, tag, requires_python))
+        guint own = ws_tag_python_minor(tag);
+        if (own > LAST_MINOR || (own == 0 && !g_str_equal(tag, "py3")))
             continue;
-        WS_EACH_IN_ARRAY (const WsSystem, system, wheel->systems) {
-            user.system = system;
-            g_array_append_val(users, user);
-        }
+        User user = {wheel};
+        g_snprintf(user.kind, sizeof user.kind, "%.*s", (int)strcspn(tag, "0123456789"),
+                   g_str_has_prefix(tag, "py") ? "cp" : tag);
+        user.is_free_threaded = !ws_name_suits(wheel->name, user.kind, own, false);
+        guint first = own, last = own;
+        if (ws_name_is_open_ended(wheel->name, tag))
+            find_span(audit->in.release->files, &first, &last);
+        /* So that a release of py3 wheels has a user too, whatever Requires-Python is. */
+        if (first > last)
+            add_systems(users, user);
+        for (user.minor = own ? own : first; user.minor <= MAX(last, own); user.minor++)
+            if (ws_python_is_allowed(audit->in.file->requires_python, user.minor, false))
+                add_systems(users, user);
     }
 }
 
@@ -102,7 +117,7 @@ static void report_losses(WsAudit *audit, const WsReleaseFile *old)
 {
     const GPtrArray *files = audit->in.release->files;
     g_autoptr(GArray) users = ws_array_new(sizeof(User), NULL);
-    add_users(users, old, audit->in.file->requires_python);
+    add_users(users, old, audit);
     g_autoptr(GPtrArray) losses = ws_strings_new();
     WS_EACH_IN_ARRAY (const User, user, users)
         if (!find_wheel(files, user))
@@ -159,7 +174,7 @@ static void find_rises(WsAudit *audit)
     WS_EACH (const WsReleaseFile, old, audit->in.release->baseline)
         WS_EACH_IN_ARRAY (const WsSystem, system, old->systems)
             if (has_risen(file, system))
-                add_users(users, old, file->requires_python);
+                add_users(users, old, audit);
     g_autoptr(GPtrArray) rises = ws_strings_new();
     WS_EACH_IN_ARRAY (const User, user, users)
         if (has_risen(file, user->system) && find_wheel(audit->in.release->files, user) == file)

@@ -95,8 +95,10 @@ static const struct {
     {"\\.(idea|vscode|ipynb_checkpoints|[^/]*\\.sw[op])|\\.?#[^/]*|[^/]*~", "an editor's file"},
     {"\\.((pytest|mypy|ruff)_cache|tox|nox|venv|eggs)", "a development tool's cache"},
     {"\\.pypirc", "where twine keeps passwords"},
-    {"[^/]*\\.(orig|rej)", "left over from a patch"},
-    {"\\.DS_Store|__MACOSX|Thumbs\\.db", "a file manager's data"},
+    {"pyvenv\\.cfg", "part of a virtual environment"},
+    /* Cargo and JupyterLab write these two on purpose. */
+    {"(?!Cargo\\.toml\\.|package\\.json\\.)[^/]*\\.orig|[^/]*\\.rej", "left over from a patch"},
+    {"\\.DS_Store|\\._[^/]*|__MACOSX|Thumbs\\.db", "a file manager's data"},
 };
 
 static void find_strays(WsAudit *audit)
@@ -118,7 +120,7 @@ const WsRule ws_rule_stray_file = {
     "Bytecode, the folders of version control, and what editors, test runners, patch and file "
     "managers leave behind come from building in a working tree. They can give away what was not "
     "meant to be published. `reseal` looks only at the files that it packs itself.",
-    "build from a clean checkout, or leave the file out with `wheelseal reseal --remove`",
+    "build from a clean checkout, or take the file out of a wheel with `wheelseal reseal --remove`",
     find_strays,
     WS_RULE_ON_RESEAL | WS_RULE_ON_SDIST,
 };
@@ -186,11 +188,10 @@ static void check_emptiness(WsAudit *audit)
     WS_EACH (const WsMember, member, wheel->members)
         if (!ws_path_below(member->name, wheel->dist_info))
             return;
-    bool
-        requires
-    = ws_headers_get(wheel->metadata, "Requires-Dist");
+    bool has_requirements = ws_headers_get(wheel->metadata, "Requires-Dist");
     ws_report_as(audit, has_requirements ? WS_SEVERITY_NOTE : WS_SEVERITY_WARNING, NULL,
-                 "the wheel installs nothing but its %s", has_requirements ? "requirements" : "metadata");
+                 "the wheel installs nothing but its %s",
+                 has_requirements ? "requirements" : "metadata");
 }
 
 const WsRule ws_rule_wheel_empty = {

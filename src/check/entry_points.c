@@ -166,20 +166,20 @@ static bool has_module(GHashTable *modules, const char *module)
     return g_hash_table_contains(modules, package);
 }
 
-/* Their normalised names, each after a space. */
-static char *join_requirements(const WsWheel *wheel)
+/* A set of their normalised names, without the project's own, which an extra may require. */
+static GHashTable *list_requirements(const WsWheel *wheel)
 {
-    GString *projects = g_string_new(NULL);
+    GHashTable *projects = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) values = ws_headers_get_all(wheel->metadata, "Requires-Dist");
     WS_EACH (const char, value, values) {
         g_autoptr(WsRequirement) requirement = ws_requirement_parse(value);
-        if (requirement)
-            g_string_append_printf(projects, " %s", requirement->project);
+        if (requirement && !ws_projects_equal(requirement->project, wheel->name->project))
+            g_hash_table_add(projects, g_steal_pointer(&requirement->project));
     }
-    return g_string_free(projects, false);
+    return projects;
 }
 
-static void check_target(WsAudit *audit, GHashTable *modules, const char *required,
+static void check_target(WsAudit *audit, GHashTable *modules, GHashTable *required,
                          const char *module, const char *script)
 {
     g_autofree char *top = g_strndup(module, strcspn(module, "."));
@@ -189,9 +189,9 @@ static void check_target(WsAudit *audit, GHashTable *modules, const char *requir
                   ws_projects_equal(top, audit->in.wheel->name->project);
     if (has_module(modules, module) || (!is_own && ws_name_is_known("standard-module", top)))
         return;
-    WsSeverity severity = strstr(required, project) ? WS_SEVERITY_NOTE
-                          : *required && !is_own    ? WS_SEVERITY_WARNING
-                                                    : WS_SEVERITY_ERROR;
+    WsSeverity severity = g_hash_table_contains(required, project) ? WS_SEVERITY_NOTE
+                          : g_hash_table_size(required) && !is_own ? WS_SEVERITY_WARNING
+                                                                   : WS_SEVERITY_ERROR;
     ws_report_as(audit, severity, ws_wheel_find_info(audit->in.wheel, "entry_points.txt")->name,
                  "the script %.80s imports %.200s, which is not in the wheel%s", script, module,
                  severity == WS_SEVERITY_ERROR ? "" : "; a requirement may have it");
@@ -205,7 +205,7 @@ static void check_scripts(WsAudit *audit)
         return;
     g_autoptr(GPtrArray) targets = ws_strings_new();
     g_free(read_lines(wheel, WS_READER_INSTALLERS, targets));
-    g_autofree char *required = join_requirements(wheel);
+    g_autoptr(GHashTable) required = list_requirements(wheel);
     WS_EACH (const char, target, targets) {
         const char *script = NULL;
         g_autofree char *module = ws_text_split_pair(target, &script);

@@ -18,15 +18,12 @@ static void check_metadata(WsAudit *audit, const char *member, const WsHeaders *
     WS_EACH (const char, value, values) {
         g_autoptr(WsRequirement) requirement = ws_requirement_parse(value);
         if (!requirement)
-            ws_finding_explain(
-                ws_report(audit, member, "Requires-Dist is not a requirement (PEP 508)"), "%.200s",
-                value);
+            ws_report(audit, member, "Requires-Dist is not a requirement (PEP 508): %.200s", value);
     }
     const char *python = ws_headers_get(metadata, "Requires-Python");
     if (python && !uv_reads_specifiers(python))
-        ws_finding_explain(
-            ws_report(audit, member, "Requires-Python is not a version specifier (PEP 440)"),
-            "%.200s", python);
+        ws_report(audit, member, "Requires-Python is not a version specifier (PEP 440): %.200s",
+                  python);
 }
 
 /* That it is absent, or of another major version, is for tag-mismatch to report. */
@@ -62,7 +59,7 @@ const WsRule ws_rule_metadata_format = {
     "METADATA, PKG-INFO, WHEEL or entry_points.txt is not in UTF-8, a field or a line of it does "
     "not parse, or a script names no function or takes another's name. pip, uv or installer then "
     "refuses the wheel.",
-    "correct the file in the build, or put a good file in its place with `wheelseal reseal --add`; "
+    "correct the file in the build, or put a good one into a wheel with `wheelseal reseal --add`; "
     "`reseal` itself mends byte-order marks and the case and spacing of fields. If only an "
     "installer that you do not support rejects it, --ignore metadata-format",
     check_texts,

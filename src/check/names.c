@@ -43,7 +43,8 @@ const WsRule ws_rule_name_mismatch = {
     "All three must give the same project and version. Renaming the file, to add or remove +cu128 "
     "for instance, changes only one of them, and pip and uv then refuse the wheel. For an sdist, "
     "they are the file name, its folder and PKG-INFO.",
-    "change them together, with `wheelseal reseal --set-version` or `--local-version`",
+    "build it again, or change those of a wheel together, with `wheelseal reseal --set-version` or "
+    "`--local-version`",
     check_names,
     WS_RULE_ON_RESEAL | WS_RULE_ON_SDIST,
 };

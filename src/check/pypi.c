@@ -256,8 +256,7 @@ static void check_field(WsAudit *audit, const char *member, const Metadata *meta
     } else {
         const char *fault = kind->check ? kind->check(metadata, field) : NULL;
         if (fault)
-            ws_finding_explain(ws_report(audit, member, "%s %s", kind->key, fault), "%.200s",
-                               field->value);
+            ws_report(audit, member, "%s %s: %.200s", kind->key, fault, field->value);
     }
 }
 
@@ -303,9 +302,9 @@ static void check_file_name(WsAudit *audit)
         ws_report(audit, NULL, "the file name must start with %s, the project's normal form",
                   project);
     if (strchr(wheel->name->version, '+'))
-        ws_report(audit, NULL,
-                  "PyPI takes no local version, such as %s; see `reseal --local-version`",
-                  strchr(wheel->name->version, '+'));
+        ws_report(audit, NULL, "PyPI takes no local version, such as %s%s",
+                  strchr(wheel->name->version, '+'),
+                  wheel->sdist ? "" : "; see `reseal --local-version`");
     if (strlen(wheel->file_name) > LONGEST_FILE_NAME)
         ws_report(audit, NULL, "the file name has %zu bytes, and PyPI stores at most %zu",
                   strlen(wheel->file_name), LONGEST_FILE_NAME);
@@ -375,7 +374,8 @@ const WsRule ws_rule_pypi_upload = {
     "points are held to PyPI's rules, offline. A note says what is not checked: how the README "
     "renders, and what only PyPI knows, which is permissions, quotas, file names used before and "
     "its scan for obfuscated code.",
-    "mend errors in pyproject.toml or with `wheelseal reseal`; `twine check` tests the README",
+    "mend errors in pyproject.toml, or in a wheel with `wheelseal reseal`; `twine check` tests the "
+    "README",
     check_upload,
     WS_RULE_ON_SDIST,
 };

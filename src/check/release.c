@@ -1,5 +1,6 @@
 #include "check/release.h"
 
+#include "platform/interpreter.h"
 #include "wheel/requirement.h"
 #include "wheel/scheme.h"
 #include "wheel/version.h"
@@ -9,20 +10,20 @@ WsReleaseFile *ws_release_file_from_name(const char *file_name)
     WsWheelName *name = ws_file_name_parse(file_name);
     if (!name)
         return NULL;
-    char *version = ws_version_normalize(name->version);
     WsReleaseFile file = {
         .file_name = g_strdup(file_name),
         .name = name,
         .is_sdist = ws_is_sdist_name(file_name),
-        .version = version ? version : g_strdup(name->version),
+        .version = ws_version_shorten(name->version),
         .systems = ws_name_systems(name),
         .requirements = ws_strings_new(),
         .open_keys = g_ptr_array_new(),
         .packages = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free,
                                           (GDestroyNotify)g_ptr_array_unref),
         .sources = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
+        .folders = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free,
+                                         (GDestroyNotify)g_ptr_array_unref),
     };
-    file.public_version = g_strndup(file.version, strcspn(file.version, "+"));
     return g_memdup2(&file, sizeof file);
 }
 
@@ -38,6 +39,34 @@ static bool is_left_to_build(const WsHeaders *metadata, const char *key)
            (g_str_equal(key, "Requires-Dist") || !ws_headers_get(metadata, key));
 }
 
+/* ">=1.0" means ">=1", but "~=1.0" does not mean "~=1". */
+static char *shorten_specifiers(const char *specifiers)
+{
+    g_autofree char *dense = ws_specifiers_normalize(specifiers);
+    g_autoptr(GPtrArray) items = ws_strings_split(dense, ",");
+    g_autoptr(GPtrArray) shortened = ws_strings_new();
+    WS_EACH (const char, item, items) {
+        g_auto(GStrv) group = ws_text_capture("([<>]=?|[=!]=)(\\w.*)", item);
+        g_autofree char *version = group ? ws_version_shorten(group[2]) : NULL;
+        g_ptr_array_add(shortened, g_strconcat(group ? group[1] : item, version, NULL));
+    }
+    return ws_strings_join(shortened, ",");
+}
+
+/* Build tools differ in these too: idle brackets, and how an extra is spelled (PEP 685). */
+static char *spell_requirement(WsRequirement *requirement)
+{
+    g_autofree char *versions = requirement->versions;
+    requirement->versions = shorten_specifiers(versions);
+    if (requirement->marker && !ws_text_matches(".*\\bor\\b.*", requirement->marker))
+        g_strdelimit(requirement->marker, "()", ' ');
+    char *text = ws_requirement_normalize(requirement);
+    for (char *at = text; (at = strstr(at, "extra==\""));)
+        for (at = strchr(at, '"') + 1; *at && *at != '"'; at++)
+            *at = (char)(strchr("_.", *at) ? '-' : g_ascii_tolower(*at));
+    return text;
+}
+
 static void add_requirements(WsReleaseFile *file, const WsHeaders *metadata, char *key)
 {
     if (file->is_sdist && is_left_to_build(metadata, key)) {
@@ -48,36 +77,56 @@ static void add_requirements(WsReleaseFile *file, const WsHeaders *metadata, cha
     WS_EACH (char, value, values) {
         g_autoptr(WsRequirement) requirement = ws_requirement_parse(value);
         g_autofree char *text =
-            requirement ? ws_requirement_normalize(requirement) : ws_specifiers_normalize(value);
+            requirement ? spell_requirement(requirement) : shorten_specifiers(value);
         ws_strings_add(file->requirements, "%s: %s", key, text);
     }
 }
 
-/* Takes `path`. */
-static GPtrArray *add_package(WsReleaseFile *file, char *path)
+/* Lends the list under `key`, which it takes. */
+static GPtrArray *find_list(GHashTable *lists, char *key)
 {
-    GPtrArray *modules = g_hash_table_lookup(file->packages, path);
-    modules = modules ? g_ptr_array_ref(modules) : ws_strings_new();
-    g_hash_table_insert(file->packages, path, modules);
-    return modules;
+    GPtrArray *list = g_hash_table_lookup(lists, key);
+    list = list ? g_ptr_array_ref(list) : ws_strings_new();
+    g_hash_table_insert(lists, key, list);
+    return list;
 }
 
-static void add_module(WsReleaseFile *file, const char *member_name)
+/* mypyc names its shared part after a hash of what it compiled. */
+static bool is_extension(const WsMember *member)
+{
+    const char *suffix = ws_module_suffix(member->name);
+    return !strstr(member->name, "__mypyc.") &&
+           (ws_suffix_is_tagged(suffix) || g_str_has_suffix(suffix, ".pyd") ||
+            g_str_has_suffix(suffix, ".fwork") ||
+            (member->binary && ws_binary_is_extension(member->binary, member->name)));
+}
+
+static void add_module(WsReleaseFile *file, const WsMember *member)
 {
     const char *path = NULL;
-    if (!ws_scheme_is_site(ws_scheme_of(member_name, &path)) || !g_str_has_suffix(path, ".py"))
+    bool is_source = g_str_has_suffix(member->name, ".py");
+    if (!ws_scheme_is_site(ws_scheme_of(member->name, &path)) ||
+        !(is_source || is_extension(member)))
         return;
-    char *top = ws_path_top(path);
-    char *package = strchr(path, '/') ? ws_path_parent(path) : g_strdup(path);
-    g_ptr_array_add(add_package(file, package), g_strdup(ws_path_base(path)));
-    add_package(file, top);
+    file->has_extensions |= !is_source;
+    char *top = strchr(path, '/') ? ws_path_top(path) : g_strndup(path, strcspn(path, "."));
+    GPtrArray *modules = find_list(file->packages, top);
+    if (strchr(path, '/'))
+        modules = find_list(file->packages, ws_path_parent(path));
+    if (is_source)
+        g_ptr_array_add(modules, g_strdup(ws_path_base(path)));
 }
 
-static void add_source(WsReleaseFile *file, const char *member_name)
+/* A template or Cython's source counts too. */
+static void add_source(WsReleaseFile *file, const WsMember *member)
 {
-    g_autofree char **parts = g_strsplit(strchrnul(member_name, '/'), "/", -1);
-    for (char **part = parts; *part; part++)
-        g_hash_table_add(file->sources, *part);
+    const char *name = ws_path_base(member->name);
+    if (!strstr(name, ".py"))
+        return;
+    char *folder = ws_path_parent(member->name);
+    g_hash_table_add(file->sources, g_strdup(member->name));
+    find_list(file->folders, g_strdup(ws_path_base(folder)));
+    g_ptr_array_add(find_list(file->folders, g_strdup(name)), folder);
 }
 
 WsReleaseFile *ws_release_file_new(const WsWheel *wheel)
@@ -90,7 +139,7 @@ WsReleaseFile *ws_release_file_new(const WsWheel *wheel)
     ws_strings_remove_repeats(file->requirements);
     ws_strings_sort(file->requirements);
     WS_EACH (const WsMember, member, wheel->members)
-        (file->is_sdist ? add_source : add_module)(file, member->name);
+        (file->is_sdist ? add_source : add_module)(file, member);
     return file;
 }
 
@@ -101,40 +150,52 @@ void ws_release_file_free(WsReleaseFile *file)
     g_free(file->file_name);
     ws_wheel_name_free(file->name);
     g_free(file->version);
-    g_free(file->public_version);
     g_array_unref(file->systems);
     g_free(file->requires_python);
     g_ptr_array_unref(file->requirements);
     g_ptr_array_unref(file->open_keys);
     g_hash_table_unref(file->packages);
     g_hash_table_unref(file->sources);
+    g_hash_table_unref(file->folders);
     g_free(file);
 }
 
-/* The first of the files whose key is the most common one. */
-static const WsReleaseFile *find_usual(const GPtrArray *files,
-                                       char *(*key_of)(const WsReleaseFile *))
+static const WsReleaseFile *find_usual_requirements(const GPtrArray *wheels)
 {
-    g_autoptr(GHashTable) by_key = ws_index_new();
+    g_autoptr(GHashTable) by_text = ws_index_new();
     const GPtrArray *most = NULL;
-    WS_EACH (WsReleaseFile, file, files) {
-        g_autofree char *key = key_of(file);
-        ws_index_add(by_key, key, file);
-        const GPtrArray *alike = g_hash_table_lookup(by_key, key);
+    WS_EACH (WsReleaseFile, wheel, wheels) {
+        g_autofree char *text = ws_strings_join(wheel->requirements, "\n");
+        ws_index_add(by_text, text, wheel);
+        const GPtrArray *alike = g_hash_table_lookup(by_text, text);
         if (!most || alike->len > most->len)
             most = alike;
     }
     return most ? most->pdata[0] : NULL;
 }
 
-static char *copy_version(const WsReleaseFile *file)
+/* A job that lacks the tag computes a development version, which must not outrank the release. */
+static bool outranks(const char *version, const char *other)
 {
-    return g_strdup(file->public_version);
+    bool is_dev = strstr(version, ".dev"), other_is_dev = strstr(other, ".dev");
+    return is_dev == other_is_dev ? !ws_version_satisfies(other, ">=", version) : other_is_dev;
 }
 
-static char *join_requirements(const WsReleaseFile *file)
+/* Builds such as +cpu and +cu128 belong to one release. */
+static GPtrArray *list_newest(const GPtrArray *files)
 {
-    return ws_strings_join(file->requirements, "\n");
+    g_autoptr(GHashTable) by_version = ws_index_new();
+    g_autofree char *newest = NULL;
+    WS_EACH (WsReleaseFile, file, files) {
+        g_autofree char *version = g_strndup(file->version, strcspn(file->version, "+"));
+        bool is_new = !g_hash_table_contains(by_version, version);
+        ws_index_add(by_version, version, file);
+        if (!newest || (is_new && outranks(version, newest))) {
+            g_free(newest);
+            newest = g_steal_pointer(&version);
+        }
+    }
+    return g_ptr_array_ref(g_hash_table_lookup(by_version, newest));
 }
 
 static void free_siblings(void *pointer)
@@ -148,7 +209,7 @@ static void free_siblings(void *pointer)
 
 static WsSiblings *gather_siblings(GPtrArray *wheels)
 {
-    WsSiblings siblings = {g_ptr_array_ref(wheels), find_usual(wheels, join_requirements),
+    WsSiblings siblings = {g_ptr_array_ref(wheels), find_usual_requirements(wheels),
                            g_ptr_array_new(), ws_index_new()};
     WS_EACH (WsReleaseFile, wheel, wheels) {
         g_autofree char **packages = (char **)g_hash_table_get_keys_as_array(wheel->packages, NULL);
@@ -164,7 +225,7 @@ static WsSiblings *gather_siblings(GPtrArray *wheels)
 
 WsRelease ws_release_gather(const GPtrArray *files, const GPtrArray *baseline)
 {
-    WsRelease release = {files, baseline, find_usual(files, copy_version),
+    WsRelease release = {baseline, list_newest(files),
                          g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, free_siblings)};
     g_autoptr(GHashTable) wheels = ws_index_new();
     WS_EACH (WsReleaseFile, file, files)
@@ -179,6 +240,7 @@ WsRelease ws_release_gather(const GPtrArray *files, const GPtrArray *baseline)
 
 void ws_release_clear(WsRelease *release)
 {
+    g_ptr_array_unref(release->files);
     g_hash_table_unref(release->by_version);
 }
 

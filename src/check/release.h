@@ -8,16 +8,21 @@ typedef struct {
     char *file_name;
     WsWheelName *name;
     bool is_sdist;
-    char *version;        /* normalised */
-    char *public_version; /* without +cpu or +cu128, which belong to one release */
-    GArray *systems;      /* WsSystem */
+    char *version;   /* normalised, and without trailing zeros */
+    GArray *systems; /* WsSystem */
 
     /* The rest is empty for a file of which only the name is known. */
     char *requires_python;   /* valid; empty if there is none */
     GPtrArray *requirements; /* sorted strings, each with its key */
     GPtrArray *open_keys;    /* of an sdist: the keys whose values only its build knows */
-    GHashTable *packages;    /* of a wheel: each importable path, to the names of its .py files */
-    GHashTable *sources;     /* of an sdist: a set of the names of its files and folders */
+
+    /* Of a wheel: the path of each package and of each module at the top, to its .py files. */
+    GHashTable *packages;
+    bool has_extensions;
+    /* Of an sdist: the paths of its Python files; and the name of each, to the folders that have
+     * it. The names of those folders are keys too. */
+    GHashTable *sources;
+    GHashTable *folders;
 } WsReleaseFile;
 
 /* The wheels of one version, and what they have in common. */
@@ -30,10 +35,9 @@ typedef struct {
 
 /* The files of one project. It borrows them. */
 typedef struct {
-    const GPtrArray *files;             /* WsReleaseFile */
-    const GPtrArray *baseline;          /* those of the last release; NULL without --baseline */
-    const WsReleaseFile *usual_version; /* the first with the most common one */
-    GHashTable *by_version;             /* to WsSiblings */
+    const GPtrArray *baseline; /* WsReleaseFile, of the last release; NULL without --baseline */
+    GPtrArray *files;          /* those of the newest version; others are taken for stale */
+    GHashTable *by_version;    /* to WsSiblings */
 } WsRelease;
 
 WsRelease ws_release_gather(const GPtrArray *files, const GPtrArray *baseline);

@@ -1,14 +1,16 @@
 /* Rules about how a file agrees with the others of its project that are checked with it. */
 #include "check/audit.h"
-#include "wheel/version.h"
+
+#define MOST_FOLDERS_TRIED 64
 
 static void compare_versions(WsAudit *audit)
 {
     const WsReleaseFile *file = audit->in.file;
-    const WsReleaseFile *usual = audit->in.release->usual_version;
-    if (!ws_versions_equal(file->public_version, usual->public_version))
-        ws_report(audit, NULL, "the version is %s, but that of %s is %s", file->public_version,
-                  usual->file_name, usual->public_version);
+    GPtrArray *current = audit->in.release->files;
+    const WsReleaseFile *first = current->pdata[0];
+    if (!g_ptr_array_find(current, file, NULL))
+        ws_report(audit, NULL, "the version is %s, but that of %s is %s", file->name->version,
+                  first->file_name, first->name->version);
 }
 
 const WsRule ws_rule_release_version = {
@@ -16,8 +18,9 @@ const WsRule ws_rule_release_version = {
     WS_SEVERITY_WARNING,
     "Files of one project differ in version",
     "`twine upload dist/*` also sends what an earlier build left there, and a job without the "
-    "repository's tags may have computed another version. The files that do not have the most "
-    "common version are reported. Local versions, such as +cpu and +cu128, may differ.",
+    "repository's tags may have computed another version. The newest version is taken for the "
+    "release, a development version only if there is no other, and the other files are reported. "
+    "Local versions, such as +cpu and +cu128, may differ.",
     "empty dist/ before the build, and build every file from one tagged commit",
     compare_versions,
     WS_RULE_COMPARES,
@@ -72,30 +75,63 @@ const WsRule ws_rule_release_mismatch = {
     WS_RULE_COMPARES,
 };
 
-/* A build may rename a package's folder, so any one of its modules vouches for it too. */
+static bool has_all(const WsReleaseFile *sdist, const char *folder, const GPtrArray *modules)
+{
+    WS_EACH (const char, module, modules) {
+        g_autofree char *path = g_strconcat(folder, "/", module, NULL);
+        if (*module != '_' && !g_hash_table_contains(sdist->sources, path))
+            return false;
+    }
+    return true;
+}
+
+/* A build may rename a folder, so one that has all the public modules will do too. */
 static bool has_source(const WsReleaseFile *sdist, const char *package, const GPtrArray *modules)
 {
+    g_autofree char *as_module = g_strconcat(package, ".py", NULL);
+    if (g_hash_table_contains(sdist->folders, ws_path_base(package)) ||
+        g_hash_table_contains(sdist->folders, as_module))
+        return true;
+    const GPtrArray *folders = NULL;
     WS_EACH (const char, module, modules)
-        if (!g_str_equal(module, "__init__.py") && g_hash_table_contains(sdist->sources, module))
+        if (*module != '_' && !folders)
+            folders = g_hash_table_lookup(sdist->folders, module);
+    for (guint i = 0; folders && i < MIN(folders->len, MOST_FOLDERS_TRIED); i++)
+        if (!ws_text_matches(".*/tests?(/.*)?", folders->pdata[i]) &&
+            has_all(sdist, folders->pdata[i], modules))
             return true;
-    return g_hash_table_contains(sdist->sources, ws_path_base(package));
+    return false;
+}
+
+/* "win", "macosx" and so on. */
+static bool shares_family(const WsReleaseFile *wheel, const GPtrArray *others)
+{
+    const char *tag = wheel->name->tags[WS_TAG_PLATFORM]->pdata[0];
+    WS_EACH (const WsReleaseFile, other, others)
+        if (strncmp(tag, other->name->tags[WS_TAG_PLATFORM]->pdata[0],
+                    strcspn(tag, "_0123456789")) == 0)
+            return true;
+    return false;
 }
 
 /* False if it is not to be reported. */
 static bool find_lack(const WsReleaseFile *file, const char *package, const GPtrArray *owners,
-                      guint wheel_count, WsSeverity *severity)
+                      guint wheel_count, bool *may_be_meant)
 {
-    *severity = WS_SEVERITY_WARNING;
-    /* A package within another may well serve only some platforms. */
-    if (!file->is_sdist)
-        return !g_hash_table_contains(file->packages, package) &&
-               (!strchr(package, '/') || 2 * owners->len >= wheel_count);
-    const GPtrArray *modules =
-        g_hash_table_lookup(((const WsReleaseFile *)owners->pdata[0])->packages, package);
-    /* Builds often write one file themselves, as maturin does __init__.py. */
-    if (modules->len == 1)
-        *severity = WS_SEVERITY_NOTE;
-    return modules->len > 0 && !has_source(file, package, modules);
+    const WsReleaseFile *owner = owners->pdata[0];
+    const GPtrArray *modules = g_hash_table_lookup(owner->packages, package);
+    if (file->is_sdist) {
+        /* The build of an extension often writes one file itself, as maturin does __init__.py. */
+        *may_be_meant = modules->len == 1 && owner->has_extensions;
+        return modules->len > 0 && !has_source(file, package, modules);
+    }
+    /* A pure wheel does without what is only compiled. */
+    if (g_hash_table_contains(file->packages, package) ||
+        (modules->len == 0 && ws_strings_contain(file->name->tags[WS_TAG_PLATFORM], "any")))
+        return false;
+    *may_be_meant =
+        strchr(package, '/') && 2 * owners->len < wheel_count && !shares_family(file, owners);
+    return true;
 }
 
 static void compare_packages(WsAudit *audit)
@@ -106,14 +142,14 @@ static void compare_packages(WsAudit *audit)
     const char *outer = NULL; /* what lies within it goes without saying */
     WS_EACH (const char, package, siblings->packages) {
         const GPtrArray *owners = g_hash_table_lookup(siblings->owners, package);
-        WsSeverity severity;
+        bool may_be_meant = false;
         if ((outer && ws_path_below(package, outer)) ||
-            !find_lack(audit->in.file, package, owners, siblings->wheels->len, &severity))
+            !find_lack(audit->in.file, package, owners, siblings->wheels->len, &may_be_meant))
             continue;
-        outer = severity == WS_SEVERITY_WARNING ? package : outer;
-        ws_report_as(audit, severity, package, "the %s lacks this %s, which %s has",
+        outer = may_be_meant ? outer : package;
+        ws_report_as(audit, may_be_meant ? WS_SEVERITY_NOTE : WS_SEVERITY_WARNING, package,
+                     "the %s lacks this package, which %s has",
                      audit->in.file->is_sdist ? "sdist" : "wheel",
-                     g_str_has_suffix(package, ".py") ? "module" : "package",
                      ((const WsReleaseFile *)owners->pdata[0])->file_name);
     }
 }
@@ -122,11 +158,10 @@ const WsRule ws_rule_package_missing = {
     "package-missing",
     WS_SEVERITY_WARNING,
     "A file lacks a package that the release's wheels have",
-    "A package here is a folder of Python files, or such a file at the top. One within another "
-    "counts only if at least half of the wheels have it. An sdist lacks a package if it has "
-    "neither "
-    "a folder of that name nor any of its modules; for a package of one file that is a note, since "
-    "the build may write it.",
+    "A package here is a folder of modules, or a module at the top. One within another is a note "
+    "if only a few wheels have it, and those are for other systems. An sdist lacks a package if no "
+    "folder of its Python files has that name or all its public modules. That is a note for a "
+    "package of one Python file beside an extension module, since the build may write it.",
     "compare the logs of the builds, or mend MANIFEST.in; if it is meant, --ignore "
     "package-missing:PATH",
     compare_packages,

@@ -138,7 +138,8 @@ const WsRule ws_rule_size_wheel = {
     "The file is larger than --max-size, which under --pypi is 100 MiB unless it is given. The "
     "finding lists the largest members, and what debug sections, repeated files and each GPU "
     "target take.",
-    "`wheelseal shrink --estimate` with this limit weighs each step, and gives a command that fits",
+    "cut what is listed; for a wheel, `wheelseal shrink --estimate` with this limit weighs each "
+    "step, and gives a command that fits",
     check_wheel,
     WS_RULE_ON_SDIST,
 };
@@ -157,7 +158,8 @@ const WsRule ws_rule_size_unpacked = {
     WS_SEVERITY_ERROR,
     "The installed files are over their budget",
     "The members' sizes add up to more than --max-unpacked-size.",
-    "`wheelseal shrink --estimate` tells what each step saves on disk",
+    "cut what is listed; for a wheel, `wheelseal shrink --estimate` tells what each step saves on "
+    "disk",
     check_unpacked,
     WS_RULE_ON_SDIST,
 };
@@ -214,7 +216,8 @@ const WsRule ws_rule_size_growth = {
     "The file is more than --max-growth percent larger than --baseline, or than the most alike of "
     "its files for the same system. The finding lists the members that grew most, paired "
     "regardless of the version and of the hashes in libraries' names.",
-    "`wheelseal diff` tells what changed, and `wheelseal shrink` what can be cut; raise "
+    "for a wheel, `wheelseal diff` tells what changed, and `wheelseal shrink` what can be cut; "
+    "raise "
     "--max-growth if it was meant",
     check_growth,
     WS_RULE_ON_SDIST,

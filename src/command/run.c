@@ -73,16 +73,22 @@ static bool list_one(const GPtrArray *operands, GPtrArray *inputs, GPtrArray *re
     return true;
 }
 
-static bool pass_over_signatures(const GPtrArray *results, GError **error)
+/* Signatures alone must not pass for a release. */
+static void pass_over_signatures(const GPtrArray *results)
 {
     guint count = 0;
     WS_EACH (WsResult, result, results) {
-        result->is_passed_over = !result->error && ws_is_signature_name(ws_path_base(result->path));
+        result->is_passed_over = ws_is_signature_name(ws_path_base(result->path)) &&
+                                 g_file_test(result->path, G_FILE_TEST_IS_REGULAR);
         count += result->is_passed_over;
     }
-    return count < results->len ||
-           ws_fail(error, WS_ERROR_USAGE,
-                   "only signatures and attestations were given; name the wheels and the sdist");
+    if (count < results->len)
+        return;
+    WS_EACH (WsResult, result, results) {
+        result->is_passed_over = false;
+        g_set_error(&result->error, WS_ERROR, WS_ERROR_USAGE,
+                    "only signatures and attestations were given; name the wheels and the sdist");
+    }
 }
 
 /* Of a pattern after --baseline, the shell leaves the option one file, and adds the rest to the
@@ -126,8 +132,8 @@ GPtrArray *ws_run(WsCommand command, const WsConfig *config, const GPtrArray *op
         list_many(operands, inputs, results);
     else if (!list_one(operands, inputs, results, error))
         return NULL;
-    if (command == WS_CHECK && !pass_over_signatures(results, error))
-        return NULL;
+    if (command == WS_CHECK)
+        pass_over_signatures(results);
 
     /* A mistake in the last wheel's settings is found before the first wheel is written. */
     g_autoptr(GPtrArray) settings =

@@ -40,7 +40,7 @@ typedef struct {
     WsWheel *baseline;
     GPtrArray *baseline_files; /* WsReleaseFile, by name alone; never NULL */
     WsReleaseFile *file;       /* what `check` keeps of this one */
-    WsTwins *twins; /* lent, while `check` reads several files side by side */
+    WsTwins *twins;            /* lent, while `check` reads several files side by side */
 } WsJob;
 
 /* `inputs` are the paths of all the call's wheels. `progress` may be NULL. */

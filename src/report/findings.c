@@ -8,7 +8,7 @@
 
 /* The findings that say the same, of whichever members and files. */
 typedef struct {
-    const WsFinding *first;
+    const WsFinding *first, *last;
     guint count;
     GPtrArray *members; /* strings */
     GPtrArray *files;   /* WsResult */
@@ -57,22 +57,36 @@ static char *key_of(const WsFinding *finding, bool verbose)
     return g_strjoin("\n", finding->message, details, finding->member, NULL);
 }
 
+static bool is_last_file(const Group *group, const WsResult *file)
+{
+    return group->files->len > 0 && group->files->pdata[group->files->len - 1] == file;
+}
+
 static void add_finding(Run *run, const WsFinding *finding, WsResult *file, bool verbose)
 {
     g_autofree char *key = key_of(finding, verbose);
     Group *group = g_hash_table_lookup(run->by_key, key);
+    /* The same again of one member is another fact, which its details tell apart. */
+    if (group && is_last_file(group, file) &&
+        g_strcmp0(group->last->member, finding->member) == 0) {
+        g_free(key);
+        key = key_of(finding, true);
+        group = g_hash_table_lookup(run->by_key, key);
+    }
     if (!group) {
-        group = g_memdup2(&(Group){finding, 0, ws_strings_new(), g_ptr_array_new()}, sizeof *group);
+        group = g_memdup2(&(Group){finding, NULL, 0, ws_strings_new(), g_ptr_array_new()},
+                          sizeof *group);
         g_ptr_array_add(run->groups, group);
         g_hash_table_insert(run->by_key, g_steal_pointer(&key), group);
     }
     run->count++;
     group->count++;
+    group->last = finding;
     if (finding->member)
         g_ptr_array_add(group->members, g_strdup(finding->member));
     for (guint i = 0; finding->likewise && i < finding->likewise->len; i++)
         g_ptr_array_add(group->members, g_strdup(finding->likewise->pdata[i]));
-    if (group->files->len == 0 || group->files->pdata[group->files->len - 1] != file)
+    if (!is_last_file(group, file))
         g_ptr_array_add(group->files, file);
 }
 

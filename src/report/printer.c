@@ -40,11 +40,14 @@ void ws_print(WsPrinter *printer, WsColor color, const char *format, ...)
 }
 
 /* GitHub's runner obeys "::name::" at the start of a line and "##[name]" anywhere, and Azure's
- * obeys "##vso[name]". The "::" within a C++ name is left alone. */
+ * obeys "##vso[name]". The "::" within a C++ name or a classifier is left alone. */
 static bool starts_command(const char *line, const char *place)
 {
-    if (place[0] == ':' && place[1] == ':')
-        return place == line || !(g_ascii_isalnum(place[-1]) || strchr("_>)", place[-1]));
+    if (place[0] == ':' && place[1] == ':') {
+        const char *after_word = place - (place > line && place[-1] == ' ' && place[2] == ' ');
+        return after_word == line ||
+               !(g_ascii_isalnum(after_word[-1]) || strchr("_>)", after_word[-1]));
+    }
     return strncmp(place, "##[", 3) == 0 || g_ascii_strncasecmp(place, "##vso[", 6) == 0;
 }
 

@@ -3,7 +3,8 @@
 #include <pthread.h>
 
 #define SMALLEST_BYTES WS_MIB
-#define MOST_BYTES (256 * WS_MIB) /* with the above, this also bounds the temporary files kept open */
+#define MOST_BYTES \
+    (256 * WS_MIB) /* with the above, this also bounds the temporary files kept open */
 #define PIECE_BYTES (256 * WS_KIB)
 
 /* Reference counted, and never changed. */

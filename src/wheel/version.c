@@ -90,6 +90,20 @@ char *ws_version_normalize(const char *version)
     return g_string_free(normal, false);
 }
 
+char *ws_version_shorten(const char *version)
+{
+    char *text = ws_version_normalize(version);
+    if (!text)
+        return g_strdup(version);
+    char *rest = text + strspn(text, "0123456789!.");
+    rest -= rest[-1] == '.';
+    char *end = rest;
+    while (end - text > 2 && end[-2] == '.' && end[-1] == '0')
+        end -= 2;
+    memmove(end, rest, strlen(rest) + 1);
+    return text;
+}
+
 /* A longer number sorts later. */
 static void append_number(GString *key, const char *kind, const char *digits)
 {

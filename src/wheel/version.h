@@ -12,6 +12,9 @@ bool ws_projects_equal(const char *a, const char *b);
 /* NULL if it is not a version. */
 char *ws_version_normalize(const char *version);
 
+/* The same without trailing zeros, so that equal versions are equal texts; or else a copy. */
+char *ws_version_shorten(const char *version);
+
 /* "1.0" equals "1.0.0". Texts that are not versions are equal if they are the same. */
 bool ws_versions_equal(const char *a, const char *b);
 

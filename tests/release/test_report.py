@@ -82,6 +82,14 @@ def test_quiet_gives_only_the_errors(wheelseal, release):
     assert wheelseal("check", "-q", release, "--strict", status=1).stdout.startswith("error[stray")
 
 
+def test_each_value_at_fault_is_shown_as_it_is(wheelseal, tmp_path):
+    first = make_sdist(tmp_path, fields="Requires-Dist: x 1\nRequires-Dist: y 2")
+    second = make_sdist(tmp_path, name="b", fields="Requires-Dist: z 3\nClassifier: Private :: No")
+    text = " ".join(wheelseal("check", first, second, "--pypi", "-q", status=1).stdout.split())
+    for fact in "x 1 in demo-1.0", "y 2 in demo-1.0", "z 3 in b-1.0", "Private :: No in b-1.0":
+        assert fact in text
+
+
 def test_files_of_one_name_keep_their_folders(wheelseal, tmp_path):
     make_sdist(tmp_path / "a"), make_sdist(tmp_path / "b")
     assert "passed  b/demo-1.0.tar.gz\n" in wheelseal("check", "*/*").stdout
@@ -103,7 +111,8 @@ def test_signatures_and_attestations_are_passed_over(wheelseal, tmp_path):
     assert len(document["wheels"]) == 1
     assert document["passed_over"] == [f"dist/{path.name}{ending}" for ending in endings]
     assert wheelseal("check", "dist/*").stdout.endswith("1 passed; 3 signatures passed over\n")
-    assert "only signatures" in wheelseal("check", "dist/*.asc", status=2).stderr
+    assert "only signatures" in wheelseal.check("dist/*.asc", status=2)["error"]
+    assert "absent.asc: cannot open" in wheelseal("check", path, "absent.asc", status=2).stderr
     (tmp_path / "dist/notes.txt").touch()
     assert "notes.txt" in wheelseal("check", "dist/*", status=2).stderr
 

@@ -63,9 +63,9 @@ def test_an_sdist_is_held_to_what_it_promises(wheelseal, tmp_path, metadata, dif
     ("contents", "lacks"),
     [
         ([PACKAGE | SUB, PACKAGE], [[], ["demo/sub"]]),
-        ([PACKAGE | SUB, PACKAGE, PACKAGE], [[], [], []]),
+        ([PACKAGE | SUB, PACKAGE, PACKAGE], [[], ["demo/sub"], ["demo/sub"]]),
         ([PACKAGE | SUB, {}, {}], [[], ["demo"], ["demo"]]),
-        ([PACKAGE, PACKAGE | {"tool.py": "", "demo.libs/a": ""}], [["tool.py"], []]),
+        ([PACKAGE, PACKAGE | {"tool.py": "", "demo.libs/a": ""}], [["tool"], []]),
         ([PACKAGE, {f"demo-1.0.data/purelib/{name}": "" for name in PACKAGE}], [[], []]),
     ],
 )
@@ -78,9 +78,10 @@ def test_a_wheel_that_lacks_a_package(wheelseal, tmp_path, contents, lacks):
     ("sources", "lacks"),
     [
         ([f"src/{name}" for name in PACKAGE | SUB], []),
+        (["docs/demo/index.rst", "tests/a.py"], [("warning", "demo")]),
         (["lib/a.py", "lib/sub/b.py", "lib/sub/deep/c.py"], []),
         (PACKAGE, [("warning", "demo/sub")]),
-        ([*PACKAGE, "demo/sub/b.py"], [("note", "demo/sub/deep")]),
+        ([*PACKAGE, "demo/sub/b.py"], [("warning", "demo/sub/deep")]),
         ([], [("warning", "demo")]),
     ],
 )
@@ -88,6 +89,51 @@ def test_an_sdist_that_lacks_a_package(wheelseal, tmp_path, sources, lacks):
     sdist = make_sdist(tmp_path, dict.fromkeys(sources, ""))
     report, _ = wheelseal.reports("check", sdist, *wheels(tmp_path, PACKAGE | SUB))
     assert [(finding["severity"], finding["member"]) for finding in report.findings()] == lacks
+
+
+def test_packages_that_are_compiled_or_serve_one_system(wheelseal, tmp_path):
+    compiled = PACKAGE | {"fast/_c.fwork": "", "_top.fwork": "", "1a2b__mypyc.fwork": ""}
+    contents = {"ios_13_0_arm64_iphoneos": compiled | {"demo/ios/a.py": ""}, "any": PACKAGE}
+    contents["android_24_x86_64"] = PACKAGE
+    paths = [make_wheel(tmp_path, members, platform=tag) for tag, members in contents.items()]
+    reports = wheelseal.reports("check", *paths)
+    assert found(reports, "package-missing", "member") == [
+        [],
+        ["demo/ios"],
+        ["_top", "fast", "demo/ios"],
+    ]
+    assert found(reports, "package-missing", "severity")[2] == ["warning", "warning", "note"]
+
+
+def test_the_build_of_an_extension_may_write_its_package(wheelseal, tmp_path):
+    members = {"demo/__init__.py": "", "demo/demo.fwork": ""}
+    report, _ = wheelseal.reports("check", make_sdist(tmp_path), *wheels(tmp_path, members))
+    assert report.finding("package-missing")["severity"] == "note"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "differs"),
+    [
+        ("a>=1.0,!=2.0.0rc1", "a!=2rc1,>=1", False),
+        ("a; (os_name == 'nt') and extra == 'X_y'", 'a; os_name == "nt" and extra == "x-y"', False),
+        ("a~=1.0", "a~=1.0.0", True),
+        ("a==1.0.*", "a==1.*", True),
+        ("a>=1.10", "a>=1.1", True),
+    ],
+)
+def test_requirements_are_compared_by_meaning(wheelseal, tmp_path, first, second, differs):
+    sdist = make_sdist(tmp_path, version="1", fields=f"Requires-Dist: {first}")
+    report, _ = wheelseal.reports("check", sdist, *wheels(tmp_path, {}, requires=[second]))
+    assert report.rules() == ({"release-mismatch"} if differs else set())
+
+
+def test_a_stale_wheel_is_blamed_and_hides_no_loss(wheelseal, tmp_path):
+    for platform in "win32", "win_amd64":
+        make_wheel(tmp_path / "old", version="0.9", platform=platform)
+    new, dev = (make_wheel(tmp_path, version=v, platform="win32") for v in ("1.0", "1.1.dev1"))
+    reports = wheelseal.reports("check", "old/*", dev, new, "--baseline", "old")
+    assert [len(report.findings("release-version")) for report in reports] == [1, 1, 1, 0]
+    assert reports[3].finding("platform-missing")["message"].endswith("no wheel for win_amd64")
 
 
 def test_a_waiver_reaches_the_comparisons(wheelseal, tmp_path):
@@ -119,6 +165,9 @@ def against(wheelseal, folder, old, new, *options, requires_python=">=3"):
         ("cp314-cp314t-win32", "cp39-abi3-win32", "no wheel for cp314t"),
         ("pp311-pypy311_pp73-win32", "cp39-abi3-win32", "no wheel for pp311"),
         ("cp39-abi3-win32", "cp310-abi3-win32", "no wheel for cp39"),
+        ("cp311-abi3-win32", "cp311-cp311-win32", "no wheel for cp312"),
+        ("py3-none-win32", "cp311-cp311-win32", "no wheel for cp312"),
+        ("cp38-abi3-win32", "py3-none-win_amd64", "no wheel for win32"),
         ("py3-none-any", "cp39-abi3-win32", "no wheel for any"),
         ("py3-none-macosx_11_0_universal2", "py3-none-macosx_11_0_arm64", "for macosx_x86_64"),
         ("py3-none-musllinux_1_2_i686", "py3-none-manylinux_2_17_i686", "for musllinux_i686"),

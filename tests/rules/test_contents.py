@@ -158,8 +158,9 @@ def test_a_forbidden_library_is_found_under_its_hash(wheelseal, tmp_path):
 
 def test_strays(wheelseal, tmp_path):
     strays = ["demo/__pycache__/a.pyc", "demo/.git/HEAD", "demo/.a.py.swp", "demo/a.py~"]
-    strays += ["demo/a.c.orig", "demo/.pytest_cache/README.md", "demo/.pypirc"]
+    strays += ["demo/a.c.orig", "demo/.pytest_cache/README.md", "demo/.pypirc", "demo/._a.py"]
     wanted = ["demo/.gitignore", "demo/git/a.py", "demo/a.pyi", "demo/a~b", "demo/original.py"]
+    wanted += ["demo/Cargo.toml.orig"]
     report = wheelseal.check(wheel_of(tmp_path, dict.fromkeys(strays + wanted, "")))
     assert sorted(finding["member"] for finding in report.findings()) == sorted(strays)
 
@@ -173,9 +174,9 @@ def test_a_waiver_may_be_for_some_members(wheelseal, tmp_path):
 
 def test_a_release_is_one_project_and_version(wheelseal, tmp_path):
     first = wheel_of(tmp_path, requires=["numpy", "nvidia-cudnn-cu12"])
-    later = wheel_of(tmp_path, version="1.1")
+    earlier = wheel_of(tmp_path, version="0.9")
     other = wheel_of(tmp_path, platform="linux_s390x", requires=["numpy"])
-    reports = wheelseal.reports("check", first, later, other)
+    reports = wheelseal.reports("check", first, earlier, other)
     assert [report.rules() for report in reports] == [
         set(),
         {"release-version"},

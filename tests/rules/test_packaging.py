@@ -83,7 +83,12 @@ def test_a_script_fails_just_if_its_import_does(wheelseal, tmp_path, module):
     ],
 )
 def test_a_script_that_others_may_serve(wheelseal, tmp_path, module, name, expected):
-    path = wheel_with(tmp_path, [name], "Requires-Dist: Click>=8", script=module)
+    path = wheel_with(
+        tmp_path,
+        [name],
+        "Requires-Dist: Click>=8\nRequires-Dist: demo[a]\nRequires-Dist: demos",
+        script=module,
+    )
     assert severities(wheelseal, path) == expected
 
 
