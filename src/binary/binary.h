@@ -89,8 +89,8 @@ typedef struct WsBinary {
 
     guint features; /* WsFeature */
     guint64 tls_bytes, tls_alignment;
-    guint64 constructors;    /* that run when it is loaded; the compiler's start files add one */
-    bool flushes_subnormals; /* one of them is that of crtfastmath.o */
+    guint64 constructors; /* that run when it is loaded; the compiler's start files add one */
+    const char *float_mode_change; /* what one of them makes the process do; or NULL */
 
     const char *interpreter, *soname, *rpath, *runpath; /* NULL where absent */
     const char *build_id;  /* in hexadecimal; NULL if it has none that a debugger could use */

@@ -24,6 +24,13 @@ bool ws_audit_can_judge_binaries(WsAudit *audit)
     return false;
 }
 
+/* If one library loads all the others, and the package uses ctypes, it is what the wheel is for. */
+bool ws_audit_is_essential(const WsAudit *audit, const WsLinkMap *map)
+{
+    return ws_object_is_entry_point(map->entry_point) ||
+           (audit->maps->len == 1 && ws_scripts_find_any(audit->tree->scripts, map->entry_point));
+}
+
 static char *identify(const WsFinding *finding, const char *member)
 {
     return g_strjoin("\n", finding->rule->id, finding->message, member, NULL);

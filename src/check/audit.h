@@ -68,6 +68,9 @@ WsFinding *ws_report_as(WsAudit *audit, WsSeverity severity, const char *member,
 /* For a rule that the user asked for: can the binaries be judged? If not, this reports that. */
 bool ws_audit_can_judge_binaries(WsAudit *audit);
 
+/* Does the wheel fail its users if this does not load? Other libraries may be optional. */
+bool ws_audit_is_essential(const WsAudit *audit, const WsLinkMap *map);
+
 static inline WsOs ws_audit_os(const WsAudit *audit)
 {
     return ws_platform_os(audit->platform);

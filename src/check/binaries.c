@@ -1,5 +1,6 @@
 /* Rules about one binary at a time. */
 #include "check/audit.h"
+#include "wheel/scheme.h"
 
 /* Alpine's crti.o and crtn.o bring about 660 bytes into every library, whatever its flags. */
 #define MUSL_START_FILES_DEBUG_BYTES 1024
@@ -110,8 +111,28 @@ const WsRule ws_rule_exec_stack = {
     check_stacks,
 };
 
+/* A package may choose among builds of its helper, but a script is simply run. */
+static void check_other_libc(WsAudit *audit)
+{
+    bool has_program = false;
+    WS_EACH_NATIVE (member, audit)
+        has_program |= member->binary->kind == WS_BINARY_PROGRAM;
+    /* Without any binary of its own, the wheel's tag is at fault. */
+    if (audit->natives->len == 0)
+        return;
+    WS_EACH (const WsMember, member, audit->in.wheel->members) {
+        const WsBinary *binary = member->binary;
+        if (binary && binary->kind == WS_BINARY_PROGRAM && binary->interpreter &&
+            binary->arch == audit->platform.arch && !ws_platform_runs(audit->platform, binary) &&
+            (!has_program || ws_scheme_of(member->name, NULL) == WS_SCHEME_SCRIPTS))
+            ws_report(audit, member->name, "the program's interpreter is %s, which %s systems lack",
+                      binary->interpreter, ws_libc_name(audit->platform.libc));
+    }
+}
+
 static void check_interpreters(WsAudit *audit)
 {
+    check_other_libc(audit);
     WS_EACH_NATIVE (member, audit) {
         const WsBinary *binary = member->binary;
         if (binary->kind != WS_BINARY_PROGRAM || !binary->interpreter)

@@ -2,11 +2,13 @@
 #include "base/cursor.h"
 #include "check/audit.h"
 #include "platform/library.h"
+#include "platform/loader/imports.h"
 #include "platform/policy.h"
 
 /* The most that dlopen grants under each of glibc 2.17, 2.28 and 2.36, in a fresh process. */
 #define STATIC_TLS_BYTES 1696
 #define STATIC_TLS_ALIGNMENT 64
+#define MOST_TLS_USERS 64 /* whose needs are added up, each with all the others */
 
 #define GLIBC_WITH_RELR 36
 
@@ -16,9 +18,9 @@ static bool is_dlopened(const WsLinkMap *map)
 }
 
 /* A library that nothing loads may be optional, or meant for LD_PRELOAD. */
-static WsSeverity severity_of(const WsLinkMap *map)
+static WsSeverity severity_of(const WsAudit *audit, const WsLinkMap *map)
 {
-    return ws_object_is_entry_point(map->entry_point) ? WS_SEVERITY_ERROR : WS_SEVERITY_WARNING;
+    return ws_audit_is_essential(audit, map) ? WS_SEVERITY_ERROR : WS_SEVERITY_WARNING;
 }
 
 /* A static program relocates itself, and one for Android has that system's loader. */
@@ -49,7 +51,7 @@ static int compare_tls_bytes(const void *a, const void *b)
 }
 
 /* One initial-exec reference, from any file, puts all of a library's variables in static TLS. Lends
- * those libraries, the largest first. `imports` remembers the references of each file. */
+ * those libraries. `imports` remembers the references of each file. */
 static GPtrArray *list_static_tls(const WsLinkMap *map, GHashTable *imports)
 {
     g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
@@ -71,7 +73,6 @@ static GPtrArray *list_static_tls(const WsLinkMap *map, GHashTable *imports)
     WS_EACH (const WsMapEntry, entry, map->entries)
         if (g_hash_table_contains(owners, entry->object))
             g_ptr_array_add(objects, entry->object);
-    g_ptr_array_sort(objects, compare_tls_bytes);
     return objects;
 }
 
@@ -94,26 +95,52 @@ static char *find_tls_fault(WsLibc libc, const GPtrArray *objects)
                                                        total, STATIC_TLS_BYTES);
 }
 
-/* The largest user takes the blame, once, however many modules load it. */
+static void report_static_tls(WsAudit *audit, const WsLinkMap *map, GPtrArray *objects,
+                              GHashTable *blamed)
+{
+    g_ptr_array_sort(objects, compare_tls_bytes);
+    g_autofree char *fault = find_tls_fault(audit->platform.libc, objects);
+    WsObject *largest = objects->pdata[0];
+    if (!fault || !g_hash_table_add(blamed, largest))
+        return;
+    const WsObject *own = largest->wheel == audit->in.wheel ? largest : map->entry_point;
+    WsFinding *finding =
+        ws_report_as(audit, severity_of(audit, map), own->member_name, "%s", fault);
+    WS_EACH (const WsObject, object, objects)
+        if (objects->len > 1 || object != own)
+            ws_finding_explain(finding, "%" G_GUINT64_FORMAT " bytes in %s",
+                               object->binary->tls_bytes, ws_path_base(object->path));
+}
+
+/* A module shares the room with those that its package imports before it. The largest user takes
+ * the blame, once, however many modules load it. */
 static void check_static_tls(WsAudit *audit)
 {
     g_autoptr(GHashTable) blamed = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) imports =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    WS_EACH (const WsLinkMap, map, audit->maps) {
+    g_autoptr(GPtrArray) users = g_ptr_array_new();
+    WS_EACH (WsLinkMap, map, audit->maps) {
         g_autoptr(GPtrArray) objects = list_static_tls(map, imports);
         if (!is_dlopened(map) || objects->len == 0)
             continue;
-        g_autofree char *fault = find_tls_fault(audit->platform.libc, objects);
-        WsObject *largest = objects->pdata[0];
-        if (!fault || !g_hash_table_add(blamed, largest))
-            continue;
-        const WsObject *own = largest->wheel == audit->in.wheel ? largest : map->entry_point;
-        WsFinding *finding = ws_report_as(audit, severity_of(map), own->member_name, "%s", fault);
-        WS_EACH (const WsObject, object, objects)
-            if (objects->len > 1 || object != own)
-                ws_finding_explain(finding, "%" G_GUINT64_FORMAT " bytes in %s",
-                                   object->binary->tls_bytes, ws_path_base(object->path));
+        report_static_tls(audit, map, objects, blamed);
+        if (users->len < MOST_TLS_USERS)
+            g_ptr_array_add(users, map);
+    }
+    if (g_hash_table_size(blamed) > 0)
+        return;
+    g_autoptr(WsImports) order = ws_imports_new(audit->in.wheel, users);
+    WS_EACH (const WsLinkMap, map, users) {
+        g_autoptr(GPtrArray) objects = list_static_tls(map, imports);
+        g_autoptr(GPtrArray) before = ws_imports_before(order, map->entry_point);
+        WS_EACH (const WsLinkMap, earlier, before) {
+            g_autoptr(GPtrArray) more = list_static_tls(earlier, imports);
+            WS_EACH (WsObject, object, more)
+                if (!g_ptr_array_find(objects, object, NULL))
+                    g_ptr_array_add(objects, object);
+        }
+        report_static_tls(audit, map, objects, blamed);
     }
 }
 
@@ -123,8 +150,8 @@ const WsRule ws_rule_static_tls = {
     "An import needs more static TLS than the loader has",
     "Thread-local variables of the initial-exec model need room that is set aside when the process "
     "starts. For all that dlopen loads, musl sets none aside, and glibc about 1,700 bytes. The "
-    "rule "
-    "adds up what one import loads. Allocators such as jemalloc and mimalloc are the usual cause. "
+    "rule adds up what one import loads, with the modules that __init__.py imports first. "
+    "Allocators such as jemalloc and mimalloc are the usual cause. "
     "Programs are exempt, and a library that no module loads gets a warning.",
     "compile with -ftls-model=global-dynamic, and turn off the allocator's initial-exec option",
     check_static_tls,
@@ -206,7 +233,7 @@ static bool judge_features(WsAudit *audit, const WsLinkMap *map, const WsMapEntr
     g_autofree char *fault = find_feature_fault(audit->platform, map, entry);
     const char *member = entry->object->member_name;
     if (fault)
-        ws_report_as(audit, severity_of(map), member, "%s", fault);
+        ws_report_as(audit, severity_of(audit, map), member, "%s", fault);
     else if (audit->platform.libc == WS_LIBC_MUSL &&
              (entry->object->binary->features & WS_FEATURE_RELR))
         /* The libraries of the musllinux_1_2 image have it, even libgcc_s. */
@@ -243,9 +270,10 @@ const WsRule ws_rule_loader_feature = {
 
 static bool judge_float_mode(WsAudit *audit, const WsLinkMap *map, const WsMapEntry *entry)
 {
-    return is_dlopened(map) && entry->object->binary->flushes_subnormals &&
-           ws_report_as(audit, severity_of(map), entry->object->member_name,
-                        "loading the library makes the process flush subnormal numbers to zero");
+    const char *change = entry->object->binary->float_mode_change;
+    return is_dlopened(map) && change &&
+           ws_report_as(audit, severity_of(audit, map), entry->object->member_name,
+                        "loading the library makes the process %s", change);
 }
 
 static void check_float_mode(WsAudit *audit)
@@ -260,7 +288,8 @@ const WsRule ws_rule_float_mode = {
     "Given -ffast-math or -Ofast, GCC before 13 and Clang before 19 link crtfastmath.o into a "
     "library. Its constructor turns on flush-to-zero, which changes the results of all other code "
     "in that thread and in those that it starts. The rule knows that constructor on x86-64 and "
-    "aarch64. Programs are exempt, and a library that no module loads gets a warning.",
+    "aarch64, and those of -mpc32 and -mpc64. Programs are exempt, and a library that no module "
+    "loads gets a warning.",
     "leave -ffast-math, -Ofast and -funsafe-math-optimizations out of the command that links",
     check_float_mode,
 };
@@ -269,7 +298,7 @@ static bool judge_driver(WsAudit *audit, const WsLinkMap *map, const WsMapEntry 
 {
     const WsObject *object = entry->object;
     return entry->parent && ws_library_is_gpu_driver(ws_object_soname(object)) &&
-           ws_report_as(audit, severity_of(map), object->member_name,
+           ws_report_as(audit, severity_of(audit, map), object->member_name,
                         "the library is part of the GPU driver, and works with only one release");
 }
 

@@ -66,6 +66,20 @@ static bool has_working_module(const WsAudit *audit)
     return false;
 }
 
+/* Not what a build tree or a lost .libs folder has left in the search path. */
+static bool explain_way_out(const WsAudit *audit, WsFinding *finding, const GPtrArray *folders)
+{
+    WS_EACH (const char, folder, folders) {
+        if (!ws_tree_is_outside(audit->tree, folder) ||
+            ws_text_matches("(lib(64)?|[^/]*[._]libs|\\.dylibs)(/.*)?", folder))
+            continue;
+        ws_finding_explain(finding, "the search path leaves the wheel, so a requirement may have "
+                                    "it; give that wheel with --with");
+        return true;
+    }
+    return false;
+}
+
 /* What the requirements say about a library. Is that a reason to think that it may be found? */
 static bool explain_supply(const WsAudit *audit, WsFinding *finding, const WsLinkMap *map,
                            const WsMapEntry *dependent, const char *name, bool has_module)
@@ -82,7 +96,8 @@ static bool explain_supply(const WsAudit *audit, WsFinding *finding, const WsLin
     WS_EACH (const char, folder, folders)
         guess = guess ? guess : ws_supply_guess(supply, name, folder);
     if (!guess)
-        return false;
+        return g_hash_table_size(supply->unknown) > 0 && !ws_provider_is_known(name) &&
+               explain_way_out(audit, finding, folders);
     g_autofree char *project = spell_project(guess);
     if (!provider)
         ws_finding_explain(finding, "it may come with %s; give that wheel with --with", project);
@@ -167,7 +182,7 @@ static void report_missing(WsAudit *audit, const WsLinkMap *map, const WsMapEntr
     bool may_be_meant =
         explain_supply(audit, finding, map, dependent, dependency->name, has_module);
     may_be_meant |= explain_source(audit, finding, map, dependency, by_file_name);
-    bool is_essential = ws_object_is_entry_point(map->entry_point);
+    bool is_essential = ws_audit_is_essential(audit, map);
     /* Whoever bundles one part of cuDNN does not leave the rest to the user. */
     if (dependency->is_optional)
         ws_finding_explain(finding, "it is delay-loaded, so only a call into it fails");
@@ -230,7 +245,7 @@ static const WsDependency *find_use(const WsAudit *audit, const WsCompanion *com
             if (dependency->kind == WS_DEPENDENCY_FOUND &&
                 dependency->target->wheel == companion->wheel &&
                 (companion->conflict || dependent->object->wheel == audit->in.wheel)) {
-                *is_essential = ws_object_is_entry_point(map->entry_point);
+                *is_essential = ws_audit_is_essential(audit, map);
                 return dependency;
             }
         }

@@ -56,20 +56,21 @@ static void check_init_function(WsAudit *audit, const WsLinkMap *map)
     const char *name = object->member_name;
     g_autofree char *module = ws_module_name(name);
     guint oldest = oldest_cpython(audit);
-    if (object->is_extension && oldest && oldest < FIRST_WITH_EXPORT_HOOK &&
-        find_symbol(object->binary->exports, "PyModExport") &&
-        !find_symbol(object->binary->exports, "PyInit"))
-        ws_report(audit, name, "the module has only PyModExport_, which Python 3.%u does not call",
-                  oldest);
+    const char *suffix = ws_module_suffix(name);
+    bool is_tagged = ws_suffix_is_tagged(suffix) || g_str_equal(suffix, ".pyd");
+    bool has_init = find_symbol(object->binary->exports, "PyInit");
+    bool has_hook = find_symbol(object->binary->exports, "PyModExport");
+    if (object->is_extension && oldest && !has_init &&
+        (has_hook ? oldest < FIRST_WITH_EXPORT_HOOK : is_tagged))
+        ws_report(audit, name, "the module has only %s, which Python 3.%u does not call",
+                  has_hook ? "PyModExport_" : "the init function of Python 2 or PyPy", oldest);
 
     /* dlsym also searches a library's dependencies. */
     WS_EACH (const WsMapEntry, entry, map->entries)
         if (ws_binary_is_extension(entry->object->binary, name))
             return;
-    const char *suffix = ws_module_suffix(name);
-    bool is_tagged = ws_suffix_is_tagged(suffix) || g_str_equal(suffix, ".pyd");
-    bool may_be_module =
-        g_str_equal(suffix, ".so") && !g_str_has_prefix(module, "lib") && !object->binary->soname;
+    bool may_be_module = g_str_equal(suffix, ".so") && !g_str_has_prefix(module, "lib") &&
+                         (has_init || !object->binary->soname);
     const WsBinary *whole = ws_wheel_find(audit->in.wheel, name)->binary; /* a slice may be empty */
     if (ws_object_is_program(object) || !(is_tagged || may_be_module) ||
         !is_meant_for_import(object->binary, whole ? whole : object->binary))

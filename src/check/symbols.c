@@ -3,6 +3,7 @@
 #include "check/audit.h"
 #include "check/scopes.h"
 #include "platform/exports.h"
+#include "platform/interpreter.h"
 #include "platform/library.h"
 
 #define MOST_SYMBOLS_SHOWN 5
@@ -144,15 +145,12 @@ static const WsObject *find_definer(const Binding *binding, const char *name)
     return *name ? g_hash_table_lookup(binding->definers, name) : NULL;
 }
 
-/* Of CPython, PyPy and GraalPy. Which release has which is for the rules on Python's ABI. */
-static bool is_interpreters(const char *name)
+/* Which release has which of the stable ABI is for its own rule. The table is of Linux. */
+static bool is_interpreters(const WsAudit *audit, const char *name)
 {
-    static const char *const prefixes[] = {"Py", "PY_", "HPy", "pypy_", "Graal", "graal_"};
-    name += strspn(name, "_");
-    for (guint i = 0; i < G_N_ELEMENTS(prefixes); i++)
-        if (g_str_has_prefix(name, prefixes[i]))
-            return true;
-    return false;
+    const GPtrArray *abis = audit->in.wheel->name->tags[WS_TAG_ABI];
+    bool is_tabled = abis->len == 1 && ws_audit_os(audit) == WS_OS_LINUX;
+    return ws_python_exports(is_tabled ? abis->pdata[0] : "none", name);
 }
 
 static Debt lacked_by(const WsObject *library)
@@ -188,17 +186,20 @@ static Debt blame_nobody(const Binding *binding, const WsSymbol *symbol)
 {
     const Outside *outside = &binding->outside;
     const WsAudit *audit = binding->audit;
-    const WsSupply *supply = audit->tree->supply;
     const WsScopeShare *owner = outside->may_have_cxx ? NULL : find_owner(binding, symbol->name);
     if (owner)
         return lacked_by(owner->object);
-    if (outside->untabled || outside->unexamined || !ws_system_has_table(audit->platform))
+    /* The system's libraries that have no table are all in C. */
+    if ((outside->untabled && !g_str_has_prefix(symbol->name, "_Z")) || outside->unexamined ||
+        !ws_system_has_table(audit->platform))
         return (Debt){0};
+    bool is_program = ws_object_is_program(binding->map->entry_point);
+    if (!is_program && ws_python_exports("none", symbol->name))
+        return (Debt){g_strdup("that the tag's Python lacks")};
     Debt debt = {g_strdup("that nothing defines")};
     if (audit->platform.level > WS_NEWEST_TABLE && audit->platform.level != WS_LEVEL_NONE)
         debt.doubt = g_strdup("the tag allows a newer system than the tables of symbols know");
-    else if (!ws_object_is_program(binding->map->entry_point) &&
-             (supply->providers->len > 0 || g_hash_table_size(supply->unknown) > 0))
+    else if (!is_program && ws_supply_may_define(audit->tree->supply, symbol->name))
         debt.doubt = g_strdup("if a requirement loads a provider first, give that with --with");
     return debt;
 }
@@ -227,11 +228,32 @@ static Debt blame_named_library(const Binding *binding, const WsSymbol *symbol)
         return debt;
     }
     if (home || (binding->dependent->object->binary->features & WS_FEATURE_FLAT_NAMESPACE) ||
-        is_interpreters(symbol->name) || g_str_has_prefix(symbol->name, "objc_") ||
+        is_interpreters(binding->audit, symbol->name) || g_str_has_prefix(symbol->name, "objc_") ||
         binding->outside.unexamined || find_definer(binding, symbol->name))
         return (Debt){0};
     return (Debt){g_strdup("from no library, as if Python had them"),
                   g_strdup("-undefined dynamic_lookup hides a library that was not linked")};
+}
+
+/* glibc refuses a library that has versions and not this one, whatever the symbols. */
+static bool lacks_version(const WsBinary *user, const WsSymbol *symbol, const WsBinary *library)
+{
+    if (library->versions->len == 0 || ws_strings_contain(library->versions, symbol->version))
+        return false;
+    WS_EACH_IN_ARRAY (const WsVersionNeed, need, user->version_needs)
+        if (g_str_equal(need->version, symbol->version) && g_str_equal(need->file, symbol->file))
+            return !need->is_weak;
+    return false;
+}
+
+static Debt blame_versioned(const Binding *binding, const WsSymbol *symbol, bool is_needed)
+{
+    const WsMapEntry *user = binding->dependent;
+    const WsDependency *home = ws_map_entry_find(user, symbol->file);
+    bool is_lacking = home && home->kind == WS_DEPENDENCY_FOUND &&
+                      ((is_needed && !ws_link_map_bind(binding->map, user, symbol)) ||
+                       lacks_version(user->object->binary, symbol, home->target->binary));
+    return is_lacking ? lacked_by(home->target) : (Debt){0};
 }
 
 /* Without a cause if the symbol has a provider, or if another rule tells of the doubt. */
@@ -239,15 +261,15 @@ static Debt blame(const Binding *binding, const WsSymbol *symbol)
 {
     const WsLinkMap *map = binding->map;
     bool is_program = ws_object_is_program(map->entry_point);
-    if (ws_audit_os(binding->audit) != WS_OS_LINUX)
+    bool is_linux = ws_audit_os(binding->audit) == WS_OS_LINUX;
+    bool is_needed = !symbol->is_weak && !symbol->is_unused;
+    if (is_linux && symbol->file && map->libc != WS_LIBC_MUSL)
+        return blame_versioned(binding, symbol, is_needed);
+    if (!is_needed)
+        return (Debt){0};
+    if (!is_linux)
         return blame_named_library(binding, symbol);
-    if (symbol->file && map->libc != WS_LIBC_MUSL) {
-        const WsDependency *home = ws_map_entry_find(binding->dependent, symbol->file);
-        bool is_lacking = home && home->kind == WS_DEPENDENCY_FOUND &&
-                          !ws_link_map_bind(map, binding->dependent, symbol);
-        return is_lacking ? lacked_by(home->target) : (Debt){0};
-    }
-    if ((!is_program && is_interpreters(symbol->name)) ||
+    if ((!is_program && is_interpreters(binding->audit, symbol->name)) ||
         ws_link_map_bind(map, binding->dependent, symbol))
         return (Debt){0};
 
@@ -295,7 +317,7 @@ static void report_debt(const Binding *binding, const Debt *debt)
 {
     const WsObject *entry_point = binding->map->entry_point;
     const char *doubt = debt->doubt;
-    if (!doubt && !ws_object_is_entry_point(entry_point) &&
+    if (!doubt && !ws_audit_is_essential(binding->audit, binding->map) &&
         (!debt->is_systems || has_entry_point(binding->audit)))
         doubt = "no extension module or program is affected";
     if (!doubt && debt->is_lazy && ws_object_is_program(entry_point) &&
@@ -319,7 +341,7 @@ static void check_imports(const Binding *binding)
     g_autoptr(GArray) debts = ws_array_new(sizeof(Debt), clear_debt);
     g_autoptr(GHashTable) places = g_hash_table_new(ws_hash_text, g_str_equal); /* from 1 on */
     WS_EACH_IN_ARRAY (const WsSymbol, symbol, binding->dependent->object->binary->imports) {
-        Debt new = symbol->is_weak || symbol->is_unused ? (Debt){0} : blame(binding, symbol);
+        Debt new = blame(binding, symbol);
         if (!new.cause)
             continue;
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, new.cause));
@@ -375,11 +397,11 @@ const WsRule ws_rule_symbol_missing = {
     find_missing,
 };
 
-static bool has_unknown_import(WsPlatform platform, const WsLinkMap *map, const WsMapEntry *entry)
+static bool has_unknown_import(const WsAudit *audit, const WsLinkMap *map, const WsMapEntry *entry)
 {
     WS_EACH_IN_ARRAY (const WsSymbol, symbol, entry->object->binary->imports)
-        if (!symbol->is_weak && !symbol->version && !is_interpreters(symbol->name) &&
-            !ws_system_find(platform, 0, symbol->name, NULL).library &&
+        if (!symbol->is_weak && !symbol->version && !is_interpreters(audit, symbol->name) &&
+            !ws_system_find(audit->platform, 0, symbol->name, NULL).library &&
             !ws_link_map_bind(map, entry, symbol))
             return true;
     return false;
@@ -399,7 +421,7 @@ static void find_unchecked(WsAudit *audit)
                 g_hash_table_add(asked, dependency->name) &&
                 !ws_system_loads(map->libc, dependency->name) &&
                 g_hash_table_add(seen, dependent->object) &&
-                has_unknown_import(platform, map, dependent))
+                has_unknown_import(audit, map, dependent))
                 ws_strings_add_once(untabled, dependency->name);
     ws_strings_sort(untabled);
     g_autofree char *names = ws_strings_summarize(untabled, 3);
@@ -462,13 +484,13 @@ static void check_version_files(WsAudit *audit, const WsLinkMap *map, GHashTable
                 continue;
             Outside outside = look_outside(audit, map);
             const char *other = outside.unexamined ? outside.unexamined : outside.untabled;
-            WsFinding *finding = ws_report_as(
-                audit,
-                ws_object_is_entry_point(map->entry_point) && !other ? WS_SEVERITY_ERROR
-                                                                     : WS_SEVERITY_WARNING,
-                entry->object->member_name,
-                "it needs version %s of %s, and does not link that library", need->version,
-                need->file);
+            WsFinding *finding =
+                ws_report_as(audit,
+                             ws_audit_is_essential(audit, map) && !other ? WS_SEVERITY_ERROR
+                                                                         : WS_SEVERITY_WARNING,
+                             entry->object->member_name,
+                             "it needs version %s of %s, and does not link that library",
+                             need->version, need->file);
             if (other)
                 ws_finding_explain(finding, "%s was not examined, and may load it", other);
         }

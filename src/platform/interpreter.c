@@ -7,6 +7,8 @@
 #define FIRST_THAT_SAYS_MUSL 11
 #define FIRST_WITHOUT_GIL 13
 #define FIRST_WITH_ABI3T 15 /* and with a triplet in the stable suffixes */
+#define OLDEST_IN_TABLE 6
+#define NEWEST_IN_TABLE 15
 
 extern const char ws_python_symbols[]; /* data/python-symbols.txt */
 extern const unsigned long ws_python_symbols_size;
@@ -77,6 +79,14 @@ static bool names_platform(const char *system, WsPlatform platform, bool must_sa
            (platform.libc == WS_LIBC_MUSL ? says_musl || !must_say_musl : !says_musl);
 }
 
+/* CPython's build knows one triplet for each machine and C library. */
+static bool is_triplet_of(const char *system, WsPlatform platform)
+{
+    g_autoptr(GString) as_gnu = g_string_new(system);
+    g_string_replace(as_gnu, "musl", "gnu", 1);
+    return platform.arch->os != WS_OS_LINUX || g_str_equal(as_gnu->str, platform.arch->triplet);
+}
+
 /* Before 3.15 a free-threaded Python tries .abi3.so, and crashes unless that is only a name. */
 static bool imports_stable(const WsInterpreter *interpreter, bool is_abi3t, bool has_system,
                            const WsBinary *module)
@@ -106,6 +116,8 @@ bool ws_interpreter_imports(const WsInterpreter *interpreter, const char *suffix
         system = "i686-linux-gnu";
     if (*system && !names_platform(system, interpreter->platform, minor >= FIRST_THAT_SAYS_MUSL))
         return false;
+    if (*system && minor && !is_triplet_of(system, interpreter->platform))
+        return false;
     if (g_str_has_prefix(parts[1], "abi3"))
         return interpreter->platform.arch->os != WS_OS_WINDOWS &&
                imports_stable(interpreter, g_str_equal(parts[1], "abi3t"), *system, module);
@@ -125,6 +137,16 @@ bool ws_interpreter_imports(const WsInterpreter *interpreter, const char *suffix
                : g_str_has_prefix(abi->str, interpreter->python) && strchr("m_", abi->str[length]);
 }
 
+static void parse_row(const char *columns, WsPythonSymbol *symbol)
+{
+    char *rest;
+    symbol->stable_since = (guint)g_ascii_strtoull(columns, &rest, 10);
+    symbol->releases[0] = (guint)g_ascii_strtoull(rest, &rest, 16);
+    symbol->releases[1] = (guint)g_ascii_strtoull(rest, NULL, 16);
+    for (guint minor = NEWEST_IN_TABLE; symbol->releases[0] >> minor & 1; minor--)
+        symbol->exported_since = minor > OLDEST_IN_TABLE ? minor : 0;
+}
+
 /* The rows are sorted, and "#" puts the comment before them all. */
 bool ws_python_find_symbol(const char *name, WsPythonSymbol *symbol)
 {
@@ -137,9 +159,7 @@ bool ws_python_find_symbol(const char *name, WsPythonSymbol *symbol)
             row--;
         int order = strncmp(key, row, strlen(key));
         if (order == 0) {
-            char *rest;
-            symbol->stable_since = (guint)g_ascii_strtoull(row + strlen(key), &rest, 10);
-            symbol->exported_since = (guint)g_ascii_strtoull(rest, NULL, 10);
+            parse_row(row + strlen(key), symbol);
             return true;
         }
         if (order < 0)
@@ -148,4 +168,20 @@ bool ws_python_find_symbol(const char *name, WsPythonSymbol *symbol)
             low = strchr(row, '\n') + 1;
     }
     return false;
+}
+
+static bool is_in_table(const char *abi, const char *name)
+{
+    WsPythonSymbol symbol;
+    guint minor = ws_tag_cpython_minor(abi);
+    return minor <= NEWEST_IN_TABLE && ws_python_find_symbol(name, &symbol) &&
+           symbol.releases[g_str_has_suffix(abi, "t")] >> minor & 1;
+}
+
+bool ws_python_exports(const char *abi, const char *name)
+{
+    if (!ws_text_matches("_*(Py|PY_|HPy|pypy_|Graal|graal_).*", name))
+        return false;
+    bool has_table = ws_text_matches("cp3\\d+[mt]?", abi) && is_in_table(abi, "Py_Initialize");
+    return !has_table || !ws_text_matches("_?Py.*", name) || is_in_table(abi, name);
 }

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     guint stable_since;
     guint exported_since; /* by that release and by every later one */
+    guint releases[2];    /* a bit for each that exports it; the second is for the free-threaded */
 } WsPythonSymbol;
 
 /* Does any installer accept these two tags together? Those of unknown Pythons pass. */
@@ -36,3 +37,7 @@ bool ws_suffix_is_for(const char *suffix, WsOs os);
 
 /* False if no release of CPython has had it. `symbol` is filled in either way. */
 bool ws_python_find_symbol(const char *name, WsPythonSymbol *symbol);
+
+/* Might each Python with this ABI tag export it? The table says for CPython, and else the prefix.
+ */
+bool ws_python_exports(const char *abi, const char *name);

@@ -5,6 +5,7 @@
 
 #define MOST_FOLLOWED 1000 /* requirements on companions and providers, which bring more */
 #define LONGEST_PROJECT 64
+#define MOST_NAME_BYTES 8192
 
 typedef struct {
     WsSupply *supply;
@@ -64,6 +65,8 @@ static void follow(Walk *walk, const WsRequirement *requirement, bool is_sure)
     }
     if (!texts) {
         texts = ws_strings_new();
+        if (!is_optional && supply->names->len < MOST_NAME_BYTES)
+            g_string_append_printf(supply->names, "%.*s ", LONGEST_PROJECT, requirement->project);
         if (!ws_provider_look_up(requirement, is_optional, supply->providers, texts) &&
             !is_optional)
             index_unknown(supply, requirement);
@@ -117,6 +120,7 @@ WsSupply *ws_supply_new(const WsWheel *wheel, const GPtrArray *companions, const
         .providers = g_ptr_array_new_with_free_func((GDestroyNotify)ws_provider_free),
         .unknown = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, g_free),
         .unpinned = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
+        .names = g_string_new(NULL),
     };
     if (!arch)
         return supply;
@@ -143,6 +147,7 @@ void ws_supply_free(WsSupply *supply)
     g_ptr_array_unref(supply->providers);
     g_hash_table_unref(supply->unknown);
     g_hash_table_unref(supply->unpinned);
+    g_string_free(supply->names, true);
     g_free(supply);
 }
 
@@ -171,4 +176,17 @@ const char *ws_supply_guess(const WsSupply *supply, const char *soname, const ch
         project = g_hash_table_lookup(supply->unknown, word);
     }
     return project && !ws_provider_is_known(soname) ? project : NULL;
+}
+
+bool ws_supply_may_define(const WsSupply *supply, const char *symbol)
+{
+    g_auto(GStrv) start =
+        ws_text_capture("(?:_Z[A-Z]*\\d+)?_*([A-Za-z][a-z]{2,}|[A-Z]{3}).*", symbol);
+    WS_EACH (const WsProvider, provider, supply->providers)
+        if (!provider->is_optional && ws_provider_preloads(provider->project))
+            return true;
+    if (!start)
+        return false;
+    g_autofree char *word = g_ascii_strdown(start[1], -1);
+    return strstr(supply->names->str, word) != NULL;
 }

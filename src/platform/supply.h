@@ -24,6 +24,7 @@ typedef struct {
     bool has_preloader;   /* see ws_provider_preloads() */
     GHashTable *unknown;  /* the other requirements: from a part of a name to the project */
     GHashTable *unpinned; /* a set of those projects, for which installers choose the release */
+    GString *names;       /* of the required projects that are not companions, between spaces */
 } WsSupply;
 
 /* `arch` is NULL if the wheel is for no known platform, and then nothing is required. */
@@ -36,3 +37,7 @@ const WsProvider *ws_supply_provider(const WsSupply *supply, const char *soname,
 /* A required project whose files are unknown, and whose name fits this folder of site-packages or,
  * if that is NULL, the library; or NULL. */
 const char *ws_supply_guess(const WsSupply *supply, const char *soname, const char *folder);
+
+/* Might importing a requirement put this symbol in the global scope? torch does so, and others are
+ * suspected if the symbol starts with a part of their name, as MPI_Init does for mpi4py. */
+bool ws_supply_may_define(const WsSupply *supply, const char *symbol);

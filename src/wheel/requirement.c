@@ -3,12 +3,14 @@
 #include "wheel/version.h"
 
 #define DEEPEST_NESTING 32
+#define LAST_MICRO 99
 #define MOST_BOUNDS 32 /* each is tried against all the others */
 
 typedef struct {
     const char *at;
     WsEnvironment environment;
     bool if_unknown;
+    guint micro; /* the last part of python_full_version */
     bool is_malformed;
     guint depth;
 } Marker;
@@ -58,6 +60,11 @@ static Operand read_operand(Marker *marker)
     guint minor = marker->environment.python_minor;
     if (minor && g_str_equal(name, "python_version"))
         return (Operand){g_strdup_printf("3.%u", minor), .is_python_version = true};
+    if (minor && ws_text_matches("python_full_version|implementation_version", name))
+        return (Operand){g_strdup_printf("3.%u.%u", minor, marker->micro),
+                         .is_python_version = true};
+    if (minor && ws_text_matches("(platform_)?python_implementation|implementation_name", name))
+        return (Operand){g_strdup(*name == 'i' ? "cpython" : "CPython")};
     marker->is_malformed |= !ws_text_matches(
         "extra|python_(full_)?version|(platform_)?python_implementation|platform_(release|version)|"
         "implementation_(name|version)",
@@ -133,8 +140,12 @@ static bool marker_is_valid(const char *text)
 bool ws_requirement_applies(const WsRequirement *requirement, WsEnvironment environment,
                             bool if_unknown)
 {
-    Marker marker = {requirement->marker, environment, if_unknown};
-    return !requirement->marker || read_alternatives(&marker);
+    Marker first = {requirement->marker, environment, if_unknown, 0};
+    Marker last = {requirement->marker, environment, if_unknown, LAST_MICRO};
+    if (!requirement->marker)
+        return true;
+    bool holds = read_alternatives(&first);
+    return holds == read_alternatives(&last) ? holds : if_unknown;
 }
 
 /* Lends the version of ">= 1.2", and returns the relation. */

@@ -19,7 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsRequirement, ws_requirement_free)
 /* What a marker is asked about. */
 typedef struct {
     const char *machine;
-    guint python_minor;      /* 0 if the wheel is for more than one */
+    guint python_minor;      /* of CPython; 0 if the wheel is for more than one Python */
     const GPtrArray *extras; /* those asked for, normalised; NULL if that is unknown */
     WsOs os;
 } WsEnvironment;

@@ -143,3 +143,32 @@ def test_a_program_may_choose_its_floating_point_mode(wheelseal, tmp_path):
 def test_a_stub_of_the_driver_that_nothing_loads(wheelseal, tmp_path):
     members = {"demo/stubs/libcuda.so": HOST.library("libcuda.so.1")}
     assert wheelseal.check(wheel_of(tmp_path, members)).rules() == set()
+
+
+@pytest.mark.parametrize(("start", "status"), [("from . import _a\nfrom . import _b", 1), ("", 0)])
+def test_modules_that_are_imported_together_share_static_tls(wheelseal, tmp_path, start, status):
+    members = {f"demo/{n}.abi3.so": HOST.extension(n, thread_local(1200)) for n in ("_a", "_b")}
+    path = wheel_of(tmp_path, members | {"demo/__init__.py": start})
+    assert wheelseal.check(path, status=status).rules() == set(["static-tls"] * status)
+
+
+@pytest.mark.parametrize(("flag", "rules"), [("-mpc64", {"float-mode"}), ("-mpc80", set())])
+def test_the_precision_of_long_doubles(wheelseal, tmp_path, flag, rules):
+    source = "int value(void) { volatile long double one = 1; return one + 0x1p-60L > one; }"
+    assert judge(wheelseal, tmp_path, HOST, HOST.extension("_core", source, flags=[flag])) == rules
+
+
+@pytest.mark.parametrize(("start", "severity"), [("CDLL(path)", "error"), ("", "warning")])
+def test_the_one_library_of_a_ctypes_package_must_load(wheelseal, tmp_path, start, severity):
+    library = HOST.library("libdemo.so", thread_local(8192))
+    path = wheel_of(tmp_path, {"demo/__init__.py": start, "demo/libdemo.so": library})
+    assert wheelseal.check(path, status=None).finding("static-tls")["severity"] == severity
+
+
+@pytest.mark.parametrize("name", ["demo/tool", "demo-1.0.data/scripts/tool"])
+def test_a_program_for_the_other_c_library(wheelseal, tmp_path, name):
+    members = {"demo/_core.abi3.so": linked(), name: MUSL.program("tool")}
+    path = wheel_of(tmp_path, members, platform=tag_of(HOST))
+    assert wheelseal.check(path, status=1).rules() == {"interpreter-foreign"}
+    path = wheel_of(tmp_path, members | {"demo/gnu": HOST.program("gnu")}, platform=tag_of(HOST))
+    wheelseal.check(path, status=int("scripts" in name))

@@ -31,6 +31,8 @@ def tagged(folder, tag, suffix, module=None, **options):
         ("cp37-none", f"cpython-37m-{GNU}.so", True),
         ("cp31-none", f"cpython-311-{GNU}.so", False),
         ("cp311-cp311", "cpython-311.so", False),
+        ("cp311-cp311", f"cpython-311-{HOST.arch}-linux.so", False),
+        ("cp311-cp311", f"cpython-311-{HOST.arch}-conda-linux-gnu.so", False),
         ("cp313-cp313t", f"cpython-313t-{GNU}.so", True),
         ("cp313-cp313t", f"cpython-313-{GNU}.so", False),
         ("cp314-cp314t", "abi3.so", False),
@@ -166,7 +168,10 @@ def test_the_table_is_sorted_and_true_of_this_python():
     lines = (ROOT / "data/python-symbols.txt").read_text().splitlines()
     rows = [line.split() for line in lines if not line.startswith("#")]
     assert rows == sorted(rows)
-    promised = [name for name, *since in rows if max(map(int, since)) <= sys.version_info.minor]
+    minor = sys.version_info.minor
+    promised = [
+        n for n, since, bits, _ in rows if int(since) <= minor and int(bits, 16) >> minor & 1
+    ]
     assert len(promised) > 700
     assert [name for name in promised if not hasattr(ctypes.pythonapi, name)] == []
 
@@ -190,3 +195,10 @@ def test_a_little_debug_information_passes_strict(wheelseal, tmp_path):
     assert wheelseal.check(module_wheel(tmp_path, linked(), first), "--strict").rules("note")
     both = module_wheel(tmp_path, linked(), first, second)
     assert outcome(wheelseal, both) == [("debug-info", "warning")] * 2
+
+
+@pytest.mark.parametrize("function", ["init_core", "_cffi_pypyinit__core"])
+def test_the_init_function_of_another_python(wheelseal, tmp_path, function):
+    module = HOST.library("_core.so", f"void {function}(void) {{}}")
+    path = tagged(tmp_path, "cp311-cp311", f"cpython-311-{GNU}.so", module)
+    assert outcome(wheelseal, path) == [("module-invalid", "error")]

@@ -21,6 +21,9 @@ MARKERS = [
     "python_version >= '3.9' and os_name != 'nt'",
     "'3.12' <= python_version or platform_machine == 'aarch64'",
     "python_version in '3.10 3.11'",
+    "python_full_version < '3.11'",
+    "python_full_version >= '3.11.0' and implementation_name == 'cpython'",
+    "platform_python_implementation == 'PyPy'",
     "sys_platform not in 'win32 darwin'",
     "extra == 'Big.GPU'",
     "extra == 'other'",
@@ -31,6 +34,7 @@ MARKERS = [
     "os_name=='posix'and'pos'in os_name",
 ]
 ENVIRONMENT = {"python_version": "3.11", "platform_machine": "x86_64", "extra": "big_gpu"}
+ENVIRONMENT["python_full_version"] = "3.11.2"
 
 
 def as_packaging_does(version, text):
@@ -89,7 +93,7 @@ FAULT = [("lib-missing", "error")]
         ("pyarrow", "libarrow.so.2000", "demo", DOUBT),
         ("demo-core", "libfoo.so", "demo", DOUBT),
         ("demo-core", "libfoo.so", "demo.libs", FAULT),
-        ("numpy", "libfoo.so", "vendor/lib", FAULT),
+        ("numpy", "libfoo.so", "vendor/lib", DOUBT),
         ("vendor; extra == 'all'", "libfoo.so", "vendor/lib", FAULT),
     ],
 )
@@ -166,3 +170,20 @@ def test_the_files_that_lack_one_library_share_a_finding(wheelseal, tmp_path):
     text = wheelseal("check", path.name, status=1).stdout
     assert max(map(len, text.splitlines())) <= 100
     assert f"likewise {names[2]}" in text
+
+
+@pytest.mark.parametrize(
+    ("folder", "severity"),
+    [
+        ("../paddle/libs", "warning"),
+        ("../../..", "warning"),
+        ("../demo.libs", "error"),
+        ("../lib", "error"),
+        ("lib", "error"),
+    ],
+)
+def test_a_path_out_of_the_wheel_may_lead_to_any_requirement(wheelseal, tmp_path, folder, severity):
+    module = linked(HOST.library("libphi.so"), rpath=f"$ORIGIN/{folder}")
+    wheelseal.check(module_wheel(tmp_path, module), status=1)
+    path = module_wheel(tmp_path, module, requires=["unheard-of"])
+    assert wheelseal.check(path, status=None).finding("lib-missing")["severity"] == severity

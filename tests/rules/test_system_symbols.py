@@ -7,7 +7,7 @@ import pytest
 
 from rules.specimens import MODULE, module_wheel, wheel_of, without_first_need
 from rules.test_symbols import calling, defining
-from support.compilers import AARCH64, HOST, I686, MUSL, S390X
+from support.compilers import AARCH64, HOST, I686, MUSL, S390X, place
 from support.judges import try_load
 from support.programs import ROOT, run
 from support.wheels import Wheel
@@ -128,10 +128,48 @@ def test_python_may_load_another_file_first(wheelseal, tmp_path, symbol):
     assert wheelseal.check(path, "--preload", "libfirst.so").findings() == []
 
 
-def test_a_requirement_may_provide_it_until_it_is_examined(wheelseal, tmp_path):
-    path = module_wheel(tmp_path, user_of("forgotten"), requires=["other"])
+@pytest.mark.parametrize("symbol", ["MPI_Init", "mpi_init", "_ZN3mpi4initEv"])
+def test_a_requirement_of_its_name_may_provide_it_until_it_is_examined(wheelseal, tmp_path, symbol):
+    wheelseal.check(module_wheel(tmp_path, user_of(symbol), requires=["numpy"]), status=1)
+    path = module_wheel(tmp_path, user_of(symbol), requires=["mpi4py"])
     assert wheelseal.check(path).finding("symbol-missing")["severity"] == "warning"
-    wheelseal.check(path, "--with", wheel_of(tmp_path, {"other.py": ""}, name="other"), status=1)
+    wheelseal.check(path, "--with", wheel_of(tmp_path, {"mpi.py": ""}, name="mpi4py"), status=1)
+
+
+@pytest.mark.parametrize(
+    ("abi", "symbol", "status"),
+    [
+        ("cp311", "PyDict_GetItemRef", 1),
+        ("cp313", "PyDict_GetItemRef", 0),
+        ("cp38", "PyEval_CallMethod", 0),
+        ("cp38", "PyAST_Check", 0),
+        ("cp311", "PyAST_Check", 1),
+        ("cp313", "_Py_DecRefShared", 1),
+        ("cp313t", "_Py_DecRefShared", 0),
+        ("cp311", "PyPyList_New", 1),
+        ("cp399", "PyFromTheFuture", 0),
+    ],
+)
+def test_what_one_release_of_python_exports(wheelseal, tmp_path, abi, symbol, status):
+    members = {"demo/_core.so": user_of(symbol)}
+    path = wheel_of(tmp_path, members, python=abi.rstrip("t"), abi=abi)
+    assert messages(wheelseal.check(path, status=status)) == status * [
+        ("error", "it needs 1 symbol that the tag's Python lacks")
+    ]
+
+
+def test_a_library_in_c_excuses_no_cxx_symbol(wheelseal, tmp_path):
+    path = module_wheel(tmp_path, user_of("_ZN6sparse9transposeEi", "libX11.so.6"))
+    details = wheelseal.check(path, status=1).finding("symbol-missing")["details"]
+    assert details == ["sparse::transpose(int)"]
+
+
+def test_a_version_must_be_there_even_if_the_symbol_is(wheelseal, tmp_path):
+    module = user_of("g", needs=[stand_in("libg.so", "g", version="G_2")], rpath="$ORIGIN")
+    older = HOST.library("libg.so", defining("g", "h"), versions="G_1 { global: h; };")
+    assert "G_2" in try_load(place(tmp_path / "site", module, older) / module.name).stderr
+    path = module_wheel(tmp_path, module, older)
+    assert wheelseal.check(path, status=1).finding("symbol-missing")["details"] == ["g@G_2"]
 
 
 @pytest.mark.parametrize(("leaks", "status"), [([NEW_CXX], 0), ([], 1)])

@@ -140,20 +140,28 @@ static bool read_constructors(Reader *reader, GError **error)
     return bytes != NULL;
 }
 
-/* Moves `at` past the next occurrence of a literal. */
-#define SKIP_PAST(at, end, literal)                                              \
-    (((at) = memmem(at, (gsize)((end) - (at)), literal, sizeof(literal) - 1)) && \
-     ((at) += sizeof(literal) - 1))
+#define FLUSHES "flush subnormal numbers to zero"
+#define ROUNDS "round long doubles to fewer bits"
 
-/* The registers and the frame differ among builds of crtfastmath.o, and these parts do not. */
-static bool is_set_fast_math(guint16 machine, const char *at, const char *end)
+/* The registers and the frame differ among builds of such a constructor, and these parts do not. */
+static const struct {
+    guint16 machine;
+    const char *parts[4];
+    const char *change;
+} float_modes[] = {
+    {EM_X86_64, {"\x0f\xae", "\x40\x80", "\x0f\xae"}, FLUSHES},    /* stmxcsr; or; ldmxcsr */
+    {EM_X86_64, {"\xd9\x7c\x24", "\xfc", "\xd9\x6c\x24"}, ROUNDS}, /* fnstcw; and; fldcw */
+    {EM_AARCH64, {"\x20\xa0", "\x44\x1b\xd5"}, FLUSHES},           /* mov; msr fpcr */
+};
+
+static bool has_in_order(const char *at, const char *end, const char *const *parts)
 {
-    if (machine == EM_X86_64) /* stmxcsr; or $0x8040; ldmxcsr */
-        return SKIP_PAST(at, end, "\x0f\xae") && SKIP_PAST(at, end, "\x40\x80\0\0") &&
-               SKIP_PAST(at, end, "\x0f\xae");
-    /* mov #0x1000000; msr fpcr */
-    return machine == EM_AARCH64 && SKIP_PAST(at, end, "\x20\xa0") &&
-           SKIP_PAST(at, end, "\x44\x1b\xd5");
+    for (; *parts; at += strlen(*parts++)) {
+        at = memmem(at, (gsize)(end - at), *parts, strlen(*parts));
+        if (!at)
+            return false;
+    }
+    return true;
 }
 
 bool ws_elf_read_demands(const WsElfImage *image, WsBinary *binary, guint8 *uses, GError **error)
@@ -184,7 +192,10 @@ bool ws_elf_read_demands(const WsElfImage *image, WsBinary *binary, guint8 *uses
         gsize size = MIN(extent.size, sizeof code);
         if (!ws_content_read(image->content, extent.offset, code, size, error))
             return false;
-        binary->flushes_subnormals |= is_set_fast_math(image->header.e_machine, code, code + size);
+        for (guint i = 0; i < G_N_ELEMENTS(float_modes); i++)
+            if (float_modes[i].machine == image->header.e_machine &&
+                has_in_order(code, code + size, float_modes[i].parts))
+                binary->float_mode_change = float_modes[i].change;
     }
     return true;
 }

@@ -63,14 +63,6 @@ static void find_in_package(const GPtrArray *imported, WsLinkMap *map, WsDepende
     }
 }
 
-static bool is_in_other_package(const WsTree *tree, const char *folder)
-{
-    g_autofree char *top = ws_path_top(folder);
-    g_autofree char *installed = ws_scheme_installed_path(top, tree->python_minor);
-    g_autofree char *resolved = ws_tree_resolve_folder(tree, installed);
-    return !resolved;
-}
-
 /* Its wheels for macOS and Windows have those libraries under other suffixes, and their runtimes.
  */
 static bool is_in_torch(const char *name)
@@ -98,7 +90,7 @@ static const char *find_requirement(const WsTree *tree, WsLinkMap *map, const Ws
             (is_preloaded || ws_strings_contain(folders, provider->folder)))
             project = provider->project;
     WS_EACH (const char, folder, folders)
-        if (!project && !strchr(name, '/') && is_in_other_package(tree, folder))
+        if (!project && !strchr(name, '/') && ws_tree_is_outside(tree, folder))
             project = ws_supply_guess(supply, name, folder);
     return project;
 }

@@ -205,6 +205,8 @@ static void add_site_folders(const WsObject *owner, WsLibc libc, const char *sit
         g_autofree char *folder = path ? ws_path_normalize(path) : NULL;
         if (folder && g_str_has_prefix(folder, site))
             g_ptr_array_add(folders, g_strdup(folder + strlen(site)));
+        else if (g_strcmp0(folder, "lib") == 0)
+            g_ptr_array_add(folders, g_strdup("../.."));
     }
 }
 

@@ -25,7 +25,7 @@ bool ws_search_folder(const WsMachine *machine, const char *folder, const char *
                       WsDependency *dependency, GError **error);
 
 /* The folders below site-packages that the search for a need of `dependent` passes, as they are
- * spelled: they need not exist in the tree. */
+ * spelled: they need not exist in the tree. The environment's own lib/ is "../..". */
 GPtrArray *ws_search_site_folders(const WsTree *tree, const WsLinkMap *map,
                                   const WsMapEntry *dependent);
 

@@ -130,6 +130,14 @@ static GPtrArray *find_by_pattern(const WsTree *tree, const char *pattern)
     return found;
 }
 
+bool ws_tree_is_outside(const WsTree *tree, const char *folder)
+{
+    g_autofree char *top = ws_path_top(folder);
+    g_autofree char *installed = ws_scheme_installed_path(top, tree->python_minor);
+    g_autofree char *resolved = ws_tree_resolve_folder(tree, installed);
+    return !resolved || g_str_equal(top, "..");
+}
+
 WsObject *ws_tree_find(const WsTree *tree, const char *folder, const char *name, bool is_pattern)
 {
     if (!is_pattern) {

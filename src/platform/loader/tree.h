@@ -29,6 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsTree, ws_tree_free)
 /* Follows a path as the kernel would, where "a/../b" needs a. NULL if it leads to no folder. */
 char *ws_tree_resolve_folder(const WsTree *tree, const char *path);
 
+/* Is this folder, relative to site-packages, in none of the installed packages? */
+bool ws_tree_is_outside(const WsTree *tree, const char *folder);
+
 /* `name` may be a pattern, which the shortest name then answers. */
 WsObject *ws_tree_find(const WsTree *tree, const char *folder, const char *name, bool is_pattern);
 
