@@ -1,5 +1,6 @@
 #include "check/audit.h"
 
+#include "base/work.h"
 #include "check/table.h"
 
 WsFinding *ws_report_as(WsAudit *audit, WsSeverity severity, const char *member, const char *format,
@@ -123,10 +124,35 @@ static bool gather_facts(WsAudit *audit, GError **error)
                               models_loader ? audit->platform : (WsPlatform){0});
     audit->maps =
         ws_load_all(&(WsLoader){audit->tree, audit->in.excluded, options->preload}, error);
-    if (!audit->maps || !ws_cpu_family(audit->tree->platform.arch))
-        return audit->maps != NULL;
-    audit->startup = ws_startup_new(audit->tree, audit->maps, error);
-    return audit->startup != NULL;
+    return audit->maps != NULL;
+}
+
+typedef struct {
+    WsAudit *audit;
+    const WsRule *const *rules;
+    WsStartup *startup;
+} Run;
+
+static void run_some_rules(const Run *run, bool after_walk)
+{
+    WsAudit *audit = run->audit;
+    for (const WsRule *const *rule = run->rules; *rule; rule++) {
+        audit->rule = *rule;
+        if ((*rule)->run && applies(*rule, &audit->in) &&
+            after_walk == (bool)((*rule)->flags & WS_RULE_AFTER_WALK))
+            (*rule)->run(audit);
+    }
+}
+
+/* The walk through the code takes about as long as the rules, and so runs beside them. */
+static bool run_task(guint index, void *data, GError **error)
+{
+    Run *run = data;
+    if (index == 0)
+        run_some_rules(run, false);
+    else
+        run->startup = ws_startup_new(run->audit->tree, run->audit->maps, error);
+    return index == 0 || run->startup;
 }
 
 static WsAudit *run_rules(const WsRule *const *rules, const WsAuditInput *input,
@@ -139,11 +165,12 @@ static WsAudit *run_rules(const WsRule *const *rules, const WsAuditInput *input,
     audit->findings = ws_findings_new();
     if (input->wheel && !input->wheel->sdist && !gather_facts(audit, error))
         return NULL;
-    for (const WsRule *const *rule = rules; *rule; rule++) {
-        audit->rule = *rule;
-        if ((*rule)->run && applies(*rule, input))
-            (*rule)->run(audit);
-    }
+    Run run = {audit, rules};
+    bool walks = audit->tree && ws_cpu_family(audit->tree->platform.arch);
+    if (!ws_work_run(MAX(input->jobs, 1), 1 + walks, run_task, &run, error))
+        return NULL;
+    audit->startup = run.startup;
+    run_some_rules(&run, true);
     return g_steal_pointer(&audit);
 }
 

@@ -33,6 +33,7 @@ typedef struct {
     /* For the rules that have WS_RULE_COMPARES, which run if this is set instead of `wheel`. */
     const WsReleaseFile *file;
     const WsRelease *release;
+    guint jobs; /* 0 for one */
 } WsAuditInput;
 
 struct WsAudit {
@@ -44,7 +45,7 @@ struct WsAudit {
     GArray *minimums;    /* WsMinimum */
     WsTree *tree;
     GPtrArray *maps;     /* WsLinkMap */
-    WsStartup *startup;  /* NULL unless the loader is modelled, for aarch64 or x86-64 */
+    WsStartup *startup;  /* for WS_RULE_AFTER_WALK; NULL but on Linux for aarch64 or x86-64 */
     GPtrArray *findings; /* WsFinding, most severe first */
     guint waived;
     const WsRule *rule; /* that is running */

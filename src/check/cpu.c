@@ -123,4 +123,5 @@ const WsRule ws_rule_cpu_feature = {
     "build that file without the flag, or choose its code at run time; if the wheel is meant for "
     "newer processors, say so with --cpu-baseline",
     check_features,
+    WS_RULE_AFTER_WALK,
 };

@@ -11,14 +11,15 @@ typedef enum {
 } WsSeverity;
 
 typedef enum {
-    WS_RULE_ON_RESEAL = 1 << 0, /* `reseal` runs it too */
-    WS_RULE_ON_RETAG = 1 << 1,  /* so does one that changes the tags */
-    WS_RULE_CAVEAT = 1 << 2,    /* `--ignore repair-caveat` waives it too */
-    WS_RULE_REFUSAL = 1 << 3,   /* only ever given to ws_refuse(), so nothing waives it */
-    WS_RULE_MERGES = 1 << 4,    /* its findings with one message have one cause, and become one */
-    WS_RULE_ON_SDIST = 1 << 5,  /* an sdist is held to it too */
-    WS_RULE_COMPARES = 1 << 6,  /* `check` runs it once all the files are read, on WsReleaseFile */
-    WS_RULE_GATE_ONLY = 1 << 7, /* it is about the project's settings, and stops no edit */
+    WS_RULE_ON_RESEAL = 1 << 0,  /* `reseal` runs it too */
+    WS_RULE_ON_RETAG = 1 << 1,   /* so does one that changes the tags */
+    WS_RULE_CAVEAT = 1 << 2,     /* `--ignore repair-caveat` waives it too */
+    WS_RULE_REFUSAL = 1 << 3,    /* only ever given to ws_refuse(), so nothing waives it */
+    WS_RULE_MERGES = 1 << 4,     /* its findings with one message have one cause, and become one */
+    WS_RULE_ON_SDIST = 1 << 5,   /* an sdist is held to it too */
+    WS_RULE_COMPARES = 1 << 6,   /* `check` runs it once all the files are read, on WsReleaseFile */
+    WS_RULE_GATE_ONLY = 1 << 7,  /* it is about the project's settings, and stops no edit */
+    WS_RULE_AFTER_WALK = 1 << 8, /* it runs last, when the code has been followed */
 } WsRuleFlags;
 
 typedef struct WsAudit WsAudit;

@@ -239,6 +239,7 @@ WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsAuditMode mode, GError
         .baseline = job->baseline,
         .hot_symbols = job->hot_symbols,
         .planned = job->result->plan->findings,
+        .jobs = job->work.jobs,
         .inherited = job->inherited,
         .is_pruned = settings->shrink.prune_gpu,
     };

@@ -2,9 +2,10 @@
 
     PYTHONPATH=tests python3 tests/cpu/disassembler.py llvm-objdump-19
 
-does that for every value of the 22 bits above the two lowest registers, with four values of those.
+does that for every value of the 22 bits above the two lowest registers, which are random.
 """
 
+import random
 import re
 import struct
 import sys
@@ -89,6 +90,9 @@ def compare(objdump, words):
 
 
 if __name__ == "__main__":
-    for low in 0x000, 0x3FF, 0x3E1, 0x04D:
-        by_verdict, mistakes = compare(sys.argv[1], range(low, 1 << 32, 1 << 10))
-        print(*mistakes, f"{sum(map(len, by_verdict.values())):,} instructions", sep="\n")
+    rng = random.Random(0)
+    sample = [high << 10 | rng.getrandbits(10) for high in range(1 << 22)]
+    by_verdict, mistakes = compare(sys.argv[1], sample)
+    count = sum(map(len, by_verdict.values()))
+    print(*mistakes, f"{count:,} instructions, {len(mistakes)} wrong", sep="\n")
+    sys.exit(bool(mistakes))

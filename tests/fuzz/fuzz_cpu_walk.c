@@ -19,7 +19,7 @@ static void check_decoder(const WsCpuFamily *family, const guint8 *data, gsize s
         g_assert_true(full.length > 0 && full.length <= WS_LONGEST_INSTRUCTION_BYTES);
         g_assert_true(full.length == brief.length && full.features == brief.features);
         g_assert_true(full.features >> family->extension_count == 0);
-        g_assert_true(full.width > 0 || full.operation == WS_OPERATION_OTHER);
+        g_assert_true(full.width > 0 && full.width <= 8);
         g_assert_true(MAX(full.result.base, full.target.base) < WS_REGISTER_COUNT);
         g_assert_true(MAX(full.a.base, full.b.base) < WS_REGISTER_COUNT);
     }

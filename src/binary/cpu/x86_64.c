@@ -99,7 +99,7 @@ static bool classify(const ZydisDecoder *with, const guint8 *bytes, ZydisDecoder
                      ZydisDecodedInstruction *raw, WsInstruction *out)
 {
     pthread_once(&once, prepare);
-    *out = (WsInstruction){.length = 1, .flow = WS_FLOW_INVALID};
+    *out = (WsInstruction){.length = 1, .width = 8, .flow = WS_FLOW_INVALID};
     if (ZYAN_FAILED(
             ZydisDecoderDecodeInstruction(with, context, bytes, WS_LONGEST_INSTRUCTION_BYTES, raw)))
         return false;
