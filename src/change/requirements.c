@@ -4,6 +4,8 @@
 #include "wheel/version.h"
 
 #define KEY "Requires-Dist"
+#define NAME_LETTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-_."
+#define MOST_BOUNDS 32 /* each is tried against all the others */
 
 static void note_lacking(WsPlan *plan, const char *member, const char *sign, const GPtrArray *these,
                          const GPtrArray *those)
@@ -53,8 +55,7 @@ bool ws_requirements_remove(const WsRequirementOptions *options, const char *pro
 /* A line that is no requirement can still be removed by the name that it starts with. */
 static char *project_of(const char *value)
 {
-    g_autofree char *name =
-        g_strndup(value, strspn(value, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-_."));
+    g_autofree char *name = g_strndup(value, strspn(value, NAME_LETTERS));
     return ws_project_normalize(name);
 }
 
@@ -73,6 +74,42 @@ static void warn_if_unused(const GPtrArray *present, const char *pattern, WsPlan
     }
     ws_plan_report(plan, &ws_rule_option_unused, NULL,
                    "--remove-requirement %s matches no requirement", pattern);
+}
+
+/* If some version suits both, one lies at a bound, just above one, or at the very start. */
+static bool can_both_hold(const WsRequirement *a, const WsRequirement *b)
+{
+    g_autofree char *both = g_strjoin(",", "0", a->versions, b->versions, NULL);
+    g_autoptr(GPtrArray) bounds = ws_strings_split(both, "=!<>~*, \t");
+    WS_EACH (const char, bound, bounds) {
+        g_autofree char *release = g_strndup(bound, strspn(bound, "0123456789."));
+        g_autofree char *above =
+            g_strconcat(release, g_str_has_suffix(release, ".") ? "" : ".", "0.0.0.1", NULL);
+        if (bound_index == MOST_BOUNDS ||
+            (*bound && ws_requirement_admits(a, bound) && ws_requirement_admits(b, bound)) ||
+            (*release && ws_requirement_admits(a, above) && ws_requirement_admits(b, above)))
+            return true;
+    }
+    return false;
+}
+
+/* Two markers that differ may be meant for different users. */
+static bool require_consistent(const GPtrArray *values, const char *added, GError **error)
+{
+    g_autoptr(WsRequirement) new = ws_requirement_parse(added);
+    WS_EACH (const char, value, values) {
+        g_autoptr(WsRequirement) old = ws_requirement_parse(value);
+        if (old && g_str_equal(old->project, new->project) &&
+            (!old->marker || !new->marker ||
+             g_str_equal(g_strstrip(old->marker), g_strstrip(new->marker))) &&
+            !can_both_hold(old, new))
+            return ws_fail(
+                error, WS_ERROR_USAGE,
+                "--add-requirement %s contradicts %s, so nobody could install the wheel; "
+                "add --remove-requirement %.*s",
+                added, value, (int)strspn(value, NAME_LETTERS), value);
+    }
+    return true;
 }
 
 bool ws_plan_requirements(const WsWheel *wheel, const WsRequirementOptions *options, WsPlan *plan,
@@ -98,8 +135,12 @@ bool ws_plan_requirements(const WsWheel *wheel, const WsRequirementOptions *opti
             g_hash_table_add(kept, g_steal_pointer(&normal));
         }
     }
-    WS_EACH (const char, value, options->add)
-        if (g_hash_table_add(kept, g_strdup(added->pdata[value_index])))
-            g_ptr_array_add(values, g_strstrip(g_strdup(value)));
+    WS_EACH (const char, value, options->add) {
+        if (!g_hash_table_add(kept, g_strdup(added->pdata[value_index])))
+            continue;
+        if (!require_consistent(values, value, error))
+            return false;
+        g_ptr_array_add(values, g_strstrip(g_strdup(value)));
+    }
     return ws_plan_requires_dist(wheel, values, plan, error);
 }

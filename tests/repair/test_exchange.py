@@ -186,6 +186,28 @@ def test_an_extra_that_brought_only_the_donor_goes(machine, extras, left):
     assert (big.requires, big.value()) == (left, 2)
 
 
+def test_a_donors_bound_on_a_project_that_is_required_already_is_kept(machine):
+    donor = vendor(machine, BASE, requires=["nvidia-cublas>=13.1", "nvidia-nvjitlink"])
+    own = ["nvidia-cublas", "nvidia-nvjitlink<14"]
+    big = machine.repair(small(machine, BASE, requires=["vendor", *own]), "--bundle-from", donor)
+    assert big.requires == [*own, "nvidia-cublas>=13.1"]
+
+
+@pytest.mark.parametrize(
+    ("code", "requires", "warns"),
+    [
+        ("import os, vendor.lib as lib", ["vendor"], True),
+        ("try:\n    from vendor import lib\nexcept ImportError: pass", [], True),
+        ("import ctypes; ctypes.CDLL(f'{__path__[0]}/../vendor/lib/libbase.so.1')", [], True),
+        ("import vendors  # import vendor", [], False),
+    ],
+)
+def test_python_code_that_uses_the_donor(machine, code, requires, warns):
+    wheel = small(machine, BASE, members={"demo/__init__.py": code})
+    big = machine.repair(wheel, "--bundle-from", vendor(machine, BASE))
+    assert (big.requires, "demo/__init__.py" in big.warnings) == (requires, warns)
+
+
 def test_a_donor_that_gives_nothing_stays_required(machine):
     big = machine.repair(small(machine), "--bundle-from", vendor(machine, BASE))
     assert (big.requires, big.dynamic(CORE, "RPATH")) == (["vendor"], [PATH])
@@ -272,6 +294,24 @@ def test_unbundling_is_refused(machine, libraries, rule, words):
         for n, each in enumerate(libraries)
     ]
     assert words in machine.refusal(wheel, "--unbundle=libbase", *others, rule=rule)
+
+
+@pytest.mark.parametrize(
+    ("present", "added"),
+    [("vendor", [PIN]), ("vendor==1.0; python_version < '3.12'", [PIN]), ("Vendor == 1.0", [])],
+)
+def test_the_release_is_pinned_unless_it_surely_is(machine, present, added):
+    members = {"demo/libbase.so.1": BASE}
+    wheel = small(machine, BASE, rpath="$ORIGIN", requires=[present], members=members)
+    result = machine.repair(wheel, "--unbundle=libbase", "--with", vendor(machine, BASE))
+    assert result.requires == [present, *added]
+
+
+def test_python_code_that_opens_an_unbundled_library_is_a_warning(machine):
+    code = "import ctypes; ctypes.CDLL(__path__[0] + '/libbase.so.1')"
+    wheel = machine.wheel(members={"demo/libbase.so.1": BASE, "demo/__init__.py": code})
+    result = machine.repair(wheel, "--unbundle=libbase", "--with", vendor(machine, BASE))
+    assert result.report.finding("runtime-lookup")["member"] == "demo/__init__.py"
 
 
 def test_unbundling_needs_a_wheel(machine):

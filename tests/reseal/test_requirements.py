@@ -62,3 +62,18 @@ def test_the_first_requirement_follows_the_other_fields(wheelseal, tmp_path):
 )
 def test_what_is_no_requirement_is_a_usage_error(wheelseal, wheel, option):
     assert "is not one" in wheelseal("reseal", wheel, option, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        ("a==1.0", "A==2.0", 2),
+        ("a<2; os_name == 'posix'", "a>=2", 2),
+        ("a>1,<3", "a!=2.*", 0),
+        ("a==1; python_version < '3.12'", "a==2; python_version >= '3.12'", 0),
+    ],
+)
+def test_a_requirement_must_not_contradict_another(wheelseal, tmp_path, old, new, status):
+    wheel = make_wheel(tmp_path, requires=[old])
+    report = wheelseal.reseal(wheel, "--add-requirement", new, status=status)
+    assert ("add --remove-requirement a" in report.get("error", "")) == (status == 2)

@@ -226,8 +226,29 @@ static const WsObject *find_source(const WsRepair *repair, const WsPlanned *plan
     return planned->is_bundled ? planned->object : NULL;
 }
 
+static void warn_if_named(const WsRepair *repair, const WsObject *library, const char *fate)
+{
+    const char *script = ws_scripts_find_naming(repair->tree->scripts, repair->in.wheel, library);
+    if (script)
+        ws_plan_report(repair->plan, &ws_rule_runtime_lookup, script,
+                       "the code may open %s by its path, and that file %s", library->member_name,
+                       fate);
+}
+
+/* No search path helps Python code that goes to where a library was. */
+static void warn_of_scripts(const WsRepair *repair)
+{
+    WS_EACH (WsObject, member, repair->tree->objects)
+        if (ws_successor(repair, member) && ws_is_companions(repair, ws_successor(repair, member)))
+            warn_if_named(repair, member, "is unbundled");
+    WS_EACH (const WsObject, library, repair->tree->foreign)
+        if (ws_is_absorbed(repair, library->wheel))
+            warn_if_named(repair, library, "is in a wheel of --bundle-from");
+}
+
 void ws_warn_of_lookups(const WsRepair *repair)
 {
+    warn_of_scripts(repair);
     WS_EACH (const WsPlanned, planned, repair->planned) {
         const WsObject *object = planned->object;
         warn_of_unbundled(repair, planned);

@@ -176,6 +176,17 @@ const char *ws_scripts_find(WsScripts *scripts, WsLinkMap *map, const WsObject *
     return NULL;
 }
 
+const char *ws_scripts_find_naming(WsScripts *scripts, const WsWheel *wheel,
+                                   const WsObject *library)
+{
+    Shelf *shelf = open_shelf(scripts, wheel);
+    const Script *script = NULL;
+    for (guint i = 0; (script = script_at(shelf, i)); i++)
+        if (has_word(script, library->path))
+            return script->name;
+    return NULL;
+}
+
 /* Deeper in a package, ctypes is used for other ends. */
 const char *ws_scripts_find_any(WsScripts *scripts, const WsObject *library)
 {

@@ -15,5 +15,9 @@ void ws_scripts_free(WsScripts *scripts);
  * library or its folder; or NULL. */
 const char *ws_scripts_find(WsScripts *scripts, WsLinkMap *map, const WsObject *library);
 
+/* One of `wheel` that has this library's file name, whenever it runs; or NULL. */
+const char *ws_scripts_find_naming(WsScripts *scripts, const WsWheel *wheel,
+                                   const WsObject *library);
+
 /* The same for one that might lead to it, without naming it. */
 const char *ws_scripts_find_any(WsScripts *scripts, const WsObject *library);
