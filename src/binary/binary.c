@@ -72,8 +72,10 @@ static gboolean are_same_versioned(const void *first, const void *second)
     return g_str_equal(a->name, b->name) && g_str_equal(a->version, b->version);
 }
 
-static void index_exports(WsBinary *binary)
+void ws_binary_index_exports(WsBinary *binary)
 {
+    if (binary->export_names)
+        return;
     binary->export_names = g_hash_table_new(ws_hash_text, g_str_equal);
     binary->versioned_exports = g_hash_table_new(hash_versioned, are_same_versioned);
     WS_EACH_IN_ARRAY (WsSymbol, symbol, binary->exports) {
@@ -88,8 +90,7 @@ static void index_exports(WsBinary *binary)
 
 bool ws_binary_provides(WsBinary *binary, const char *name, const char *version)
 {
-    if (!binary->export_names)
-        index_exports(binary);
+    ws_binary_index_exports(binary);
     if (*name == '#' && binary->os == WS_OS_WINDOWS)
         return g_ascii_strtoull(name + 1, NULL, 10) - binary->first_ordinal < binary->ordinal_count;
     const WsSymbol *usual = g_hash_table_lookup(binary->export_names, name);

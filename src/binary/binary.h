@@ -155,8 +155,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsBinary, ws_binary_unref)
 WsBinary *ws_binary_slice(WsBinary *binary, const WsArch *arch);
 
 /* Would the loader bind `name`, at `version` (which may be NULL), to this file? The first call
- * builds an index, so it is for one thread at a time. */
+ * builds an index, so it is for one thread at a time unless that was built beforehand. */
 bool ws_binary_provides(WsBinary *binary, const char *name, const char *version);
+void ws_binary_index_exports(WsBinary *binary);
 
 bool ws_binary_imports(const WsBinary *binary, const char *name);
 

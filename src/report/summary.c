@@ -17,8 +17,8 @@ void ws_report_job_summary(GString *out, const WsReportStyle *style, const GPtrA
         ws_print_flow(&printer, WS_COLOR_PLAIN, line, 4);
         ws_print_end_line(&printer);
     }
-    g_string_replace(text, "&", "&amp;", 0);
-    g_string_replace(text, "<", "&lt;", 0);
+    g_autofree char *escaped = g_markup_escape_text(text->str, (gssize)text->len);
+    g_string_assign(text, escaped);
     if (text->len > LONGEST_BYTES)
         ws_cut_lines(text, LONGEST_BYTES, "\n(the log has the rest)\n");
     g_string_append_printf(out, "\n### wheelseal %s\n\n<pre>\n%s</pre>\n",

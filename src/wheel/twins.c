@@ -83,6 +83,8 @@ void ws_twins_remember(WsTwins *twins, const WsWheel *wheel, const WsMember *mem
     g_autofree char *key = make_key(wheel, member);
     if (!key || !member->has_sums || member->binary_fault)
         return;
+    WS_EACH_SLICE (slice, member->binary)
+        ws_binary_index_exports(slice);
     Twin twin = {NULL, member->size + (member->binary ? member->binary->weight : 0)};
     pthread_mutex_lock(&twins->lock);
     if (!g_hash_table_contains(twins->by_key, key)) {

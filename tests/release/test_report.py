@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from rules.specimens import wheel_of
+from rules.specimens import calling, module_wheel
 from support.compilers import HOST
 from support.sdists import make_sdist
 from support.wheels import make_wheel, tamper
@@ -150,7 +150,7 @@ def test_the_job_summary_is_appended_as_inert_text(wheelseal, tmp_path):
     text = wheelseal("check", *paths, "--strict", env=env, status=1).stdout
     assert summary.read_text() == "earlier\n"
     wheelseal("check", *paths, "--strict", "--format", "github", "-q", env=env, status=1)
-    escaped = text.replace("&", "&amp;").replace("<", "&lt;")
+    escaped = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     assert summary.read_text() == f"earlier\n\n### wheelseal failed\n\n<pre>\n{escaped}</pre>\n"
 
 
@@ -172,9 +172,11 @@ def test_a_job_summary_that_cannot_be_written(wheelseal, tmp_path):
 @pytest.mark.parametrize("jobs", [1, 3])
 def test_wheels_that_share_a_library_get_the_findings_they_get_alone(wheelseal, tmp_path, jobs):
     """One has other bytes under the same CRC and sizes, which must not pass for its siblings'."""
-    library = HOST.library("liba.so", "char table[1 << 20] = {1};", flags=["-Wl,-z,execstack"])
+    source = "char table[1 << 20] = {1}; int first(void) { return *table; }"
+    library = HOST.library("liba.so", source, flags=["-Wl,-z,execstack"])
+    module = HOST.extension("_core", calling("first"), needs=[library], rpath="$ORIGIN")
     paths = [
-        wheel_of(tmp_path, {"demo/liba.so": library}, build=str(i), stored=["demo/liba.so"])
+        module_wheel(tmp_path, module, library, build=str(i), stored=["demo/liba.so"])
         for i in range(6)
     ]
     paths[-1].write_bytes(paths[-1].read_bytes().replace(b"table", b"other"))

@@ -60,7 +60,7 @@ WsValue ws_value_compute(const WsInstruction *instruction, const WsRegisters *re
     guint bytes = operation == WS_OPERATION_EXTEND_SIGN && instruction->a.memory_bytes
                       ? instruction->a.memory_bytes
                       : instruction->width;
-    guint64 sign = WS_BIT(8 * MIN(bytes, 8) - 1);
+    guint64 sign = WS_BIT(8 * CLAMP(bytes, 1, 8) - 1);
     guint64 mask = sign | (sign - 1);
     guint64 x = a.bits & mask;
     guint64 y = b.bits & mask;
