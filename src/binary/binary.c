@@ -115,6 +115,15 @@ bool ws_binary_opens_libraries(const WsBinary *binary)
     return false;
 }
 
+/* A backtrace needs dl_iterate_phdr() too. */
+bool ws_binary_asks_for_its_place(const WsBinary *binary)
+{
+    return ws_binary_imports(binary, "dladdr") || ws_binary_imports(binary, "dlinfo") ||
+           ws_strings_contain(binary->paths, "/proc/self/maps") ||
+           (ws_binary_imports(binary, "dl_iterate_phdr") &&
+            !ws_binary_imports(binary, "_Unwind_Backtrace"));
+}
+
 const char *ws_binary_search_path(const WsBinary *binary)
 {
     return binary->runpath ? binary->runpath : binary->rpath ? binary->rpath : "";

@@ -164,6 +164,9 @@ bool ws_binary_imports(const WsBinary *binary, const char *name);
 /* Does it import dlopen, or what Windows has for that? */
 bool ws_binary_opens_libraries(const WsBinary *binary);
 
+/* May it find out where its own file lies? Its paths must have been read. */
+bool ws_binary_asks_for_its_place(const WsBinary *binary);
+
 /* The search path that the loader heeds: RUNPATH, else RPATH, else "". */
 const char *ws_binary_search_path(const WsBinary *binary);
 

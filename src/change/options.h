@@ -26,6 +26,7 @@ typedef struct {
     bool compress_gpu;
     char *split_debug;
     bool estimate;
+    bool only;
 } WsShrinkOptions;
 
 typedef struct {

@@ -9,8 +9,8 @@
 #include "wheel/wheel.h"
 
 typedef enum {
-    WS_OP_ADD, /* `content` becomes `member`, in the place of any that has that name */
-    WS_OP_REMOVE,
+    WS_OP_ADD,    /* `content` becomes `member`, in the place of any that has that name */
+    WS_OP_REMOVE, /* `destination` may name a copy that stays */
     WS_OP_MOVE,   /* to `destination` */
     WS_OP_COPY,   /* the link `member` becomes a copy of the member `destination` */
     WS_OP_EDIT,   /* repack, strip and relink a binary; at most one for a member in a stage */

@@ -37,19 +37,45 @@ static char *identify(const WsFinding *finding, const char *member)
     return g_strjoin("\n", finding->rule->id, finding->message, member, NULL);
 }
 
-static void soften_inherited(const WsAudit *audit)
+static bool draws_on(const WsBinary *binary, const char *name, WsBinary *library)
+{
+    if (ws_strings_contain(binary->needed, ws_path_base(name)) ||
+        (library->soname && ws_strings_contain(binary->needed, library->soname)))
+        return true;
+    WS_EACH_IN_ARRAY (const WsSymbol, import, binary->imports)
+        if (!import->is_weak && ws_binary_provides(library, import->name, import->version))
+            return true;
+    return false;
+}
+
+/* Then the input may have worked, if its Python code loads that library first. */
+static bool has_lost_provider(const WsAudit *audit, const char *member_name)
+{
+    const WsMember *member = member_name ? ws_wheel_find(audit->in.wheel, member_name) : NULL;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, audit->in.removed);
+    for (void *name, *library; g_hash_table_iter_next(&iterator, &name, &library);)
+        if (member && member->binary && draws_on(member->binary, name, library))
+            return true;
+    return false;
+}
+
+static void compare_with_input(const WsAudit *audit)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
-    WS_EACH (const WsFinding, finding, audit->in.inherited) {
-        if (finding->severity != WS_SEVERITY_ERROR)
-            continue;
-        g_hash_table_add(known, identify(finding, finding->member));
+    WS_EACH (WsFinding, finding, audit->in.inherited) {
+        g_hash_table_insert(known, identify(finding, finding->member), finding);
         for (guint i = 0; finding->likewise && i < finding->likewise->len; i++)
-            g_hash_table_add(known, identify(finding, finding->likewise->pdata[i]));
+            g_hash_table_insert(known, identify(finding, finding->likewise->pdata[i]), finding);
     }
     WS_EACH (WsFinding, finding, audit->findings) {
         g_autofree char *key = identify(finding, finding->member);
-        if (finding->severity == WS_SEVERITY_ERROR && g_hash_table_contains(known, key)) {
+        const WsFinding *old = g_hash_table_lookup(known, key);
+        /* `check` allows that Python may load a namesake first. The input did not need that. */
+        if (!old && g_str_equal(finding->rule->id, "lib-missing"))
+            finding->severity = WS_SEVERITY_ERROR;
+        if (old && old->severity == WS_SEVERITY_ERROR && finding->severity == WS_SEVERITY_ERROR &&
+            !has_lost_provider(audit, finding->member)) {
             finding->severity = WS_SEVERITY_WARNING;
             ws_finding_explain(finding, "the input has this too, and `wheelseal check` fails both");
         }
@@ -226,7 +252,7 @@ WsAudit *ws_audit_run(const WsRule *const *rules, const WsAuditInput *input, GEr
         ws_findings_add(audit->findings, finding->rule, finding->severity, finding->member,
                         finding->message);
     if (input->inherited)
-        soften_inherited(audit);
+        compare_with_input(audit);
     sift_findings(audit);
     merge_findings(audit);
     return g_steal_pointer(&audit);

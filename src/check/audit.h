@@ -28,7 +28,8 @@ typedef struct {
     GHashTable *hot_symbols;
     const GPtrArray *planned;   /* WsFinding, from the planners; never NULL */
     const GPtrArray *inherited; /* WsFinding, of the input: the same again is at most a warning */
-    bool is_pruned; /* to --cuda-arch, which then names GPUs and not the targets that serve them */
+    GHashTable *removed; /* with that: the name of each library that has gone, to its WsBinary */
+    bool is_shrunk;      /* then --cuda-arch is for pruning, and no demand */
 
     /* For the rules that have WS_RULE_COMPARES, which run if this is set instead of `wheel`. */
     const WsReleaseFile *file;

@@ -156,7 +156,7 @@ static void find_lack(WsAudit *audit, const GArray *targets, const char *wanted)
 
 static void check_targets(WsAudit *audit)
 {
-    const char *list = audit->in.is_pruned ? NULL : audit->in.options->cuda_arch;
+    const char *list = audit->in.is_shrunk ? NULL : audit->in.options->cuda_arch;
     g_autoptr(GPtrArray) wanted =
         list && ws_audit_can_judge_binaries(audit) ? ws_gpu_parse_wanted(list, NULL) : NULL;
     if (!wanted)
@@ -184,6 +184,7 @@ const WsRule ws_rule_cuda_arch = {
     "libraries are left out. The targets are read from the fatbin and offload bundle headers, "
     "which do not say whether every kernel is there for every target.",
     "build with the same list in TORCH_CUDA_ARCH_LIST, CMAKE_CUDA_ARCHITECTURES or GPU_TARGETS; "
-    "`wheelseal shrink --prune-gpu` takes out other CUDA targets afterwards",
+    "`wheelseal shrink --prune-gpu` takes out other CUDA targets afterwards, but for one piece of "
+    "each source file that has none of these",
     check_targets,
 };

@@ -35,9 +35,31 @@ const WsRule ws_rule_build_id_missing = {
     "build-id-missing",
     WS_SEVERITY_WARNING,
     "A binary's debug sections cannot be split off",
-    "A debugger finds a separate debug file by the binary's build id, and this one has none. Its "
+    "A debugger finds a separate debug file by the binary's build id, and this one has none, "
+    "or that of another file. Its "
     "debug sections stay, unless --strip or --strip-debug is given too.",
     "link it with -Wl,--build-id",
+};
+
+const WsRule ws_rule_gpu_code_missing = {
+    "gpu-code-missing",
+    WS_SEVERITY_WARNING,
+    "A pruned binary has no code for a wanted GPU",
+    "It had none before either, though other files of the wheel have. If only some of its "
+    "containers "
+    "have nothing for any of the GPUs, that is a note: each keeps its smallest piece, which `check "
+    "--cuda-arch` reports.",
+    "add the GPUs that it is for to --cuda-arch; if it is only for others, --remove it or waive "
+    "the rule",
+};
+
+const WsRule ws_rule_size_grown = {
+    "size-grown",
+    WS_SEVERITY_WARNING,
+    "The steps of shrink have made the wheel larger",
+    "A file that changes is compressed afresh, perhaps less well than it was. Small pieces of GPU "
+    "code also deflate better side by side than zstd packs each alone.",
+    "take only the steps that `wheelseal shrink --estimate` shows a saving for",
 };
 
 const WsRule ws_rule_size_unreachable = {

@@ -29,7 +29,7 @@
     RULE(edit_forbidden) RULE(nothing_to_repair) \
     RULE(file_unsupported) RULE(member_conflict) RULE(relink_unsafe) \
     RULE(gpu_code_lost) RULE(gpu_driver) RULE(gpu_code_skipped) RULE(build_id_missing) \
-    RULE(size_unreachable)
+    RULE(gpu_code_missing) RULE(size_grown) RULE(size_unreachable)
 // clang-format on
 
 #define WS_DECLARE_RULE(name) extern const WsRule ws_rule_##name;

@@ -105,6 +105,25 @@ static bool take_words(WsArguments *arguments, GError **error)
     return is_valid;
 }
 
+/* What `shrink` takes away is gone, so no part of a list may be lost on the way to it. */
+static bool require_whole_lists(const WsArguments *arguments, GError **error)
+{
+    guint count = 0;
+    WS_EACH (const WsAssignment, flag, arguments->flags)
+        count += g_str_equal(flag->option->name, "cuda-arch");
+    if (count > 1)
+        return ws_fail(error, WS_ERROR_USAGE,
+                       "--cuda-arch is given %u times; name all the GPUs in one, as in 8.0,9.0",
+                       count);
+    WS_EACH (const char, operand, arguments->operands)
+        if (arguments->operands->len > 1 && !ws_text_matches("(?s).*(\\.whl|\\*)", operand))
+            return ws_fail(error, WS_ERROR_USAGE,
+                           "%s is not a wheel; if it belongs to an option's value, put that in "
+                           "quotes",
+                           operand);
+    return true;
+}
+
 static bool check_against_command(const WsArguments *arguments, GError **error)
 {
     const WsCommandInfo *command = arguments->command;
@@ -124,7 +143,7 @@ static bool check_against_command(const WsArguments *arguments, GError **error)
     if (count < command->fewest_operands || count > command->most_operands)
         return ws_fail(error, WS_ERROR_USAGE, "%s was given %u argument%s; use `wheelseal %s %s`",
                        command->name, count, ws_plural(count), command->name, command->operands);
-    return true;
+    return command->id != WS_SHRINK || require_whole_lists(arguments, error);
 }
 
 bool ws_arguments_parse(char **words, WsArguments *arguments, GError **error)

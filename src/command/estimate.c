@@ -119,10 +119,9 @@ static void add_argument(json_t *arguments, const WsOption *option, const char *
     json_array_append_new(arguments, ws_json_text(value));
 }
 
-static json_t *spell_arguments(const Estimator *estimator, guint mask)
+static json_t *spell_arguments(const GPtrArray *options)
 {
     json_t *arguments = json_array();
-    g_autoptr(GPtrArray) options = list_options(estimator, simplify(estimator, mask));
     WS_EACH (const char, option, options) {
         g_auto(GStrv) pair = g_strsplit(option, "=", 2);
         add_argument(arguments, ws_option_find(pair[0]), pair[1]);
@@ -134,8 +133,8 @@ static json_t *describe_step(const Estimator *estimator, guint index)
 {
     const WsOffer *offer = estimator->offers->pdata[index];
     const Trial *trial = try_out(estimator, 1U << index);
-    json_t *step = json_pack("{so ss}", "arguments", spell_arguments(estimator, 1U << index),
-                             "cost", offer->cost);
+    json_t *step =
+        json_pack("{so ss}", "arguments", spell_arguments(offer->options), "cost", offer->cost);
     if (trial->failure) {
         json_object_set_new(step, WS_KEY(obstacle), ws_json_text(trial->failure->message));
         return step;
@@ -199,7 +198,13 @@ static void add_destination(json_t *arguments, const WsJob *job)
 static json_t *describe_command(const Estimator *estimator, guint mask)
 {
     const char *path = estimator->job->result->path;
-    json_t *arguments = spell_arguments(estimator, mask);
+    g_autoptr(GPtrArray) options = list_options(estimator, simplify(estimator, mask));
+    WS_EACH (const WsOffer, offer, estimator->offers)
+        if (mask >> offer_index & 1 && offer->safeguard)
+            ws_strings_add_once(options, offer->safeguard);
+    if (ws_settings_name_a_step(estimator->job->settings))
+        ws_strings_add(options, "only");
+    json_t *arguments = spell_arguments(options);
     json_array_insert_new(arguments, 0,
                           ws_json_take_text(g_strconcat(*path == '-' ? "./" : "", path, NULL)));
     WS_EACH (const WsAssignment, assignment, estimator->job->settings->assignments)

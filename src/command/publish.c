@@ -116,6 +116,14 @@ static bool write_wheel(WsJob *job, WsWheel *wheel, WsOutput *output, WsSha256 *
     return is_sealed;
 }
 
+static void compare_sizes(WsResult *result, const WsWheel *wheel)
+{
+    result->output_size = ws_content_size(wheel->zip->content);
+    if (result->output_size > result->input_size)
+        ws_plan_report(result->plan, &ws_rule_size_grown, NULL, "the wheel has grown by %s",
+                       ws_size_exact(result->output_size - result->input_size).text);
+}
+
 bool ws_job_writes_beside_input(const WsJob *job)
 {
     g_autofree char *beside = g_path_get_dirname(job->result->path);
@@ -137,6 +145,8 @@ bool ws_job_publish(WsJob *job, WsWheel *wheel, WsAuditMode mode, GError **error
     WsSha256 sha256;
     if (!output || !write_wheel(job, wheel, output, &sha256, error))
         return false;
+    if (job->command == WS_SHRINK)
+        compare_sizes(job->result, wheel);
     /* A wheel of another version beside the input is another build, and no earlier result. */
     g_autofree char *stem = g_strdup_printf("*-%s-*", wheel->name->version);
     bool is_neighbour = wheel->zip && ws_job_writes_beside_input(job) &&

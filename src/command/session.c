@@ -74,6 +74,7 @@ void ws_job_clear(WsJob *job)
 {
     g_clear_pointer(&job->excluded, g_ptr_array_unref);
     g_clear_pointer(&job->debug_files, g_array_unref);
+    g_clear_pointer(&job->removed, g_hash_table_unref);
     g_clear_pointer(&job->inherited, g_ptr_array_unref);
     g_clear_pointer(&job->hot_symbols, g_hash_table_unref);
     g_clear_pointer(&job->companions, g_ptr_array_unref);
@@ -241,7 +242,8 @@ WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsAuditMode mode, GError
         .planned = job->result->plan->findings,
         .jobs = job->work.jobs,
         .inherited = job->inherited,
-        .is_pruned = settings->shrink.prune_gpu,
+        .removed = job->removed,
+        .is_shrunk = job->command == WS_SHRINK,
     };
     WsAudit *audit = companions ? ws_audit_run(ws_rules, &input, error) : NULL;
     if (!audit)

@@ -32,7 +32,8 @@ typedef struct {
     /* Strings, for the rules: --exclude, and the names of what a repair matched by their paths. */
     GPtrArray *excluded;
     GArray *debug_files;  /* WsDebugFile, to be published with the wheel */
-    GPtrArray *inherited; /* as in WsAuditInput; or NULL */
+    GPtrArray *inherited; /* as in WsAuditInput, or NULL; so for the next */
+    GHashTable *removed;
     /* What the settings name; each is NULL until it is needed. */
     GHashTable *hot_symbols;
     GPtrArray *companions; /* WsWheel, which the session owns */

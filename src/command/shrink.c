@@ -1,17 +1,9 @@
 /* `shrink`: the steps that are named or, without any, an estimate of each. */
 #include "command/jobs.h"
+#include "command/settings/layer.h"
 #include "wheel/open.h"
 
 #define MOST_GPU_JOBS 8 /* with more, the work on GPU code can take over 256 MiB */
-
-static bool names_a_step(const WsSettings *settings)
-{
-    const WsShrinkOptions *own = &settings->shrink;
-    const WsRepairOptions *shared = &settings->repair;
-    return own->prune_gpu || own->compress_gpu || own->split_debug || shared->strip ||
-           shared->strip_debug || shared->dedupe || settings->files.remove->len > 0 ||
-           settings->zip_compression_level != WS_UNSET;
-}
 
 /* What `check` says of the input when it is given no budget and no demand. */
 static bool find_inherited(WsJob *job, const WsWheel *wheel, GError **error)
@@ -35,10 +27,35 @@ static bool find_inherited(WsJob *job, const WsWheel *wheel, GError **error)
     return audit != NULL;
 }
 
+static GHashTable *new_binary_table(void)
+{
+    return g_hash_table_new_full(ws_hash_text, g_str_equal, g_free,
+                                 (GDestroyNotify)ws_binary_unref);
+}
+
+/* Carries out the steps, and notes which libraries they take away with no copy in their place. */
+static bool take_steps(WsJob *job, WsWheel *wheel, GError **error)
+{
+    g_autoptr(GHashTable) libraries = new_binary_table();
+    WS_EACH (const WsMember, member, wheel->members)
+        if (member->binary && member->binary->kind == WS_BINARY_LIBRARY)
+            g_hash_table_insert(libraries, g_strdup(member->name), ws_binary_ref(member->binary));
+    if (!ws_job_shrink(job, wheel, error))
+        return false;
+    job->removed = new_binary_table();
+    WS_EACH (const WsOperation, operation, job->result->plan->operations) {
+        void *name = NULL, *binary = NULL;
+        if (operation->kind == WS_OP_REMOVE && !operation->destination &&
+            g_hash_table_steal_extended(libraries, operation->member, &name, &binary))
+            g_hash_table_insert(job->removed, name, binary);
+    }
+    return true;
+}
+
 bool ws_command_shrink(WsJob *job, GError **error)
 {
     const WsSettings *settings = job->settings;
-    bool estimates = settings->shrink.estimate || !names_a_step(settings);
+    bool estimates = settings->shrink.estimate || !ws_settings_name_a_step(settings);
     if (!estimates && settings->shrink.prune_gpu && !settings->check.cuda_arch)
         return ws_fail(error, WS_ERROR_USAGE,
                        "--prune-gpu must know which GPUs to keep; add them, as in --cuda-arch 9.0");
@@ -56,13 +73,9 @@ bool ws_command_shrink(WsJob *job, GError **error)
     if (estimates)
         return ws_job_estimate(job, wheel, error);
 
-    guint64 input_size = ws_content_size(wheel->zip->content);
-    if (!find_inherited(job, wheel, error) || !ws_job_shrink(job, wheel, error))
+    job->result->input_size = ws_content_size(wheel->zip->content);
+    if (!find_inherited(job, wheel, error) || !take_steps(job, wheel, error))
         return false;
     ws_job_report_unused_steps(job);
-    if (!ws_job_publish(job, wheel, WS_AUDIT_CHECK, error))
-        return false;
-    job->result->input_size = input_size;
-    job->result->output_size = ws_content_size(wheel->zip->content);
-    return true;
+    return ws_job_publish(job, wheel, WS_AUDIT_CHECK, error);
 }

@@ -210,11 +210,14 @@ void ws_job_report_unused_steps(WsJob *job)
         {"strip|strip-debug", "strip", "no Linux binary has anything that can be stripped"},
         {"dedupe", "remove", "no Linux library is a copy that can go"},
     };
-    WS_EACH (const WsAssignment, assignment, job->settings->assignments)
+    WS_EACH (const WsAssignment, assignment, job->settings->assignments) {
+        if (is_option(assignment, "cuda-arch") && !job->settings->shrink.prune_gpu)
+            report(job, assignment, true, "--prune-gpu is not given");
         for (guint i = 0; i < G_N_ELEMENTS(steps); i++)
             if (is_option(assignment, steps[i].options) &&
                 !has_action(job->result->plan, steps[i].verb))
                 report(job, assignment, false, steps[i].reason);
+    }
 }
 
 static bool has_folders(const WsSysroot *sysroot, const char *list)

@@ -7,7 +7,7 @@ import pytest
 from rules.specimens import MODULE, gpu_library, noise, wheel_of
 from support.command import Wheelseal
 from support.compilers import HOST
-from support.gpu import fatbin
+from support.gpu import fatbin, in_section
 from support.programs import WHEELSEAL, run
 from support.wheels import Wheel
 
@@ -77,6 +77,7 @@ def test_the_command_fits_and_goes_no_further_than_it_must(
     command = wheelseal.shrink(wheel, "--max-size", limit)["estimates"]["command"]
     for later in estimates["steps"][harsher:]:
         assert " ".join(later["arguments"]) + " " not in " ".join(command["arguments"])
+    assert "--split-debug" in command["arguments"] or "--strip" not in command["arguments"]
     assert wheelseal.shrink(*command["arguments"])["output_size"] == command["size"] <= limit
 
 
@@ -113,3 +114,28 @@ def test_a_recipe_names_steps_unless_an_estimate_is_asked_for(wheelseal, wheel, 
     (tmp_path / "wheelseal.toml").write_text('prune-gpu = true\ncuda-arch = "9.0"\n')
     estimate = wheelseal.shrink(wheel, "--estimate")["estimates"]["steps"][-1]
     assert wheelseal.shrink(wheel)["output_size"] == estimate["size"]
+
+
+def test_the_command_takes_no_step_of_the_recipe(wheelseal, wheel, estimates, tmp_path):
+    recipe = 'prune-gpu = true\ncuda-arch = "9.0"\nremove = ["demo/bin"]\n'
+    (tmp_path / "wheelseal.toml").write_text(recipe)
+    report = wheelseal.shrink(wheel, "--estimate", "--max-size", estimates["steps"][0]["size"])
+    output = wheelseal.shrink(*report["estimates"]["command"]["arguments"]).output
+    assert Wheel(output).record == Wheel(wheel).record
+
+
+def test_auditwheels_variable_names_no_step(wheelseal, tmp_path):
+    report = wheelseal.shrink(wheel_of(tmp_path), env={"AUDITWHEEL_ZIP_COMPRESSION_LEVEL": 6})
+    assert report.output is None
+
+
+def test_minor_versions_go_first_and_ptx_stays(wheelseal, tmp_path):
+    def container(*targets):
+        return fatbin({target: noise(800 + 8 * int(target[-2:])) for target in targets})
+
+    code = container("sm_75", "sm_80", "sm_86", "sm_89", "sm_90") + container("sm_86", "sm_90")
+    linkable = in_section("__nv_relfatbin", container("compute_90")).replace("code[", "more[")
+    library = HOST.library("libkernels.so", in_section(".nv_fatbin", code) + linkable)
+    steps = wheelseal.shrink(wheel_of(tmp_path, {"demo/a.so": library}))["estimates"]["steps"]
+    lists = [step["arguments"][-1] for step in steps if "--prune-gpu" in step["arguments"]]
+    assert lists == ["7.5,8.0,8.6,9.0+PTX", "8.0,8.6,9.0+PTX", "9.0+PTX"]

@@ -65,6 +65,31 @@ def test_pruning_needs_nvidia_gpus(wheelseal, tmp_path, more, words):
     assert words in wheelseal.shrink(path, "--prune-gpu", *more, status=2)["error"]
 
 
+@pytest.mark.parametrize("more", [["9.0"], ["--cuda-arch", "9.0"]])
+def test_no_gpu_is_lost_on_the_command_line(wheelseal, tmp_path, more):
+    path = wheel_with(tmp_path, fatbin(CODE))
+    before = path.read_bytes()
+    wheelseal("shrink", path, "--in-place", "--prune-gpu", "--cuda-arch", "8.0", *more, status=2)
+    assert path.read_bytes() == before
+
+
+def test_code_for_other_gpus_alone_is_reported(wheelseal, tmp_path):
+    other = fatbin({"sm_80": bytes(16), "sm_86": bytes(8)})
+    members = {
+        LIBRARY: gpu_library("libkernels.so", fatbin(CODE) + other),
+        "demo/libother.so": gpu_library("libother.so", other),
+    }
+    report = wheelseal.shrink(wheel_of(tmp_path, members), "--prune-gpu", "--cuda-arch=9.0")
+    found = {each["member"]: each["severity"] for each in report.findings("gpu-code-missing")}
+    assert found == {LIBRARY: "note", "demo/libother.so": "warning"}
+    assert targets(wheelseal, report.output) == {"sm_86": 2, "sm_90": 1}
+
+
+def test_gpus_without_pruning_have_no_effect(wheelseal, tmp_path):
+    report = wheelseal.shrink(wheel_with(tmp_path, fatbin(CODE)), "--strip", "--cuda-arch=9.0")
+    assert report.rules("warning") == {"option-unused"}
+
+
 def test_a_vendors_library_is_left_alone(wheelseal, tmp_path):
     vendors = gpu_library("libcublas.so.12", fatbin(CODE | TEXT))
     own = gpu_library("libkernels.so", fatbin(CODE | TEXT, cuda=13))

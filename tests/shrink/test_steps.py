@@ -64,6 +64,14 @@ def test_without_a_build_id_the_sections_stay(wheelseal, tmp_path):
     assert Wheel(report.output)[MODULE] == module.read_bytes()
 
 
+def test_of_two_files_with_one_build_id_the_second_keeps_its_sections(wheelseal, tmp_path):
+    flags = ["-g", "-Wl,--build-id=0x12345678"]
+    members = {f"demo/{name}": HOST.library(name, flags=flags) for name in ("liba.so", "libb.so")}
+    report = wheelseal.shrink(wheel_of(tmp_path, members), "--split-debug=symbols")
+    assert report.finding("build-id-missing")["member"] == "demo/libb.so"
+    assert Wheel(report.output)["demo/libb.so"] == members["demo/libb.so"].read_bytes()
+
+
 def test_what_the_input_lacks_does_not_stop_it_and_nothing_else_changes(wheelseal, tmp_path):
     module = linked(HOST.library(BASE), flags=["-g"], runpath="$ORIGIN/lib")
     path = module_wheel(tmp_path, module)
@@ -79,7 +87,25 @@ def test_a_fault_of_its_own_making_or_a_budget_stops_it(wheelseal, tmp_path):
     base = HOST.library(BASE)
     path = module_wheel(tmp_path, linked(base, runpath="$ORIGIN"), base)
     assert "lib-missing" in wheelseal.shrink(path, "--remove=*/libbase*", status=1).rules("error")
-    assert wheelseal.shrink(path, "-z1", "--max-lib-size=1", status=1).rules() == {"size-library"}
+    assert wheelseal.shrink(path, "-z9", "--max-lib-size=1", status=1).rules() == {"size-library"}
+
+
+def test_a_library_that_python_loads_first_cannot_go_unnoticed(wheelseal, tmp_path):
+    base = HOST.library(BASE)
+    path = wheel_of(tmp_path, {MODULE: linked(base), f"demo/lib/{BASE}": base, "demo/data": ""})
+    wheelseal.shrink(path, "--remove=demo/data")
+    assert wheelseal.shrink(path, "--remove=demo/lib", status=1).rules("error") == {"lib-missing"}
+
+
+def test_a_namesake_does_not_excuse_a_removal(wheelseal, tmp_path):
+    base = HOST.library(BASE)
+    members = {MODULE: linked(base, runpath="$ORIGIN"), f"demo/{BASE}": base, "demo/a.so": base}
+    report = wheelseal.shrink(wheel_of(tmp_path, members), f"--remove=demo/{BASE}", status=1)
+    assert report.rules("error") == {"lib-missing"}
+
+
+def test_a_wheel_that_grows_is_reported(wheelseal, tmp_path):
+    assert wheelseal.shrink(wheel_of(tmp_path), "-z0").rules() == {"size-grown"}
 
 
 def test_level_12(wheelseal, tmp_path):
@@ -125,6 +151,15 @@ def test_a_copy_that_may_be_opened_by_its_path_stays(wheelseal, tmp_path, copy, 
     members = {MODULE: linked(base, runpath="$ORIGIN"), f"demo/{BASE}": base, copy: base}
     report = wheelseal.shrink(wheel_of(tmp_path, members | {"demo/a.py": code}), "--dedupe")
     assert libraries(report) == sorted([f"demo/{BASE}", copy])
+
+
+@pytest.mark.parametrize("function", ["dlopen", "dladdr"])
+def test_a_copy_that_may_look_beside_itself_stays(wheelseal, tmp_path, function):
+    base = HOST.library(BASE, f"#define _GNU_SOURCE\n#include <dlfcn.h>\nvoid *use = {function};")
+    files = linked(base, runpath="$ORIGIN"), base
+    members = {f"demo/{folder}/{file.name}": file for folder in "ab" for file in files}
+    path = wheel_of(tmp_path, members, platform=HOST.platform)
+    assert len(libraries(wheelseal.shrink(path, "--dedupe"))) == 2
 
 
 def test_copies_that_load_different_libraries_are_not_merged(wheelseal, tmp_path):

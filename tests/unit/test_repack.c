@@ -86,6 +86,8 @@ TEST(what_the_driver_would_choose_stays)
         {"compute_80 sm_90a compute_90a", "9.0+PTX", "compute_80 sm_90a"},
         {"sm_80 compute_90a", "9.0", "compute_90a"},
         {"sm_100a sm_100f sm_120f", "10.3", "sm_100f"},
+        {"sm_100a sm_103a sm_110 compute_100", "10.0f", "sm_100a sm_103a"},
+        {"sm_100a sm_103a", "10.0", "sm_100a"},
         {"compute_90 compute_100f", "12.0", "compute_90"},
         {"sm_86 sm_87", "8.9", "sm_86"},
         {"sm_86 sm_87 compute_86", "8.7", "sm_87"},

@@ -47,6 +47,15 @@ static bool covers_later_gpus(WsCudaTarget target)
     return target.kind == WS_CUDA_PTX && !target.suffix;
 }
 
+/* This generation if `wanted` stands for such a GPU, and else its own. */
+static guint nearest_gpu(WsCudaTarget wanted, guint generation)
+{
+    guint last = covers_later_gpus(wanted) ? G_MAXUINT
+                 : wanted.suffix == 'f'    ? wanted.generation / 10 * 10 + 9
+                                           : wanted.generation;
+    return generation < wanted.generation || generation > last ? wanted.generation : generation;
+}
+
 bool ws_cuda_serves(WsCudaTarget code, WsCudaTarget wanted)
 {
     return runs_on(code, wanted.generation) &&
@@ -75,6 +84,25 @@ static guint keep_newest(const WsFatbin *fatbin, WsCudaKind kind, WsCudaTarget w
     return kept;
 }
 
+static void keep_choice(const WsFatbin *fatbin, WsCudaTarget wanted)
+{
+    guint cubin = keep_newest(fatbin, WS_CUDA_CUBIN, wanted);
+    if (!cubin || (is_tegra(wanted.generation) && cubin != wanted.generation))
+        keep_newest(fatbin, WS_CUDA_PTX, wanted);
+}
+
+/* Within a family, the choice changes only at a generation that the container has. */
+static void keep_for_family(const WsFatbin *fatbin, WsCudaTarget wanted)
+{
+    guint seen = 0; /* a bit for each minor version */
+    WS_EACH_IN_ARRAY (const WsFatbinEntry, entry, fatbin->entries) {
+        guint gpu = nearest_gpu(wanted, entry->target.generation);
+        if (!(seen >> gpu % 10 & 1))
+            keep_choice(fatbin, (WsCudaTarget){wanted.kind, gpu, wanted.suffix});
+        seen |= 1U << gpu % 10;
+    }
+}
+
 bool ws_fatbin_prune(const WsFatbin *fatbin, const GArray *wanted)
 {
     WsFatbinEntry *smallest = NULL;
@@ -83,9 +111,9 @@ bool ws_fatbin_prune(const WsFatbin *fatbin, const GArray *wanted)
         smallest = smallest && smallest->payload.size <= entry->payload.size ? smallest : entry;
     }
     WS_EACH_IN_ARRAY (const WsCudaTarget, target, wanted) {
-        guint cubin = keep_newest(fatbin, WS_CUDA_CUBIN, *target);
-        if (!cubin || (is_tegra(target->generation) && cubin != target->generation))
-            keep_newest(fatbin, WS_CUDA_PTX, *target);
+        keep_choice(fatbin, *target);
+        if (target->suffix == 'f')
+            keep_for_family(fatbin, *target);
     }
     WS_EACH_IN_ARRAY (const WsFatbinEntry, entry, fatbin->entries)
         if (!entry->is_dropped)
@@ -106,12 +134,22 @@ static bool has_code_for(const WsFatbin *fatbin, guint gpu)
 guint ws_fatbin_find_loss(const WsFatbin *fatbin, WsCudaTarget wanted)
 {
     WS_EACH_IN_ARRAY (const WsFatbinEntry, entry, fatbin->entries) {
-        guint gpu =
-            MAX(wanted.generation, covers_later_gpus(wanted) ? entry->target.generation : 0);
+        guint gpu = nearest_gpu(wanted, entry->target.generation);
         if (runs_on(entry->target, gpu) && !has_code_for(fatbin, gpu))
             return gpu;
     }
     return 0;
+}
+
+bool ws_fatbin_has_stand_in(const WsFatbin *fatbin, WsCudaTarget code)
+{
+    if (code.kind != WS_CUDA_CUBIN || code.suffix || is_tegra(code.generation))
+        return false;
+    WS_EACH_IN_ARRAY (const WsFatbinEntry, entry, fatbin->entries)
+        if (entry->target.kind == WS_CUDA_CUBIN && entry->target.generation < code.generation &&
+            runs_on(entry->target, code.generation))
+            return true;
+    return false;
 }
 
 bool ws_fatbin_entry_is_of_cuda_13(const WsFatbinEntry *entry)

@@ -94,10 +94,9 @@ static guint64 memory_for(const WsFatbinEntry *entry)
 guint64 ws_repack_weight(const WsRepack *repack)
 {
     guint64 weight = 0;
-    WS_EACH_IN_ARRAY (const WsFatbin, fatbin, repack->fatbins)
-        WS_EACH_IN_ARRAY (const WsFatbinEntry, entry, fatbin->entries)
-            if (can_compress(fatbin, entry))
-                weight += MIN(entry->plain_size, MEMORY_BYTES);
+    WS_EACH_FATBIN_ENTRY (entry, repack)
+        if (can_compress(fatbin, entry))
+            weight += MIN(entry->plain_size, MEMORY_BYTES);
     return weight;
 }
 

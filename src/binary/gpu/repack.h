@@ -17,6 +17,11 @@ typedef struct {
     guint too_large; /* to be compressed within the memory that that may take */
 } WsRepack;
 
+/* Visits each entry of each container, which is `fatbin` meanwhile. */
+#define WS_EACH_FATBIN_ENTRY(entry, repack)                      \
+    WS_EACH_IN_ARRAY (const WsFatbin, fatbin, (repack)->fatbins) \
+        WS_EACH_IN_ARRAY (const WsFatbinEntry, entry, fatbin->entries)
+
 /* Lists a file's containers, for the caller to mark the entries that are dropped. */
 WsRepack *ws_repack_new(const WsContent *content, const GArray *sections, GError **error);
 void ws_repack_free(WsRepack *repack);

@@ -70,19 +70,10 @@ static bool is_own_place(const WsRepair *repair, const WsObject *library, const 
            (!ws_is_system_folder(repair, folder) && !ws_text_matches(SYSTEM_TREES, text));
 }
 
-/* A backtrace needs dl_iterate_phdr() too. */
-static bool asks_for_its_place(const WsBinary *binary)
-{
-    return ws_binary_imports(binary, "dladdr") || ws_binary_imports(binary, "dlinfo") ||
-           ws_strings_contain(binary->paths, "/proc/self/maps") ||
-           (ws_binary_imports(binary, "dl_iterate_phdr") &&
-            !ws_binary_imports(binary, "_Unwind_Backtrace"));
-}
-
 /* A path is compiled in, or is put after the folder that `library` lies in on this machine. */
 static void warn_of_paths(const WsRepair *repair, const WsPlanned *planned, const WsObject *library)
 {
-    bool asks = asks_for_its_place(library->binary);
+    bool asks = ws_binary_asks_for_its_place(library->binary);
     g_autoptr(GPtrArray) places = ws_strings_new();
     WS_EACH (const char, text, library->binary->paths) {
         g_autofree char *beside = g_build_filename(library->origin, text, NULL);
@@ -187,7 +178,7 @@ static void warn_of_folders(const WsRepair *repair, const WsPlanned *planned)
 static void warn_of_move(const WsRepair *repair, const WsLinkMap *map)
 {
     const WsBinary *program = map->entry_point->binary;
-    bool asks = asks_for_its_place(program) || ws_binary_imports(program, "getauxval") ||
+    bool asks = ws_binary_asks_for_its_place(program) || ws_binary_imports(program, "getauxval") ||
                 (opens_unnamed(program) && *ws_binary_search_path(program));
     WS_EACH (const WsMapEntry, entry, map->entries)
         asks |= ws_strings_contain(entry->object->binary->paths, "/proc/self/exe");
@@ -209,7 +200,7 @@ static void warn_of_donor(const WsRepair *repair, const WsPlanned *planned)
     if (left->len > 0 && opens_unnamed(library->binary))
         WARN(repair, planned, "the library calls dlopen, and %s has more that is not bundled: %s",
              library->wheel->name->project, listed);
-    else if (planned->is_linked && asks_for_its_place(library->binary) &&
+    else if (planned->is_linked && ws_binary_asks_for_its_place(library->binary) &&
              opens_files(library->binary))
         WARN(repair, planned, "the library asks where it lies, and may look for other files of %s",
              library->wheel->name->project);

@@ -161,6 +161,9 @@ static const char *find_obstacle(const Merger *merger, const WsObject *copy, con
     if (!heir ||
         (!g_hash_table_contains(merger->linked, copy) && !g_str_equal(copy->origin, heir->origin)))
         return "it may be opened by its path";
+    if (!g_str_equal(copy->origin, heir->origin) &&
+        (copy->binary->can_dlopen || ws_binary_asks_for_its_place(copy->binary)))
+        return "it may look for files beside itself";
     return NULL;
 }
 
@@ -176,7 +179,8 @@ static void merge(const Merger *merger, const GPtrArray *copies, GHashTable *edi
             continue;
         }
         ws_plan_add(merger->plan, WS_OP_REMOVE, "remove", copy->member_name, "%s takes its place",
-                    heir->member_name);
+                    heir->member_name)
+            ->destination = g_strdup(heir->member_name);
         g_hash_table_insert(merger->heirs, copy, (void *)heir);
         g_hash_table_remove(edits, ws_wheel_find(merger->request->wheel, copy->member_name));
     }

@@ -14,22 +14,24 @@ typedef struct {
     GPtrArray *edits; /* WsOperation: those that have a repack */
 } Planner;
 
-/* Visits each entry of each container of one file. */
-#define EACH_ENTRY(entry, repack)                                \
-    WS_EACH_IN_ARRAY (const WsFatbin, fatbin, (repack)->fatbins) \
-        WS_EACH_IN_ARRAY (const WsFatbinEntry, entry, fatbin->entries)
-
 static const WsBinary *binary_of(const Planner *planner, const WsOperation *edit)
 {
     return ws_wheel_find(planner->request->wheel, edit->member)->binary;
 }
 
+static bool file_has_code(const WsRepack *repack, WsCudaTarget wanted)
+{
+    WS_EACH_FATBIN_ENTRY (entry, repack)
+        if (ws_cuda_serves(entry->target, wanted))
+            return true;
+    return false;
+}
+
 static bool has_code(const Planner *planner, WsCudaTarget wanted)
 {
     WS_EACH (const WsOperation, edit, planner->edits)
-        EACH_ENTRY (entry, edit->repack)
-            if (ws_cuda_serves(entry->target, wanted))
-                return true;
+        if (file_has_code(edit->repack, wanted))
+            return true;
     return false;
 }
 
@@ -38,8 +40,7 @@ static char *list_targets(const Planner *planner)
     g_autoptr(GArray) targets = ws_gpu_targets_new();
     WS_EACH (const WsOperation, edit, planner->edits)
         ws_gpu_targets_add(targets, binary_of(planner, edit)->gpu_targets);
-    return targets->len ? ws_gpu_targets_summarize(targets, 20)
-                        : g_strdup("no CUDA code for Linux");
+    return ws_gpu_targets_summarize(targets, 20);
 }
 
 static bool require_code(const Planner *planner, WsCudaTarget wanted, GError **error)
@@ -47,6 +48,9 @@ static bool require_code(const Planner *planner, WsCudaTarget wanted, GError **e
     if (has_code(planner, wanted))
         return true;
     g_autofree char *targets = list_targets(planner);
+    if (!*targets)
+        return ws_refuse(error, &ws_rule_gpu_code_lost,
+                         "no Linux binary of the wheel's own has CUDA code; leave out --prune-gpu");
     guint major = wanted.generation / 10, minor = wanted.generation % 10;
     if (wanted.kind == WS_CUDA_PTX)
         return ws_refuse(error, &ws_rule_gpu_code_lost,
@@ -74,6 +78,24 @@ static bool require_no_loss(const Planner *planner, const WsFatbin *fatbin, GErr
     return true;
 }
 
+/* `idle` counts the containers that have nothing for any wanted GPU. */
+static void report_gaps(const Planner *planner, const WsOperation *edit, guint idle)
+{
+    g_autoptr(GPtrArray) lacking = ws_strings_new();
+    WS_EACH_IN_ARRAY (const WsCudaTarget, wanted, planner->wanted)
+        if (edit->repack->fatbins->len > 0 && !file_has_code(edit->repack, *wanted))
+            g_ptr_array_add(lacking, ws_cuda_target_name(*wanted));
+    g_autofree char *names = ws_strings_join(lacking, ", ");
+    if (lacking->len > 0)
+        ws_plan_report(planner->plan, &ws_rule_gpu_code_missing, edit->member,
+                       "none of its GPU code serves %s", names);
+    else if (idle > 0)
+        ws_plan_report_as(planner->plan, &ws_rule_gpu_code_missing, WS_SEVERITY_NOTE, edit->member,
+                          "%u of %u containers have nothing for these GPUs, and keep one piece "
+                          "for another, which `check --cuda-arch` will report",
+                          idle, edit->repack->fatbins->len);
+}
+
 static bool prune(const Planner *planner, const WsOperation *edit, GError **error)
 {
     const GArray *fatbins = edit->repack->fatbins;
@@ -85,9 +107,7 @@ static bool prune(const Planner *planner, const WsOperation *edit, GError **erro
         if (!require_no_loss(planner, fatbin, error))
             return ws_fail_within(error, edit->member);
     }
-    if (idle > 0)
-        ws_plan_note(planner->plan, "keep", edit->member,
-                     "a piece in %u container%s for other GPUs", idle, ws_plural(idle));
+    report_gaps(planner, edit, idle);
     return true;
 }
 
@@ -99,7 +119,7 @@ static bool is_of_cuda_13(const WsBinary *binary, const WsRepack *repack)
         if (ws_text_matches("libcudart\\.so\\.(1[3-9]|[2-9]\\d)(\\.\\d+)*", unhashed))
             return true;
     }
-    EACH_ENTRY (entry, repack)
+    WS_EACH_FATBIN_ENTRY (entry, repack)
         if (ws_fatbin_entry_is_of_cuda_13(entry))
             return true;
     return false;

@@ -1,12 +1,14 @@
 #include "change/shrink/offers.h"
 
-#include "binary/gpu/code.h"
+#include "binary/gpu/driver.h"
 #include "change/shrink/steps.h"
 #include "platform/library.h"
 #include "platform/target.h"
 #include "wheel/scheme.h"
 
+#define GENERATIONS 200
 #define MOST_PATTERNS_TRIED 64
+#define SPLIT_DEBUG "split-debug=debug"
 #define PLAIN_NAME "[\\w.+/-]+"
 
 static void free_offer(void *pointer)
@@ -90,77 +92,96 @@ static void offer_removal(GPtrArray *offers, const WsWheel *wheel)
         ws_strings_add(options, "remove=%s", pattern);
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return WS_COMPARE(*(const guint *)a, *(const guint *)b);
-}
+/* What the wheel's own binaries have. */
+typedef struct {
+    bool is_needed[GENERATIONS]; /* some container has nothing earlier for this GPU */
+    bool is_spare[GENERATIONS];  /* some container has */
+    bool has_ptx;                /* that serves later GPUs */
+    bool needs_newer_driver;
+    bool has_build_id;
+} Survey;
 
-/* Those of `targets`, in order and each once. Says whether some PTX serves later ones. */
-static bool list_generations(const GArray *targets, GArray *generations)
+static void survey_binary(Survey *survey, const WsMember *member)
 {
-    bool has_ptx = false;
-    WS_EACH_IN_ARRAY (const WsGpuTarget, target, targets) {
-        g_auto(GStrv) group = ws_text_capture("(sm|compute)_([1-9]\\d\\d?)([af]?)", target->name);
-        guint generation = group ? (guint)g_ascii_strtoull(group[2], NULL, 10) : 0;
-        if (group && !g_array_binary_search(generations, &generation, compare_numbers, NULL))
-            g_array_sort(g_array_append_val(generations, generation), compare_numbers);
-        has_ptx |= group && g_str_equal(group[1], "compute") && !*group[3];
-    }
-    return has_ptx;
-}
-
-static void offer_fewer_gpus(GPtrArray *offers, const GArray *targets)
-{
-    g_autoptr(GArray) generations = ws_array_new(sizeof(guint), NULL);
-    bool has_ptx = list_generations(targets, generations);
-    const guint *all = (const guint *)generations->data;
-    for (guint first = 1; first < generations->len && offers->len < WS_MOST_OFFERS; first++) {
-        if (all[first] / 10 == all[first - 1] / 10)
+    survey->has_build_id |= member->binary->build_id != NULL;
+    g_autoptr(WsRepack) repack =
+        ws_binary_is_gpu_vendors(member->binary, member->name)
+            ? NULL
+            : ws_repack_new(member->content, member->binary->sections, NULL);
+    if (!repack)
+        return;
+    survey->needs_newer_driver |= ws_zstd_needs_newer_driver(member->binary, repack);
+    WS_EACH_FATBIN_ENTRY (entry, repack) {
+        WsCudaTarget code = entry->target;
+        if (fatbin->fault || code.kind == WS_CUDA_LTO || code.generation >= GENERATIONS)
             continue;
-        g_autoptr(GPtrArray) gpus = ws_strings_new();
-        for (guint i = first; i < generations->len; i++)
-            ws_strings_add(gpus, "%u.%u", all[i] / 10, all[i] % 10);
-        g_autofree char *list = ws_strings_join(gpus, ",");
+        (ws_fatbin_has_stand_in(fatbin, code) ? survey->is_spare
+                                              : survey->is_needed)[code.generation] = true;
+        survey->has_ptx |= code.kind == WS_CUDA_PTX && !code.suffix;
+    }
+}
+
+static void offer_pruning(GPtrArray *offers, const Survey *survey, guint first, const char *cost)
+{
+    g_autoptr(GPtrArray) gpus = ws_strings_new();
+    for (guint gpu = first; gpu < GENERATIONS; gpu++)
+        if (survey->is_needed[gpu])
+            ws_strings_add(gpus, "%u.%u", gpu / 10, gpu % 10);
+    g_autofree char *list = ws_strings_join(gpus, ",");
+    ws_strings_add(offer(offers, WS_STEP_PRUNE, "prune-gpu", cost), "cuda-arch=%s%s", list,
+                   survey->has_ptx ? "+PTX" : "");
+}
+
+static void offer_fewer_gpus(GPtrArray *offers, const Survey *survey)
+{
+    bool has_spare = false;
+    for (guint gpu = 0; gpu < GENERATIONS; gpu++)
+        has_spare |= survey->is_spare[gpu] && !survey->is_needed[gpu];
+    if (has_spare)
+        offer_pruning(offers, survey, 0,
+                      "Other GPUs run the code for an earlier one, which may be slower or lack "
+                      "their features");
+    for (guint gpu = 0, last = 0; gpu < GENERATIONS && offers->len < WS_MOST_OFFERS; gpu++) {
+        if (!survey->is_needed[gpu])
+            continue;
         g_autofree char *cost =
-            g_strdup_printf("GPUs before %s lose their machine code", (const char *)gpus->pdata[0]);
-        ws_strings_add(offer(offers, WS_STEP_PRUNE, "prune-gpu", cost), "cuda-arch=%s%s", list,
-                       has_ptx ? "+PTX" : "");
+            g_strdup_printf("%sGPUs before %u.%u lose their machine code",
+                            has_spare ? "The same, and " : "", gpu / 10, gpu % 10);
+        if (last && gpu / 10 != last / 10)
+            offer_pruning(offers, survey, gpu, cost);
+        last = gpu;
     }
 }
 
 GPtrArray *ws_shrink_offers(const WsWheel *wheel, const char *cuda_arch)
 {
     WsPlatform platform = ws_wheel_platform(wheel);
-    g_autoptr(GArray) targets = ws_gpu_targets_new();
-    bool needs_waiver = false;
-    WS_EACH (const WsMember, member, wheel->members) {
-        if (!ws_platform_runs(platform, member->binary) ||
-            ws_binary_is_gpu_vendors(member->binary, member->name))
-            continue;
-        ws_gpu_targets_add(targets, member->binary->gpu_targets);
-        g_autoptr(WsRepack) repack = ws_repack_new(member->content, member->binary->sections, NULL);
-        needs_waiver |= repack && ws_zstd_needs_newer_driver(member->binary, repack);
-    }
+    Survey survey = {0};
+    WS_EACH (const WsMember, member, wheel->members)
+        if (ws_platform_runs(platform, member->binary))
+            survey_binary(&survey, member);
 
     GPtrArray *offers = g_ptr_array_new_with_free_func(free_offer);
     offer(offers, WS_STEP_DEFLATE, "zip-compression-level=12",
           "Users lose nothing, but it is slow to write");
-    if (!needs_waiver)
+    if (!survey.needs_newer_driver)
         offer(offers, WS_STEP_COMPRESS, "compress-gpu", "GPU code takes a little longer to load");
-    offer(offers, WS_STEP_STRIP, "split-debug=debug",
-          "A debugger needs that folder to show source lines");
+    offer(offers, WS_STEP_STRIP, SPLIT_DEBUG, "A debugger needs that folder to show source lines");
     offer(offers, WS_STEP_DEDUPE, "dedupe", "A library can no longer be opened by a copy's name");
     offer(offers, WS_STEP_STRIP, "strip-debug", "A debugger shows no source lines");
     offer(offers, WS_STEP_STRIP, "strip",
           "Backtraces and profiles name only the exported functions");
     offer_removal(offers, wheel);
-    if (needs_waiver)
+    if (survey.needs_newer_driver)
         offer(offers, WS_STEP_COMPRESS, "compress-gpu ignore=gpu-driver",
               "Users need a driver of CUDA 12.4 (R550) or later");
     if (cuda_arch)
         ws_strings_add(offer(offers, WS_STEP_PRUNE, "prune-gpu", "Other GPUs lose their code"),
                        "cuda-arch=%s", cuda_arch);
     else
-        offer_fewer_gpus(offers, targets);
+        offer_fewer_gpus(offers, &survey);
+    WS_EACH (WsOffer, each, offers)
+        if (each->step == WS_STEP_STRIP && survey.has_build_id)
+            each->safeguard = SPLIT_DEBUG;
     return offers;
 }

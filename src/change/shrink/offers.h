@@ -16,10 +16,11 @@ typedef struct {
     WsStep step; /* of two offers for one step, the later goes further and replaces the other */
     GPtrArray *options; /* strings: "name=value", or a flag's name */
     char *cost;
+    const char *safeguard; /* an option that lessens the cost, at the same size; or NULL */
 } WsOffer;
 
 #define WS_MOST_OFFERS 16
 
 /* For a scanned wheel; the least harmful first. Without `cuda_arch`, the offers to prune give up
- * one generation of GPUs after another, from the oldest. */
+ * the minor versions, and then one generation of GPUs after another, from the oldest. */
 GPtrArray *ws_shrink_offers(const WsWheel *wheel, const char *cuda_arch);

@@ -114,6 +114,31 @@ static bool is_superseded(const GPtrArray *assignments, guint index)
     return false;
 }
 
+bool ws_settings_name_a_step(const WsSettings *settings)
+{
+    WS_EACH (const WsAssignment, assignment, settings->assignments)
+        if (assignment->option->is_step && !ws_option_is_off(assignment->option, assignment->value))
+            return true;
+    return false;
+}
+
+static bool has_flag(const GPtrArray *layer, const char *name)
+{
+    bool is_on = false;
+    WS_EACH (const WsAssignment, assignment, layer)
+        if (g_str_equal(assignment->option->name, name))
+            is_on = assignment->value && !ws_option_is_off(assignment->option, assignment->value);
+    return is_on;
+}
+
+/* A variable that is meant for auditwheel names no step. The flags are the last layer. */
+static bool is_unwanted_step(const WsAssignment *assignment, const GPtrArray *layers, guint index)
+{
+    return assignment->option->is_step &&
+           (assignment->source == WS_SOURCE_COMMON_VARIABLE ||
+            (index + 1 < layers->len && has_flag(layers->pdata[layers->len - 1], "only")));
+}
+
 WsSettings *ws_layers_resolve(const GPtrArray *layers, WsCommand command, WsScope scope,
                               GError **error)
 {
@@ -121,6 +146,7 @@ WsSettings *ws_layers_resolve(const GPtrArray *layers, WsCommand command, WsScop
     WS_EACH (const GPtrArray, layer, layers)
         WS_EACH (WsAssignment, assignment, layer)
             if ((assignment->option->commands & command) &&
+                !(command == WS_SHRINK && is_unwanted_step(assignment, layers, layer_index)) &&
                 (scope == WS_SCOPE_WHEEL || assignment->option->is_for_whole_run))
                 g_ptr_array_add(assignments, assignment);
 

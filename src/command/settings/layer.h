@@ -39,6 +39,9 @@ typedef enum {
     WS_SCOPE_WHEEL,
 } WsScope;
 
+/* Do they ask `shrink` for one of its steps? */
+bool ws_settings_name_a_step(const WsSettings *settings);
+
 /* What `layers` say to this command. The last value of an option wins, but lists add up. */
 WsSettings *ws_layers_resolve(const GPtrArray *layers, WsCommand command, WsScope scope,
                               GError **error);

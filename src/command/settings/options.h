@@ -39,6 +39,7 @@ typedef struct {
     bool may_be_empty;
     bool is_literal;       /* ${...} in it is not for the recipe to expand */
     bool is_flag_only;     /* neither a recipe nor the environment can set it */
+    bool is_step;          /* of `shrink` */
     bool is_for_whole_run; /* an override cannot set it */
 } WsOption;
 
