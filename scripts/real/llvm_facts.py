@@ -11,7 +11,7 @@ from commands import attempt
 
 Slice = dict[str, Any]
 MACHINES = {"X86_64": "x86_64", "ARM64": "arm64"}
-PE_MACHINES = {"AMD64": "win_amd64", "ARM64": "win_arm64", "I386": "win32"}
+PE_MACHINES = {"AMD64": "win_amd64", "ARM64": "win_arm64", "ARM64X": "win_arm64", "I386": "win32"}
 
 
 def level(version: str) -> int:
@@ -21,8 +21,11 @@ def level(version: str) -> int:
 
 def list_slices(file: Path, *command: str) -> list[str]:
     """The command's text for each slice. llvm-nm gives a thin file no title."""
-    text = attempt(*command, "--arch=all", file).stdout
-    parts = re.split(rf"^{re.escape(str(file))}.*$", text, flags=re.MULTILINE)
+    process = attempt(*command, "--arch=all", file)
+    # llvm-objdump takes an empty trie for a malformed one.
+    if "node is not an export node in export trie data at node: 0x0" in process.stderr:
+        return list_slices(file, *command[:-1])
+    parts = re.split(rf"^{re.escape(str(file))}.*$", process.stdout, flags=re.MULTILINE)
     return parts[1:] or parts
 
 

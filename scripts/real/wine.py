@@ -3,9 +3,10 @@
 
 usage: wine.py [PROJECT...]
 
-It needs Debian's wine and wine64, and micromamba. Python imports the wheel's packages, and then
-loads each extension module with the flags of its importer. A module must fail just if `show` says
-that it lacks a library. That is done again without the Visual C++ Redistributable.
+It needs micromamba, and Debian's wine, wine64, llvm and lld. Python imports the wheel's packages,
+and then loads each extension module with the flags of its importer. A module must fail just if
+`show` says that it lacks a library or does not fit the tags. That is done again without the Visual
+C++ Redistributable.
 """
 
 import json
@@ -29,7 +30,7 @@ from repairs import WHEELSEAL
 
 PYTHON = CACHE / "conda/python-3.12-win-64-whole"
 REDISTRIBUTABLE = {"msvcp140", "msvcp140_1", "msvcp140_2", "vcomp140", "concrt140"}
-NOT_IN_WINE = {"bcryptprimitives"}
+NOT_IN_WINE = {"icuuc"}
 COMPANIONS = {
     "pyqt6": Release("pyqt6-qt6", "6.12.1", "win_amd64"),
     "pyside6-essentials": Release("shiboken6", "6.12.1", "win_amd64"),
@@ -70,6 +71,11 @@ class Wine:
         self.run("wineserver", "--persistent=60")
         self.run("wine", "wineboot", "--init")
         self.run("wine", "winecfg", "-v", "win10")
+        # Wine 8 lacks the DLL from which Rust takes random numbers.
+        (folder / "stub.def").write_text("EXPORTS\nProcessPrng=advapi32.SystemFunction036\n")
+        run("llvm-mc", "-triple=x86_64-windows", "-filetype=obj", "-o", "stub.obj", cwd=folder)
+        output = "/out:prefix/drive_c/windows/system32/bcryptprimitives.dll"
+        run("lld-link", "/dll", "/noentry", "/def:stub.def", "stub.obj", output, cwd=folder)
 
     def run(self, *command: str | Path, without: str = "") -> None:
         overrides = f"mscoree,mshtml=;winedbg.exe=d;ucrtbase=n,b;{without and without + '=d'}"
@@ -127,14 +133,17 @@ def compare(wine: Wine, wheel: Path, companions: list[Path], counts: Counter[str
     if not modules:
         return
     counts["wheels"] += 1
+    for path in companions:
+        binaries += report("show", path)["facts"]["binaries"]
+    misfits = {each.get("member") for each in result["findings"] if each["rule"] == "tag-mismatch"}
     site = wine.install([fetch("typing-extensions", "4.12.2", "any"), *companions, wheel])
     packages = [path.parent.name for path in sorted(site.glob("*/__init__.py"))]
     own = {path.stem.lower() for path in site.rglob("*.dll")}
     # Wine would also refuse a wheel's own copy of a DLL that it is told to do without.
     for without in [set()] if own & REDISTRIBUTABLE else [set(), REDISTRIBUTABLE]:
         failed = wine.load(packages, modules, without)
-        expected = predict(binaries, without | NOT_IN_WINE) & set(modules)
-        untried = expected - predict(binaries, without)
+        expected = (predict(binaries, without | NOT_IN_WINE) | misfits) & set(modules)
+        untried = expected - predict(binaries, without) - misfits
         title = "without the Redistributable" if without else "as it is"
         print(f"{wheel.name} {title}: {len(failed)} of {len(modules)} modules fail", flush=True)
         counts[f"{title}, load"] += len(set(modules) - failed - expected)

@@ -29,7 +29,8 @@ bool ws_audit_can_judge_binaries(WsAudit *audit)
 bool ws_audit_is_essential(const WsAudit *audit, const WsLinkMap *map)
 {
     return ws_object_is_entry_point(map->entry_point) ||
-           (audit->maps->len == 1 && ws_scripts_find_any(audit->tree->scripts, map->entry_point));
+           (audit->maps->len == 1 &&
+            ws_scripts_find_any(audit->tree->scripts, map->entry_point->wheel, false));
 }
 
 static char *identify(const WsFinding *finding, const char *member)

@@ -119,7 +119,8 @@ static bool explain_namesake(const WsAudit *audit, WsFinding *finding, const WsO
         ws_finding_explain(finding, "the wheel has it as %s", ws_object_label(namesake));
         return false;
     }
-    const char *script = ws_scripts_find_any(audit->tree->scripts, namesake);
+    const char *script = ws_scripts_find_any(audit->tree->scripts, audit->in.wheel, is_dll);
+    script = script ? script : ws_scripts_find_any(audit->tree->scripts, namesake->wheel, is_dll);
     WS_EACH (const WsLinkMap, map, audit->maps)
         if (!script && map->entry_point->is_extension && ws_link_map_entry(map, namesake))
             script = map->entry_point->member_name;

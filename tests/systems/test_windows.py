@@ -76,6 +76,19 @@ def test_a_dll_is_sought_beside_the_module_and_not_beside_its_user(check):
     assert outcome(check(module(G), members | {"demo/__init__.py": ADDS.format("bin")})) == []
 
 
+def test_the_package_may_import_another_that_adds_the_folder(check):
+    members = {"other/lib/g.dll": pe("g"), "other/__init__.py": ADDS.format("lib")}
+    assert outcome(check(module(G), members | {"demo/__init__.py": "import other\n"})) == []
+
+
+@pytest.mark.parametrize("adder", ["demo", "base"])
+def test_either_wheel_may_add_the_folder_of_a_requirement(check, tmp_path, adder):
+    members = {"demo": {}, "base": {"base/bin/g.dll": pe("g")}}
+    members[adder][f"{adder}/__init__.py"] = ADDS.format("base/bin")
+    base = make_wheel(tmp_path, members["base"], name="base", platform="win_amd64")
+    assert outcome(check(module(G), members["demo"], "--with", base, requires=["base"])) == []
+
+
 def test_a_preloaded_dll_finds_what_lies_beside_it(check):
     members = {"demo/bin/g.dll": pe("g", needs=[Import("h.dll", "h")]), "demo/bin/h.dll": pe("h")}
     assert outcome(check(module(G), members, "--preload=G.dll")) == []

@@ -45,6 +45,11 @@ static guint find_import(WsImports *imports, const char *package, const char *pa
     return line ? line : G_MAXUINT;
 }
 
+bool ws_imports_include(WsImports *imports, const char *package, const char *name)
+{
+    return find_import(imports, package, name) != G_MAXUINT;
+}
+
 static GPtrArray *list_packages(const WsObject *object)
 {
     GPtrArray *packages = ws_strings_new();

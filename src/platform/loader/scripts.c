@@ -1,5 +1,6 @@
 #include "platform/loader/scripts.h"
 
+#include "platform/loader/imports.h"
 #include "wheel/scheme.h"
 
 #define MOST_SCRIPTS 256
@@ -15,8 +16,9 @@ typedef struct {
     const WsWheel *wheel;
     GPtrArray *members; /* the Python files, those nearest the top first */
     guint read_count;
-    guint64 budget; /* of bytes to read */
-    bool runs_at_start;
+    guint64 budget;     /* of bytes to read */
+    bool runs_at_start; /* it has a .pth file */
+    WsImports *imports;
     GArray *scripts; /* Script: among those that were read */
 } Shelf;
 
@@ -36,6 +38,7 @@ static void free_shelf(void *pointer)
     Shelf *shelf = pointer;
     g_ptr_array_unref(shelf->members);
     g_array_unref(shelf->scripts);
+    ws_imports_free(shelf->imports);
     g_free(shelf);
 }
 
@@ -86,6 +89,8 @@ static Shelf *open_shelf(WsScripts *scripts, const WsWheel *wheel)
     shelf = g_new(Shelf, 1);
     *shelf = (Shelf){wheel, g_ptr_array_new(), .budget = WS_MAX_METADATA_BYTES,
                      .scripts = ws_array_new(sizeof(Script), clear_script)};
+    g_autoptr(GPtrArray) no_maps = g_ptr_array_new();
+    shelf->imports = ws_imports_new(wheel, no_maps);
     WS_EACH (WsMember, member, wheel->members) {
         bool is_pth = g_str_has_suffix(member->name, ".pth") && count_folders(member->name) == 0;
         shelf->runs_at_start |= is_pth;
@@ -153,20 +158,19 @@ static bool names(const Script *script, const WsObject *library)
            (script->adds_folders && g_str_equal(script->folder, folder));
 }
 
-/* Importing a module runs the code of its own package, and perhaps that of a requirement. */
+/* Importing a module runs the code of its own package, of those that this imports, and perhaps of a
+ * requirement. */
 static bool runs_before(const Shelf *shelf, const Script *script, const WsObject *entry_point)
 {
     g_autofree char *package = ws_path_top(script->folder);
+    g_autofree char *own = ws_path_top(site_name(entry_point->member_name));
     return shelf->runs_at_start || shelf->wheel != entry_point->wheel ||
-           !entry_point->is_extension || !*package ||
-           ws_path_below(site_name(entry_point->member_name), package);
+           !entry_point->is_extension || !*package || g_str_equal(own, package) ||
+           ws_imports_include(shelf->imports, own, package);
 }
 
-const char *ws_scripts_find(WsScripts *scripts, WsLinkMap *map, const WsObject *library)
+static const char *find_on_shelf(Shelf *shelf, WsLinkMap *map, const WsObject *library)
 {
-    if (ws_object_is_program(map->entry_point))
-        return NULL;
-    Shelf *shelf = open_shelf(scripts, library->wheel);
     bool is_dll = library->binary->os == WS_OS_WINDOWS;
     const Script *script = NULL;
     for (guint i = 0; (script = script_at(shelf, i)); i++, map->steps++)
@@ -187,14 +191,23 @@ const char *ws_scripts_find_naming(WsScripts *scripts, const WsWheel *wheel,
     return NULL;
 }
 
-/* Deeper in a package, ctypes is used for other ends. */
-const char *ws_scripts_find_any(WsScripts *scripts, const WsObject *library)
+const char *ws_scripts_find(WsScripts *scripts, WsLinkMap *map, const WsObject *library)
 {
-    Shelf *shelf = open_shelf(scripts, library->wheel);
-    bool is_dll = library->binary->os == WS_OS_WINDOWS;
+    if (ws_object_is_program(map->entry_point))
+        return NULL;
+    const WsWheel *own = map->entry_point->wheel;
+    const char *name = find_on_shelf(open_shelf(scripts, library->wheel), map, library);
+    return name || own == library->wheel ? name
+                                         : find_on_shelf(open_shelf(scripts, own), map, library);
+}
+
+/* Deeper in a package, ctypes is used for other ends. */
+const char *ws_scripts_find_any(WsScripts *scripts, const WsWheel *wheel, bool is_for_dll)
+{
+    Shelf *shelf = open_shelf(scripts, wheel);
     const Script *script = NULL;
     for (guint i = 0; (script = script_at(shelf, i)); i++)
-        if ((is_dll && script->adds_folders) || count_folders(script->name) <= 1)
+        if ((is_for_dll && script->adds_folders) || count_folders(script->name) <= 1)
             return script->name;
     return NULL;
 }

@@ -19,5 +19,5 @@ const char *ws_scripts_find(WsScripts *scripts, WsLinkMap *map, const WsObject *
 const char *ws_scripts_find_naming(WsScripts *scripts, const WsWheel *wheel,
                                    const WsObject *library);
 
-/* The same for one that might lead to it, without naming it. */
-const char *ws_scripts_find_any(WsScripts *scripts, const WsObject *library);
+/* The same for one of this wheel's that might lead to a library without naming it. */
+const char *ws_scripts_find_any(WsScripts *scripts, const WsWheel *wheel, bool is_for_dll);
