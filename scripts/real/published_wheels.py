@@ -76,7 +76,7 @@ WHEELS = [
     Published("onnxruntime", "1.32.0", "manylinux_2_28_aarch64"),
     Published("onnxruntime", "1.32.0", "manylinux_2_28_x86_64"),
     Published("onnxruntime-gpu", "1.32.0", "manylinux_2_28_x86_64"),
-    Published("open3d", "0.20.0", "manylinux_2_35_x86_64", ("cuda-static",)),
+    Published("open3d", "0.20.0", "manylinux_2_35_x86_64", ("cuda-static", "cpu-feature")),
     Published("opencv-python", "5.1.0.95", "manylinux_2_28_x86_64"),
     Published("opencv-python-headless", "5.1.0.95", "manylinux_2_28_aarch64"),
     Published("opencv-python-headless", "5.1.0.95", "manylinux_2_28_x86_64"),

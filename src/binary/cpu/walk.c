@@ -62,6 +62,7 @@ static void follow(Walk *walk, guint64 address, Entry how, const char *start)
 
 static guint64 load_address(Walk *walk, const WsMapped *file, guint64 place)
 {
+    walk->memory->steps++;
     WsValue value = ws_memory_load(walk->memory, place, 8);
     return ws_value_has_bits(value) ? ws_address_from(file, value.bits) : 0;
 }
@@ -84,6 +85,7 @@ static void follow_constructors(Walk *walk, const WsMapped *file)
 static void follow_slots(Walk *walk, const WsMapped *file, guint64 slots)
 {
     for (guint64 at = slots; at < slots + MOST_SLOTS * 16; at += 16) {
+        walk->memory->steps++;
         WsValue kind = ws_memory_load(walk->memory, at, 4);
         if (!ws_value_has_bits(kind) || kind.bits == 0 || kind.bits > LAST_SLOT)
             return;
