@@ -103,6 +103,13 @@ def test_show_tells_needs_from_dispatch(wheelseal, tmp_path):
     assert f"{MODULE} needs armv8.1-a while it loads: lse for dispatch: sve" in text
 
 
+def test_what_a_program_only_may_run_is_not_its_need(wheelseal, tmp_path):
+    source = ARM.source("int main(int count) { if (count > 1) NEWER(); return 0; }")
+    report = wheelseal.show(ARM.wheel(tmp_path, {"demo/tool": ARM.target.program("tool", source)}))
+    assert report.finding("cpu-feature")["severity"] == "warning"
+    assert report["facts"]["cpu"] == "armv8-a"
+
+
 def test_show_takes_no_table_among_the_code_for_instructions(wheelseal, tmp_path):
     table = '__asm__(".text; .long 0x428a2f98, 0x04a0e3e1, 0x12835b01, 0x00000001, 0xb8e20062");'
     path = arm_wheel(tmp_path, f"{table} int value(void) {{ return 1; }}")

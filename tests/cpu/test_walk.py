@@ -16,7 +16,8 @@ EXEC = """void *PyModuleDef_Init(void *); void PyErr_SetString(void); int PyModu
         if (PyModule_AddIntConstant(module) < 0) return -1;
         %s; return 0;
     }"""
-SLOTS = """static void *slots[] = {(void *)2, exec, 0, 0}, *definition[13] = {[9] = slots};
+SLOTS = """static void *slots[] = {(void *)5, 0, (void *)2, exec, 0, 0};
+    static void *definition[13] = {[9] = slots};
     void *PyInit__core(void) { return PyModuleDef_Init(definition); }"""
 
 # Each with the severity that it gets. qemu dies of exactly those that are errors.
@@ -55,10 +56,27 @@ MODULES = {
         "warning",
         f'{LEAK} char *getenv(const char *); {START} {{ if (getenv("NOT_SET")) leak(); }}',
     ),
+    "behind another key of the auxiliary vector": (
+        "warning",
+        f"{LEAK} unsigned long getauxval(unsigned long); {START} {{ if (!getauxval(6)) leak(); }}",
+    ),
+    "behind a flag that is written through a pointer": (
+        None,
+        f"""{LEAK} struct {{ int other, no; }} flags;
+        APART void ask(int *to) {{ to[1] = !HAS_IT(); }}
+        int value(void) {{ ask((int *)&flags); if (!flags.no) leak(); return 1; }}""",
+    ),
+    "stored for later by the init function": (
+        None,
+        f"{LEAK} void (*later)(void);"
+        + EXEC % ""
+        + SLOTS.replace("{ return", "{ later = leak; return"),
+    ),
     "behind a test": (None, f"{LEAK} {START} {{ if (HAS_IT()) leak(); }}"),
     "behind a function that tests": (
         None,
-        f"{LEAK} APART static int has(void) {{ return HAS_IT(); }} {START} {{ if (has()) leak(); }}",
+        f"""{LEAK} APART static int has(void) {{ return HAS_IT(); }}
+        {START} {{ if (has()) leak(); }}""",
     ),
     "behind a flag that says no": (
         None,
@@ -165,9 +183,23 @@ def test_what_compilers_write_for_any_processor_passes(wheelseal, tmp_path):
         assert severities(wheelseal, machine.wheel(tmp_path, {MODULE: module})) == []
 
 
+def test_a_test_that_throws_is_a_guard(wheelseal, tmp_path):
+    source = """APART static void need() { if (!HAS_IT()) throw 1; }
+        __attribute__((constructor)) static void start() { try { need(); NEWER(); } catch (int) {} }
+        extern "C" void *PyInit__core() { return 0; }"""
+    module = X86.module(source, cxx=True)
+    assert not X86.dies_importing(tmp_path, module)
+    assert severities(wheelseal, X86.wheel(tmp_path, {MODULE: module})) == []
+
+
 @pytest.mark.parametrize(
     ("name", "severity"),
-    [("libplugin.so", "warning"), ("libkernels_avx2.so", "note"), ("sve/libk.so", "note")],
+    [
+        ("libplugin.so", "warning"),
+        ("libkernels_avx2.so", "note"),
+        ("sve/libk.so", "note"),
+        ("wavxtract/libk.so", "warning"),
+    ],
 )
 def test_a_file_that_the_package_may_choose_is_no_error(wheelseal, tmp_path, name, severity):
     library = X86.library("libk.so", MODULES["constructor"][1])

@@ -29,7 +29,12 @@ static const Row controls[] = {
     {0xffdfffe0, 0xd51b4240, WS_ARM(SME)},    /* SVCR */
     {0xffdfffe0, 0xd51bd0a0, WS_ARM(SME)},    /* TPIDR2_EL0 */
     {0xffdfffe0, 0xd51b4440, WS_ARM(FP8)},    /* FPMR */
-    {0xffffffc0, 0xd53b2400, WS_ARM(RNG)},    /* RNDR, RNDRRS */
+    {0xfffffeff, 0xd503405f, WS_ARM(DIT)},
+    {0xffdfffe0, 0xd51b42a0, WS_ARM(DIT)},
+    {0xfffffeff, 0xd503403f, WS_ARM(SSBS)},
+    {0xffdfffe0, 0xd51b42c0, WS_ARM(SSBS)},
+    {0xfffffee0, 0xd50b7c20, WS_ARM(CCPP)}, /* DC CVAP */
+    {0xffffffc0, 0xd53b2400, WS_ARM(RNG)},  /* RNDR, RNDRRS */
     {0xffffffc0, 0xd5031000, WS_ARM(WFXT)},
     {0xfffffee0, 0xd5233060, WS_ARM(TME)},  /* TSTART, TTEST */
     {0xffffffff, 0xd503307f, WS_ARM(TME)},  /* TCOMMIT */

@@ -8,14 +8,14 @@ static const WsCpuFamily *const families[] = {&ws_cpu_aarch64, &ws_cpu_x86_64};
 /* What else compilers take after a "+". Some bring no instruction that is told apart here. */
 static const struct {
     const char *pattern;
-    WsCpuFeatures features;
+    WsCpuFeatures adds, removes; /* the second with "no" in front */
 } arm_synonyms[] = {
-    {"crypto", WS_ARM(AES) | WS_ARM(SHA2)},
-    {"rdm", WS_ARM(RDM)},
+    {"crypto", WS_ARM(AES) | WS_ARM(SHA2), WS_ARM(AES) | WS_ARM(SHA2)},
+    {"rdm", WS_ARM(RDM), WS_ARM(RDM)},
     {"sve2(-aes|-bitperm|-sha3|-sm4|p1)", WS_ARM(FP16) | WS_ARM(SVE) | WS_ARM(SVE2)},
     {"f(32|64)mm", WS_ARM(FP16) | WS_ARM(SVE)},
     {"sme(2|2p1|-[fi]\\d+[fi]\\d+)", WS_ARM(FP16) | WS_ARM(BF16) | WS_ARM(SME)},
-    {"fp|simd|ssbs|predres|profile", 0},
+    {"fp|simd|predres|profile", 0},
 };
 
 const WsCpuFamily *ws_cpu_family(const WsArch *arch)
@@ -60,8 +60,8 @@ static bool apply_modifier(const WsCpuFamily *family, const char *word, WsCpuFea
     for (guint i = 0; family == &ws_cpu_aarch64 && i < G_N_ELEMENTS(arm_synonyms); i++) {
         if (!ws_text_matches(arm_synonyms[i].pattern, name))
             continue;
-        WsCpuFeatures named = arm_synonyms[i].features;
-        *features = !removes ? *features | named : i == 0 ? *features & ~named : *features;
+        *features =
+            removes ? *features & ~arm_synonyms[i].removes : *features | arm_synonyms[i].adds;
         return true;
     }
     g_autoptr(GPtrArray) known = ws_cpu_feature_names(family, G_MAXUINT64);
@@ -128,6 +128,9 @@ bool ws_cpu_parse(const char *text, const WsCpuFamily *family, WsCpuFeatures *fe
         WsCpuFeatures parsed = 0;
         if (!own || !parse_processor(own, processor, &parsed, error))
             return false;
+        /* From Armv8.4 on, FP16 comes with its widening multiplications. */
+        if (own == &ws_cpu_aarch64 && parsed & WS_ARM(DIT) && parsed & WS_ARM(FP16))
+            parsed |= WS_ARM(FHM);
         if (own == family)
             *features = parsed;
     }

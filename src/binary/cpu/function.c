@@ -1,6 +1,7 @@
 #include "binary/cpu/frame.h"
 
 #define ASKING_LEVELS 3
+#define ANSWER_BYTES 64 /* of a structure of flags */
 
 typedef struct {
     guint64 address;
@@ -16,9 +17,24 @@ static void ask(WsFrame *frame, WsState *state, guint levels)
     frame->summary.asks = MAX(frame->summary.asks, levels);
 }
 
-static bool is_in_proc(WsWalker *walker, guint64 path)
+static bool asks_processor(WsWalker *walker, WsImportRole role, WsValue argument)
 {
-    return memcmp(ws_memory_peek(walker->memory, path), "/proc/", strlen("/proc/")) == 0;
+    /* AT_HWCAP and its three successors. */
+    const guint64 keys = WS_BIT(16) | WS_BIT(26) | WS_BIT(29) | WS_BIT(30);
+    if (role == WS_IMPORT_READS_AUXV)
+        return !ws_value_has_bits(argument) || (argument.bits < 64 && keys & WS_BIT(argument.bits));
+    const char *path = (const char *)ws_memory_peek(walker->memory, argument.bits);
+    return role == WS_IMPORT_ASKS ||
+           strncmp(path, "/proc/cpuinfo", WS_LONGEST_INSTRUCTION_BYTES) == 0 ||
+           strncmp(path, "/proc/self/auxv", WS_LONGEST_INSTRUCTION_BYTES) == 0;
+}
+
+/* A callee that asks, or runs behind a test, may leave an answer where its arguments point. */
+static void store_answers(const WsFrame *frame, const WsState *state)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(frame->walker->set->arguments); i++)
+        ws_memory_store(frame->walker->memory, ws_step_argument(frame, state, i).bits, ANSWER_BYTES,
+                        (WsValue){WS_VALUE_ANSWER});
 }
 
 /* Returns a summary of the call. */
@@ -36,12 +52,14 @@ static WsSummary call_import(WsFrame *frame, const WsState *state, WsImportRole 
     case WS_IMPORT_RAISES: /* after a test of the processor, that is a way out */
         summary.returns.is_unlikely = !state->is_guarded;
         break;
-    case WS_IMPORT_FAILS:
+    case WS_IMPORT_FAILS: /* likewise, since what is thrown may be caught */
+        return (WsSummary){.exits.exists = frame->summary.asks > 0 && state->is_guarded};
     case WS_IMPORT_EXITS:
-        return (WsSummary){.exits.exists = role == WS_IMPORT_EXITS};
+        return (WsSummary){.exits.exists = true};
     case WS_IMPORT_OPENS:
+    case WS_IMPORT_READS_AUXV:
     case WS_IMPORT_ASKS:
-        if (role == WS_IMPORT_ASKS || is_in_proc(walker, ws_step_argument(frame, state, 0).bits))
+        if (asks_processor(walker, role, ws_step_argument(frame, state, 0)))
             summary.asks = ASKING_LEVELS + 1;
         break;
     case WS_IMPORT_CALLS_BACK:
@@ -74,6 +92,8 @@ static bool call(WsFrame *frame, WsState *state, guint64 target)
     WsSummary callee =
         is_import ? call_import(frame, state, role) : *ws_walker_follow(walker, target, false);
     walker->guarded_calls -= state->is_guarded;
+    if (callee.asks > 0 || (frame->summary.asks > 0 && state->is_guarded))
+        store_answers(frame, state);
     /* What can only throw or abort does not run in a load that goes well. */
     if (callee.witnesses && !callee.only_fails)
         ws_summary_take_witnesses(frame, state, &callee);

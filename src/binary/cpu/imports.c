@@ -8,9 +8,9 @@ static const char *const patterns[WS_IMPORT_COUNT] = {
          "|_ZSt9terminatev|_ZSt\\d+__(throw_|glibcxx_assert_fail)\\w+"
          "|_ZSt17rethrow_exception\\w+|_?Py_FatalError\\w*"),
     [WS_IMPORT_EXITS] = "_?exit|_Exit|quick_exit|v?errx?|pthread_exit",
-    [WS_IMPORT_ASKS] =
-        ("(__)?getauxval|__x86_get_cpu_feature\\w+|__cpu_(model|features2|indicator_init)"
-         "|(__)?sigsetjmp|_?setjmp|prctl|cpuinfo_\\w+"),
+    [WS_IMPORT_ASKS] = ("__x86_get_cpu_feature\\w+|__cpu_(model|features2|indicator_init)"
+                        "|(__)?sigsetjmp|_?setjmp|cpuinfo_\\w+"),
+    [WS_IMPORT_READS_AUXV] = "(__)?getauxval",
     [WS_IMPORT_OPENS] = "f?open(64)?",
     [WS_IMPORT_CALLS_BACK] = "pthread_once|call_once",
     [WS_IMPORT_DEFINES_MODULE] = "PyModuleDef_Init",

@@ -8,7 +8,8 @@ typedef enum {
     WS_IMPORT_FAILS,          /* it throws or aborts */
     WS_IMPORT_EXITS,          /* it ends the process in good order */
     WS_IMPORT_ASKS,           /* it tells what the processor can do */
-    WS_IMPORT_OPENS,          /* so does this, if its first argument is in /proc */
+    WS_IMPORT_READS_AUXV,     /* so does this, for some keys */
+    WS_IMPORT_OPENS,          /* and this, for some files */
     WS_IMPORT_CALLS_BACK,     /* it calls its second argument */
     WS_IMPORT_DEFINES_MODULE, /* Python goes on to call the slots of its argument */
     WS_IMPORT_EMPTY_STRING,   /* of the old std::string; a string that was made is another */

@@ -80,8 +80,8 @@ WsValue ws_step_execute(const WsFrame *frame, WsState *state, const WsInstructio
         (is_empty_string(a) || is_empty_string(b)))
         flags = (WsValue){WS_VALUE_KNOWN, WS_FLAG_PRESUMED};
     if (instruction->result.memory_bytes) {
-        ws_step_mention(frame, a);
-        ws_step_mention(frame, b);
+        ws_step_mention(frame, state->is_guarded ? (WsValue){0} : a);
+        ws_step_mention(frame, state->is_guarded ? (WsValue){0} : b);
         store(frame, state, &instruction->result, result);
     }
     ws_registers_forget(registers, instruction->clobbers);
@@ -93,15 +93,15 @@ WsValue ws_step_execute(const WsFrame *frame, WsState *state, const WsInstructio
 }
 
 /* Runs the instructions from `address` up to the first change of flow, if one comes soon. */
-static bool run_prelude(WsWalker *walker, guint64 address, guint most, WsState *state,
-                        WsInstruction *last)
+static bool run_prelude(WsWalker *walker, guint64 address, guint most, bool may_store,
+                        WsState *state, WsInstruction *last)
 {
     WsFrame frame = {walker, ws_memory_file(walker->memory, address)};
     for (guint i = 0; i < most && ws_memory_is_code(walker->memory, address); i++) {
         ws_step_decode(walker, address, last);
         if (last->flow != WS_FLOW_NEXT)
             return true;
-        if (last->features || last->asks || (most == LONGEST_STUB && last->result.memory_bytes))
+        if (last->features || last->asks || (!may_store && last->result.memory_bytes))
             break;
         ws_step_execute(&frame, state, last);
         address += last->length;
@@ -115,7 +115,8 @@ static guint64 read_stub(WsWalker *walker, guint64 address)
     WsState state = {0};
     WsInstruction last;
     guint64 arguments = WS_BIT(walker->set->arguments[0]) | WS_BIT(walker->set->arguments[1]);
-    if (!run_prelude(walker, address, LONGEST_STUB, &state, &last) || last.flow != WS_FLOW_JUMP ||
+    if (!run_prelude(walker, address, LONGEST_STUB, false, &state, &last) ||
+        last.flow != WS_FLOW_JUMP ||
         (last.target.base == WS_REGISTER_ZERO && !last.target.memory_bytes) ||
         state.registers.known & arguments)
         return address;
@@ -145,7 +146,7 @@ guint64 ws_walker_find_handover(WsWalker *walker, guint64 address)
 {
     WsState state = {0};
     WsInstruction last;
-    if (!run_prelude(walker, address, LONGEST_PRELUDE, &state, &last) ||
+    if (!run_prelude(walker, address, LONGEST_PRELUDE, true, &state, &last) ||
         last.flow == WS_FLOW_BRANCH)
         return 0;
     for (guint i = WS_REGISTER_FIRST; i < WS_REGISTER_COUNT; i++)

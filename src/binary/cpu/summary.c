@@ -47,11 +47,17 @@ void ws_summary_return(WsFrame *frame, const WsState *state, WsValue result)
     ws_ending_add(&summary->returns, state->used, state->is_unlikely);
 }
 
+/* A variable that is still 0 may be a flag that was set out of sight. */
+static bool may_be_answer(WsValue value)
+{
+    return value.kind == WS_VALUE_ANSWER || (value.kind == WS_VALUE_INITIAL && value.bits == 0);
+}
+
 void ws_summary_take_witnesses(WsFrame *frame, const WsState *state, const WsSummary *callee)
 {
     bool is_guarded = state->is_guarded;
     for (guint i = 0; i < G_N_ELEMENTS(frame->walker->set->arguments); i++)
-        is_guarded |= ws_step_argument(frame, state, i).kind >= WS_VALUE_INITIAL;
+        is_guarded |= may_be_answer(ws_step_argument(frame, state, i));
     WS_EACH (const WsWitness, inner, callee->witnesses)
         add_witness(frame, (WsWitness){inner->extension, frame->address, inner->instruction, inner,
                                        is_guarded || inner->is_guarded, inner->is_certain});

@@ -8,9 +8,8 @@
 /* From moduleobject.h. The head of a PyModuleDef is longer in some builds of Python, and PyO3 keeps
  * one inside a structure of its own. */
 #define WORDS_OF_MODULE_DEF 16
-#define SLOT_CREATE 1
-#define SLOT_EXEC 2
-#define LAST_SLOT 4
+#define SLOT_EXEC 2 /* 1 has a function too */
+#define LAST_SLOT 15
 #define MOST_SLOTS 16
 
 typedef struct {
@@ -81,17 +80,20 @@ static void follow_constructors(Walk *walk, const WsMapped *file)
         follow(walk, load_address(walk, file, place_in(file, *slot)), CALLED, "a constructor");
 }
 
-/* If an array of PyModuleDef_Slot lies there. */
-static void follow_slots(Walk *walk, const WsMapped *file, guint64 slots)
+/* Says whether an array of PyModuleDef_Slot with a function lies there. */
+static bool follow_slots(Walk *walk, const WsMapped *file, guint64 slots)
 {
+    bool has_function = false;
     for (guint64 at = slots; at < slots + MOST_SLOTS * 16; at += 16) {
         walk->memory->steps++;
         WsValue kind = ws_memory_load(walk->memory, at, 4);
         if (!ws_value_has_bits(kind) || kind.bits == 0 || kind.bits > LAST_SLOT)
-            return;
-        if (kind.bits == SLOT_CREATE || kind.bits == SLOT_EXEC)
-            follow(walk, load_address(walk, file, at + 8), CALLED, "the module's exec slot");
+            break;
+        guint64 function = kind.bits <= SLOT_EXEC ? load_address(walk, file, at + 8) : 0;
+        has_function |= ws_memory_is_code(walk->memory, function);
+        follow(walk, function, CALLED, "the module's exec slot");
     }
+    return has_function;
 }
 
 /* The slots are found in what the init function mentions: its PyModuleDef or, where it fills that
@@ -107,13 +109,13 @@ static void follow_module(Walk *walk, WsMapped *file, const char *module)
     walker->mentions = NULL;
     if (!walker->defines_module)
         return;
-    WS_EACH_IN_ARRAY (const guint64, address, mentions) {
-        if (ws_memory_starts_function(walk->memory, *address))
+    bool has_slots = false;
+    WS_EACH_IN_ARRAY (const guint64, address, mentions)
+        for (guint64 word = 0; word < WORDS_OF_MODULE_DEF; word++)
+            has_slots |= follow_slots(walk, file, load_address(walk, file, *address + word * 8));
+    WS_EACH_IN_ARRAY (const guint64, address, mentions)
+        if (!has_slots && ws_memory_starts_function(walk->memory, *address))
             follow(walk, *address, CALLED, "the module's exec slot");
-        else
-            for (guint64 word = 0; word < WORDS_OF_MODULE_DEF; word++)
-                follow_slots(walk, file, load_address(walk, file, *address + word * 8));
-    }
 }
 
 static void follow_program(Walk *walk, const WsMapped *file)

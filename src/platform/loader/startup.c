@@ -2,15 +2,20 @@
 
 #include "platform/target.h"
 
-/* As in faiss/_swigfaiss_avx2.abi3.so, pkg/sve/_core.so and glibc-hwcaps/x86-64-v3/liba.so. */
+/* As in faiss/_swigfaiss_avx2.abi3.so, pkg/sve/_core.so and glibc-hwcaps/x86-64-v3/liba.so. A
+ * package may be called fma_tools, so the short words count only below its folder. */
 static bool names_variant(const char *path)
 {
     g_autofree char *lower = g_ascii_strdown(path, -1);
+    const char *slash = strchr(lower, '/');
     return ws_text_matches(
-        ".*(avx|x86[-_]?64[-_]?v[34]|armv[89][._]?\\d|armv9|neoverse|haswell|skylake|icelake).*"
-        "|(.*[^a-z])?(fma|f16c|bmi|amx|vnni|znver|zen\\d|sve|sme|lse|fp16|bf16|i8mm|dotprod)([^a-z]"
-        ".*)?",
-        lower);
+               ".*(avx2|avx512|x86[-_]?64[-_]?v[34]|armv8[._]?\\d|armv9|neoverse|haswell"
+               "|skylake|icelake).*",
+               lower) ||
+           ws_text_matches(
+               "(.*[^a-z])?(avx|fma|f16c|bmi|amx|vnni|znver|zen\\d|sve|sme|lse|fp16|bf16"
+               "|i8mm|dotprod)([^a-z].*)?",
+               slash ? slash : lower);
 }
 
 static WsStartKind classify(const char *path, bool is_entry_point)
@@ -102,15 +107,23 @@ WsStartKind ws_startup_kind(const WsStartup *startup, const WsCpuUse *use)
     return g_array_index(startup->kinds, WsStartKind, use->load);
 }
 
+/* What only some paths of a program use is for some of its jobs, and not for its start. */
+static WsCpuFeatures need_of(const WsStartup *startup, const WsCpuUse *use)
+{
+    bool is_needed =
+        use->is_certain || !g_array_index(startup->loads, WsCpuLoad, use->load).is_program;
+    return is_needed ? WS_BIT(use->extension) : 0;
+}
+
 WsCpuFeatures ws_startup_needs(const WsStartup *startup, const char *member)
 {
     WsCpuFeatures features = 0;
     const GPtrArray *uses = member ? ws_startup_uses(startup, member) : NULL;
     for (guint i = 0; uses && i < uses->len; i++)
-        features |= WS_BIT(((const WsCpuUse *)uses->pdata[i])->extension);
+        features |= need_of(startup, uses->pdata[i]);
     for (guint i = 0; !member && i < startup->walk->uses->len; i++) {
         const WsCpuUse *use = &g_array_index(startup->walk->uses, WsCpuUse, i);
-        features |= ws_startup_kind(startup, use) == WS_START_VARIANT ? 0 : WS_BIT(use->extension);
+        features |= ws_startup_kind(startup, use) == WS_START_VARIANT ? 0 : need_of(startup, use);
     }
     return features;
 }
