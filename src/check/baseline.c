@@ -118,9 +118,10 @@ static void report_losses(WsAudit *audit, const WsReleaseFile *old)
     const GPtrArray *files = audit->in.release->files;
     g_autoptr(GArray) users = ws_array_new(sizeof(User), NULL);
     add_users(users, old, audit);
+    g_autoptr(GHashTable) lost = g_hash_table_new(NULL, NULL); /* its first Python speaks for it */
     g_autoptr(GPtrArray) losses = ws_strings_new();
     WS_EACH_IN_ARRAY (const User, user, users)
-        if (!find_wheel(files, user))
+        if (!find_wheel(files, user) && g_hash_table_add(lost, (WsSystem *)user->system))
             g_ptr_array_add(losses, describe_loss(files, user));
     ws_strings_remove_repeats(losses);
     WS_EACH (const char, loss, losses)

@@ -166,6 +166,7 @@ def against(wheelseal, folder, old, new, *options, requires_python=">=3"):
         ("pp311-pypy311_pp73-win32", "cp39-abi3-win32", "no wheel for pp311"),
         ("cp39-abi3-win32", "cp310-abi3-win32", "no wheel for cp39"),
         ("cp311-abi3-win32", "cp311-cp311-win32", "no wheel for cp312"),
+        ("cp311-abi3-win32", "cp314-abi3-win32", "no wheel for cp311"),
         ("py3-none-win32", "cp311-cp311-win32", "no wheel for cp312"),
         ("cp38-abi3-win32", "py3-none-win_amd64", "no wheel for win32"),
         ("py3-none-any", "cp39-abi3-win32", "no wheel for any"),
