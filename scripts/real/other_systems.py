@@ -4,7 +4,7 @@
 usage: other_systems.py [PROJECT...]
 
 The facts of every binary must be LLVM's, and each error must follow from LLVM's facts. The faulty
-releases must be caught, and their mended ones not. All of it downloads about 3 GB.
+releases must be caught, and their mended ones not. All of it downloads about 2.5 GB.
 """
 
 import json
