@@ -4,6 +4,27 @@
 #define DESCRIPTOR_SIGNATURE 0x08074b50
 #define LOCAL_HEADER_BYTES 30
 #define LONGEST_DESCRIPTOR_BYTES 24
+#define READ_AHEAD_BYTES (16 * WS_KIB)
+
+/* Most members are small, so that one read brings the headers of several. */
+typedef struct {
+    const WsContent *content;
+    guint64 start, end;
+    guint8 *bytes;
+} Window;
+
+/* Lends those bytes until the next call. */
+static const guint8 *peek(Window *window, guint64 offset, guint64 length, GError **error)
+{
+    if (!window->bytes || offset < window->start || offset + length > window->end) {
+        guint64 ahead = MIN(READ_AHEAD_BYTES, ws_content_size(window->content) - offset);
+        window->start = offset;
+        window->end = offset + MAX(length, ahead);
+        g_free(window->bytes);
+        window->bytes = ws_content_dup(window->content, offset, window->end - offset, error);
+    }
+    return window->bytes ? window->bytes + (offset - window->start) : NULL;
+}
 
 static bool same_name(const char *name, const guint8 *stored, gsize length)
 {
@@ -78,12 +99,12 @@ static guint64 measure_descriptor(const WsZipEntry *entry, const guint8 *bytes, 
     return 0;
 }
 
-static bool skip_descriptor(WsZip *zip, const WsZipEntry *entry, guint64 limit, guint64 *end,
-                            GError **error)
+static bool skip_descriptor(WsZip *zip, Window *window, const WsZipEntry *entry, guint64 limit,
+                            guint64 *end, GError **error)
 {
-    guint8 bytes[LONGEST_DESCRIPTOR_BYTES];
-    gsize size = MIN(sizeof bytes, limit - *end);
-    if (!ws_content_read(zip->content, *end, bytes, size, error))
+    gsize size = MIN(LONGEST_DESCRIPTOR_BYTES, limit - *end);
+    const guint8 *bytes = peek(window, *end, size, error);
+    if (!bytes)
         return false;
     guint64 length = measure_descriptor(entry, bytes, size);
     if (length)
@@ -103,33 +124,34 @@ static bool misplace(WsZip *zip, WsZipEntry *entry, const char *description)
 }
 
 /* Moves *end past the entry's last byte, which must come before `limit`. */
-static bool visit_entry(WsZip *zip, WsZipEntry *entry, guint64 limit, guint64 *end, GError **error)
+static bool visit_entry(WsZip *zip, Window *window, WsZipEntry *entry, guint64 limit, guint64 *end,
+                        GError **error)
 {
     static const char no_header[] = "there is no local header where the central directory says";
-    guint8 bytes[LOCAL_HEADER_BYTES];
     if (entry->header_offset < *end)
         return misplace(zip, entry, "the member overlaps another");
-    if (!ws_range_fits(entry->header_offset, sizeof bytes, limit))
+    if (!ws_range_fits(entry->header_offset, LOCAL_HEADER_BYTES, limit))
         return misplace(zip, entry, no_header);
-    if (!ws_content_read(zip->content, entry->header_offset, bytes, sizeof bytes, error))
+    const guint8 *bytes = peek(window, entry->header_offset, LOCAL_HEADER_BYTES, error);
+    if (!bytes)
         return false;
-    WsCursor cursor = ws_cursor(bytes, sizeof bytes);
+    WsCursor cursor = ws_cursor(bytes, LOCAL_HEADER_BYTES);
     if (ws_cursor_u32(&cursor) != WS_ZIP_LOCAL_SIGNATURE)
         return misplace(zip, entry, no_header);
     WsZipEntry header = ws_zip_parse_header(&cursor);
 
-    guint64 name_offset = entry->header_offset + sizeof bytes;
+    guint64 name_offset = entry->header_offset + LOCAL_HEADER_BYTES;
     entry->data_offset = name_offset + header.name_length + header.extras_length;
     if (!ws_range_fits(entry->data_offset, entry->packed_size, limit))
         return misplace(zip, entry, "the member runs into the central directory");
-    g_autofree guint8 *name_and_extras =
-        ws_content_dup(zip->content, name_offset, entry->data_offset - name_offset, error);
+    const guint8 *name_and_extras =
+        peek(window, name_offset, entry->data_offset - name_offset, error);
     if (!name_and_extras)
         return false;
     compare_headers(zip, entry, header, name_and_extras);
     *end = entry->data_offset + entry->packed_size;
     return !(header.flags & WS_ZIP_FLAG_DESCRIPTOR) ||
-           skip_descriptor(zip, entry, limit, end, error);
+           skip_descriptor(zip, window, entry, limit, end, error);
 }
 
 static int compare_offsets(const void *a, const void *b)
@@ -148,14 +170,17 @@ bool ws_zip_check_layout(WsZip *zip, guint64 directory_offset, GError **error)
     guint64 end = 0;
     bool has_gap = false;
     bool has_misplaced = false;
-    WS_EACH (WsZipEntry, entry, in_order) {
+    bool ok = true;
+    Window window = {zip->content};
+    for (guint i = 0; ok && i < in_order->len; i++) {
+        WsZipEntry *entry = in_order->pdata[i];
         has_gap |= entry->header_offset > end;
-        if (!visit_entry(zip, entry, directory_offset, &end, error))
-            return false;
+        ok = visit_entry(zip, &window, entry, directory_offset, &end, error);
         has_misplaced |= entry->is_misplaced;
     }
+    g_free(window.bytes);
     if ((has_gap || end < directory_offset) && !has_misplaced)
         ws_zip_add_flaw(zip, WS_ZIP_UNUSUAL, NULL,
                         "there are bytes before or between the members that belong to none");
-    return true;
+    return ok;
 }
