@@ -47,7 +47,7 @@ WHEELS = [
     Published("jax-cuda12-pjrt", "0.12.1", "manylinux_2_27_x86_64"),
     Published("jax-cuda12-plugin", "0.10.2", "manylinux_2_27_x86_64", ("cpu-feature",)),
     Published("jaxlib", "0.10.2", "manylinux_2_27_x86_64", ("cpu-feature",)),
-    Published("lightgbm", "4.7.0", "manylinux_2_28_x86_64"),
+    Published("lightgbm", "4.7.0", "manylinux_2_28_x86_64", ("lib-missing",)),
     Published("llvmlite", "0.50.0", "manylinux_2_28_x86_64"),
     Published("lxml", "6.2.1", "manylinux_2_28_x86_64"),
     Published("lxml", "6.2.1", "musllinux_1_2_x86_64"),
