@@ -159,7 +159,8 @@ TEST(random_sections_keep_their_code)
             bytes_put(bytes, 0, 8 * random_below(random, 3) * random_below(random, 600));
         }
         if (seed % 4 == 0)
-            bytes->data[random_below(random, 200) % bytes->len] ^= 1U << random_below(random, 8);
+            bytes->data[random_below(random, 200) % bytes->len] ^=
+                (guint8)(1U << random_below(random, 8));
         g_autofree char *gpus = random_targets(random, false);
         g_autoptr(GArray) wanted = ws_cuda_parse_wanted(gpus, NULL);
         g_autoptr(WsContent) content = content_of(bytes->data, bytes->len);
