@@ -10,6 +10,7 @@ Run it with build/venv/bin/python. All of it downloads about 6 GB.
 
 import json
 import sys
+import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -41,7 +42,8 @@ def compare_floor(witnesses: Witnesses, published: Published) -> None:
     )
     # auditwheel gives every musl wheel the host's version of musl, or else the latest.
     if theirs.startswith("manylinux"):
-        ours = report("show", witnesses.wheel)["facts"]["earned_tag"]
+        with tempfile.TemporaryDirectory() as empty:
+            ours = report("show", witnesses.wheel, "--ldpaths", empty)["facts"]["earned_tag"]
         expect(level(ours) == level(theirs), f"{ours} is what auditwheel says, which is {theirs}")
 
 
