@@ -19,15 +19,16 @@
 #define WS_MAX_PARSED_VALUE_BYTES (16 * WS_KIB) /* of a field with a grammar, such as a version */
 #define WS_MAX_PARSED_BYTES WS_MIB              /* all such values of one file */
 #define WS_MAX_UNPACKED_BYTES (64 * WS_GIB)
-#define WS_MAX_ELF_TABLE_BYTES (512 * WS_MIB)
-#define WS_MAX_ELF_SYMBOLS 4000000
-#define WS_MAX_ELF_LIST_ITEMS 4096         /* needs, versions or search path entries of a file */
-#define WS_MAX_ELF_NAME_BYTES (4 * WS_KIB) /* of a library or a version */
+#define WS_MAX_BINARY_TABLE_BYTES (512 * WS_MIB)
+#define WS_MAX_BINARY_SYMBOLS 4000000
+#define WS_MAX_BINARY_LIST_ITEMS 4096         /* needs, versions or search path entries of a file */
+#define WS_MAX_BINARY_NAME_BYTES (4 * WS_KIB) /* of a library or a version */
 #define WS_MAX_SEARCH_PATH_BYTES (256 * WS_KIB)
-#define WS_MAX_ELF_OVERLAP 4 /* a file's names, sections or segments, as a multiple of its size */
-#define WS_MAX_ELF_FACTS_BYTES (512 * WS_MIB) /* the weight of all ELF files of one wheel */
-#define WS_MAX_ARCHIVED_OBJECTS 250000        /* in one static library */
-#define WS_MAX_GPU_ENTRIES 250000             /* in a wheel whose GPU code is rewritten */
+#define WS_MAX_BINARY_OVERLAP \
+    4 /* a file's names, sections or segments, as a multiple of its size */
+#define WS_MAX_BINARY_FACTS_BYTES (512 * WS_MIB) /* the weight of all binaries of one wheel */
+#define WS_MAX_ARCHIVED_OBJECTS 250000           /* in one static library */
+#define WS_MAX_GPU_ENTRIES 250000                /* in a wheel whose GPU code is rewritten */
 #define WS_MAX_EXCHANGED_LIBRARIES 2000 /* which --bundle-from and --unbundle compare in pairs */
 #define WS_MAX_DEPENDENCY_DEPTH 256
 #define WS_MAX_LOADER_STEPS 4000000 /* see platform/loader/map.c */

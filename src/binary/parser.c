@@ -46,9 +46,10 @@ WsCursor ws_parser_peek(WsParser *parser, guint64 offset, gsize size)
 
 WsCursor ws_parser_table(WsParser *parser, guint64 offset, guint64 size)
 {
-    bool may_read = !parser->failure && (size > ws_content_size(parser->content) ||
-                                         ws_require_size("a table in it", size,
-                                                         WS_MAX_ELF_TABLE_BYTES, &parser->failure));
+    bool may_read =
+        !parser->failure &&
+        (size > ws_content_size(parser->content) ||
+         ws_require_size("a table in it", size, WS_MAX_BINARY_TABLE_BYTES, &parser->failure));
     void *bytes = may_read ? ws_content_dup(parser->content, offset, size, &parser->failure) : NULL;
     g_ptr_array_add(parser->tables, bytes);
     return bytes ? ws_cursor(bytes, size) : (WsCursor){.overrun = true};
@@ -61,10 +62,10 @@ char *ws_parser_keep(WsParser *parser, const void *text, gsize most)
     char *kept = g_strndup(length ? text : "", length);
     g_ptr_array_add(parser->binary->storage, kept);
     parser->name_bytes += length + 1;
-    guint64 limit = WS_MAX_ELF_OVERLAP * ws_content_size(parser->content);
+    guint64 limit = WS_MAX_BINARY_OVERLAP * ws_content_size(parser->content);
     if (!parser->failure)
         ws_require_size("the sum of its names", parser->name_bytes,
-                        MIN(limit, WS_MAX_ELF_TABLE_BYTES), &parser->failure);
+                        MIN(limit, WS_MAX_BINARY_TABLE_BYTES), &parser->failure);
     return kept;
 }
 
@@ -78,7 +79,7 @@ char *ws_parser_string(WsParser *parser, guint64 offset)
     for (gsize length = PIECE_BYTES; length == PIECE_BYTES; offset += length) {
         WsCursor piece =
             ws_parser_peek(parser, offset, CLAMP(end - MIN(offset, end), 1, PIECE_BYTES));
-        if (piece.overrun || text->len > WS_MAX_ELF_TABLE_BYTES)
+        if (piece.overrun || text->len > WS_MAX_BINARY_TABLE_BYTES)
             break;
         length = strnlen((const char *)piece.bytes, piece.size);
         g_string_append_len(text, (const char *)piece.bytes, (gssize)length);
@@ -93,15 +94,15 @@ static bool has_room(WsParser *parser, guint count, guint limit, const char *thi
 
 void ws_parser_add_name(WsParser *parser, GPtrArray *names, const char *name)
 {
-    if (has_room(parser, names->len, WS_MAX_ELF_LIST_ITEMS, "dependencies or search paths") &&
+    if (has_room(parser, names->len, WS_MAX_BINARY_LIST_ITEMS, "dependencies or search paths") &&
         ws_require_size("the name of a library or folder in it", strlen(name),
-                        WS_MAX_ELF_NAME_BYTES, &parser->failure))
+                        WS_MAX_BINARY_NAME_BYTES, &parser->failure))
         g_ptr_array_add(names, (char *)name);
 }
 
 void ws_parser_add_symbol(WsParser *parser, GArray *symbols, WsSymbol symbol)
 {
-    if (has_room(parser, symbols->len, WS_MAX_ELF_SYMBOLS, "symbols"))
+    if (has_room(parser, symbols->len, WS_MAX_BINARY_SYMBOLS, "symbols"))
         g_array_append_val(symbols, symbol);
 }
 
@@ -112,6 +113,6 @@ void ws_parser_add_section(WsParser *parser, WsSection section)
     if (ws_parser_expect(
             parser, ws_range_fits(section.offset, section.size, ws_content_size(parser->content)),
             "table of sections") &&
-        has_room(parser, sections->len, WS_MAX_ELF_LIST_ITEMS, "sections"))
+        has_room(parser, sections->len, WS_MAX_BINARY_LIST_ITEMS, "sections"))
         g_array_append_val(sections, section);
 }

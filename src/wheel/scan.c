@@ -130,11 +130,11 @@ static bool blame_member(const WsMember *member, GError *failure, char **fault, 
 static bool weigh_facts(Scan *scan, const WsMember *member, GError **error)
 {
     guint64 facts_bytes = scan->facts_bytes += member->binary ? member->binary->weight : 0;
-    return facts_bytes <= WS_MAX_ELF_FACTS_BYTES ||
+    return facts_bytes <= WS_MAX_BINARY_FACTS_BYTES ||
            ws_fail(error, WS_ERROR_LIMIT,
                    "the wheel's binaries have more than %s of names, symbols and headers, "
                    "which is the limit",
-                   ws_size_brief(WS_MAX_ELF_FACTS_BYTES).text);
+                   ws_size_brief(WS_MAX_BINARY_FACTS_BYTES).text);
 }
 
 static bool examine(Scan *scan, WsMember *member, Sink *sink, GError **error)

@@ -43,7 +43,8 @@ void ws_step_mention(const WsFrame *frame, WsValue value)
 {
     GArray *mentions = frame->walker->mentions;
     if (mentions && frame->walker->depth <= MENTIONING_LEVELS && ws_value_has_bits(value) &&
-        ws_memory_file(frame->walker->memory, value.bits) && mentions->len < WS_MAX_ELF_LIST_ITEMS)
+        ws_memory_file(frame->walker->memory, value.bits) &&
+        mentions->len < WS_MAX_BINARY_LIST_ITEMS)
         g_array_append_val(mentions, value.bits);
 }
 

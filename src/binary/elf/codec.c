@@ -81,10 +81,10 @@ guint64 ws_elf_record_size(WsElfFormat format, WsElfRecord record)
 
 void *ws_elf_read_bytes(const WsContent *content, guint64 offset, guint64 size, GError **error)
 {
-    if (size <= WS_MAX_ELF_TABLE_BYTES || size > ws_content_size(content))
+    if (size <= WS_MAX_BINARY_TABLE_BYTES || size > ws_content_size(content))
         return ws_content_dup(content, offset, size, error);
     return ws_fail_null(error, WS_ERROR_LIMIT, "it has a table of %s, and the limit is %s",
-                        ws_size_exact(size).text, ws_size_brief(WS_MAX_ELF_TABLE_BYTES).text);
+                        ws_size_exact(size).text, ws_size_brief(WS_MAX_BINARY_TABLE_BYTES).text);
 }
 
 GArray *ws_elf_read_records(const WsContent *content, WsElfFormat format, WsElfRecord record,

@@ -293,7 +293,7 @@ static bool detect_payload(WsBinary *binary, const WsElfImage *image, GError **e
 
 static bool require_short(WsBinary *binary, const char *text, bool is_path, GError **error)
 {
-    guint64 limit = is_path ? WS_MAX_SEARCH_PATH_BYTES : WS_MAX_ELF_NAME_BYTES;
+    guint64 limit = is_path ? WS_MAX_SEARCH_PATH_BYTES : WS_MAX_BINARY_NAME_BYTES;
     guint64 length = text ? strlen(text) : 0;
     binary->weight += length;
     if (!ws_require_size(is_path ? "its search path" : "the name of a library or version in it",
@@ -302,9 +302,9 @@ static bool require_short(WsBinary *binary, const char *text, bool is_path, GErr
     guint entries = 1;
     for (guint64 i = 0; is_path && i < length; i++)
         entries += text[i] == ':' || text[i] == '\n';
-    return entries <= WS_MAX_ELF_LIST_ITEMS ||
+    return entries <= WS_MAX_BINARY_LIST_ITEMS ||
            ws_fail(error, WS_ERROR_LIMIT, "its search path has %s entries, and the limit is %s",
-                   ws_count_text(entries).text, ws_count_text(WS_MAX_ELF_LIST_ITEMS).text);
+                   ws_count_text(entries).text, ws_count_text(WS_MAX_BINARY_LIST_ITEMS).text);
 }
 
 static bool require_short_names(WsBinary *binary, const WsElfImage *image, GError **error)
@@ -326,7 +326,7 @@ static bool require_short_names(WsBinary *binary, const WsElfImage *image, GErro
  * hours. */
 static bool require_little_overlap(WsBinary *binary, const WsElfImage *image, GError **error)
 {
-    guint64 most = WS_MAX_ELF_OVERLAP * ws_content_size(image->content);
+    guint64 most = WS_MAX_BINARY_OVERLAP * ws_content_size(image->content);
     guint64 names = binary->weight;
     guint64 sections = 0;
     guint64 segments = 0;
@@ -349,7 +349,7 @@ static bool require_little_overlap(WsBinary *binary, const WsElfImage *image, GE
     return MAX(names, MAX(sections, segments)) <= most ||
            ws_fail(error, WS_ERROR_LIMIT,
                    "its %s overlap, and add up to more than %d times its size, which is the limit",
-                   what, WS_MAX_ELF_OVERLAP);
+                   what, WS_MAX_BINARY_OVERLAP);
 }
 
 WsBinary *ws_elf_describe(const WsElfImage *image, GError **error)

@@ -121,7 +121,7 @@ static bool write_segment(Growth *growth, const WsContent *before, GError **erro
 {
     WsElfDraft *draft = growth->draft;
     const Elf64_Phdr *segment = &growth->segment;
-    if (segment->p_filesz > 2 * WS_MAX_ELF_TABLE_BYTES)
+    if (segment->p_filesz > 2 * WS_MAX_BINARY_TABLE_BYTES)
         return ws_fail(error, WS_ERROR_REFUSED, "its loader tables are too large to move");
     if (!draft->image->format.is_64 &&
         MAX(draft->size, segment->p_vaddr + segment->p_memsz) > G_MAXUINT32)

@@ -107,7 +107,7 @@ static bool read_into(WsElfImage *image, WsElfTable which, WsElfRecord record, g
     if (table->size == 0)
         return true;
     return set_size(table, count * ws_elf_record_size(image->format, record), error) &&
-           ws_require_count("it", count, WS_MAX_ELF_SYMBOLS, "symbols", error) &&
+           ws_require_count("it", count, WS_MAX_BINARY_SYMBOLS, "symbols", error) &&
            load_records(image, records, record, table->offset, count, error);
 }
 
@@ -176,9 +176,9 @@ static bool read_symbols(WsElfImage *image, GError **error)
 static bool add_version(GArray *versions, WsElfVersion version, GError **error)
 {
     g_array_append_val(versions, version);
-    return versions->len <= WS_MAX_ELF_LIST_ITEMS ||
+    return versions->len <= WS_MAX_BINARY_LIST_ITEMS ||
            ws_fail(error, WS_ERROR_LIMIT, "it has more than %d symbol versions, which is the limit",
-                   WS_MAX_ELF_LIST_ITEMS);
+                   WS_MAX_BINARY_LIST_ITEMS);
 }
 
 /* Like the loader, these follow the links to their end and ignore the counts. */
@@ -246,9 +246,9 @@ static bool check_strings(const WsElfImage *image, GError **error)
     guint named = 0;
     WS_EACH_IN_ARRAY (const Elf64_Dyn, entry, image->dynamic)
         named += ws_elf_tag_is_string(entry->d_tag);
-    return named <= WS_MAX_ELF_LIST_ITEMS ||
+    return named <= WS_MAX_BINARY_LIST_ITEMS ||
            ws_fail(error, WS_ERROR_LIMIT, "it needs more than %d libraries, which is the limit",
-                   WS_MAX_ELF_LIST_ITEMS);
+                   WS_MAX_BINARY_LIST_ITEMS);
 }
 
 /* Until its size is known, each table is given the rest of its segment. */

@@ -62,7 +62,7 @@ void ws_macho_read_trie(WsParser *parser, WsExtent trie)
         read_node(parser, &node, name, pending);
         visited += node.position - edge.node;
         ws_parser_expect(
-            parser, !node.overrun && visited <= trie.size && pending->len <= WS_MAX_ELF_SYMBOLS,
+            parser, !node.overrun && visited <= trie.size && pending->len <= WS_MAX_BINARY_SYMBOLS,
             "table of exports");
     }
 }
