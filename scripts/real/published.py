@@ -40,11 +40,9 @@ def compare_floor(witnesses: Witnesses, published: Published) -> None:
         witnesses.is_below_floor() == ("tag-floor" in published.errors),
         f"tag-floor fires if {theirs} is newer than the tag",
     )
-    # auditwheel gives every musl wheel the host's version of musl, or else the latest.
-    if theirs.startswith("manylinux"):
-        with tempfile.TemporaryDirectory() as empty:
-            ours = report("show", witnesses.wheel, "--ldpaths", empty)["facts"]["earned_tag"]
-        expect(level(ours) == level(theirs), f"{ours} is what auditwheel says, which is {theirs}")
+    with tempfile.TemporaryDirectory() as empty:
+        ours = report("show", witnesses.wheel, "--ldpaths", empty)["facts"]["earned_tag"]
+    expect(level(ours) == level(theirs), f"{ours} is what auditwheel says, which is {theirs}")
 
 
 def check(published: Published) -> None:
@@ -59,7 +57,8 @@ def check(published: Published) -> None:
     for finding in findings:
         if finding["severity"] == "error":
             expect(witnesses.prove(finding), f"an outside tool confirms {finding}")
-    if "linux" in published.platform:
+    # auditwheel gives every musl wheel the host's version of musl, or else the latest.
+    if "manylinux" in published.platform:
         compare_floor(witnesses, published)
     for severity in "error", "warning":
         for rule, count in tally(findings, severity).items():

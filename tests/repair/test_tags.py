@@ -92,7 +92,7 @@ def test_the_isa_level(machine, in_library):
     module = X86.extension("_core", needs=[base], flags=[] if in_library else flags)
     wheel = machine.wheel(members={CORE: module}, target=X86)
     message = machine.refusal(wheel)
-    for fact in "x86-64-v3", "libbase" if in_library else CORE, "--disable-isa-ext-check":
+    for fact in "x86-64-v3", "libbase" if in_library else CORE, "--cpu-baseline":
         assert fact in message
     assert machine.repair(wheel, "--disable-isa-ext-check").platforms == OLDEST
 
