@@ -35,6 +35,7 @@ typedef struct {
     guint64 offset;
     guint64 size; /* in the file, so 0 for .bss */
     bool is_mapped;
+    bool is_code;
     WsSha256 sha256; /* zero unless digests were asked for */
 } WsSection;
 

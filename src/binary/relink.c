@@ -35,13 +35,14 @@ bool ws_relink_is_empty(const WsRelink *relink)
            g_hash_table_size(relink->dependencies) == 0;
 }
 
-static void describe_dependencies(const WsRelink *relink, const GPtrArray *names, GPtrArray *parts)
+static void describe_dependencies(const WsRelink *relink, const GPtrArray *names, bool is_brief,
+                                  GPtrArray *parts)
 {
     WS_EACH (const char, name, names) {
         const char *other = ws_relink_dependency(relink, name);
         if (!other)
             ws_strings_add(parts, "no longer needs %s", name);
-        else if (!g_str_equal(name, other))
+        else if (!is_brief && !g_str_equal(name, other))
             ws_strings_add(parts, "dependency %s -> %s", name, other);
     }
 }
@@ -60,13 +61,13 @@ static void describe_search_path(const WsRelink *relink, const char *old_path, G
                    lost_text);
 }
 
-char *ws_relink_describe(const WsRelink *relink, const WsBinary *before)
+char *ws_relink_describe(const WsRelink *relink, const WsBinary *before, bool is_brief)
 {
     g_autoptr(GPtrArray) parts = ws_strings_new();
     if (relink->soname)
         ws_strings_add(parts, "SONAME %s", relink->soname);
-    describe_dependencies(relink, before->needed, parts);
-    describe_dependencies(relink, before->optional, parts);
+    describe_dependencies(relink, before->needed, is_brief, parts);
+    describe_dependencies(relink, before->optional, is_brief, parts);
     if (relink->search_path)
         describe_search_path(relink, ws_binary_search_path(before), parts);
     if (relink->clears_executable_stack)

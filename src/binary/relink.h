@@ -20,8 +20,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsRelink, ws_relink_unref)
 
 bool ws_relink_is_empty(const WsRelink *relink);
 
-/* "SONAME x; dependency a -> b; no longer needs c; RPATH $ORIGIN, without /build" */
-char *ws_relink_describe(const WsRelink *relink, const WsBinary *before);
+/* "SONAME x; dependency a -> b; no longer needs c; RPATH $ORIGIN, without /build". A brief one
+ * leaves out the dependencies that are renamed. */
+char *ws_relink_describe(const WsRelink *relink, const WsBinary *before, bool is_brief);
 
 /* What becomes of a dependency: the same pointer, another name, or NULL if it is dropped. */
 static inline const char *ws_relink_dependency(const WsRelink *relink, const char *name)

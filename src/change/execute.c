@@ -125,7 +125,7 @@ static bool move(WsWheel *wheel, WsMember *member, const char *name, GError **er
     return true;
 }
 
-static void update_wheel_file(const Stage *stage)
+static void update_wheel_file(const Stage *stage, bool is_renamed)
 {
     const WsWheel *wheel = stage->wheel;
     static const char *const single_use[] = {"Wheel-Version", "Root-Is-Purelib", "Build"};
@@ -150,7 +150,8 @@ static void update_wheel_file(const Stage *stage)
     const WsMember *member = ws_wheel_find_info(wheel, "WHEEL");
     if (store_headers(stage, member, headers))
         ws_plan_note(stage->plan, "update", member->name, "%s%s", old_tags ? "its tags were " : "",
-                     old_tags ? old_tags : "");
+                     old_tags ? old_tags : "")
+            ->is_routine = is_renamed;
 }
 
 static bool move_folder(const Stage *stage, const char *from, const char *to, GError **error)
@@ -191,10 +192,10 @@ static bool rename_wheel(const Stage *stage, WsOperation *operation, GError **er
     WsWheel *wheel = stage->wheel;
     ws_wheel_name_free(wheel->name);
     const WsWheelName *name = wheel->name = g_steal_pointer(&operation->name);
-    g_free(wheel->file_name);
+    g_autofree char *old_name = wheel->file_name;
     wheel->file_name = ws_wheel_name_format(name);
     if (wheel->wheel_file)
-        update_wheel_file(stage);
+        update_wheel_file(stage, !g_str_equal(old_name, wheel->file_name));
 
     g_autofree char *old_info = wheel->dist_info;
     wheel->dist_info = g_strdup_printf("%s-%s.dist-info", name->project, name->version);

@@ -6,6 +6,7 @@ static void free_operation(void *pointer)
     g_free(operation->member);
     g_free(operation->source);
     g_free(operation->reason);
+    g_free(operation->brief);
     g_free(operation->destination);
     g_free(operation->value);
     ws_wheel_name_free(operation->name);

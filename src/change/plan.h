@@ -36,6 +36,8 @@ typedef struct {
     char *member;     /* as it is named when its turn comes; NULL if it concerns the whole wheel */
     char *source;     /* as the report shows it; or NULL */
     char *reason;     /* of an edit: the executor describes the relink here */
+    char *brief;      /* those two for a short report; NULL or "" if they cannot be shortened */
+    bool is_routine;  /* a short report leaves it out */
 
     char *destination;
     const char *field;

@@ -101,7 +101,9 @@ static bool relink(WsOperation *operation, WsRewrite *rewrite, GError **error)
     WsRelinked result = {0};
     if (!ws_binary_relink(operation->binary, operation->content, operation->relink, &result, error))
         return ws_label_refusal(error, &ws_rule_relink_unsafe);
-    rewrite->relinked = ws_relink_describe(operation->relink, operation->binary);
+    rewrite->relinked = ws_relink_describe(operation->relink, operation->binary, false);
+    if (operation->kind == WS_OP_EDIT)
+        operation->brief = ws_relink_describe(operation->relink, operation->binary, true);
     rewrite->warning = result.warning;
     ws_operation_set_bytes(operation, result.content, result.binary);
     return true;

@@ -31,7 +31,7 @@ void ws_add_cpu_needs(json_t *object, const WsStartup *startup, const char *memb
  * fails an assertion. One that may be absent is written through WS_KEY() too. */
 typedef struct {
     char added, binaries, blas, change, cpu, cpu_dispatched, cpu_needed, cuda_linkage, dlopen,
-        earned_tag, evidence, floors, gpu_targets, headroom, how, kind, library, linkage, loaded_by,
+        earned_tag, evidence, floors, gpu_targets, how, kind, library, linkage, loaded_by,
         mapped_span, member, members, mode, name, needed, needs, new, new_size, old, old_name,
         old_size, openmp, platform_tags, project, reason, removed, requirements, requires_python,
         rpath, runpath, sections, size, soname, source, sum, symbol_versions, tag, tags, unchanged,

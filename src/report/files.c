@@ -13,12 +13,6 @@ static const char *label_of(const WsPrinter *printer, const WsResult *result)
     return printer->shows_folders || !*name ? result->path : name;
 }
 
-/* Of a pure wheel that goes without saying. */
-static bool is_unexamined(const WsResult *result)
-{
-    return result->has_unexamined_binaries && !g_str_has_suffix(result->path, "-any.whl");
-}
-
 /* `keys` gets those of `index` in the order in which they came. */
 static void add_in_order(GHashTable *index, GPtrArray *keys, const char *key, void *item)
 {
@@ -55,7 +49,7 @@ static void write_pythons(WsPrinter *printer, const GPtrArray *files)
     WS_EACH (const WsResult, file, files) {
         g_autoptr(WsWheelName) name = ws_file_name_parse(ws_path_base(file->path));
         g_ptr_array_add(pythons, describe_python(name));
-        has_unexamined |= is_unexamined(file);
+        has_unexamined |= ws_result_is_unexamined(file);
     }
     ws_strings_remove_repeats(pythons);
     g_ptr_array_sort(pythons, compare_naturally);
@@ -136,8 +130,8 @@ static void write_rows(WsPrinter *printer, const GPtrArray *files, guint width)
         ws_print_flow(printer, WS_COLOR_PLAIN, label_of(printer, file), NAME_COLUMN);
         g_autofree char *counts = ws_result_counts(file);
         g_autofree char *remark =
-            g_strconcat(counts, *counts && is_unexamined(file) ? "; " : "",
-                        is_unexamined(file) ? "binaries not examined" : "", NULL);
+            g_strconcat(counts, *counts && ws_result_is_unexamined(file) ? "; " : "",
+                        ws_result_is_unexamined(file) ? "binaries not examined" : "", NULL);
         if (MAX(printer->column, NAME_COLUMN + width) + 2 + strlen(remark) >= printer->width &&
             *remark)
             ws_print_end_line(printer);

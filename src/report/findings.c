@@ -113,6 +113,15 @@ static void write_label(WsPrinter *printer, const WsFinding *finding)
     ws_print(printer, WS_COLOR_PLAIN, ": ");
 }
 
+/* Such as "(and 7 more)", which stays on one line. */
+static void write_count(WsPrinter *printer, const char *text)
+{
+    if (printer->column + 1 + strlen(text) > printer->width)
+        ws_print_end_line(printer);
+    ws_print_tab(printer, 2 * INDENT);
+    ws_print(printer, WS_COLOR_FAINT, "%s", text);
+}
+
 static void write_fact(WsPrinter *printer, const WsFinding *finding)
 {
     if (finding->member) {
@@ -148,10 +157,9 @@ static void write_group(WsPrinter *printer, const Group *group, const GPtrArray 
     guint count = group->files->len;
     bool is_everywhere = count == all_files->len;
     bool is_counted = count > MOST_REPEATS && (is_everywhere || is_aside(printer, group->first));
-    g_autofree char *where =
-        g_strdup_printf(" (in %s%u files)", is_everywhere ? "all " : "", count);
+    g_autofree char *where = g_strdup_printf("(in %s%u files)", is_everywhere ? "all " : "", count);
     if (is_counted)
-        ws_print_flow(printer, WS_COLOR_FAINT, where, 2 * INDENT);
+        write_count(printer, where);
     ws_print_end_line(printer);
     if (!is_aside(printer, group->first)) {
         write_details(printer, "", group->first->details, 0, MOST_DETAILS);
@@ -188,9 +196,9 @@ static void write_run_briefly(WsPrinter *printer, const Run *run)
 {
     write_label(printer, run->first);
     write_fact(printer, run->first);
-    g_autofree char *rest = g_strdup_printf(" (and %s more)", ws_count_text(run->count - 1).text);
+    g_autofree char *rest = g_strdup_printf("(and %s more)", ws_count_text(run->count - 1).text);
     if (run->count > 1)
-        ws_print_flow(printer, WS_COLOR_FAINT, rest, 2 * INDENT);
+        write_count(printer, rest);
     ws_print_end_line(printer);
 }
 

@@ -103,6 +103,39 @@ void ws_print_flow(WsPrinter *printer, WsColor color, const char *text, guint ma
     }
 }
 
+static guint room_left(const WsPrinter *printer)
+{
+    return printer->width - MIN(printer->column, printer->width);
+}
+
+void ws_print_beside(WsPrinter *printer, const char *text, guint column, guint margin)
+{
+    g_autofree char *printable = ws_text_printable(text);
+    guint length = (guint)g_utf8_strlen(printable, -1);
+    if (length == 0 || length + 2 <= room_left(printer)) {
+        ws_print_tab(printer, MAX(MIN(column, printer->width - length), printer->column + 2));
+        ws_print_line(printer, WS_COLOR_PLAIN, "%s", text);
+        return;
+    }
+    ws_print_end_line(printer);
+    g_auto(GStrv) clauses = g_strsplit(text, "; ", -1);
+    for (char **clause = clauses; *clause; clause++) {
+        ws_print_tab(printer, margin);
+        ws_print_wrap(printer, *clause);
+    }
+}
+
+void ws_print_remark(WsPrinter *printer, const char *text)
+{
+    g_autofree char *printable = ws_text_printable(text);
+    guint room = room_left(printer);
+    if (printer->style.verbose || g_utf8_strlen(printable, -1) <= room)
+        ws_print(printer, WS_COLOR_FAINT, "%s", printable);
+    else if (room > 0)
+        ws_print(printer, WS_COLOR_FAINT, "%.*s…",
+                 (int)(g_utf8_offset_to_pointer(printable, room - 1) - printable), printable);
+}
+
 /* A line may break at a space that follows `ending`. */
 static void wrap(WsPrinter *printer, const char *text, const char *ending)
 {

@@ -43,6 +43,11 @@ WsStatus ws_result_status(const WsResult *result)
     return has_failed ? WS_STATUS_FAILED : WS_STATUS_PASSED;
 }
 
+bool ws_result_is_unexamined(const WsResult *result)
+{
+    return result->has_unexamined_binaries && !g_str_has_suffix(result->path, "-any.whl");
+}
+
 WsStatus ws_results_status(const GPtrArray *results)
 {
     WsStatus status = WS_STATUS_PASSED;

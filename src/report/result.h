@@ -49,6 +49,9 @@ void ws_result_free(WsResult *result);
 guint ws_result_count(const WsResult *result, WsSeverity severity);
 WsStatus ws_result_status(const WsResult *result);
 
+/* Must the report say that its binaries were not examined? Of a pure wheel, it need not. */
+bool ws_result_is_unexamined(const WsResult *result);
+
 /* The highest. */
 WsStatus ws_results_status(const GPtrArray *results);
 

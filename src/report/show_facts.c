@@ -33,9 +33,9 @@ static json_t *describe_sections(const WsBinary *facts)
     json_t *sections = json_array();
     WS_EACH_IN_ARRAY (const WsSection, section, facts->sections)
         if (section->size > 0)
-            json_array_append_new(sections,
-                                  json_pack("{so so}", "name", ws_json_text(section->name), "size",
-                                            ws_json_count(section->size)));
+            json_array_append_new(
+                sections, json_pack("{so so sb}", "name", ws_json_text(section->name), "size",
+                                    ws_json_count(section->size), "executable", section->is_code));
     return sections;
 }
 

@@ -11,6 +11,7 @@
 #define MOST_BARS 4
 #define MOST_GPU_TARGETS 24
 #define BAR_COLUMNS 20
+#define LEAST_TOLD_SPAN (WS_REACH_BYTES / 8) /* below it, nobody asks how far 2 GiB is */
 
 /* Where a dependency that is not in the wheel comes from. */
 static const struct {
@@ -81,7 +82,7 @@ static void write_binary(Tree *tree, const json_t *binary, const char *branch, c
     ws_print(printer, WS_COLOR_FAINT, "%s%s", tree->branches->str, branch);
     ws_print(printer, WS_COLOR_PLAIN, "%s ", member);
     ws_print_tab(printer, REASON_COLUMN);
-    ws_print(printer, WS_COLOR_FAINT, "%s", how ? how : ws_fact_text(binary, kind));
+    ws_print_remark(printer, how ? how : ws_fact_text(binary, kind));
     const json_t *machines = ws_fact_or_null(binary, machines);
     WS_EACH_IN_JSON (machine, json_array_size(machines) > 1 ? machines : NULL)
         ws_print(printer, WS_COLOR_FAINT, "%s%s", machine_index ? "+" : ", ",
@@ -156,30 +157,36 @@ static void write_size(WsPrinter *printer, const json_t *facts)
                   ws_count_text(count).text, ws_plural(count));
 }
 
+static GPtrArray *list_texts(const json_t *texts)
+{
+    GPtrArray *list = g_ptr_array_new();
+    WS_EACH_IN_JSON (text, texts)
+        g_ptr_array_add(list, (char *)json_string_value(text));
+    return list;
+}
+
 static void write_tag(WsPrinter *printer, const json_t *facts)
 {
-    const char *best = ws_fact_text_or_null(facts, earned_tag);
+    g_autoptr(GPtrArray) tags = list_texts(ws_fact(facts, platform_tags));
     write_label(printer, "Tag", true);
+    ws_print_list(printer, tags, tags->len);
+    const char *best = ws_fact_text_or_null(facts, earned_tag);
     if (best) {
         g_autoptr(GPtrArray) missing = list_dependencies(ws_fact(facts, binaries), "missing");
-        ws_print(printer, WS_COLOR_PLAIN, "best ");
+        write_label(printer, "Best tag", true);
         ws_print(printer, WS_COLOR_BOLD, "%s", best);
-        ws_print(printer, WS_COLOR_PLAIN, "%s; ",
-                 missing->len ? " once no dependency is missing" : "");
+        ws_print_line(printer, WS_COLOR_PLAIN, "%s",
+                      missing->len ? " once no dependency is missing" : "");
     }
-    WS_EACH_IN_JSON (tag, ws_fact(facts, platform_tags))
-        ws_print(printer, WS_COLOR_PLAIN, "%s %s", tag_index ? "," : "tagged",
-                 json_string_value(tag));
-    ws_print_end_line(printer);
     WS_EACH_IN_JSON (minimum, ws_fact(facts, floors)) {
         if (minimum_index > 0 && !printer->style.verbose)
             break;
+        g_autofree char *tag = g_strdup_printf(" (%s)", ws_fact_text(minimum, tag));
+        g_autofree char *line =
+            g_strconcat(ws_fact_text(minimum, member), " ", ws_fact_text(minimum, reason),
+                        printer->style.verbose ? tag : NULL, NULL);
         ws_print_tab(printer, VALUE_COLUMN);
-        ws_print(printer, WS_COLOR_PLAIN, "%s %s", ws_fact_text(minimum, member),
-                 ws_fact_text(minimum, reason));
-        if (printer->style.verbose)
-            ws_print(printer, WS_COLOR_FAINT, " (%s)", ws_fact_text(minimum, tag));
-        ws_print_end_line(printer);
+        ws_print_wrap(printer, line);
     }
 }
 
@@ -202,11 +209,13 @@ static void write_linkage(WsPrinter *printer, const json_t *use)
     ws_print(printer, WS_COLOR_PLAIN, " %s", ws_fact_text(use, member));
     const json_t *evidence = ws_fact(use, evidence);
     guint shown = ws_printer_limit(printer, json_array_size(evidence), 1);
+    g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < shown; i++)
-        ws_print(printer, WS_COLOR_FAINT, "%s %s", i ? ";" : ":",
-                 json_string_value(json_array_get(evidence, i)));
+        g_string_append_printf(text, "%s %s", i ? ";" : ":",
+                               json_string_value(json_array_get(evidence, i)));
     if (shown < json_array_size(evidence))
-        ws_print(printer, WS_COLOR_FAINT, " and %zu more", json_array_size(evidence) - shown);
+        g_string_append_printf(text, " and %zu more", json_array_size(evidence) - shown);
+    ws_print_flow(printer, WS_COLOR_FAINT, text->str, VALUE_COLUMN + 2);
     ws_print_end_line(printer);
 }
 
@@ -244,22 +253,13 @@ static void write_headroom(WsPrinter *printer, const json_t *binaries)
     WS_EACH_IN_JSON (binary, binaries)
         if (ws_fact_count(binary, mapped_span) > ws_fact_count(widest, mapped_span))
             widest = binary;
-    if (!widest)
+    guint64 span = widest ? ws_fact_count(widest, mapped_span) : 0;
+    if (span < LEAST_TOLD_SPAN)
         return;
-    guint64 span = ws_fact_count(widest, mapped_span);
-    json_int_t headroom = json_integer_value(ws_fact(widest, headroom));
     write_label(printer, "Headroom", true);
     ws_print_line(printer, WS_COLOR_PLAIN, "%s maps %s, which is %.0f%% of 2 GiB",
                   ws_fact_text(widest, member), ws_size_brief(span).text,
-                  100.0 * (double)span / (double)((json_int_t)span + headroom));
-}
-
-static GPtrArray *list_texts(const json_t *texts)
-{
-    GPtrArray *list = g_ptr_array_new();
-    WS_EACH_IN_JSON (text, texts)
-        g_ptr_array_add(list, (char *)json_string_value(text));
-    return list;
+                  100.0 * (double)span / WS_REACH_BYTES);
 }
 
 static gsize count_extensions(const json_t *binary)
@@ -348,8 +348,8 @@ static void write_bars(WsPrinter *printer, const char *title, const json_t *item
         const char *member = ws_fact_text_or_null(item, member);
         write_bar(printer, ws_fact_count(item, size), largest);
         ws_print(printer, WS_COLOR_PLAIN, "%s", ws_fact_text(item, name));
-        if (member)
-            ws_print(printer, WS_COLOR_FAINT, " of %s", member);
+        g_autofree char *whole = member ? g_strconcat(" of ", member, NULL) : g_strdup("");
+        ws_print_remark(printer, whole);
         ws_print_end_line(printer);
     }
 }

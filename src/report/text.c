@@ -6,28 +6,41 @@
 #define MOST_ACTIONS 40   /* of one kind */
 #define WIDEST_MEMBER 56u /* a longer name does not widen its column */
 
-static void write_action(WsPrinter *printer, const WsOperation *action, guint member_column,
-                         guint rest_column)
+static char *explain_action(const WsOperation *action, bool is_detailed)
 {
-    ws_print(printer, WS_COLOR_CYAN, "  %s", action->verb);
-    ws_print_tab(printer, member_column);
-    if (ws_action_member(action)) {
-        ws_print(printer, WS_COLOR_PLAIN, "%s", ws_action_member(action));
-        ws_print_tab(printer, rest_column);
-    }
-    if (action->source)
-        ws_print(printer, WS_COLOR_PLAIN, "from %s%s", action->source, *action->reason ? ", " : "");
-    ws_print_line(printer, WS_COLOR_PLAIN, "%s", action->reason);
+    if (action->brief && *action->brief && !is_detailed)
+        return g_strdup(action->brief);
+    if (!action->source)
+        return g_strdup(action->reason);
+    return g_strconcat("from ", action->source, *action->reason ? "; " : "", action->reason, NULL);
 }
 
-/* Kind by kind, in the order in which each first occurs. */
-static void write_actions(WsPrinter *printer, const GPtrArray *actions)
+static void write_action(WsPrinter *printer, const WsOperation *action, bool is_detailed,
+                         guint member_column, guint rest_column)
 {
+    g_autofree char *explanation = explain_action(action, is_detailed);
+    ws_print(printer, WS_COLOR_CYAN, "  %s", action->verb);
+    ws_print_tab(printer, member_column);
+    if (!ws_action_member(action)) {
+        ws_print_wrap(printer, explanation);
+        return;
+    }
+    ws_print(printer, WS_COLOR_PLAIN, "%s", ws_action_member(action));
+    ws_print_beside(printer, explanation, rest_column, member_column + 2);
+}
+
+/* Kind by kind, in the order in which each first occurs. A dry run is made for the details. */
+static void write_actions(WsPrinter *printer, const WsResult *result)
+{
+    bool is_detailed = printer->style.verbose || result->planned_output;
+    g_autoptr(GPtrArray) actions = ws_plan_actions(result->plan);
     g_autoptr(GPtrArray) kinds = ws_strings_new();
     g_autoptr(GHashTable) by_kind = ws_index_new();
     guint kind_width = 0;
     guint member_width = 0;
     WS_EACH (WsOperation, action, actions) {
+        if (action->is_routine && !is_detailed)
+            continue;
         ws_strings_add_once(kinds, action->verb);
         ws_index_add(by_kind, action->verb, action);
         kind_width = MAX(kind_width, (guint)strlen(action->verb));
@@ -39,7 +52,8 @@ static void write_actions(WsPrinter *printer, const GPtrArray *actions)
         const GPtrArray *alike = g_hash_table_lookup(by_kind, kind);
         guint shown = ws_printer_limit(printer, alike->len, MOST_ACTIONS);
         for (guint i = 0; i < shown; i++)
-            write_action(printer, alike->pdata[i], member_column, member_column + member_width + 2);
+            write_action(printer, alike->pdata[i], is_detailed, member_column,
+                         member_column + member_width + 2);
         ws_print_rest(printer, member_column, alike->len, shown);
     }
 }
@@ -85,8 +99,7 @@ static void write_opening(WsPrinter *printer, const WsResult *result)
     ws_print_line(printer, WS_COLOR_BOLD, "%s", result->path);
     if (result->recipe)
         ws_print_line(printer, WS_COLOR_FAINT, "  with the settings of %s", result->recipe);
-    g_autoptr(GPtrArray) actions = ws_plan_actions(result->plan);
-    write_actions(printer, actions);
+    write_actions(printer, result);
     if (result->facts)
         ws_write_show(printer, result->facts);
     if (result->facts && result->findings->len > 0)
@@ -111,9 +124,10 @@ void ws_write_result(WsPrinter *printer, const WsResult *result)
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_ptr_array_add(alone, (WsResult *)result);
     ws_write_findings(printer, alone);
-    if (is_full && result->has_unexamined_binaries)
-        ws_print_line(printer, WS_COLOR_FAINT,
-                      "no tag for Linux, macOS or Windows: its binaries were not examined");
+    if (is_full && ws_result_is_unexamined(result))
+        ws_print_line(
+            printer, WS_COLOR_FAINT,
+            "the wheel is not for Linux, macOS or Windows, so its binaries were not examined");
     bool is_judged = !result->error || ws_result_count(result, WS_SEVERITY_ERROR) > 0;
     if (is_full && is_judged && !result->facts && !result->estimates)
         write_verdict(printer, result);

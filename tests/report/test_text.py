@@ -110,19 +110,40 @@ def repairable(tmp_path):
     base = HOST.library("libbase.so.1")
     top = HOST.library("liblonger.so.2", needs=[base])
     path = make_wheel(tmp_path, {"demo/_core.abi3.so": HOST.extension("_core", needs=[top])})
-    return path, "--ldpaths", place(tmp_path / "lib", base, top)
+    place(tmp_path / "root/lib", base, top)
+    return path.name, "--sysroot", "root", "--ldpaths", "/lib"
 
 
 def test_actions_are_aligned_and_followed_by_path_and_hash(wheelseal, tmp_path, repairable):
     lines = lines_of(wheelseal("repair", *repairable))
     bundled = [line for line in lines if line.startswith("  bundle ")]
     assert len(bundled) == 2
-    assert len({line.index(f" from {tmp_path}/lib/") for line in bundled}) == 1
+    assert len({line.index(" from root/lib") for line in bundled}) == 1
     (output,) = (tmp_path / "wheelhouse").iterdir()
     assert lines[-2:] == [
         f"wrote  wheelhouse/{output.name}",
         f"sha256 {hashlib.sha256(output.read_bytes()).hexdigest()}",
     ]
+
+
+@pytest.mark.parametrize("flag", ["-v", "--dry-run"])
+def test_the_details_of_a_repair_are_given_on_demand(wheelseal, repairable, flag):
+    brief, full = (wheelseal("repair", *repairable, *flags).stdout for flags in ([], [flag]))
+    assert "RPATH $ORIGIN/../demo.libs" in brief
+    for detail in "from root/lib/libbase.so.1", "for _core", "liblonger.so.2 -> ", "/WHEEL":
+        assert detail in full
+        assert detail not in brief
+
+
+@pytest.mark.parametrize("flags", [[], ["-v"]])
+def test_a_repair_fits_a_hundred_columns(wheelseal, tmp_path, flags):
+    needs = [HOST.library(f"libwith_a_name_that_is_long_{i}.so.1") for i in range(4)]
+    members = {f"demo/{'deep/' * 12}_core.abi3.so": HOST.extension("_core", needs=needs)}
+    place(tmp_path / "root/opt/far/away/from/here/lib", *needs)
+    search = "--sysroot", "root", "--ldpaths", "/opt/far/away/from/here/lib"
+    lines = lines_of(wheelseal("repair", make_wheel(tmp_path, members).name, *search, *flags))
+    assert max(map(len, lines)) <= 100
+    assert sum("from root/opt/far/away/from/here/lib" in line for line in lines) == 4
 
 
 def test_a_dry_run_names_what_it_would_write(wheelseal, repairable):

@@ -138,7 +138,7 @@ def test_other_platforms_get_the_rules_that_apply(wheelseal, tmp_path, platform)
     unchecked = {finding["rule"] for finding in report.findings(severity="note")}
     assert unchecked == {"cuda-arch", "link-required"}
     assert report.rules() - unchecked == {"record-stale", "stray-file", "size-wheel"}
-    assert "not examined" in wheelseal("check", path, status=1).stdout
+    assert ("not examined" in wheelseal("check", path, status=1).stdout) == (platform != "any")
 
 
 def test_copies_under_two_hashes_are_duplicates_and_namesakes_are_not(wheelseal, tmp_path):

@@ -29,3 +29,12 @@ def rich_wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rich")
     platform = f"manylinux_2_34_{HOST.arch}"
     return make_wheel(folder, members, platform=platform, requires=["nvidia-cudnn-cu12"])
+
+
+@pytest.fixture(scope="session")
+def vast_wheel(tmp_path_factory):
+    """Its library maps half a gibibyte, and has code in a section with an odd name."""
+    source = 'char vast[1 << 29]; __attribute__((section(".bolt.org.text"))) void old(void) {}'
+    members = {"demo/libvast.so": HOST.library("libvast.so", source)}
+    platform = f"manylinux_2_34_{HOST.arch}"
+    return make_wheel(tmp_path_factory.mktemp("vast"), members, platform=platform)

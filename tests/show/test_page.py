@@ -54,6 +54,27 @@ def test_figures_and_findings(visit, rich_wheel):
     assert page.each("#targets .name") == ["sm_80", "sm_90", "compute_90"]
 
 
+def test_headroom_has_a_card_only_for_a_large_binary(visit, rich_wheel, vast_wheel):
+    assert len(visit(rich_wheel).each("#cards strong")) == 3
+    assert visit(vast_wheel).each("#cards strong")[3] == "1.50 GiB"
+
+
+@pytest.mark.parametrize("width", [1280, 280])
+def test_a_tag_breaks_only_before_its_architecture(visit, vast_wheel, width):
+    page = visit(vast_wheel, width=width)
+    lines = """[...e.childNodes].filter((node) => node.data).map((node) => {
+        const range = new Range(); range.selectNode(node);
+        return range.getClientRects().length })"""
+    assert page.each("#cards strong", lines)[2] == [1, 1]
+
+
+def test_code_is_told_by_its_flags(visit, vast_wheel):
+    page = visit(vast_wheel)
+    page.click("#parts .bar", "demo/libvast.so")
+    assert ".bolt.org.text" in page.each("#parts .blue .name")
+    assert ".dynamic" in page.each("#parts .violet .name")
+
+
 def test_the_treemap_zooms_from_folder_to_gpu_target(visit, rich_wheel):
     page = visit(rich_wheel)
     for step in "lib/", "libengine.so", ".nv_fatbin":
@@ -105,6 +126,19 @@ def test_the_graph_puts_needs_below_their_users_and_explains_them(visit, rich_wh
     assert "libc.so.6" not in page.each("#graph text")
     page.click("#system")
     assert "libc.so.6" in page.each("#graph text")
+
+
+def test_a_broad_graph_runs_sideways_and_fits(visit, tmp_path):
+    members = {}
+    for name in (f"_module_with_a_long_name_{i}" for i in range(10)):
+        library = HOST.library(f"lib{name}.so")
+        members[f"demo/{library.name}"] = library
+        members[f"demo/{name}.abi3.so"] = HOST.extension(name, needs=[library], runpath="$ORIGIN")
+    page = visit(make_wheel(tmp_path, members))
+    (panel,), boxes = page.each("#graph", BOX), page.each("#graph rect", BOX)
+    assert len(boxes) == 20
+    assert all(panel["left"] < box["left"] and box["right"] < panel["right"] for box in boxes)
+    assert not any(overlap(a, b) for a, b in itertools.combinations(boxes, 2))
 
 
 def test_a_cycle_and_a_crowd_can_be_drawn(visit, tmp_path):

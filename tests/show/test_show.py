@@ -40,10 +40,12 @@ def test_sizes_are_those_of_zipfile(facts, rich_wheel):
 
 def test_sections_and_headroom_are_those_of_readelf(facts, rich_wheel, tmp_path):
     listing = run("readelf", "-WSl", Wheel(rich_wheel).unpack(tmp_path) / ENGINE).stdout
-    rows = re.findall(r"\] (\.\S+) +(\S+) +\w+ \w+ (\w+)", listing)
+    rows = re.findall(r"\] (\.\S+) +(\S+) +\w+ \w+ (\w+) \w+ +([A-Z]*)", listing)
     engine = binary_of(facts, ENGINE)
     assert engine["sections"] == [
-        {"name": name, "size": int(size, 16)} for name, kind, size in rows if kind != "NOBITS"
+        {"name": name, "size": int(size, 16), "executable": "X" in flags}
+        for name, kind, size, flags in rows
+        if kind != "NOBITS"
     ]
     address, size = re.findall(r"LOAD +\w+ (\w+) \w+ \w+ (\w+)", listing)[-1]
     assert engine["mapped_span"] == int(address, 16) + int(size, 16)
@@ -125,12 +127,11 @@ def test_a_library_hangs_below_the_extension_module_and_not_a_program(wheelseal,
 def test_the_text_answers_each_question(wheelseal, rich_wheel):
     text = re.sub(" +", " ", wheelseal("show", rich_wheel).stdout)
     for expected in (
-        f"best manylinux_2_26_{HOST.arch} once no dependency is missing",
+        f"Best tag manylinux_2_26_{HOST.arch} once no dependency is missing",
         f"{ENGINE} needs getentropy@GLIBC_2.25",
         f"cuDNN dynamic in {ENGINE}: needs libcudnn.so.9",
         "OpenMP GNU, in demo/lib/libgomp.so.1",
         "BLAS OpenBLAS, in demo/lib/libopenblas.so.0",
-        "0% of 2 GiB",
         f" demo/_core.abi3.so extension\n └─ {ENGINE} RUNPATH $ORIGIN/lib\n"
         " ├─ demo/lib/libopenblas.so.0 RUNPATH $ORIGIN\n └─ demo/lib/libgomp.so.1 RUNPATH $ORIGIN",
         "missing: libabsent.so.3",
@@ -161,7 +162,25 @@ def test_a_pure_wheel_has_sizes_and_no_earned_tag(wheelseal, tmp_path):
     path = make_wheel(tmp_path, {"demo/a.py": ""}, python="py3", abi="none", platform="any")
     facts = wheelseal.show(path)["facts"]
     assert (facts["binaries"], facts.get("earned_tag")) == ([], None)
-    assert "tagged any\n\nLargest files" in wheelseal("show", path).stdout
+    text = wheelseal("show", path).stdout
+    assert " any\n\nLargest files" in text
+    assert "not examined" not in text
+
+
+def test_headroom_is_told_only_of_a_large_binary(wheelseal, rich_wheel, vast_wheel):
+    assert "Headroom" not in wheelseal("show", rich_wheel).stdout
+    assert "maps 512.0 MiB, which is 25% of 2 GiB" in wheelseal("show", vast_wheel).stdout
+
+
+def test_only_remarks_are_cut_to_fit_the_line(wheelseal, tmp_path):
+    folder = "deep/" * 8
+    library = HOST.library("liba.so")
+    module = HOST.extension("_core", needs=[library], runpath=f"$ORIGIN/{folder}")
+    path = make_wheel(tmp_path, {"demo/_core.abi3.so": module, f"demo/{folder}liba.so": library})
+    text = wheelseal("show", path.name).stdout
+    assert max(map(len, text.splitlines())) == 100
+    assert re.search(f"└─ demo/{folder}liba.so +RUNPATH .*…\n", text)
+    assert "…" not in wheelseal("show", "-v", path).stdout
 
 
 def test_a_broken_library_is_an_error_but_the_rest_is_shown(wheelseal, tmp_path):

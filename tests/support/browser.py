@@ -13,7 +13,6 @@ FLAGS = [
     "--disable-component-update",
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--remote-debugging-pipe",
-    "--window-size=1100,700",
 ]
 
 
@@ -59,7 +58,9 @@ class Browser:
         """The events of this kind since the page was opened."""
         return [event["params"] for event in self.events if event.get("method") == method]
 
-    def open(self, path, *, scheme="light", scripts=True):
+    def open(self, path, *, scheme="light", scripts=True, width=1280):
+        screen = {"width": width, "height": 700, "deviceScaleFactor": 1, "mobile": False}
+        self.call("Emulation.setDeviceMetricsOverride", **screen)
         preference = {"name": "prefers-color-scheme", "value": scheme}
         self.call("Emulation.setEmulatedMedia", features=[preference])
         self.call("Emulation.setScriptExecutionDisabled", value=not scripts)

@@ -201,7 +201,7 @@ static void read_sections(WsBinary *binary, const WsElfImage *image)
         const Elf64_Shdr *raw = &g_array_index(image->sections, Elf64_Shdr, i);
         WsExtent bytes = ws_elf_section_bytes(image, raw);
         WsSection section = {names + MIN(raw->sh_name, size), bytes.offset, bytes.size,
-                             raw->sh_flags & SHF_ALLOC};
+                             raw->sh_flags & SHF_ALLOC, raw->sh_flags & SHF_EXECINSTR};
         g_array_append_val(binary->sections, section);
         binary->build_bytes += ws_elf_section_is_of_build(image, raw) ? raw->sh_size : 0;
         binary->has_symbol_table |= raw->sh_type == SHT_SYMTAB;

@@ -8,6 +8,7 @@
 #define FIRST_JAVA_VERSION 45 /* a class file has a fat one's magic, and this for its count */
 #define NAME_BYTES 16
 #define LC_REQ_DYLD 0x80000000
+#define S_ATTR_INSTRUCTIONS 0x80000400 /* PURE or SOME */
 
 enum {
     CPU_X86_64 = 0x1000007,
@@ -142,7 +143,9 @@ static void read_section(Image *image, WsCursor *command, bool is_debug, bool is
     guint64 size = ws_cursor_uint(command, image->word);
     section.offset = ws_cursor_u32(command);
     ws_cursor_take(command, 12);
-    guint type = ws_cursor_u32(command) & 0xff;
+    guint32 flags = ws_cursor_u32(command);
+    guint type = flags & 0xff;
+    section.is_code = flags & S_ATTR_INSTRUCTIONS;
     ws_cursor_take(command, image->word + 4);
     bool is_zeros = type == S_ZEROFILL || type == S_GB_ZEROFILL || type == S_THREAD_LOCAL_ZEROFILL;
     section.size = is_in_file && section.offset && !is_zeros ? size : 0;

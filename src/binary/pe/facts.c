@@ -19,6 +19,7 @@ enum {
     MACHINE_AMD64 = 0x8664,
     MACHINE_ARM64 = 0xaa64,
     FILE_IS_DLL = 0x2000,
+    SECTION_EXECUTE = 0x20000000,
     SUBSYSTEM_GUI = 2,
     SUBSYSTEM_CONSOLE = 3,
     CLR_IL_ONLY = 1,
@@ -96,12 +97,14 @@ static void read_sections(Image *image, WsCursor table, guint64 strings)
         Mapping mapping = {ws_cursor_u32(&table)};
         mapping.bytes.size = ws_cursor_u32(&table);
         mapping.bytes.offset = ws_cursor_u32(&table);
-        ws_cursor_take(&table, 16);
+        ws_cursor_take(&table, 12);
+        bool is_code = ws_cursor_u32(&table) & SECTION_EXECUTE;
         g_array_append_val(image->mappings, mapping);
 
         guint64 size = mapped_size ? MIN(mapped_size, mapping.bytes.size) : mapping.bytes.size;
         bool is_debug = g_str_has_prefix(name, ".debug_") || g_str_has_prefix(name, ".zdebug_");
-        ws_parser_add_section(parser, (WsSection){name, mapping.bytes.offset, size, !is_debug});
+        ws_parser_add_section(parser,
+                              (WsSection){name, mapping.bytes.offset, size, !is_debug, is_code});
         parser->binary->debug_bytes += is_debug ? size : 0;
         parser->binary->code_bytes += g_str_equal(name, ".text") ? size : 0;
     }

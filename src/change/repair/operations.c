@@ -95,6 +95,9 @@ static WsOperation *bundle(const WsRepair *repair, const WsPlanned *planned, con
     add->provenance.path = ws_source_path(source);
     add->source = source->wheel ? g_strdup(ws_content_path(source->wheel->zip->content))
                                 : spell_source(repair, source->path);
+    g_autofree char *folder =
+        source->wheel ? g_strdup(add->source) : g_path_get_dirname(add->source);
+    add->brief = displaced ? NULL : g_strconcat("from ", folder, NULL);
     add->content = ws_content_ref(source->content);
     add->binary = ws_binary_ref(source->binary);
     add->is_executable = true;

@@ -355,7 +355,7 @@ bool ws_relink_binaries(WsRepair *repair, GError **error)
     WS_EACH (const WsPlanned, planned, repair->planned) {
         if (ws_relink_is_empty(planned->relink))
             continue;
-        g_autofree char *edit = ws_relink_describe(planned->relink, planned->object->binary);
+        g_autofree char *edit = ws_relink_describe(planned->relink, planned->object->binary, false);
         if (g_strcmp0(repair->in.options->patcher, "none") == 0)
             return ws_refuse(error, &ws_rule_edit_forbidden,
                              "%s must be edited (%s), and the patcher is none; leave out --patcher "

@@ -28,8 +28,9 @@ function svgElement(tag, attributes, ...children) {
   return made;
 }
 
+// Without a module's suffix, or the hash and the version of a bundled library.
 function shortLabel(path) {
-  const label = baseName(path).replace(/\.(cpython-|pypy|abi3).*\.?so$/, "");
+  const label = baseName(path).replace(/\.(cpython-|cp3|pypy|abi3).*(so|pyd)$|-[0-9a-f]{8}\b.*/, "");
   return label.length > MOST_LETTERS ? `${label.slice(0, MOST_LETTERS - 1)}…` : label;
 }
 
@@ -82,20 +83,32 @@ function graphBoxes(nodes) {
   return boxes;
 }
 
-function drawEdge(stops) {
+// The layout runs downwards. One that is to run to the right is made for boxes on their sides, and
+// mirrored in the diagonal.
+function layOutSideways(boxes) {
+  const turn = (box) => Object.assign(box, { width: box.height, height: box.width });
+  boxes.forEach(turn);
+  return turn({ ...layOut(boxes), isSideways: true });
+}
+
+function drawEdge(stops, isSideways) {
+  const at = (x, y) => (isSideways ? `${y},${x}` : `${x},${y}`);
   const [from, to] = [stops[0], stops.at(-1)];
-  let path = `M${from.x},${from.top + from.height}`;
+  let path = `M${at(from.x, from.top + from.height)}`;
   stops.slice(1).forEach((stop, index) => {
     const { x, bottom } = stops[index];
     const middle = bottom + ROW_GAP / 2;
-    path += `V${bottom}C${x},${middle} ${stop.x},${middle} ${stop.x},${stop.top}`;
+    path += `L${at(x, bottom)}C${at(x, middle)} ${at(stop.x, middle)} ${at(stop.x, stop.top)}`;
   });
   const isOpened = from.nodes[0].opens.has(to.nodes[0]);
   return svgElement("path", { d: path, class: isOpened ? "dlopen" : "" });
 }
 
-function drawBox({ nodes, lines, x, top, width, height }) {
-  const left = x - width / 2;
+function drawBox(box, isSideways) {
+  const { nodes, lines } = box;
+  const order = (across, along) => (isSideways ? [along, across] : [across, along]);
+  const [left, top] = order(box.x - box.width / 2, box.top);
+  const [width, height] = order(box.width, box.height);
   const names = nodes.slice(0, 40).map(({ name }) => name);
   return svgElement(
     "g",
@@ -139,17 +152,25 @@ function renderNode({ name, binary, need, users }) {
 }
 
 function drawGraph(binaries) {
-  const boxes = graphBoxes(graphNodes(binaries, byId("system").checked));
-  const { edges, width, height } = layOut(boxes);
-  const paths = edges.map(drawEdge);
-  const shapes = boxes.map(drawBox);
+  const [down, right] = [layOut, layOutSideways].map((arrange) =>
+    arrange(graphBoxes(graphNodes(binaries, byId("system").checked))),
+  );
+  const { boxes, edges, width, height, isSideways } =
+    down.width <= Math.max(byId("graph").clientWidth, right.width) ? down : right;
+  const paths = edges.map((stops) => drawEdge(stops, isSideways));
+  const shapes = boxes.map((box) => drawBox(box, isSideways));
   const choose = (chosen) => {
     shapes.forEach((shape, index) => shape.classList.toggle("chosen", boxes[index] === chosen));
     paths.forEach((path, index) => path.classList.toggle("chosen", edges[index].includes(chosen)));
     byId("needs").replaceChildren(...renderSome(chosen.nodes, 200, renderNode, "p"));
   };
   shapes.forEach((shape, index) => (shape.onclick = shape.onfocus = () => choose(boxes[index])));
-  const picture = svgElement("svg", { viewBox: `0 0 ${width} ${height}` }, paths, shapes);
+  const arrow = svgElement(
+    "marker",
+    { id: "arrow", refX: 5, refY: 2.5, markerWidth: 5, markerHeight: 5, orient: "auto" },
+    svgElement("polygon", { points: "0,0 5,2.5 0,5" }),
+  );
+  const picture = svgElement("svg", { viewBox: `0 0 ${width} ${height}` }, arrow, paths, shapes);
   // It shrinks to fit, but scrolls rather than become illegible.
   Object.assign(picture.style, { maxWidth: `${width}px`, minWidth: `${0.75 * width}px` });
   byId("graph").replaceChildren(picture);

@@ -90,5 +90,5 @@ function layOut(boxes) {
     top = bottom + ROW_GAP;
   }
   const width = greatest(all, (box) => box.x + box.width / 2) + 2;
-  return { edges, width, height: top - ROW_GAP + 2 };
+  return { boxes, edges, width, height: top - ROW_GAP + 2 };
 }

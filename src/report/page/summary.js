@@ -8,10 +8,15 @@ const LINKAGES = {
   unknown: ["warning", "linkage unknown in"],
   itself: ["", "shipped as"],
 };
+const MOST_ROWS = 3;
+const LEAST_TOLD_SPAN = 2 ** 31 / 8; // as in show_text.c
 
 function addCard(label, figure, lines, tone = "") {
   const paragraphs = lines.map((line) => element("p", "faint", line));
-  const head = [element("p", "faint", label), element("strong", "", figure)];
+  // A long tag breaks before its architecture, or between the tags of a set.
+  const pieces = figure.split(/(?<=\d_)(?=[a-z])|(?<=[a-z].*\.)(?=[a-z])/);
+  const strong = element("strong", "", pieces.flatMap((piece) => [piece, element("wbr", "")]));
+  const head = [element("p", "faint", label), strong];
   byId("cards").append(element("div", `panel ${tone}`, head, paragraphs));
 }
 
@@ -27,25 +32,31 @@ function addTagCard(facts) {
 
 function addHeadroomCard(binaries) {
   const widest = binaries.reduce((a, b) => (b.mapped_span > a.mapped_span ? b : a));
+  if (widest.mapped_span < LEAST_TOLD_SPAN) return;
   const isOver = widest.headroom < 0;
   const line = `${baseName(widest.member)} maps ${formatSize(widest.mapped_span)}`;
   const label = isOver ? "Over 2 GiB by" : "Headroom to 2 GiB";
   addCard(label, formatSize(Math.abs(widest.headroom)), [line], isOver ? "error" : "");
 }
 
-function addFindingsCard({ findings, waived, unexamined_binaries }) {
+function addFindingsCard({ path, findings, waived, unexamined_binaries }) {
   const groups = groupBy(findings, (finding) => finding.severity);
   const [worst = "None", ...rest] = groups.map((group) => counted(group.length, group[0].severity));
   if (waived) rest.push(`${waived} waived`);
   const lines = [rest.join(", ")];
-  if (unexamined_binaries) lines.push("No tag for Linux, macOS or Windows: its binaries were not examined");
+  if (unexamined_binaries && !path.endsWith("-any.whl"))
+    lines.push("The wheel is not for Linux, macOS or Windows, so its binaries were not examined");
   addCard("Findings", worst, lines, findings[0]?.severity ?? "good");
 }
 
 function addRuntimeRows(label, items, describe) {
   if (items.length === 0) return;
-  const rows = renderSome(items, 12, (item) => element("dd", "", describe(item)), "dd");
-  byId("runtimes").append(element("dt", "", label), ...rows);
+  const rows = renderSome(items, 200, (item) => element("div", "", describe(item)), "div");
+  if (rows.length > MOST_ROWS + 1) {
+    const more = element("summary", "faint", `and ${items.length - MOST_ROWS} more`);
+    rows.push(element("details", "", more, rows.splice(MOST_ROWS)));
+  }
+  byId("runtimes").append(element("dt", "", label), element("dd", "", rows));
 }
 
 function showRuntimes(facts) {
@@ -55,11 +66,12 @@ function showRuntimes(facts) {
   ]);
   const extended = facts.binaries
     .filter((binary) => binary.cpu && binary.cpu_needed.length + binary.cpu_dispatched.length > 0)
+    .sort((a, b) => b.cpu_dispatched.length - a.cpu_dispatched.length)
     .sort((a, b) => b.cpu_needed.length - a.cpu_needed.length);
   addRuntimeRows("CPU", extended, ({ member, cpu, cpu_dispatched }) => [
     named(member),
     ` needs ${cpu} `,
-    faint(cpu_dispatched.length > 0 ? `for dispatch: ${cpu_dispatched.join(", ")}` : ""),
+    faint(cpu_dispatched.length > 0 ? `(for dispatch: ${cpu_dispatched.join(", ")})` : ""),
   ]);
   for (const uses of groupBy(facts.cuda_linkage, (use) => use.library)) {
     addRuntimeRows(uses[0].library, uses, ({ linkage, member, evidence }) => {
@@ -87,7 +99,7 @@ function renderFinding(finding) {
 function renderRule(findings) {
   const [first] = findings;
   const more =
-    findings.length > 1 ? faint(` and ${(findings.length - 1).toLocaleString("en")} more`) : "";
+    findings.length > 1 ? faint(` (and ${(findings.length - 1).toLocaleString("en")} more)`) : "";
   const label = element("span", "toned", `${first.severity}[${first.rule}]`);
   const preview = element("span", "preview", stateFact(first), more);
   const summary = element("summary", "", label, " ", preview);

@@ -12,10 +12,10 @@ const SMALLEST_TILE = 150; // in square pixels
 
 const isFatbin = (section) => section === ".nv_fatbin" || section === ".hip_fatbin";
 
-function sectionColour(name) {
+function sectionColour(name, executable) {
   if (name.endsWith("fatbin")) return "green";
-  if (/^\.(l?text|init$|fini$|plt)/.test(name)) return "blue";
-  return /^\.(z?debug|symtab|strtab|dynsym|dynstr)/.test(name) ? "amber" : "violet";
+  if (executable) return "blue";
+  return /^(\.|__)(z?debug|symtab|strtab|dynsym|dynstr)/.test(name) ? "amber" : "violet";
 }
 
 // A part's children add up to it, so what they leave over becomes one more.
@@ -28,12 +28,12 @@ function sizedPart(name, size, colour, children = []) {
 
 function binaryParts({ sections, gpu_targets }) {
   const isAmd = (target) => !/^(sm|compute)_/.test(target.name);
-  return sections.map(({ name, size }) => {
+  return sections.map(({ name, size, executable }) => {
     const targets = gpu_targets.filter(
       (target) => isFatbin(name) && isAmd(target) === (name === ".hip_fatbin"),
     );
     const children = targets.map((target) => sizedPart(target.name, target.size, "green"));
-    return sizedPart(name, size, sectionColour(name), children);
+    return sizedPart(name, size, sectionColour(name, executable), children);
   });
 }
 
@@ -124,7 +124,7 @@ function drawTiles(container, trail, area, zoom) {
       drawTiles(tile, below, inner, zoom);
     } else if (width > 44 && height > TITLE_HEIGHT) {
       tile.append(element("p", "", part.name));
-      if (height > 2 * TITLE_HEIGHT) tile.append(element("p", "", size));
+      if (width > 76 && height > 2 * TITLE_HEIGHT) tile.append(element("p", "", size));
     }
     if (part.children.length > 0) {
       tile.classList.add("zooms");
