@@ -28,13 +28,7 @@ if(WHEELSEAL_SANITIZE)
   add_link_options(-fsanitize=${WHEELSEAL_SANITIZE})
 endif()
 
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-                  glib-2.0>=2.74 jansson libarchive libcrypto libdeflate libelf libisal liblz4
-                  libzip libzstd zlib)
-find_library(ZYDIS Zydis REQUIRED) # it has no file for pkg-config
-pkg_check_modules(TOML REQUIRED tomlplusplus)
+include(cmake/dependencies.cmake)
 
 # Every folder of src/ but cli/ is the library.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
@@ -44,8 +38,7 @@ target_include_directories(wheelseal_core PUBLIC include src)
 target_compile_definitions(wheelseal_core PUBLIC
   _GNU_SOURCE _FILE_OFFSET_BITS=64 WS_VERSION="${PROJECT_VERSION}"
   GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74)
-target_include_directories(wheelseal_core SYSTEM PRIVATE ${TOML_INCLUDE_DIRS})
-target_link_libraries(wheelseal_core PUBLIC PkgConfig::LIBRARIES ${ZYDIS} Threads::Threads)
+target_link_libraries(wheelseal_core PUBLIC dependencies)
 include(cmake/page.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)

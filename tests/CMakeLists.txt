@@ -1,13 +1,13 @@
 option(WHEELSEAL_FUZZ "Link the fuzz targets with libFuzzer; needs Clang" OFF)
 
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-
 # Any file in unit/ that is not a test is shared by all the programs below.
 file(GLOB support CONFIGURE_DEPENDS unit/*.c)
 list(FILTER support EXCLUDE REGEX "/test_[^/]*$")
 add_library(support STATIC ${support})
 target_include_directories(support PUBLIC .)
-target_link_libraries(support PUBLIC wheelseal_core PkgConfig::CMOCKA)
+target_link_libraries(support PUBLIC wheelseal_core test_dependencies)
+# cmocka 2 deprecates assert_in_range, whose successor cmocka 1 lacks.
+target_compile_options(support PUBLIC -Wno-deprecated-declarations)
 
 # Makes a program of each file that matches `pattern`, and lists their names in `programs`.
 function(add_programs pattern)

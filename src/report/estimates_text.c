@@ -1,8 +1,8 @@
 /* The estimates of `shrink`, as text. */
 #include "report/facts.h"
 
-#define SIZE_WIDTH 10
-#define STEP_COLUMN (3 * (2 + SIZE_WIDTH) + 2)
+#define SIZE_COLUMNS 10
+#define STEP_COLUMN (3 * (2 + SIZE_COLUMNS) + 2)
 
 /* As a shell must be given it. */
 static char *quote(const char *word)
@@ -42,7 +42,7 @@ static void write_arguments(WsPrinter *printer, const json_t *arguments, guint m
 
 static void write_size(WsPrinter *printer, guint64 bytes)
 {
-    ws_print(printer, WS_COLOR_PLAIN, "  %*s", SIZE_WIDTH, ws_size_brief(bytes).text);
+    ws_print(printer, WS_COLOR_PLAIN, "  %*s", SIZE_COLUMNS, ws_size_brief(bytes).text);
 }
 
 static void write_step(WsPrinter *printer, const json_t *step)
@@ -66,8 +66,8 @@ static void write_step(WsPrinter *printer, const json_t *step)
 static void write_steps(WsPrinter *printer, const json_t *steps)
 {
     ws_print_heading(printer, "Steps, each on its own; the least harmful first");
-    ws_print_line(printer, WS_COLOR_FAINT, "  %*s  %*s  %*s", SIZE_WIDTH, "saves", SIZE_WIDTH,
-                  "leaves", SIZE_WIDTH, "saves disk");
+    ws_print_line(printer, WS_COLOR_FAINT, "  %*s  %*s  %*s", SIZE_COLUMNS, "saves", SIZE_COLUMNS,
+                  "leaves", SIZE_COLUMNS, "saves disk");
     g_autoptr(GPtrArray) idle = g_ptr_array_new();
     WS_EACH_IN_JSON (step, steps) {
         if (ws_fact_or_null(step, obstacle) || ws_fact_count(step, saving) > 0)

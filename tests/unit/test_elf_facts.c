@@ -98,6 +98,16 @@ static void a_local_function_is_found(void **state G_GNUC_UNUSED)
                      (uintptr_t)a_local_function_is_found);
 }
 
+/* From the x86-64 psABI. An older <elf.h> lacks them, or has the values of a draft. */
+#define X86_FEATURE_1_AND 0xc0000002
+#define X86_ISA_1_NEEDED 0xc0008002
+enum {
+    X86_ISA_1_BASELINE = 1,
+    X86_ISA_1_V2 = 2,
+    X86_ISA_1_V3 = 4,
+    X86_ISA_1_V4 = 8
+};
+
 static guint isa_level_of(guint16 machine, guint32 needed_bits)
 {
     const WsElfFormat format = {.is_64 = true};
@@ -112,11 +122,11 @@ static guint isa_level_of(guint16 machine, guint32 needed_bits)
                             32,
                             NT_GNU_PROPERTY_TYPE_0,
                             0x554e47 /* "GNU" */,
-                            GNU_PROPERTY_X86_FEATURE_1_AND,
+                            X86_FEATURE_1_AND,
                             4,
                             0xf,
                             0,
-                            GNU_PROPERTY_X86_ISA_1_NEEDED,
+                            X86_ISA_1_NEEDED,
                             4,
                             needed_bits,
                             0};
@@ -136,11 +146,10 @@ static guint isa_level_of(guint16 machine, guint32 needed_bits)
 
 static void the_isa_level_is_the_highest_that_is_needed(void **state G_GNUC_UNUSED)
 {
-    assert_int_equal(isa_level_of(EM_X86_64, GNU_PROPERTY_X86_ISA_1_BASELINE), 0);
-    assert_int_equal(isa_level_of(EM_X86_64, GNU_PROPERTY_X86_ISA_1_V2), 2);
-    assert_int_equal(isa_level_of(EM_X86_64, GNU_PROPERTY_X86_ISA_1_V2 | GNU_PROPERTY_X86_ISA_1_V4),
-                     4);
-    assert_int_equal(isa_level_of(EM_AARCH64, GNU_PROPERTY_X86_ISA_1_V3), 0);
+    assert_int_equal(isa_level_of(EM_X86_64, X86_ISA_1_BASELINE), 0);
+    assert_int_equal(isa_level_of(EM_X86_64, X86_ISA_1_V2), 2);
+    assert_int_equal(isa_level_of(EM_X86_64, X86_ISA_1_V2 | X86_ISA_1_V4), 4);
+    assert_int_equal(isa_level_of(EM_AARCH64, X86_ISA_1_V3), 0);
 }
 
 int main(void)

@@ -7,7 +7,7 @@ bool ws_elf_segment_is_block(const Elf64_Phdr *segment)
 {
     return segment->p_filesz > 0 &&
            (segment->p_type == PT_INTERP || segment->p_type == PT_NOTE ||
-            segment->p_type == PT_GNU_PROPERTY || segment->p_type == PT_DYNAMIC);
+            segment->p_type == WS_ELF_PT_GNU_PROPERTY || segment->p_type == PT_DYNAMIC);
 }
 
 static void add_block(GArray *blocks, const WsElfImage *image, WsElfBlockKind kind, WsExtent extent,

@@ -5,7 +5,10 @@
 #include "binary/binary.h"
 #include "binary/elf/codec.h"
 
-#define WS_ELF_LOONGARCH 258 /* older <elf.h> lacks the machine */
+/* An older <elf.h> lacks these two. */
+#define WS_ELF_LOONGARCH 258
+#define WS_ELF_PT_GNU_PROPERTY 0x6474e553
+
 #define WS_ELF_VERSION_HIDDEN 0x8000U
 #define WS_ELF_VERSION_RECORD_BYTES 16 /* a Verneed or a Vernaux, in either class */
 

@@ -39,7 +39,7 @@ static GBytes *find_note(const WsElfImage *image, guint32 type)
 {
     guint64 budget = MOST_NOTE_BYTES;
     WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, image->segments) {
-        if (segment->p_type != PT_NOTE && segment->p_type != PT_GNU_PROPERTY)
+        if (segment->p_type != PT_NOTE && segment->p_type != WS_ELF_PT_GNU_PROPERTY)
             continue;
         guint64 size = MIN(segment->p_filesz, budget / 2); /* leaves some for the next */
         budget -= size;

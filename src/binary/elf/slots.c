@@ -123,7 +123,7 @@ static bool grow_in_place(WsElfDraft *draft, GArray *blocks, guint extra)
 static bool take_note_slot(WsElfDraft *draft)
 {
     WsElfImage *image = draft->image;
-    const Elf64_Phdr *property = ws_elf_find_segment(image, PT_GNU_PROPERTY);
+    const Elf64_Phdr *property = ws_elf_find_segment(image, WS_ELF_PT_GNU_PROPERTY);
     const Elf64_Phdr *last = NULL;
     WS_EACH_IN_ARRAY (const Elf64_Phdr, note, image->segments) {
         if (note->p_type != PT_NOTE)

@@ -1,0 +1,68 @@
+# Finds the libraries, as the target `dependencies`. One message names all that are missing.
+
+add_library(dependencies INTERFACE)
+
+# Notes that `what` was not found, and which package of Debian has it.
+macro(lack what package)
+  list(APPEND missing "${what}")
+  list(APPEND packages ${package})
+endmacro()
+
+macro(need_module target module package)
+  pkg_check_modules(${package} QUIET IMPORTED_TARGET ${module})
+  if(${package}_FOUND)
+    target_link_libraries(${target} INTERFACE PkgConfig::${package})
+  else()
+    lack(${module} ${package})
+  endif()
+endmacro()
+
+macro(need_header header package)
+  find_path(${package}_HEADERS ${header})
+  if(${package}_HEADERS)
+    target_include_directories(dependencies SYSTEM INTERFACE ${${package}_HEADERS})
+  else()
+    lack(${header} ${package})
+  endif()
+endmacro()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  need_module(dependencies glib-2.0>=2.74 libglib2.0-dev)
+  need_module(dependencies jansson libjansson-dev)
+  need_module(dependencies libarchive libarchive-dev)
+  need_module(dependencies libcrypto libssl-dev)
+  need_module(dependencies libdeflate libdeflate-dev)
+  need_module(dependencies libelf libelf-dev)
+  need_module(dependencies libisal libisal-dev)
+  need_module(dependencies liblz4 liblz4-dev)
+  need_module(dependencies libzip libzip-dev)
+  need_module(dependencies libzstd libzstd-dev)
+  need_module(dependencies zlib zlib1g-dev)
+  if(WHEELSEAL_TESTS)
+    add_library(test_dependencies INTERFACE)
+    need_module(test_dependencies cmocka libcmocka-dev)
+  endif()
+else()
+  lack(pkg-config pkgconf)
+endif()
+
+# These do not always come with a file for pkg-config.
+need_header(toml++/toml.h libtomlplusplus-dev)
+need_header(Zycore/Types.h libzycore-dev)
+need_header(Zydis/Zydis.h libzydis-dev)
+find_library(ZYDIS Zydis)
+if(NOT ZYDIS)
+  lack(libZydis libzydis-dev)
+endif()
+
+if(missing)
+  list(JOIN missing ", " missing)
+  list(REMOVE_DUPLICATES packages)
+  list(JOIN packages " " packages)
+  message(FATAL_ERROR "wheelseal needs ${missing}. On Debian, run:\n"
+                      "  apt-get install ${packages}\n"
+                      "For other systems, see docs/install.md.")
+endif()
+target_link_libraries(dependencies INTERFACE ${ZYDIS} Threads::Threads)
