@@ -19,3 +19,5 @@ set(CMAKE_C_FLAGS_INIT ${flags})
 set(CMAKE_CXX_FLAGS_INIT ${flags})
 # A cross compiler would prefer its own glibc, whose source is not the one that is published.
 set(CMAKE_EXE_LINKER_FLAGS_INIT "-static-pie -B${libraries} -L${libraries} -Wl,--gc-sections,-z,now")
+# The tests read from the map which archives are linked, to see that each has its licence.
+string(APPEND CMAKE_EXE_LINKER_FLAGS_INIT " -Wl,-Map=link.map")
