@@ -42,6 +42,12 @@ void ws_strings_add(GPtrArray *strings, const char *format, ...)
     va_end(arguments);
 }
 
+void ws_strings_add_all(GPtrArray *strings, const GPtrArray *more)
+{
+    WS_EACH (const char, text, more)
+        g_ptr_array_add(strings, g_strdup(text));
+}
+
 void ws_strings_add_once(GPtrArray *strings, const char *text)
 {
     if (!ws_strings_contain(strings, text))

@@ -4,10 +4,16 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* WS_EACH (WsMember, member, members) { ... } visits a GPtrArray, which may grow meanwhile. */
+static inline guint ws_length(const GPtrArray *array)
+{
+    return array ? array->len : 0;
+}
+
+/* WS_EACH (WsMember, member, members) { ... } visits a GPtrArray, which may be NULL and may grow
+ * meanwhile. The position is `member_index`. */
 #define WS_EACH(Type, item, array)                                                               \
     for (guint item##_index = 0, item##_more = 1; item##_more; item##_more = 0)                  \
-        for (Type *item = NULL; item##_index < (array)->len &&                                   \
+        for (Type *item = NULL; item##_index < ws_length(array) &&                               \
                                 (item = (Type *)(array)->pdata[item##_index], (void)item, true); \
              item##_index++)
 
@@ -27,6 +33,7 @@ GPtrArray *ws_strings_split(const char *text, const char *separators);
 bool ws_strings_contain(const GPtrArray *strings, const char *text);
 bool ws_strings_equal(const GPtrArray *a, const GPtrArray *b);
 void ws_strings_add(GPtrArray *strings, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void ws_strings_add_all(GPtrArray *strings, const GPtrArray *more);
 
 /* The first searches the list; for one that a wheel can make long, add all and use the second. */
 void ws_strings_add_once(GPtrArray *strings, const char *text);

@@ -133,3 +133,8 @@ char *ws_text_split_pair(const char *pair, const char **second)
     *second = strchr(pair, '=') + 1;
     return g_strndup(pair, (gsize)(*second - pair - 1));
 }
+
+char *ws_text_fold_case(const char *text)
+{
+    return g_utf8_validate(text, -1, NULL) ? g_utf8_casefold(text, -1) : g_strdup(text);
+}

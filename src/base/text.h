@@ -11,6 +11,9 @@ char *ws_text_printable(const char *text);
 
 const char *ws_text_skip_bom(const char *text);
 
+/* The same for all spellings that differ only by case. Text that is not UTF-8 is copied. */
+char *ws_text_fold_case(const char *text);
+
 /* The closest of `candidates` (strings), or NULL if none is close. */
 const char *ws_text_nearest(const char *typed, const GPtrArray *candidates);
 

@@ -6,7 +6,7 @@
 WsRelink *ws_relink_new(void)
 {
     WsRelink *relink = g_atomic_rc_box_new0(WsRelink);
-    relink->dependencies = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, g_free);
+    relink->dependencies = ws_table_new(g_free);
     return relink;
 }
 

@@ -181,7 +181,7 @@ static bool add_files(const Planner *planner, const char *pair, GError **error)
         WsMember *old = ws_wheel_find(planner->wheel, name);
         bool replaces = old && !g_hash_table_contains(planner->removed, old);
         WsOperation *add =
-            ws_plan_add(planner->plan, WS_OP_ADD, replaces ? "replace" : "add", name, "%s", "");
+            ws_plan_add(planner->plan, WS_OP_ADD, replaces ? "replace" : "add", name, NULL);
         add->source = g_strdup(path);
         add->content = ws_content_ref(file->content);
         add->is_executable = file->is_executable;

@@ -108,6 +108,6 @@ bool ws_plan_identity(const WsWheel *wheel, const WsNameOptions *options, WsPlan
     for (WsTagKind kind = 0; kind < WS_TAG_KINDS; kind++)
         if (!edit_tags(name, options, kind, plan, error))
             return false;
-    ws_plan_add(plan, WS_OP_RENAME, NULL, NULL, "%s", "")->name = g_steal_pointer(&name);
+    ws_plan_add(plan, WS_OP_RENAME, NULL, NULL, NULL)->name = g_steal_pointer(&name);
     return true;
 }

@@ -25,7 +25,7 @@ WsPlan *ws_plan_new(void)
 {
     WsPlan *plan = g_new(WsPlan, 1);
     *plan = (WsPlan){g_ptr_array_new_with_free_func(free_operation), ws_findings_new(),
-                     .reported = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL)};
+                     .reported = ws_table_new(NULL)};
     return plan;
 }
 
@@ -44,7 +44,8 @@ WsOperation *ws_plan_add(WsPlan *plan, WsOperationKind kind, const char *verb, c
     va_start(arguments, format);
     WsOperation *operation = g_new(WsOperation, 1);
     *operation =
-        (WsOperation){kind, verb, g_strdup(member), .reason = g_strdup_vprintf(format, arguments),
+        (WsOperation){kind, verb, g_strdup(member),
+                      .reason = format ? g_strdup_vprintf(format, arguments) : g_strdup(""),
                       .provenance = {.aliases = ws_strings_new(), .unmatched = ws_strings_new()}};
     va_end(arguments);
     g_ptr_array_add(plan->operations, operation);

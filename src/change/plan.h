@@ -66,7 +66,8 @@ typedef struct {
 WsPlan *ws_plan_new(void);
 void ws_plan_free(WsPlan *plan);
 
-/* The caller fills in the rest. `verb` must be a literal, and `format` gives the reason. */
+/* The caller fills in the rest. `verb` must be a literal, and `format` gives the reason or is
+ * NULL. */
 WsOperation *ws_plan_add(WsPlan *plan, WsOperationKind kind, const char *verb, const char *member,
                          const char *format, ...) G_GNUC_PRINTF(5, 6);
 #define ws_plan_note(plan, verb, member, ...) \

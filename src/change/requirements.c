@@ -30,7 +30,7 @@ bool ws_plan_requires_dist(const WsWheel *wheel, const GPtrArray *values, WsPlan
     ws_headers_update(headers, KEY, values);
 
     const WsMember *member = ws_wheel_find_info(wheel, "METADATA");
-    WsOperation *add = ws_plan_add(plan, WS_OP_ADD, NULL, member->name, "%s", "");
+    WsOperation *add = ws_plan_add(plan, WS_OP_ADD, NULL, member->name, NULL);
     add->content = ws_content_take_string(ws_headers_format(headers));
     add->is_executable = member->is_executable;
     note_lacking(plan, member->name, "no longer requires", present, values);
@@ -126,7 +126,7 @@ bool ws_plan_requirements(const WsWheel *wheel, const WsRequirementOptions *opti
 
     /* One that is removed and added again keeps its place, so that a second run changes nothing. */
     g_autoptr(GPtrArray) values = ws_strings_new();
-    g_autoptr(GHashTable) kept = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) kept = ws_table_new(NULL);
     WS_EACH (const char, value, present) {
         g_autofree char *project = project_of(value);
         g_autofree char *normal = normalize(value);

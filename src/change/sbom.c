@@ -164,7 +164,7 @@ bool ws_sbom_plan(const WsWheel *wheel, const GPtrArray *operations, const WsSys
     if (!sbom)
         return !bundles;
     json_auto_t *before = json_copy(sbom);
-    g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) texts = ws_table_new(g_free);
     WS_EACH (const WsOperation, operation, operations)
         if (!is_given)
             follow(sbom, operation, &(WsPackages){root, texts});
@@ -177,9 +177,9 @@ bool ws_sbom_plan(const WsWheel *wheel, const GPtrArray *operations, const WsSys
     if (json_array_size(components) == json_object_size(before) && json_equal(before, sbom))
         return true;
     if (json_array_size(components) > 0)
-        ws_plan_add(plan, WS_OP_ADD, NULL, name, "%s", "")->content =
+        ws_plan_add(plan, WS_OP_ADD, NULL, name, NULL)->content =
             ws_content_take_string(format(wheel, components));
     else if (ws_wheel_find(wheel, name))
-        ws_plan_add(plan, WS_OP_REMOVE, NULL, name, "%s", "");
+        ws_plan_add(plan, WS_OP_REMOVE, NULL, name, NULL);
     return true;
 }

@@ -63,11 +63,11 @@ static bool has_lost_provider(const WsAudit *audit, const char *member_name)
 
 static void compare_with_input(const WsAudit *audit)
 {
-    g_autoptr(GHashTable) known = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) known = ws_table_new(NULL);
     WS_EACH (WsFinding, finding, audit->in.inherited) {
         g_hash_table_insert(known, identify(finding, finding->member), finding);
-        for (guint i = 0; finding->likewise && i < finding->likewise->len; i++)
-            g_hash_table_insert(known, identify(finding, finding->likewise->pdata[i]), finding);
+        WS_EACH (const char, member, finding->likewise)
+            g_hash_table_insert(known, identify(finding, member), finding);
     }
     WS_EACH (WsFinding, finding, audit->findings) {
         g_autofree char *key = identify(finding, finding->member);
@@ -205,7 +205,7 @@ static WsAudit *run_rules(const WsRule *const *rules, const WsAuditInput *input,
  * another about a fat file says which slice it is in. */
 static void join_findings(WsAudit *audit)
 {
-    g_autoptr(GHashTable) firsts = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) firsts = ws_table_new(NULL);
     g_autoptr(GHashTable) finders = g_hash_table_new(NULL, NULL); /* of those that only one has */
     for (guint i = 0; i <= audit->others->len; i++) {
         WsAudit *each = i ? audit->others->pdata[i - 1] : audit;

@@ -26,7 +26,7 @@ typedef struct {
     const GPtrArray *added_libraries; /* the files of --add-lib */
     const WsWheel *baseline;          /* may be NULL; so for the rest */
     GHashTable *hot_symbols;
-    const GPtrArray *planned;   /* WsFinding, from the planners; never NULL */
+    const GPtrArray *planned;   /* WsFinding, from the planners */
     const GPtrArray *inherited; /* WsFinding, of the input: the same again is at most a warning */
     GHashTable *removed; /* with that: the name of each library that has gone, to its WsBinary */
     bool is_shrunk;      /* then --cuda-arch is for pruning, and no demand */

@@ -4,25 +4,19 @@
 #include "wheel/scheme.h"
 #include "wheel/version.h"
 
-/* Lends the first member that was seen under `key`, which it takes; NULL if that is this one. */
-static const WsMember *find_earlier(GHashTable *seen, char *key, const WsMember *member)
-{
-    const WsMember *earlier = g_hash_table_lookup(seen, key);
-    g_hash_table_insert(seen, key, (WsMember *)(earlier ? earlier : member));
-    return earlier;
-}
-
 static void find_duplicates(WsAudit *audit)
 {
-    g_autoptr(GHashTable) by_hash = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) by_name = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_hash = ws_table_new(NULL);
+    g_autoptr(GHashTable) by_name = ws_table_new(NULL);
     WS_EACH_NATIVE (member, audit) {
         if (member->binary->kind == WS_BINARY_PROGRAM)
             continue;
         const WsMember *twin =
-            member->has_sums ? find_earlier(by_hash, ws_sha256_hex(&member->sums.sha256), member)
-                             : NULL;
-        const WsMember *namesake = find_earlier(by_name, ws_library_unhashed(member->name), member);
+            member->has_sums
+                ? ws_table_find_earlier(by_hash, ws_sha256_hex(&member->sums.sha256), member)
+                : NULL;
+        const WsMember *namesake =
+            ws_table_find_earlier(by_name, ws_library_unhashed(member->name), member);
         WsFinding *finding = NULL;
         if (twin)
             finding =
@@ -153,7 +147,7 @@ static const char *judge_top(const WsWheel *wheel, const char *top, bool is_fold
 
 static void check_tops(WsAudit *audit)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = ws_table_new(NULL);
     WS_EACH (const WsMember, member, audit->in.wheel->members) {
         const char *path = NULL;
         if (!ws_scheme_is_site(ws_scheme_of(member->name, &path)))

@@ -96,8 +96,8 @@ static const char *read_line(Reader *reader, char *line)
 static char *read_lines(const WsWheel *wheel, WsEntryPointsReader who, GPtrArray *targets)
 {
     g_autoptr(GString) section = g_string_new(NULL);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) scripts = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = ws_table_new(NULL);
+    g_autoptr(GHashTable) scripts = ws_table_new(NULL);
     const char *name = NULL;
     WS_EACH (const WsMember, file, wheel->members)
         if (ws_scheme_of(file->name, &name) == WS_SCHEME_SCRIPTS)
@@ -139,7 +139,7 @@ void ws_check_entry_points(WsAudit *audit, WsEntryPointsReader who)
  * .pth file may bring more. */
 static GHashTable *list_modules(const WsWheel *wheel)
 {
-    g_autoptr(GHashTable) modules = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) modules = ws_table_new(NULL);
     const char *path = NULL;
     WS_EACH (const WsMember, member, wheel->members) {
         if (!ws_scheme_is_site(ws_scheme_of(member->name, &path)))
@@ -169,7 +169,7 @@ static bool has_module(GHashTable *modules, const char *module)
 /* A set of their normalised names, without the project's own, which an extra may require. */
 static GHashTable *list_requirements(const WsWheel *wheel)
 {
-    GHashTable *projects = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    GHashTable *projects = ws_table_new(NULL);
     g_autoptr(GPtrArray) values = ws_headers_get_all(wheel->metadata, "Requires-Dist");
     WS_EACH (const char, value, values) {
         g_autoptr(WsRequirement) requirement = ws_requirement_parse(value);

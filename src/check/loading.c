@@ -42,15 +42,14 @@ static GHashTable *index_file_names(const WsWheel *wheel)
 
 static void explain_impostors(WsFinding *finding, const GPtrArray *members, bool is_linux)
 {
-    if (members)
-        WS_EACH (const WsMember, member, members) {
-            if (member_index == MOST_IMPOSTORS_SHOWN)
-                break;
-            ws_finding_explain(finding, "%s has that name, but is not %s", member->name,
-                               member->binary ? "a library for this platform"
-                               : is_linux     ? "an ELF file"
-                                              : "a binary");
-        }
+    WS_EACH (const WsMember, member, members) {
+        if (member_index == MOST_IMPOSTORS_SHOWN)
+            break;
+        ws_finding_explain(finding, "%s has that name, but is not %s", member->name,
+                           member->binary ? "a library for this platform"
+                           : is_linux     ? "an ELF file"
+                                          : "a binary");
+    }
 }
 
 static char *spell_project(const char *project)
@@ -201,7 +200,7 @@ static void find_missing(WsAudit *audit)
 {
     g_autoptr(GHashTable) by_file_name = NULL;
     bool has_module = has_working_module(audit);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = ws_table_new(NULL);
     WS_EACH (const WsLinkMap, map, audit->maps) {
         WS_EACH_DEPENDENCY (dependent, dependency, map) {
             bool is_delayed =

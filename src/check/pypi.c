@@ -276,8 +276,7 @@ static void check_metadata(WsAudit *audit)
                   version ? version : "absent");
     } else {
         g_autoptr(GHashTable) seen_kinds = g_hash_table_new(NULL, NULL);
-        g_autoptr(GHashTable) labels =
-            g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+        g_autoptr(GHashTable) labels = ws_table_new(NULL);
         WS_EACH (const WsField, field, wheel->metadata->fields)
             check_field(audit, member, &(Metadata){wheel, version, seen_kinds, labels}, field);
     }

@@ -18,11 +18,9 @@ WsReleaseFile *ws_release_file_from_name(const char *file_name)
         .systems = ws_name_systems(name),
         .requirements = ws_strings_new(),
         .open_keys = g_ptr_array_new(),
-        .packages = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free,
-                                          (GDestroyNotify)g_ptr_array_unref),
-        .sources = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
-        .folders = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free,
-                                         (GDestroyNotify)g_ptr_array_unref),
+        .packages = ws_table_new((GDestroyNotify)g_ptr_array_unref),
+        .sources = ws_table_new(NULL),
+        .folders = ws_table_new((GDestroyNotify)g_ptr_array_unref),
     };
     return g_memdup2(&file, sizeof file);
 }

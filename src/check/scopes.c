@@ -32,7 +32,7 @@ GHashTable *ws_scopes_new(void)
 
 static GHashTable *index_shares(const WsObject *object)
 {
-    GHashTable *shares = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, g_free);
+    GHashTable *shares = ws_table_new(g_free);
     WS_EACH_IN_ARRAY (const WsSymbol, symbol, object->binary->exports) {
         /* Weak ones are inline functions and templates, which every user has a copy of. */
         g_autofree char *scope = symbol->is_weak ? NULL : outer_scope(symbol->name);

@@ -3,12 +3,10 @@
 
 static void check_members(WsAudit *audit)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = ws_table_new(NULL);
     WS_EACH (const WsMember, member, audit->in.wheel->members) {
         const char *name = member->name;
-        char *folded = g_utf8_validate(name, -1, NULL) ? g_utf8_casefold(name, -1) : g_strdup(name);
-        const char *earlier = g_hash_table_lookup(seen, folded);
-        g_hash_table_insert(seen, folded, member->name);
+        const char *earlier = ws_table_find_earlier(seen, ws_text_fold_case(name), name);
         if (member->damage)
             ws_report(audit, name, "%s", member->damage);
         else if (strstr(name, "/../"))

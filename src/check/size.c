@@ -53,7 +53,7 @@ static void explain_wheel_size(WsFinding *finding, const WsWheel *wheel, bool pa
 {
     g_autoptr(GArray) parts = ws_array_new(sizeof(Part), NULL);
     g_autoptr(GArray) targets = ws_gpu_targets_new();
-    g_autoptr(GHashTable) hashes = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) hashes = ws_table_new(NULL);
     guint64 debug_bytes = 0;
     guint64 repeated_bytes = 0;
     WS_EACH (const WsMember, member, wheel->members) {
@@ -89,7 +89,7 @@ static void explain_binary_size(WsFinding *finding, const WsBinary *binary, bool
 
 static void explain_growth(WsFinding *finding, const WsWheel *wheel, const WsWheel *baseline)
 {
-    g_autoptr(GHashTable) before = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) before = ws_table_new(NULL);
     WS_EACH (WsMember, member, baseline->members)
         g_hash_table_insert(before, ws_member_lasting_name(baseline, member->name), member);
     g_autoptr(GArray) parts = ws_array_new(sizeof(Part), NULL);

@@ -35,8 +35,8 @@ static bool is_module(const WsMember *member, WsPlatform platform)
 static GArray *find_misfits(const WsAudit *audit, WsPlatform platform, FitsFunc fits,
                             const void *data)
 {
-    g_autoptr(GHashTable) settled = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) names = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) settled = ws_table_new(NULL);
+    g_autoptr(GHashTable) names = ws_table_new(NULL);
     g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
     WS_EACH (WsMember, member, audit->in.wheel->members) {
         if (!is_module(member, platform))
@@ -217,7 +217,7 @@ static char *family_of(const WsMember *member)
  * Microsoft's runtimes for ARM64 may be marked as x64. */
 static void check_libraries(WsAudit *audit)
 {
-    g_autoptr(GHashTable) families = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) families = ws_table_new(NULL);
     WS_EACH_NATIVE (member, audit)
         g_hash_table_add(families, family_of(member));
     g_autoptr(GPtrArray) names = g_ptr_array_new();

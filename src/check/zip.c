@@ -110,12 +110,10 @@ static void check_collisions(WsAudit *audit, GArray *destinations)
 
 static void check_case(WsAudit *audit, const GArray *destinations)
 {
-    g_autoptr(GHashTable) firsts = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) firsts = ws_table_new(NULL);
     WS_EACH_IN_ARRAY (const Destination, next, destinations) {
-        char *folded = g_utf8_validate(next->path, -1, NULL) ? g_utf8_casefold(next->path, -1)
-                                                             : g_strdup(next->path);
-        const Destination *first = g_hash_table_lookup(firsts, folded);
-        g_hash_table_insert(firsts, folded, (Destination *)(first ? first : next));
+        const Destination *first =
+            ws_table_find_earlier(firsts, ws_text_fold_case(next->path), next);
         if (first && !g_str_equal(first->path, next->path))
             ws_report_as(audit, WS_SEVERITY_WARNING, next->member->name,
                          "the name differs from %s only by case", first->member->name);

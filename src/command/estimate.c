@@ -47,8 +47,7 @@ static GPtrArray *list_options(const Estimator *estimator, guint mask)
     GPtrArray *options = ws_strings_new();
     WS_EACH (const WsOffer, offer, estimator->offers)
         if (mask >> offer_index & 1)
-            WS_EACH (const char, option, offer->options)
-                ws_strings_add(options, "%s", option);
+            ws_strings_add_all(options, offer->options);
     return options;
 }
 
@@ -159,7 +158,7 @@ static int compare_sizes(const void *a, const void *b)
 static json_t *describe_folders(const WsWheel *wheel)
 {
     json_auto_t *folders = json_array();
-    g_autoptr(GHashTable) by_name = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_name = ws_table_new(NULL);
     WS_EACH (const WsMember, member, wheel->members) {
         g_auto(GStrv) group = ws_text_capture("(?s)((?:[^/]*/){0,2}).*", member->name);
         const char *name = group && *group[1] ? group[1] : "./";

@@ -56,10 +56,7 @@ static WsWheel *read_wheel(WsJob *job, const char *path, GError **error)
 /* The facts that the rules would see. */
 static WsAudit *gather_facts(const WsJob *job, const WsWheel *wheel, GError **error)
 {
-    g_autoptr(GPtrArray) none = g_ptr_array_new();
-    WsAuditInput input = {
-        wheel,          &job->settings->check, WS_AUDIT_CHECK, .excluded = none, .companions = none,
-        .planned = none};
+    WsAuditInput input = {wheel, &job->settings->check, WS_AUDIT_CHECK};
     return ws_audit_run((const WsRule *const[]){NULL}, &input, error);
 }
 

@@ -89,12 +89,9 @@ static void compare_project(void *project, void *jobs, void *data G_GNUC_UNUSED)
         g_ptr_array_add(files, job->file);
     g_autoptr(GPtrArray) baseline = gather_baseline(jobs, project);
     g_auto(WsRelease) release = ws_release_gather(files, baseline);
-    g_autoptr(GPtrArray) none = g_ptr_array_new();
     WS_EACH (const WsJob, job, (GPtrArray *)jobs) {
-        WsAuditInput input = {.options = &job->settings->check,
-                              .planned = none,
-                              .file = job->file,
-                              .release = &release};
+        WsAuditInput input = {
+            .options = &job->settings->check, .file = job->file, .release = &release};
         g_autoptr(WsAudit) audit = ws_audit_run(ws_rules, &input, NULL);
         ws_findings_merge(job->result->findings, audit->findings);
         job->result->waived += audit->waived;

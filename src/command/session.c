@@ -10,11 +10,6 @@
 
 #define SECTION_PREFIX ".text."
 
-static GHashTable *new_table(GDestroyNotify free_value)
-{
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
-}
-
 WsSession ws_session_start(const GPtrArray *inputs, WsProgress *progress)
 {
     WsSession session = {
@@ -22,10 +17,10 @@ WsSession ws_session_start(const GPtrArray *inputs, WsProgress *progress)
         .wheel_count = inputs->len,
         .packs = ws_pack_cache_new(),
         .repacks = ws_repack_cache_new(),
-        .roots = new_table((GDestroyNotify)ws_sysroot_free),
-        .companions = new_table((GDestroyNotify)ws_wheel_free),
-        .donors = new_table((GDestroyNotify)ws_wheel_free),
-        .claims = new_table(g_free),
+        .roots = ws_table_new((GDestroyNotify)ws_sysroot_free),
+        .companions = ws_table_new((GDestroyNotify)ws_wheel_free),
+        .donors = ws_table_new((GDestroyNotify)ws_wheel_free),
+        .claims = ws_table_new(g_free),
     };
     WS_EACH (const char, input, inputs) {
         char *real = realpath(input, NULL);
@@ -55,8 +50,7 @@ WsJob ws_job_start(WsCommand command, WsSession *session, const WsSettings *sett
         .progress = session->progress,
     };
     GPtrArray *excluded = ws_strings_new();
-    WS_EACH (const char, pattern, settings->check.exclude)
-        g_ptr_array_add(excluded, g_strdup(pattern));
+    ws_strings_add_all(excluded, settings->check.exclude);
     GPtrArray *old = g_ptr_array_new_with_free_func((GDestroyNotify)ws_release_file_free);
     WS_EACH (const char, path, settings->baseline_paths)
         g_ptr_array_add(old, ws_release_file_from_name(ws_path_base(path)));
@@ -110,7 +104,7 @@ bool ws_job_scan(WsJob *job, WsWheel *wheel, WsScanOptions options, GError **err
 {
     const char *path = job->settings->hot_symbols;
     if (path && !job->hot_symbols) {
-        job->hot_symbols = new_table(NULL);
+        job->hot_symbols = ws_table_new(NULL);
         if (!read_hot_symbols(path, job->hot_symbols, error))
             return ws_fail_prefix(error, "--hot-symbols %s: ", path);
     }

@@ -9,7 +9,6 @@
 static bool find_inherited(WsJob *job, const WsWheel *wheel, GError **error)
 {
     g_autoptr(WsSettings) defaults = ws_settings_new();
-    g_autoptr(GPtrArray) nothing = ws_findings_new();
     WsCheckOptions options = defaults->check;
     options.max_lib_size = WS_UNSET;
     options.preload = job->settings->check.preload;
@@ -19,30 +18,23 @@ static bool find_inherited(WsJob *job, const WsWheel *wheel, GError **error)
         .mode = WS_AUDIT_CHECK,
         .excluded = job->excluded,
         .companions = job->companions,
-        .added_libraries = defaults->repair.add_lib,
-        .planned = nothing,
+        .jobs = job->work.jobs,
     };
     g_autoptr(WsAudit) audit = ws_audit_run(ws_rules, &input, error);
     job->inherited = audit ? g_ptr_array_ref(audit->findings) : NULL;
     return audit != NULL;
 }
 
-static GHashTable *new_binary_table(void)
-{
-    return g_hash_table_new_full(ws_hash_text, g_str_equal, g_free,
-                                 (GDestroyNotify)ws_binary_unref);
-}
-
 /* Carries out the steps, and notes which libraries they take away with no copy in their place. */
 static bool take_steps(WsJob *job, WsWheel *wheel, GError **error)
 {
-    g_autoptr(GHashTable) libraries = new_binary_table();
+    g_autoptr(GHashTable) libraries = ws_table_new((GDestroyNotify)ws_binary_unref);
     WS_EACH (const WsMember, member, wheel->members)
         if (member->binary && member->binary->kind == WS_BINARY_LIBRARY)
             g_hash_table_insert(libraries, g_strdup(member->name), ws_binary_ref(member->binary));
     if (!ws_job_shrink(job, wheel, error))
         return false;
-    job->removed = new_binary_table();
+    job->removed = ws_table_new((GDestroyNotify)ws_binary_unref);
     WS_EACH (const WsOperation, operation, job->result->plan->operations) {
         void *name = NULL, *binary = NULL;
         if (operation->kind == WS_OP_REMOVE && !operation->destination &&

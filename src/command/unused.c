@@ -111,7 +111,7 @@ static void add_needs(GHashTable *needs, const WsWheel *wheel)
 
 static bool is_needed(const WsWheel *companion, const GPtrArray *wheels)
 {
-    g_autoptr(GHashTable) needs = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) needs = ws_table_new(NULL);
     WS_EACH (const WsWheel, wheel, wheels)
         if (wheel != companion)
             add_needs(needs, wheel);

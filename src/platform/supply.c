@@ -118,8 +118,8 @@ WsSupply *ws_supply_new(const WsWheel *wheel, const GPtrArray *companions, const
     *supply = (WsSupply){
         .companions = ws_array_new(sizeof(WsCompanion), clear_companion),
         .providers = g_ptr_array_new_with_free_func((GDestroyNotify)ws_provider_free),
-        .unknown = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, g_free),
-        .unpinned = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
+        .unknown = ws_table_new(g_free),
+        .unpinned = ws_table_new(NULL),
         .names = g_string_new(NULL),
     };
     if (!arch)
@@ -127,7 +127,7 @@ WsSupply *ws_supply_new(const WsWheel *wheel, const GPtrArray *companions, const
     WS_EACH (const WsWheel, other, companions)
         g_array_append_vals(supply->companions,
                             &(WsCompanion){other, ws_project_normalize(other->name->project)}, 1);
-    g_autoptr(GHashTable) followed = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) followed = ws_table_new(NULL);
     Walk walk = {supply,
                  {name_machine(arch), ws_wheel_python_minor(wheel), .os = arch->os},
                  .followed = followed};

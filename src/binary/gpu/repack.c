@@ -235,8 +235,7 @@ static bool append_container(WsContent *file, WsContent *content, WsExtent place
 
 GHashTable *ws_repack_cache_new(void)
 {
-    return g_hash_table_new_full(ws_hash_text, g_str_equal, g_free,
-                                 (GDestroyNotify)ws_content_unref);
+    return ws_table_new((GDestroyNotify)ws_content_unref);
 }
 
 WsContent *ws_repack_apply(WsRepack *repack, WsContent *content, const WsWork *work, WsSpool *spool,

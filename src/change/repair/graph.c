@@ -89,9 +89,7 @@ static bool resolve_wanted(WsLinkMap *map, const WsMapEntry *dependent, WsDepend
         find_as_before(repair, ws_entry_before(process, dependent->object), dependency);
     if (old) {
         ws_dependency_set(dependency, old->kind, old->target, old->how);
-        if (old->tried)
-            WS_EACH (const char, place, old->tried)
-                ws_strings_add(dependency->tried, "%s", place);
+        ws_strings_add_all(dependency->tried, old->tried);
     } else if (!resolve(map, dependent, dependency, process, error)) {
         return false;
     }

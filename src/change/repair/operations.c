@@ -123,14 +123,14 @@ static void move(const WsRepair *repair, const char *old_name, const char *new_n
     g_autofree char *literal = g_strescape(new_name, NULL);
     GString *text = g_string_new(NULL);
     g_string_printf(text, LAUNCHER, literal);
-    WsOperation *launcher = ws_plan_add(repair->plan, WS_OP_ADD, NULL, old_name, "%s", "");
+    WsOperation *launcher = ws_plan_add(repair->plan, WS_OP_ADD, NULL, old_name, NULL);
     launcher->content = ws_content_take_string(text);
     launcher->is_executable = program->is_executable = true;
 }
 
 static void edit(const WsRepair *repair, const WsPlanned *planned, const char *name)
 {
-    set_edits(repair, planned, ws_plan_add(repair->plan, WS_OP_EDIT, "edit", name, "%s", ""));
+    set_edits(repair, planned, ws_plan_add(repair->plan, WS_OP_EDIT, "edit", name, NULL));
 }
 
 static void take_out(const WsRepair *repair, WsObject *member)

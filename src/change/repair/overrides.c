@@ -175,7 +175,7 @@ static bool require_new(const WsRepair *repair, const WsGiven *given, GError **e
 /* Of identical libraries, the one that is named as its dependents name it stays. */
 static void merge_duplicates(const WsRepair *repair)
 {
-    g_autoptr(GHashTable) kept = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) kept = ws_table_new(NULL);
     for (guint round = 0; round < 2; round++) {
         WS_EACH (WsObject, object, repair->tree->objects) {
             bool has_own_name = g_str_equal(ws_path_base(object->path), ws_object_soname(object));

@@ -333,8 +333,7 @@ static bool relink_all(const WsRepair *repair, GHashTable *by_file_name, bool in
         g_autoptr(GPtrArray) present =
             ws_search_path_entries(planned->object->binary, repair->in.platform.libc);
         g_autoptr(GPtrArray) entries = ws_strings_new();
-        g_autoptr(GHashTable) folders =
-            g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+        g_autoptr(GHashTable) folders = ws_table_new(NULL);
         ws_relink_unref(planned->relink);
         planned->relink = ws_relink_new();
         if (!work_out(&(Rpath){repair, planned, by_file_name, inherits, present, entries, folders,

@@ -243,8 +243,8 @@ bool ws_plan_requires(const WsRepair *repair, GError **error)
     if (repair->in.donors->len + repair->in.options->unbundle->len == 0)
         return true;
     g_autoptr(GPtrArray) values = ws_strings_new();
-    g_autoptr(GHashTable) retired = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) stated = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) retired = ws_table_new(NULL);
+    g_autoptr(GHashTable) stated = ws_table_new(NULL);
     Draft draft = {repair, retired, values, stated};
     find_retired(&draft);
     keep_requirements(&draft);

@@ -61,9 +61,7 @@ static bool search_alone(WsLinkMap *map, const WsMapEntry *dependent, WsDependen
 
 const WsLinkMap *ws_unaided_map(WsProcess *process, WsObject *entry_point)
 {
-    g_autoptr(GPtrArray) none = g_ptr_array_new();
-    WsWalk walk = {search_alone, &process->repair->machine, process->repair->in.platform.libc,
-                   none};
+    WsWalk walk = {search_alone, &process->repair->machine, process->repair->in.platform.libc};
     if (!process->unaided)
         process->unaided = ws_link_map_new(&walk, entry_point, NULL);
     return process->unaided;

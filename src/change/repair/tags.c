@@ -103,7 +103,7 @@ bool ws_plan_tags(const WsRepairRequest *request, WsPlan *plan, GError **error)
     if (minimum->level > wanted.level || minimum->level == WS_LEVEL_NONE)
         return refuse_minimum(wanted, minimum, error);
     WsWheelName *name = ws_wheel_name_copy(request->wheel->name);
-    ws_plan_add(plan, WS_OP_RENAME, NULL, NULL, "%s", "")->name = name;
+    ws_plan_add(plan, WS_OP_RENAME, NULL, NULL, NULL)->name = name;
     if (options->no_update_tags)
         return true;
 

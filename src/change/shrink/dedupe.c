@@ -21,11 +21,6 @@ typedef struct {
     GHashTable *heirs;  /* a WsObject that goes, to the one in its place */
 } Merger;
 
-static GHashTable *new_text_table(void)
-{
-    return g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
-}
-
 static GPtrArray *load(const WsShrinkRequest *request, const WsTree *tree, GError **error)
 {
     return ws_load_all(&(WsLoader){tree, request->rules->exclude, request->rules->preload}, error);
@@ -52,8 +47,7 @@ static void describe_links(const WsLoading *loading, const WsLinkMap *map, GHash
 static WsLoading *new_loading(const WsTree *tree, const GPtrArray *maps)
 {
     WsLoading *loading = g_new(WsLoading, 1);
-    *loading = (WsLoading){g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, g_free),
-                           new_text_table()};
+    *loading = (WsLoading){ws_table_new(g_free), ws_table_new(NULL)};
     WS_EACH (const WsObject, object, tree->objects)
         g_hash_table_insert(loading->digests, g_strdup(object->member_name),
                             ws_sha256_hex(&object->sha256));
@@ -77,7 +71,7 @@ bool ws_loading_verify(const WsLoading *before, const WsShrinkRequest *request, 
     if (!maps)
         return false;
     WS_EACH (const WsLinkMap, map, maps) {
-        g_autoptr(GHashTable) links = new_text_table();
+        g_autoptr(GHashTable) links = ws_table_new(NULL);
         describe_links(before, map, links);
         g_autofree char **texts = (char **)g_hash_table_get_keys_as_array(links, NULL);
         for (char **text = texts; *text; text++)
@@ -252,7 +246,7 @@ bool ws_plan_dedupe(const WsShrinkRequest *request, GHashTable *edits, WsPlan *p
         return true;
     g_autoptr(GPtrArray) maps = load(request, tree, error);
     g_autoptr(GHashTable) linked = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) named = new_text_table();
+    g_autoptr(GHashTable) named = ws_table_new(NULL);
     g_autoptr(GHashTable) heirs = g_hash_table_new(NULL, NULL);
     Merger merger = {request, plan, maps, linked, named, heirs};
     if (!maps || !find_names(&merger, error))

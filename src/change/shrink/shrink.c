@@ -40,7 +40,7 @@ bool ws_plan_shrink(const WsShrinkRequest *request, WsPlan *plan, WsLoading **be
     WS_EACH (WsMember, member, request->wheel->members)
         if (ws_platform_runs(platform, member->binary))
             g_hash_table_insert(edits, member,
-                                ws_plan_add(plan, WS_OP_EDIT, "edit", member->name, "%s", ""));
+                                ws_plan_add(plan, WS_OP_EDIT, "edit", member->name, NULL));
     if ((request->shared->dedupe && !ws_plan_dedupe(request, edits, plan, before, error)) ||
         !ws_plan_gpu_code(request, edits, plan, error))
         return false;

@@ -31,7 +31,7 @@ static guint find_import(WsImports *imports, const char *package, const char *pa
 {
     GHashTable *lines = g_hash_table_lookup(imports->lines, package);
     if (!lines) {
-        lines = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+        lines = ws_table_new(NULL);
         g_hash_table_insert(imports->lines, g_strdup(package), lines);
         g_autofree char *name = g_strconcat(package, "/__init__.py", NULL);
         const WsMember *member = ws_wheel_find(imports->wheel, name);
@@ -70,8 +70,7 @@ WsImports *ws_imports_new(const WsWheel *wheel, const GPtrArray *maps)
     WsImports *imports = g_new(WsImports, 1);
     *imports = (WsImports){
         wheel,
-        g_hash_table_new_full(ws_hash_text, g_str_equal, g_free,
-                              (GDestroyNotify)g_hash_table_unref),
+        ws_table_new((GDestroyNotify)g_hash_table_unref),
         ws_index_new(),
         WS_MAX_METADATA_BYTES,
     };

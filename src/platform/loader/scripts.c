@@ -89,8 +89,7 @@ static Shelf *open_shelf(WsScripts *scripts, const WsWheel *wheel)
     shelf = g_new(Shelf, 1);
     *shelf = (Shelf){wheel, g_ptr_array_new(), .budget = WS_MAX_METADATA_BYTES,
                      .scripts = ws_array_new(sizeof(Script), clear_script)};
-    g_autoptr(GPtrArray) no_maps = g_ptr_array_new();
-    shelf->imports = ws_imports_new(wheel, no_maps);
+    shelf->imports = ws_imports_new(wheel, NULL);
     WS_EACH (WsMember, member, wheel->members) {
         bool is_pth = g_str_has_suffix(member->name, ".pth") && count_folders(member->name) == 0;
         shelf->runs_at_start |= is_pth;
@@ -128,7 +127,7 @@ static void read_script(Shelf *shelf, const WsMember *member)
         !strstr(text, "dlopen("))
         return;
     Script script = {member->name, ws_path_parent(site_name(member->name)), adds_folders,
-                     g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL)};
+                     ws_table_new(NULL)};
     g_autoptr(GPtrArray) words = ws_strings_split(text, "\"'/\\\r\n");
     WS_EACH (const char, word, words)
         if (*word)

@@ -71,8 +71,8 @@ bool ws_search_folder(const WsMachine *machine, const char *folder, const char *
 static bool search_folders(const WsMachine *machine, const GPtrArray *folders, const char *how,
                            WsDependency *dependency, GError **error)
 {
-    for (guint i = 0; folders && i < folders->len && !dependency->target; i++)
-        if (!ws_search_folder(machine, folders->pdata[i], how, dependency, error))
+    WS_EACH (const char, folder, folders)
+        if (!dependency->target && !ws_search_folder(machine, folder, how, dependency, error))
             return false;
     return true;
 }

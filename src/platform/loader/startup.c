@@ -118,12 +118,14 @@ static WsCpuFeatures need_of(const WsStartup *startup, const WsCpuUse *use)
 WsCpuFeatures ws_startup_needs(const WsStartup *startup, const char *member)
 {
     WsCpuFeatures features = 0;
-    const GPtrArray *uses = member ? ws_startup_uses(startup, member) : NULL;
-    for (guint i = 0; uses && i < uses->len; i++)
-        features |= need_of(startup, uses->pdata[i]);
-    for (guint i = 0; !member && i < startup->walk->uses->len; i++) {
-        const WsCpuUse *use = &g_array_index(startup->walk->uses, WsCpuUse, i);
-        features |= ws_startup_kind(startup, use) == WS_START_VARIANT ? 0 : need_of(startup, use);
+    if (member) {
+        const GPtrArray *uses = ws_startup_uses(startup, member);
+        WS_EACH (const WsCpuUse, use, uses)
+            features |= need_of(startup, use);
+        return features;
     }
+    WS_EACH_IN_ARRAY (const WsCpuUse, use, startup->walk->uses)
+        if (ws_startup_kind(startup, use) != WS_START_VARIANT)
+            features |= need_of(startup, use);
     return features;
 }

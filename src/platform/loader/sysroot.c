@@ -22,8 +22,7 @@ WsSysroot *ws_sysroot_new(const char *folder, GError **error)
     }
     WsSysroot *sysroot = g_new(WsSysroot, 1);
     sysroot->prefix = g_strdup(g_str_equal(prefix, "/") ? "" : prefix);
-    sysroot->objects =
-        g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, (GDestroyNotify)ws_object_free);
+    sysroot->objects = ws_table_new((GDestroyNotify)ws_object_free);
     return sysroot;
 }
 

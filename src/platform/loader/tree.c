@@ -62,7 +62,7 @@ WsTree *ws_tree_new(const WsWheel *wheel, const GPtrArray *companions, WsPlatfor
         .foreign = g_ptr_array_new_with_free_func((GDestroyNotify)ws_object_free),
         .supply = ws_supply_new(wheel, companions, platform.arch),
         .scripts = ws_scripts_new(),
-        .by_path = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL),
+        .by_path = ws_table_new(NULL),
         .by_name = ws_index_new(),
         .files = ws_strings_new(),
     };
@@ -189,7 +189,7 @@ static void add_namesakes(const WsTree *tree, const GPtrArray *names, bool are_p
 GPtrArray *ws_tree_list_top_down(const WsTree *tree, bool follows_names)
 {
     g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = ws_table_new(NULL);
     WS_EACH (const WsObject, object, tree->objects) {
         g_autoptr(GPtrArray) parts = ws_library_dlopen_targets(ws_object_soname(object));
         add_namesakes(tree, parts, true, seen, named);
