@@ -24,8 +24,7 @@
 #define WS_MAX_BINARY_LIST_ITEMS 4096         /* needs, versions or search path entries of a file */
 #define WS_MAX_BINARY_NAME_BYTES (4 * WS_KIB) /* of a library or a version */
 #define WS_MAX_SEARCH_PATH_BYTES (256 * WS_KIB)
-#define WS_MAX_BINARY_OVERLAP \
-    4 /* a file's names, sections or segments, as a multiple of its size */
+#define WS_MAX_BINARY_OVERLAP 4 /* its names, sections or segments, over its size */
 #define WS_MAX_BINARY_FACTS_BYTES (512 * WS_MIB) /* the weight of all binaries of one wheel */
 #define WS_MAX_ARCHIVED_OBJECTS 250000           /* in one static library */
 #define WS_MAX_GPU_ENTRIES 250000                /* in a wheel whose GPU code is rewritten */

@@ -34,6 +34,11 @@ const char *ws_arch_name(const WsArch *arch)
     return arch ? arch->name : "another machine or system";
 }
 
+guint64 ws_arch_page_size(const WsArch *arch)
+{
+    return arch ? arch->page_size : WS_SMALLEST_PAGE_BYTES;
+}
+
 const char *ws_arch_cross_triplet(const WsArch *arch)
 {
     return g_str_equal(arch->name, "i686") ? "i686-linux-gnu" : arch->triplet;

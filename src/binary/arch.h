@@ -6,6 +6,8 @@
 /* A version such as macOS 10.13, as one number. */
 #define WS_VERSION_LEVEL(major, minor) (100 * (major) + (minor))
 
+#define WS_SMALLEST_PAGE_BYTES 4096
+
 /* Each has one format of binaries: ELF, Mach-O and PE. */
 typedef enum {
     WS_OS_LINUX,
@@ -39,6 +41,9 @@ const WsArch *ws_arch_by_name(const char *name);
 
 /* For messages; `arch` may be NULL. */
 const char *ws_arch_name(const WsArch *arch);
+
+/* `arch` may be NULL here too. */
+guint64 ws_arch_page_size(const WsArch *arch);
 
 /* As in the names of cross tools and of their folders. */
 const char *ws_arch_cross_triplet(const WsArch *arch);

@@ -131,8 +131,8 @@ const char *ws_binary_search_path(const WsBinary *binary)
 
 bool ws_binary_loads_as_widely(const WsBinary *before, const WsBinary *after)
 {
-    guint64 page = MIN(before->largest_page, before->arch ? before->arch->page_size : 4096);
-    return page < 4096 || after->largest_page >= page;
+    guint64 page = MIN(before->largest_page, ws_arch_page_size(before->arch));
+    return page < WS_SMALLEST_PAGE_BYTES || after->largest_page >= page;
 }
 
 /* An import loses its version when its library is dropped. */

@@ -19,9 +19,8 @@ typedef struct {
 #define WS_BINARY_MAGIC_BYTES 4 /* of ELF; PE's lies beyond a stub */
 #define WS_LONGEST_LITERAL_BYTES 4096
 
-/* Each looks at the first bytes of a file. */
+/* From the first bytes of a file. */
 WsOs ws_binary_identify(const void *bytes, gsize size);
-bool ws_static_library_has_magic(const void *bytes, gsize size);
 
 /* Without a query, only the headers and the loader's tables are read, and gpu_targets is NULL. */
 WsBinary *ws_binary_read(WsContent *content, const WsBinaryQuery *query, GError **error);
@@ -35,7 +34,8 @@ WsBinary *ws_binary_read_repacked(const WsBinary *before, WsContent *content, GE
 /* The same for the output of strip. NULL if strip has spoilt the file. */
 WsBinary *ws_binary_read_stripped(const WsBinary *before, WsContent *stripped);
 
-/* What cannot be parsed counts for nothing. */
+/* static_library.c. What cannot be parsed counts for nothing. */
+bool ws_static_library_has_magic(const void *bytes, gsize size);
 bool ws_static_library_read(WsContent *content, WsStaticLibrary *library, GError **error);
 
 /* literals.c: adds to library_names and paths the strings that end at or after `first_end` among

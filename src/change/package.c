@@ -106,10 +106,9 @@ static json_t *ask_rpm(WsPackages *packages, const char *path)
 json_t *ws_packages_find_owner(WsPackages *packages, const char *path)
 {
     static json_t *(*const managers[])(WsPackages *, const char *) = {ask_dpkg, ask_apk, ask_rpm};
-    const char *prefix = ws_sysroot_prefix(packages->root);
-    const char *within = ws_path_below(path, prefix) ? path + strlen(prefix) : "";
+    const char *within = ws_sysroot_within(packages->root, path);
     /* A build tree is no package's, and to learn that dpkg would have all its lists read. */
-    bool may_be_owned = ws_text_matches("/(usr|opt|lib[^/]*)/.*", within);
+    bool may_be_owned = within && ws_text_matches("/(usr|opt|lib[^/]*)/.*", within);
     json_t *package = NULL;
     for (guint i = 0; i < G_N_ELEMENTS(managers) && may_be_owned && !package; i++)
         package = managers[i](packages, within);

@@ -2,7 +2,7 @@
  * PyPI, uv and installer all read it as Python's configparser does, with "=" as the only delimiter,
  * and then ask different things. */
 #include "check/audit.h"
-#include "platform/known.h"
+#include "platform/data.h"
 #include "wheel/requirement.h"
 #include "wheel/scheme.h"
 #include "wheel/version.h"

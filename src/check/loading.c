@@ -464,8 +464,7 @@ static void find_openmp_conflicts(WsAudit *audit)
     g_autoptr(GHashTable) in_program =
         g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, g_free);
     WS_EACH (const WsLinkMap, map, audit->maps) {
-        add_runtimes(map,
-                     map->entry_point->binary->kind == WS_BINARY_PROGRAM ? in_program : in_python);
+        add_runtimes(map, ws_object_is_program(map->entry_point) ? in_program : in_python);
         report_runtimes(audit, map->entry_point->member_name, in_program);
         g_hash_table_remove_all(in_program);
     }

@@ -1,7 +1,7 @@
 /* What PyPI would reject, as far as the file alone decides. The facts are those of Warehouse's
  * upload code. Its walk of the archive is zip-structure, and its size limit is size-wheel. */
 #include "check/audit.h"
-#include "platform/known.h"
+#include "platform/data.h"
 #include "wheel/requirement.h"
 #include "wheel/version.h"
 

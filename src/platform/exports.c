@@ -1,5 +1,6 @@
 #include "platform/exports.h"
 
+#include "platform/data.h"
 #include "platform/policy.h"
 
 extern const char ws_manylinux_symbols[], ws_musllinux_symbols[];
@@ -61,22 +62,11 @@ static char letter_of(const WsArch *arch)
     return '?';
 }
 
-/* The first line that does not sort before the name. */
 static const char *seek(WsLibc libc, const char *name)
 {
-    bool is_musl = libc == WS_LIBC_MUSL;
-    const char *low = is_musl ? ws_musllinux_symbols : ws_manylinux_symbols;
-    const char *high = low + (is_musl ? ws_musllinux_symbols_size : ws_manylinux_symbols_size);
-    gsize length = strlen(name);
-    while (low < high) {
-        const char *end = memrchr(low, '\n', (gsize)(high - low) / 2);
-        const char *line = end ? end + 1 : low;
-        if (strncmp(line, name, length) < 0)
-            low = strchr(line, '\n') + 1;
-        else
-            high = line;
-    }
-    return low;
+    return libc == WS_LIBC_MUSL
+               ? ws_data_seek(ws_musllinux_symbols, ws_musllinux_symbols_size, name)
+               : ws_data_seek(ws_manylinux_symbols, ws_manylinux_symbols_size, name);
 }
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "platform/interpreter.h"
 
+#include "platform/data.h"
 #include "wheel/name.h"
 
 #define FIRST_WITH_TRIPLET 5
@@ -152,22 +153,11 @@ bool ws_python_find_symbol(const char *name, WsPythonSymbol *symbol)
 {
     *symbol = (WsPythonSymbol){WS_PYTHON_NEVER, WS_PYTHON_NEVER};
     g_autofree char *key = g_strconcat(name, " ", NULL);
-    const char *low = ws_python_symbols;
-    for (const char *high = low + ws_python_symbols_size; low < high;) {
-        const char *row = low + (high - low) / 2;
-        while (row > low && row[-1] != '\n')
-            row--;
-        int order = strncmp(key, row, strlen(key));
-        if (order == 0) {
-            parse_row(row + strlen(key), symbol);
-            return true;
-        }
-        if (order < 0)
-            high = row;
-        else
-            low = strchr(row, '\n') + 1;
-    }
-    return false;
+    const char *row = ws_data_seek(ws_python_symbols, ws_python_symbols_size, key);
+    if (strncmp(row, key, strlen(key)) != 0)
+        return false;
+    parse_row(row + strlen(key), symbol);
+    return true;
 }
 
 static bool is_in_table(const char *abi, const char *name)

@@ -193,8 +193,7 @@ static void weigh(GArray *minimums, const WsMember *member, Survey *survey, guin
     WsPlatform platform = survey->platform;
     g_autofree char *hwcaps = hwcaps_of(survey, member);
     WsMinimum minimum = {member, hwcaps ? FIRST_WITH_HWCAPS : 0};
-    if (platform.libc == WS_LIBC_GLIBC)
-        weigh_versions(&minimum, binary, platform);
+    weigh_versions(&minimum, binary, platform);
     weigh_libraries(&minimum, binary, platform);
     if (platform.libc == WS_LIBC_GLIBC)
         weigh_versioned(&minimum, binary, survey);
@@ -207,8 +206,7 @@ static void weigh(GArray *minimums, const WsMember *member, Survey *survey, guin
         raise_minimum(&minimum, WS_LEVEL_NONE, "needs an x86-64-v%u processor",
                       binary->x86_isa_level);
     WsMinimum weak = {member, minimum.level, .is_weak = true};
-    if (platform.libc == WS_LIBC_GLIBC)
-        weigh_versions(&weak, binary, platform);
+    weigh_versions(&weak, binary, platform);
     if (minimum.reason)
         g_array_append_val(minimums, minimum);
     if (weak.reason)

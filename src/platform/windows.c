@@ -1,12 +1,12 @@
 #include "platform/windows.h"
 
+#include "platform/data.h"
+
 extern const char ws_windows_dlls[];
 
 bool ws_windows_has(const char *name)
 {
-    g_autofree char *line = g_strconcat("\n", name, "\n", NULL);
-    return ws_text_matches("(api|ext)-ms-.*", name) ||
-           (!strchr(name, '\n') && strstr(ws_windows_dlls, line));
+    return ws_text_matches("(api|ext)-ms-.*", name) || ws_data_has_line(ws_windows_dlls, name);
 }
 
 bool ws_windows_is_drivers(const char *name)

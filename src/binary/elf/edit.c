@@ -182,7 +182,7 @@ bool ws_elf_edit(const WsBinary *binary, WsContent *content, const WsRelink *rel
                         strings,
                         .patches = patches,
                         .size = ws_content_size(content),
-                        .page_size = binary->arch ? binary->arch->page_size : 4096};
+                        .page_size = ws_arch_page_size(binary->arch)};
     edit_names(&draft);
     return ws_elf_edit_version_needs(&draft, error) && write_strings_in_place(&draft, error) &&
            make_room(&draft, binary->has_payload, error) && write_headers(&draft, error) &&

@@ -3,8 +3,6 @@
  * can. */
 #include "binary/elf/blocks.h"
 
-#define SMALLEST_PAGE_BYTES 4096
-
 static Elf64_Phdr *last_load(const WsElfImage *image)
 {
     Elf64_Phdr *last = NULL;
@@ -87,7 +85,7 @@ static bool can_cover(const WsElfImage *image, const Elf64_Phdr *home, WsExtent 
     WS_EACH_IN_ARRAY (const Elf64_Phdr, other, image->segments) {
         if (other->p_type != PT_LOAD || other == home)
             continue;
-        guint64 lead = other->p_vaddr % MAX(other->p_align, SMALLEST_PAGE_BYTES);
+        guint64 lead = other->p_vaddr % MAX(other->p_align, WS_SMALLEST_PAGE_BYTES);
         if (ws_ranges_overlap(range.offset, range.size, other->p_offset, other->p_filesz) ||
             (must_grow &&
              ws_ranges_overlap(home->p_vaddr + (range.offset - home->p_offset), range.size,

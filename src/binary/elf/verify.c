@@ -8,7 +8,7 @@ static bool loads_are_orderly(const WsElfImage *image)
     WS_EACH_IN_ARRAY (const Elf64_Phdr, segment, image->segments) {
         if (segment->p_type != PT_LOAD)
             continue;
-        guint64 page = 4096;
+        guint64 page = WS_SMALLEST_PAGE_BYTES;
         if ((segment->p_vaddr - segment->p_offset) % MAX(segment->p_align, 1) != 0 ||
             segment->p_vaddr / page * page < previous_end)
             return false;

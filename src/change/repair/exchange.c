@@ -62,11 +62,6 @@ GPtrArray *ws_list_plug_ins(const WsRepair *repair, const WsObject *caller)
     return plug_ins;
 }
 
-static bool has_own_name(const WsObject *library)
-{
-    return g_str_equal(ws_path_base(library->path), ws_object_soname(library));
-}
-
 typedef struct {
     const WsRepair *repair;
     GHashTable
@@ -128,7 +123,7 @@ static bool unbundle(const Unbundling *u, WsObject *member, const WsWheel *only,
                              "differ; give --with a wheel that has only one",
                              heir->member_name, heir->wheel->name->project, library->member_name,
                              library->wheel->name->project, member->member_name);
-        heir = heir && has_own_name(heir) ? heir : library;
+        heir = heir && ws_object_has_own_name(heir) ? heir : library;
     }
     if (!heir)
         return true;

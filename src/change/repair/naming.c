@@ -5,13 +5,12 @@
 
 static bool is_forbidden(const WsRepair *repair, const char *path, const char *typed)
 {
-    const char *prefix = ws_sysroot_prefix(repair->in.sysroot);
-    const char *within = path + (ws_path_below(path, prefix) ? strlen(prefix) : 0);
+    const char *within = ws_sysroot_within(repair->in.sysroot, path);
     g_autofree char *pattern =
         *typed == '*' ? g_strdup(typed) : g_canonicalize_filename(typed, NULL);
     g_autofree char *below = g_build_path("/", pattern, "*", NULL);
-    return ws_glob_matches(pattern, path) || ws_glob_matches(pattern, within) ||
-           ws_glob_matches(below, path) || ws_glob_matches(below, within);
+    return ws_glob_matches(pattern, path) || ws_glob_matches(below, path) ||
+           (within && (ws_glob_matches(pattern, within) || ws_glob_matches(below, within)));
 }
 
 /* Both where it was found and where that leads. */
@@ -108,7 +107,7 @@ static bool has_our_hash(const WsRepair *repair, const WsPlanned *planned)
     g_autofree char *expected =
         source && stem > WS_HASH_DIGITS ? insert_hash(source, name + stem - WS_HASH_DIGITS) : NULL;
     return !ws_use_patterns(repair, repair->in.options->keep_name, name, member) &&
-           g_strcmp0(expected, name) == 0 && g_str_equal(ws_object_soname(member), name) &&
+           g_strcmp0(expected, name) == 0 && ws_object_has_own_name(member) &&
            planned->opened_as->len == 0 &&
            !ws_wheel_find(member->wheel, member->member_name)->is_placed &&
            !ws_object_is_preloaded(repair->in.rules->preload, member);

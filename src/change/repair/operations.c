@@ -70,7 +70,7 @@ static void note_names(const WsRepair *repair, const WsObject *source, WsOperati
 static char *spell_source(const WsRepair *repair, const char *path)
 {
     const char *sysroot = repair->in.options->sysroot;
-    const char *below = sysroot ? ws_path_below(path, ws_sysroot_prefix(repair->in.sysroot)) : NULL;
+    const char *below = sysroot ? ws_sysroot_within(repair->in.sysroot, path) : NULL;
     return below ? g_build_filename(sysroot, below, NULL) : g_strdup(path);
 }
 

@@ -64,9 +64,8 @@ static bool give_families(const WsRepair *repair, GError **error)
     g_autoptr(GPtrArray) heads = g_ptr_array_new();
     WS_EACH_IN_ARRAY (const WsGiven, given, repair->given) {
         const char *soname = ws_object_soname(given->object);
-        g_autoptr(GPtrArray) parts = ws_library_dlopen_targets(soname);
         g_autoptr(GPtrArray) namesakes = ws_tree_find_anywhere(repair->tree, soname, false);
-        if (parts->len > 0 && (given->pattern || namesakes->len > 0))
+        if (ws_object_parts(given->object)->len > 0 && (given->pattern || namesakes->len > 0))
             g_ptr_array_add(heads, given->object);
     }
     WS_EACH (const WsObject, head, heads) {
@@ -178,8 +177,8 @@ static void merge_duplicates(const WsRepair *repair)
     g_autoptr(GHashTable) kept = ws_table_new(NULL);
     for (guint round = 0; round < 2; round++) {
         WS_EACH (WsObject, object, repair->tree->objects) {
-            bool has_own_name = g_str_equal(ws_path_base(object->path), ws_object_soname(object));
-            if (has_own_name != (round == 0) || ws_object_is_entry_point(object) ||
+            if (ws_object_has_own_name(object) != (round == 0) ||
+                ws_object_is_entry_point(object) ||
                 g_hash_table_contains(repair->successors, object))
                 continue;
             g_autofree char *hash = ws_sha256_hex(&object->sha256);

@@ -42,33 +42,19 @@ static void add_entry(Rpath *rpath, const char *entry, bool comes_first)
     rpath->is_rewritten |= !ws_strings_contain(rpath->present, entry);
 }
 
-static char *entry_to(const Rpath *rpath, const char *folder)
-{
-    g_autofree char *way = ws_path_relative(rpath->planned->folder, folder);
-    return g_build_path("/", "$ORIGIN", way, NULL);
-}
-
 /* `below` is a folder of site-packages. */
 static void add_site_folder(Rpath *rpath, const char *below)
 {
     g_autofree char *installed = ws_scheme_installed_path(below, rpath->repair->tree->python_minor);
     g_autofree char *folder = ws_path_normalize(installed);
-    g_autofree char *entry = folder ? entry_to(rpath, folder) : NULL;
+    g_autofree char *entry = folder ? ws_entry_to(rpath->planned->folder, folder) : NULL;
     if (entry && !g_hash_table_contains(rpath->folders, folder))
         add_entry(rpath, entry, false);
 }
 
-/* Where an entry leads from `origin`, by its spelling; or NULL. */
-static char *folder_of(const char *origin, const char *entry)
-{
-    const char *rest = ws_entry_after_origin(entry);
-    g_autofree char *path = rest ? g_strconcat(origin, rest, NULL) : NULL;
-    return path ? ws_path_normalize(path) : NULL;
-}
-
 static bool leads_into(GHashTable *folders, const char *origin, const char *entry)
 {
-    g_autofree char *folder = folder_of(origin, entry);
+    g_autofree char *folder = ws_entry_folder(origin, entry);
     return folder && g_hash_table_contains(folders, folder);
 }
 
@@ -79,8 +65,8 @@ static void keep_donors_entry(Rpath *rpath, const char *entry)
     if (g_strcmp0(ws_entry_after_origin(entry), "") == 0)
         add_entry(rpath, entry, false);
     if (library->binary->can_dlopen && leads_into(rpath->repair->shared, library->origin, entry)) {
-        g_autofree char *folder = folder_of(library->origin, entry);
-        g_autofree char *way = entry_to(rpath, folder);
+        g_autofree char *folder = ws_entry_folder(library->origin, entry);
+        g_autofree char *way = ws_entry_to(rpath->planned->folder, folder);
         add_entry(rpath, way, false);
     }
 }
@@ -145,7 +131,7 @@ static bool reach(Rpath *rpath, const char *folder, const char *library, bool co
         return true;
     if (!check_crossing(rpath, library, error))
         return false;
-    g_autofree char *entry = entry_to(rpath, folder);
+    g_autofree char *entry = ws_entry_to(rpath->planned->folder, folder);
     if (strchr(entry, ':') || strchr(entry + 1, '$'))
         return ws_refuse(
             error, &ws_rule_lib_unreachable,

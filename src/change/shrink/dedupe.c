@@ -2,6 +2,7 @@
  * those that needed another are led to it. */
 #include "change/shrink/steps.h"
 #include "platform/loader/load.h"
+#include "platform/loader/search.h"
 #include "platform/target.h"
 #include "wheel/scheme.h"
 
@@ -136,8 +137,7 @@ static const WsObject *choose_heir(const Merger *merger, const GPtrArray *copies
     const WsObject *heir = NULL;
     guint best = 0;
     WS_EACH (const WsObject, copy, copies) {
-        guint rank = 1U + g_str_equal(ws_path_base(copy->path), ws_object_soname(copy)) +
-                     2U * is_named(merger, copy);
+        guint rank = 1U + ws_object_has_own_name(copy) + 2U * is_named(merger, copy);
         if (g_hash_table_contains(merger->linked, copy) && rank > best) {
             heir = copy;
             best = rank;
@@ -188,8 +188,7 @@ static void lead_to_heir(WsRelink *relink, const WsObject *dependent,
         g_hash_table_insert(relink->dependencies, g_strdup(dependency->name), g_strdup(name));
     if (g_str_equal(heir->origin, dependency->target->origin))
         return;
-    g_autofree char *way = ws_path_relative(dependent->origin, heir->origin);
-    g_autofree char *entry = g_build_path("/", "$ORIGIN", way, NULL);
+    g_autofree char *entry = ws_entry_to(dependent->origin, heir->origin);
     const char *path =
         relink->search_path ? relink->search_path : ws_binary_search_path(dependent->binary);
     g_autoptr(GPtrArray) entries = ws_strings_split(path, ":");

@@ -1,7 +1,6 @@
 #include "platform/loader/dyld.h"
 
 #include "platform/macos.h"
-#include "wheel/scheme.h"
 
 #define FIRST_SDK_WITHOUT_FALLBACK WS_VERSION_LEVEL(14, 0)
 #define BYTES_PER_STEP 128
@@ -106,20 +105,21 @@ void ws_dyld_search(const WsTree *tree, WsLinkMap *map, const WsMapEntry *depend
         ws_dependency_set(dependency, WS_DEPENDENCY_SYSTEM, NULL, "in /usr/lib, as its SDK is old");
 }
 
+static void add_site_folder(const WsTree *tree, const WsMapEntry *owner, const char *path,
+                            GPtrArray *folders)
+{
+    g_autofree char *expanded = expand(owner, path);
+    g_autofree char *folder = expanded ? ws_path_normalize(expanded) : NULL;
+    ws_tree_add_site_folder(tree, folder, folders);
+}
+
 GPtrArray *ws_dyld_site_folders(const WsTree *tree, const WsMapEntry *dependent, const char *name)
 {
-    g_autoptr(GPtrArray) paths = ws_strings_new();
-    g_ptr_array_add(paths, expand(dependent, name));
-    for (const WsMapEntry *above = dependent; above && after_token(name, "@rpath");
-         above = above->parent)
-        WS_EACH (const char, entry, above->object->binary->search_folders)
-            g_ptr_array_add(paths, expand(above, entry));
     GPtrArray *folders = ws_strings_new();
-    g_autofree char *site = ws_scheme_installed_path("", tree->python_minor);
-    WS_EACH (const char, path, paths) {
-        g_autofree char *folder = path ? ws_path_normalize(path) : NULL;
-        if (folder && g_str_has_prefix(folder, site))
-            g_ptr_array_add(folders, g_strdup(folder + strlen(site)));
-    }
+    add_site_folder(tree, dependent, name, folders);
+    if (after_token(name, "@rpath"))
+        for (const WsMapEntry *above = dependent; above; above = above->parent)
+            WS_EACH (const char, entry, above->object->binary->search_folders)
+                add_site_folder(tree, above, entry, folders);
     return folders;
 }

@@ -29,6 +29,11 @@ const char *ws_object_soname(const WsObject *object)
     return soname && *soname ? soname : ws_path_base(object->path);
 }
 
+bool ws_object_has_own_name(const WsObject *object)
+{
+    return g_str_equal(ws_path_base(object->path), ws_object_soname(object));
+}
+
 const GPtrArray *ws_object_parts(WsObject *object)
 {
     if (!object->parts)

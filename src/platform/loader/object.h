@@ -28,6 +28,9 @@ const char *ws_object_label(const WsObject *object);
 /* Its SONAME, or else its file name. */
 const char *ws_object_soname(const WsObject *object);
 
+/* Is its file named as its dependents name it? */
+bool ws_object_has_own_name(const WsObject *object);
+
 /* Lends the patterns of ws_library_dlopen_targets(). */
 const GPtrArray *ws_object_parts(WsObject *object);
 

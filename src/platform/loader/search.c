@@ -1,7 +1,5 @@
 #include "platform/loader/search.h"
 
-#include "wheel/scheme.h"
-
 #define BYTES_PER_STEP 128
 #define NAMES_PER_STEP 8
 
@@ -11,6 +9,19 @@ const char *ws_entry_after_origin(const char *entry)
         return entry + strlen("${ORIGIN}");
     const char *rest = g_str_has_prefix(entry, "$ORIGIN") ? entry + strlen("$ORIGIN") : NULL;
     return rest && !g_ascii_isalnum(*rest) && *rest != '_' ? rest : NULL;
+}
+
+char *ws_entry_to(const char *origin, const char *folder)
+{
+    g_autofree char *way = ws_path_relative(origin, folder);
+    return g_build_path("/", "$ORIGIN", way, NULL);
+}
+
+char *ws_entry_folder(const char *origin, const char *entry)
+{
+    const char *rest = ws_entry_after_origin(entry);
+    g_autofree char *path = rest ? g_strconcat(origin, rest, NULL) : NULL;
+    return path ? ws_path_normalize(path) : NULL;
 }
 
 GPtrArray *ws_search_path_entries(const WsBinary *binary, WsLibc libc)
@@ -195,17 +206,13 @@ bool ws_search(const WsMachine *machine, WsLinkMap *map, const WsMapEntry *depen
            search_folders(machine, machine->system_folders, "a system folder", dependency, error);
 }
 
-static void add_site_folders(const WsObject *owner, WsLibc libc, const char *site,
-                             GPtrArray *folders)
+static void add_site_folders(const WsTree *tree, const WsObject *owner, GPtrArray *folders)
 {
-    g_autoptr(GPtrArray) entries = ws_search_path_entries(owner->binary, libc);
+    g_autoptr(GPtrArray) entries = ws_search_path_entries(owner->binary, tree->platform.libc);
     WS_EACH (const char, entry, entries) {
-        const char *rest = ws_entry_after_origin(entry);
-        g_autofree char *path = rest ? g_strconcat(owner->origin, rest, NULL) : NULL;
-        g_autofree char *folder = path ? ws_path_normalize(path) : NULL;
-        if (folder && g_str_has_prefix(folder, site))
-            g_ptr_array_add(folders, g_strdup(folder + strlen(site)));
-        else if (g_strcmp0(folder, "lib") == 0)
+        g_autofree char *folder = ws_entry_folder(owner->origin, entry);
+        ws_tree_add_site_folder(tree, folder, folders);
+        if (g_strcmp0(folder, "lib") == 0)
             g_ptr_array_add(folders, g_strdup("../.."));
     }
 }
@@ -214,11 +221,10 @@ GPtrArray *ws_search_site_folders(const WsTree *tree, const WsLinkMap *map,
                                   const WsMapEntry *dependent)
 {
     GPtrArray *folders = ws_strings_new();
-    g_autofree char *site = ws_scheme_installed_path("", tree->python_minor);
     for (const WsMapEntry *above = dependent; above; above = inherits_from(map, above)) {
         bool has_runpath = map->libc != WS_LIBC_MUSL && above->object->binary->runpath;
         if (!has_runpath || above == dependent)
-            add_site_folders(above->object, map->libc, site, folders);
+            add_site_folders(tree, above->object, folders);
         if (has_runpath && above == dependent)
             break;
     }

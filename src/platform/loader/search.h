@@ -35,6 +35,11 @@ GPtrArray *ws_search_path_entries(const WsBinary *binary, WsLibc libc);
 /* If the entry starts with $ORIGIN or ${ORIGIN}, lends the rest; else NULL. */
 const char *ws_entry_after_origin(const char *entry);
 
+/* The entry that leads from `origin` to `folder`, and the reverse by its spelling alone; that is
+ * NULL unless it starts with $ORIGIN. */
+char *ws_entry_to(const char *origin, const char *folder);
+char *ws_entry_folder(const char *origin, const char *entry);
+
 /* The folder that an entry of `owner` leads to in the tree, or in the sysroot; or NULL. */
 char *ws_entry_in_tree(const WsTree *tree, const WsObject *owner, const char *entry);
 char *ws_entry_in_sysroot(const WsMachine *machine, const WsObject *owner, const char *entry);

@@ -16,10 +16,8 @@ struct WsSysroot {
 WsSysroot *ws_sysroot_new(const char *folder, GError **error)
 {
     g_autofree char *prefix = realpath(folder ? folder : "/", NULL);
-    if (!prefix || !g_file_test(prefix, G_FILE_TEST_IS_DIR)) {
-        g_set_error(error, WS_ERROR, WS_ERROR_USAGE, "--sysroot: there is no folder %s", folder);
-        return NULL;
-    }
+    if (!prefix || !g_file_test(prefix, G_FILE_TEST_IS_DIR))
+        return ws_fail_null(error, WS_ERROR_USAGE, "--sysroot: there is no folder %s", folder);
     WsSysroot *sysroot = g_new(WsSysroot, 1);
     sysroot->prefix = g_strdup(g_str_equal(prefix, "/") ? "" : prefix);
     sysroot->objects = ws_table_new((GDestroyNotify)ws_object_free);
@@ -35,9 +33,9 @@ void ws_sysroot_free(WsSysroot *sysroot)
     g_free(sysroot);
 }
 
-const char *ws_sysroot_prefix(const WsSysroot *sysroot)
+const char *ws_sysroot_within(const WsSysroot *sysroot, const char *path)
 {
-    return sysroot->prefix;
+    return ws_path_below(path, sysroot->prefix) ? path + strlen(sysroot->prefix) : NULL;
 }
 
 char *ws_sysroot_path(const WsSysroot *sysroot, const char *path)
@@ -79,8 +77,7 @@ char *ws_sysroot_expand(const WsSysroot *sysroot, const WsArch *arch, const char
 }
 
 /* `resolved` is a path without links that starts with the prefix. */
-static bool follow(const WsSysroot *sysroot, GString *resolved, const char *path,
-                   guint *dependencies)
+static bool follow(const WsSysroot *sysroot, GString *resolved, const char *path, guint *links)
 {
     gsize top = strlen(sysroot->prefix);
     if (g_path_is_absolute(path))
@@ -94,8 +91,8 @@ static bool follow(const WsSysroot *sysroot, GString *resolved, const char *path
             continue;
         g_string_append_printf(resolved, "/%s", step);
         g_autofree char *target = g_file_read_link(resolved->str, NULL);
-        if (target ? ++*dependencies > MOST_LINKS ||
-                         !follow(sysroot, g_string_truncate(resolved, length), target, dependencies)
+        if (target ? ++*links > MOST_LINKS ||
+                         !follow(sysroot, g_string_truncate(resolved, length), target, links)
                    : !g_file_test(resolved->str, G_FILE_TEST_EXISTS))
             return false;
     }
@@ -107,8 +104,8 @@ char *ws_sysroot_resolve(const WsSysroot *sysroot, const char *path)
     if (!*sysroot->prefix || !ws_path_below(path, sysroot->prefix))
         return realpath(path, NULL);
     g_autoptr(GString) resolved = g_string_new(sysroot->prefix);
-    guint dependencies = 0;
-    return follow(sysroot, resolved, path + strlen(sysroot->prefix), &dependencies)
+    guint links = 0;
+    return follow(sysroot, resolved, path + strlen(sysroot->prefix), &links)
                ? g_strdup(resolved->str)
                : NULL;
 }

@@ -11,8 +11,8 @@ typedef struct WsSysroot WsSysroot;
 WsSysroot *ws_sysroot_new(const char *folder, GError **error);
 void ws_sysroot_free(WsSysroot *sysroot);
 
-/* "" for the host's. */
-const char *ws_sysroot_prefix(const WsSysroot *sysroot);
+/* Lends the path as a process in the sysroot would spell it; NULL if it lies outside. */
+const char *ws_sysroot_within(const WsSysroot *sysroot, const char *path);
 
 /* Where a path that a file of the sysroot holds leads, such as an RPATH entry. */
 char *ws_sysroot_path(const WsSysroot *sysroot, const char *path);

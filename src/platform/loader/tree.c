@@ -130,6 +130,13 @@ static GPtrArray *find_by_pattern(const WsTree *tree, const char *pattern)
     return found;
 }
 
+void ws_tree_add_site_folder(const WsTree *tree, const char *path, GPtrArray *folders)
+{
+    g_autofree char *site = ws_scheme_installed_path("", tree->python_minor);
+    if (path && g_str_has_prefix(path, site))
+        g_ptr_array_add(folders, g_strdup(path + strlen(site)));
+}
+
 bool ws_tree_is_outside(const WsTree *tree, const char *folder)
 {
     g_autofree char *top = ws_path_top(folder);
@@ -190,9 +197,8 @@ GPtrArray *ws_tree_list_top_down(const WsTree *tree, bool follows_names)
 {
     g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) seen = ws_table_new(NULL);
-    WS_EACH (const WsObject, object, tree->objects) {
-        g_autoptr(GPtrArray) parts = ws_library_dlopen_targets(ws_object_soname(object));
-        add_namesakes(tree, parts, true, seen, named);
+    WS_EACH (WsObject, object, tree->objects) {
+        add_namesakes(tree, ws_object_parts(object), true, seen, named);
         add_namesakes(tree, object->binary->needed, false, seen, named);
     }
     g_autoptr(GHashTable) opened = g_hash_table_new(NULL, NULL);

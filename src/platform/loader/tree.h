@@ -29,6 +29,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsTree, ws_tree_free)
 /* Follows a path as the kernel would, where "a/../b" needs a. NULL if it leads to no folder. */
 char *ws_tree_resolve_folder(const WsTree *tree, const char *path);
 
+/* If a normalised `path` lies below site-packages, adds the rest of it to a string list. It need
+ * not exist, and may be NULL. */
+void ws_tree_add_site_folder(const WsTree *tree, const char *path, GPtrArray *folders);
+
 /* Is this folder, relative to site-packages, in none of the installed packages? */
 bool ws_tree_is_outside(const WsTree *tree, const char *folder);
 

@@ -2,7 +2,6 @@
 
 #include "platform/interpreter.h"
 #include "platform/windows.h"
-#include "wheel/scheme.h"
 
 /* "python313t.dll" comes with "cp313t". A wheel may hold a module for each of several Pythons, and
  * that an abi3 one is tied to a release is for stable-abi to report. */
@@ -74,8 +73,6 @@ void ws_windows_search(const WsTree *tree, WsLinkMap *map, const WsMapEntry *dep
 GPtrArray *ws_windows_site_folders(const WsTree *tree, const WsLinkMap *map)
 {
     GPtrArray *folders = ws_strings_new();
-    g_autofree char *site = ws_scheme_installed_path("", tree->python_minor);
-    if (g_str_has_prefix(map->entry_point->origin, site))
-        g_ptr_array_add(folders, g_strdup(map->entry_point->origin + strlen(site)));
+    ws_tree_add_site_folder(tree, map->entry_point->origin, folders);
     return folders;
 }
