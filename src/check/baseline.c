@@ -85,7 +85,7 @@ static const WsReleaseFile *find_wheel(const GPtrArray *wheels, const User *user
 }
 
 /* Those without a wheel get the sdist, so that answers for the release; or else the first file. */
-static const WsReleaseFile *find_spokesman(const GPtrArray *files)
+static const WsReleaseFile *find_reporting_file(const GPtrArray *files)
 {
     WS_EACH (const WsReleaseFile, file, files)
         if (file->is_sdist)
@@ -133,7 +133,7 @@ static void report_losses(WsAudit *audit, const WsReleaseFile *old)
 static void find_losses(WsAudit *audit)
 {
     const WsReleaseFile *file = audit->in.file;
-    if (!audit->in.release->baseline || file != find_spokesman(audit->in.release->files))
+    if (!audit->in.release->baseline || file != find_reporting_file(audit->in.release->files))
         return;
     if (audit->in.release->baseline->len == 0)
         ws_report_as(audit, WS_SEVERITY_NOTE, NULL,

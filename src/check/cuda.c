@@ -4,15 +4,15 @@
 #include "check/audit.h"
 #include "platform/library.h"
 
-static bool is_vendors(const WsMember *member)
+static bool is_from_vendor(const WsMember *member)
 {
-    return ws_binary_is_gpu_vendors(member->binary, member->name);
+    return ws_binary_is_from_gpu_vendor(member->binary, member->name);
 }
 
 static WsLinkage linkage_of(const WsMember *member, WsVendor vendor, GPtrArray *evidence)
 {
-    return is_vendors(member) ? WS_LINKAGE_NONE
-                              : ws_vendor_linkage(vendor, member->binary, evidence);
+    return is_from_vendor(member) ? WS_LINKAGE_NONE
+                                  : ws_vendor_linkage(vendor, member->binary, evidence);
 }
 
 static bool is_static(WsLinkage linkage)
@@ -78,7 +78,7 @@ static bool is_needed(const WsAudit *audit, const char *glob)
 {
     WS_EACH_NATIVE (member, audit)
         WS_EACH_LIBRARY (name, member->binary)
-            if (ws_library_matches(glob, name) && !is_vendors(member))
+            if (ws_library_matches(glob, name) && !is_from_vendor(member))
                 return true;
     return false;
 }
@@ -163,7 +163,7 @@ static void check_targets(WsAudit *audit)
         return;
     g_autoptr(GArray) targets = ws_gpu_targets_new();
     WS_EACH_NATIVE (member, audit) {
-        if (is_vendors(member))
+        if (is_from_vendor(member))
             continue;
         find_surplus(audit, member, wanted);
         ws_gpu_targets_add(targets, member->binary->gpu_targets);

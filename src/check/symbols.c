@@ -114,18 +114,18 @@ typedef struct {
 typedef struct {
     char *cause; /* follows "it needs 3 symbols" */
     char *doubt; /* why it may load all the same, or NULL */
-    bool is_systems;
+    bool is_from_system;
     bool is_unavoidable; /* with the usual build images */
     bool is_lazy;
     GPtrArray *names;
-} Debt;
+} Lack;
 
-static void clear_debt(void *pointer)
+static void clear_lack(void *pointer)
 {
-    Debt *debt = pointer;
-    g_free(debt->cause);
-    g_free(debt->doubt);
-    g_clear_pointer(&debt->names, g_ptr_array_unref);
+    Lack *lack = pointer;
+    g_free(lack->cause);
+    g_free(lack->doubt);
+    g_clear_pointer(&lack->names, g_ptr_array_unref);
 }
 
 static const WsScopeShare *find_owner(const Binding *binding, const char *name)
@@ -146,43 +146,43 @@ static const WsObject *find_definer(const Binding *binding, const char *name)
 }
 
 /* Which release has which of the stable ABI is for its own rule. The table is of Linux. */
-static bool is_interpreters(const WsAudit *audit, const char *name)
+static bool is_from_interpreter(const WsAudit *audit, const char *name)
 {
     const GPtrArray *abis = audit->in.wheel->name->tags[WS_TAG_ABI];
     bool is_tabled = abis->len == 1 && ws_audit_os(audit) == WS_OS_LINUX;
     return ws_python_exports(is_tabled ? abis->pdata[0] : "none", name);
 }
 
-static Debt lacked_by(const WsObject *library)
+static Lack lacked_by(const WsObject *library)
 {
-    return (Debt){g_strdup_printf("that %s lacks", ws_object_label(library))};
+    return (Lack){g_strdup_printf("that %s lacks", ws_object_label(library))};
 }
 
-static Debt blame_system(const Binding *binding, const WsSystemSymbol *found)
+static Lack blame_system(const Binding *binding, const WsSystemSymbol *found)
 {
     const Outside *outside = &binding->outside;
     if (outside->has_provider)
-        return (Debt){0};
+        return (Lack){0};
     WsPlatform platform = binding->audit->platform;
     g_autofree char *tag = ws_platform_format(platform);
-    Debt debt = {.is_systems = true};
+    Lack lack = {.is_from_system = true};
     if (found->unloaded)
-        debt.cause = g_strdup_printf("from %s, and does not link that library", found->unloaded);
+        lack.cause = g_strdup_printf("from %s, and does not link that library", found->unloaded);
     else if (found->level == WS_LEVEL_NONE)
-        debt.cause = g_strdup_printf("that a recent %s offers only with a version", found->library);
+        lack.cause = g_strdup_printf("that a recent %s offers only with a version", found->library);
     else
-        debt.cause = g_strdup_printf("that %s lacks on %s", found->library, tag);
+        lack.cause = g_strdup_printf("that %s lacks on %s", found->library, tag);
     /* Any library may load another. One in C++ may have parts of a newer runtime in it, but by
      * accident, so that its next release may not. */
     const char *other = found->unloaded || outside->may_leak_cxx ? outside->unexamined : NULL;
     if (found->unloaded && !other)
         other = outside->untabled;
     if (other)
-        debt.doubt = g_strdup_printf("%s was not examined, and may make up for that", other);
-    return debt;
+        lack.doubt = g_strdup_printf("%s was not examined, and may make up for that", other);
+    return lack;
 }
 
-static Debt blame_nobody(const Binding *binding, const WsSymbol *symbol)
+static Lack blame_nobody(const Binding *binding, const WsSymbol *symbol)
 {
     const Outside *outside = &binding->outside;
     const WsAudit *audit = binding->audit;
@@ -192,46 +192,47 @@ static Debt blame_nobody(const Binding *binding, const WsSymbol *symbol)
     /* The system's libraries that have no table are all in C. */
     if ((outside->untabled && !g_str_has_prefix(symbol->name, "_Z")) || outside->unexamined ||
         !ws_system_has_table(audit->platform))
-        return (Debt){0};
+        return (Lack){0};
     bool is_program = ws_object_is_program(binding->map->entry_point);
     if (!is_program && ws_python_exports("none", symbol->name))
-        return (Debt){g_strdup("that the tag's Python lacks")};
-    Debt debt = {g_strdup("that nothing defines")};
+        return (Lack){g_strdup("that the tag's Python lacks")};
+    Lack lack = {g_strdup("that nothing defines")};
     if (audit->platform.level > WS_NEWEST_TABLE && audit->platform.level != WS_LEVEL_NONE)
-        debt.doubt = g_strdup("the tag allows a newer system than the tables of symbols know");
+        lack.doubt = g_strdup("the tag allows a newer system than the tables of symbols know");
     else if (!is_program && ws_supply_may_define(audit->tree->supply, symbol->name))
-        debt.doubt = g_strdup("if a requirement loads a provider first, give that with --with");
-    return debt;
+        lack.doubt = g_strdup("if a requirement loads a provider first, give that with --with");
+    return lack;
 }
 
 /* Python code may have loaded any library with RTLD_GLOBAL, and a plug-in has its host. */
-static Debt blame_unlinked(const Binding *binding, const WsObject *definer)
+static Lack blame_unlinked(const Binding *binding, const WsObject *definer)
 {
     if (!binding->map->entry_point->is_extension || binding->outside.unexamined)
-        return (Debt){0};
-    return (Debt){g_strdup_printf("from %s, and does not link that file", ws_object_label(definer)),
+        return (Lack){0};
+    return (Lack){g_strdup_printf("from %s, and does not link that file", ws_object_label(definer)),
                   g_strdup("if Python loads that file first, say so with --preload")};
 }
 
 /* On macOS and Windows an import names its library, and the system's are taken on trust. Python
  * loads all that it imports into the one scope where macOS looks for the rest, and every process
  * has the runtime of Objective-C. */
-static Debt blame_named_library(const Binding *binding, const WsSymbol *symbol)
+static Lack blame_named_library(const Binding *binding, const WsSymbol *symbol)
 {
     const WsDependency *home = ws_map_entry_find(binding->dependent, symbol->file);
     const WsObject *library = home ? ws_dependency_found(home) : NULL;
     if (library && !(library->binary->features & WS_FEATURE_REEXPORTS) &&
         !ws_binary_provides(library->binary, symbol->name, NULL)) {
-        Debt debt = lacked_by(library);
-        debt.doubt =
+        Lack lack = lacked_by(library);
+        lack.doubt =
             home->is_optional && symbol->is_lazy ? g_strdup("only a call to them fails") : NULL;
-        return debt;
+        return lack;
     }
     if (home || (binding->dependent->object->binary->features & WS_FEATURE_FLAT_NAMESPACE) ||
-        is_interpreters(binding->audit, symbol->name) || g_str_has_prefix(symbol->name, "objc_") ||
-        binding->outside.unexamined || find_definer(binding, symbol->name))
-        return (Debt){0};
-    return (Debt){g_strdup("from no library, as if Python had them"),
+        is_from_interpreter(binding->audit, symbol->name) ||
+        g_str_has_prefix(symbol->name, "objc_") || binding->outside.unexamined ||
+        find_definer(binding, symbol->name))
+        return (Lack){0};
+    return (Lack){g_strdup("from no library, as if Python had them"),
                   g_strdup("-undefined dynamic_lookup hides a library that was not linked")};
 }
 
@@ -246,18 +247,18 @@ static bool lacks_version(const WsBinary *user, const WsSymbol *symbol, const Ws
     return false;
 }
 
-static Debt blame_versioned(const Binding *binding, const WsSymbol *symbol, bool is_needed)
+static Lack blame_versioned(const Binding *binding, const WsSymbol *symbol, bool is_needed)
 {
     const WsMapEntry *user = binding->dependent;
     const WsDependency *home = ws_map_entry_find(user, symbol->file);
     bool is_lacking = home && home->kind == WS_DEPENDENCY_FOUND &&
                       ((is_needed && !ws_link_map_bind(binding->map, user, symbol)) ||
                        lacks_version(user->object->binary, symbol, home->target->binary));
-    return is_lacking ? lacked_by(home->target) : (Debt){0};
+    return is_lacking ? lacked_by(home->target) : (Lack){0};
 }
 
 /* Without a cause if the symbol has a provider, or if another rule tells of the doubt. */
-static Debt blame(const Binding *binding, const WsSymbol *symbol)
+static Lack blame(const Binding *binding, const WsSymbol *symbol)
 {
     const WsLinkMap *map = binding->map;
     bool is_program = ws_object_is_program(map->entry_point);
@@ -266,12 +267,12 @@ static Debt blame(const Binding *binding, const WsSymbol *symbol)
     if (is_linux && symbol->file && map->libc != WS_LIBC_MUSL)
         return blame_versioned(binding, symbol, is_needed);
     if (!is_needed)
-        return (Debt){0};
+        return (Lack){0};
     if (!is_linux)
         return blame_named_library(binding, symbol);
-    if ((!is_program && is_interpreters(binding->audit, symbol->name)) ||
+    if ((!is_program && is_from_interpreter(binding->audit, symbol->name)) ||
         ws_link_map_bind(map, binding->dependent, symbol))
-        return (Debt){0};
+        return (Lack){0};
 
     WsPlatform platform = binding->audit->platform;
     WsSystemSymbol found = ws_system_find(platform, binding->outside.system, symbol->name, NULL);
@@ -279,8 +280,8 @@ static Debt blame(const Binding *binding, const WsSymbol *symbol)
         g_hash_table_lookup(binding->levels, binding->dependent->object->binary);
     if (found.level != WS_LEVEL_NONE && found.level <= (minimum ? minimum->level : platform.level))
         return !*found.release || minimum
-                   ? (Debt){0}
-                   : (Debt){g_strdup_printf("that musl lacks before %s", found.release),
+                   ? (Lack){0}
+                   : (Lack){g_strdup_printf("that musl lacks before %s", found.release),
                             g_strdup("the tag also allows older releases, and no tag is stricter"),
                             .is_unavoidable = true};
     const WsObject *definer = is_program ? NULL : find_definer(binding, symbol->name);
@@ -313,52 +314,52 @@ static bool has_entry_point(const WsAudit *audit)
 /* Python and ctypes bind every symbol at once. A program with glibc may leave functions until they
  * are called. A library that nothing needs may be the plug-in of a host that has its symbols; but
  * if the wheel has only libraries, they are what it is for, and no host makes up for the system. */
-static void report_debt(const Binding *binding, const Debt *debt)
+static void report_lack(const Binding *binding, const Lack *lack)
 {
     const WsObject *entry_point = binding->map->entry_point;
-    const char *doubt = debt->doubt;
+    const char *doubt = lack->doubt;
     if (!doubt && !ws_audit_is_essential(binding->audit, binding->map) &&
-        (!debt->is_systems || has_entry_point(binding->audit)))
+        (!lack->is_from_system || has_entry_point(binding->audit)))
         doubt = "no extension module or program is affected";
-    if (!doubt && debt->is_lazy && ws_object_is_program(entry_point) &&
+    if (!doubt && lack->is_lazy && ws_object_is_program(entry_point) &&
         binding->map->libc != WS_LIBC_MUSL)
         doubt = "the program starts, and dies when it calls such a function";
-    WsSeverity severity = debt->is_unavoidable ? WS_SEVERITY_NOTE
+    WsSeverity severity = lack->is_unavoidable ? WS_SEVERITY_NOTE
                           : doubt              ? WS_SEVERITY_WARNING
                                                : WS_SEVERITY_ERROR;
     WsFinding *finding = ws_report_as(
         binding->audit, severity, binding->dependent->object->member_name,
-        "it needs %u symbol%s %s", debt->names->len, ws_plural(debt->names->len), debt->cause);
-    ws_strings_sort(debt->names);
-    explain_symbols(finding, debt->names);
-    explain_abi(binding, finding, debt->names);
+        "it needs %u symbol%s %s", lack->names->len, ws_plural(lack->names->len), lack->cause);
+    ws_strings_sort(lack->names);
+    explain_symbols(finding, lack->names);
+    explain_abi(binding, finding, lack->names);
     if (doubt)
         ws_finding_explain(finding, "%s", doubt);
 }
 
 static void check_imports(const Binding *binding)
 {
-    g_autoptr(GArray) debts = ws_array_new(sizeof(Debt), clear_debt);
+    g_autoptr(GArray) lacks = ws_array_new(sizeof(Lack), clear_lack);
     g_autoptr(GHashTable) places = g_hash_table_new(ws_hash_text, g_str_equal); /* from 1 on */
     WS_EACH_IN_ARRAY (const WsSymbol, symbol, binding->dependent->object->binary->imports) {
-        Debt new = blame(binding, symbol);
+        Lack new = blame(binding, symbol);
         if (!new.cause)
             continue;
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, new.cause));
         if (place) {
-            clear_debt(&new);
+            clear_lack(&new);
         } else {
             new.names = ws_strings_new();
             new.is_lazy = true;
-            place = g_array_append_val(debts, new)->len;
+            place = g_array_append_val(lacks, new)->len;
             g_hash_table_insert(places, new.cause, GUINT_TO_POINTER(place));
         }
-        Debt *debt = &g_array_index(debts, Debt, place - 1);
-        debt->is_lazy &= symbol->is_lazy;
-        g_ptr_array_add(debt->names, g_strjoin("@", symbol->name, symbol->version, NULL));
+        Lack *lack = &g_array_index(lacks, Lack, place - 1);
+        lack->is_lazy &= symbol->is_lazy;
+        g_ptr_array_add(lack->names, g_strjoin("@", symbol->name, symbol->version, NULL));
     }
-    WS_EACH_IN_ARRAY (const Debt, debt, debts)
-        report_debt(binding, debt);
+    WS_EACH_IN_ARRAY (const Lack, lack, lacks)
+        report_lack(binding, lack);
 }
 
 /* A library is bound once, when it is first loaded. */
@@ -400,7 +401,7 @@ const WsRule ws_rule_symbol_missing = {
 static bool has_unknown_import(const WsAudit *audit, const WsLinkMap *map, const WsMapEntry *entry)
 {
     WS_EACH_IN_ARRAY (const WsSymbol, symbol, entry->object->binary->imports)
-        if (!symbol->is_weak && !symbol->version && !is_interpreters(audit, symbol->name) &&
+        if (!symbol->is_weak && !symbol->version && !is_from_interpreter(audit, symbol->name) &&
             !ws_system_find(audit->platform, 0, symbol->name, NULL).library &&
             !ws_link_map_bind(map, entry, symbol))
             return true;

@@ -143,7 +143,7 @@ bool ws_library_is_gpu_driver(const char *name)
 
 /* Graphics dispatch loads the drivers and keeps one state for the process. RDMA's providers are
  * private to one release. */
-bool ws_library_is_hosts(const char *name)
+bool ws_library_must_match_host(const char *name)
 {
     return !ws_library_is_hashed(name) &&
            (ws_library_is_gpu_driver(name) ||
@@ -189,7 +189,7 @@ bool ws_library_is_gpu_vendor(const char *name)
                      "libhsa-* libMIOpen librccl libamdhip64 libamd_comgr");
 }
 
-bool ws_binary_is_gpu_vendors(const WsBinary *binary, const char *file_name)
+bool ws_binary_is_from_gpu_vendor(const WsBinary *binary, const char *file_name)
 {
     return ws_library_is_gpu_vendor(file_name) ||
            (binary->soname && ws_library_is_gpu_vendor(binary->soname));

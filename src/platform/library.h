@@ -27,7 +27,7 @@ bool ws_library_is_gpu_driver(const char *name);
 bool ws_library_is_cuda_toolkit(const char *name);
 
 /* Must it match the kernel, drivers or hardware of the machine that it runs on? */
-bool ws_library_is_hosts(const char *name);
+bool ws_library_must_match_host(const char *name);
 
 /* Of the libraries that the policies allow: one that a process can have only once, and one that it
  * can have twice without harm. */
@@ -40,7 +40,7 @@ const char *ws_library_promised_user(const char *name);
 
 /* NVIDIA's or AMD's own, whose GPU targets are not the wheel's choice. */
 bool ws_library_is_gpu_vendor(const char *name);
-bool ws_binary_is_gpu_vendors(const WsBinary *binary, const char *file_name);
+bool ws_binary_is_from_gpu_vendor(const WsBinary *binary, const char *file_name);
 
 /* "GNU", "LLVM", "Intel" or "Microsoft" if the file is an OpenMP runtime; else NULL. Its symbols
  * tell, but a DLL may export by number, so there the name does. */

@@ -98,6 +98,6 @@ bool ws_provider_is_nvidia(const char *soname)
 
 bool ws_provider_is_known(const char *soname)
 {
-    g_autoptr(GPtrArray) torchs = ws_strings_split(TORCH_LIBRARIES, " ");
-    return ws_provider_is_nvidia(soname) || ws_globs_match(torchs, soname);
+    g_autoptr(GPtrArray) in_torch = ws_strings_split(TORCH_LIBRARIES, " ");
+    return ws_provider_is_nvidia(soname) || ws_globs_match(in_torch, soname);
 }

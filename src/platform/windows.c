@@ -9,7 +9,7 @@ bool ws_windows_has(const char *name)
     return ws_text_matches("(api|ext)-ms-.*", name) || ws_data_has_line(ws_windows_dlls, name);
 }
 
-bool ws_windows_is_drivers(const char *name)
+bool ws_windows_is_gpu_driver(const char *name)
 {
     return ws_text_matches(
         "(nvcuda|nvcuvid|nvml|nv(encode)?api(64)?|amdhip64(_\\d+)?|opencl|vulkan-1|"

@@ -8,7 +8,7 @@
 bool ws_windows_has(const char *name);
 
 /* With the drivers of a GPU? */
-bool ws_windows_is_drivers(const char *name);
+bool ws_windows_is_gpu_driver(const char *name);
 
 /* With the Visual C++ Redistributable, which most machines have? */
 bool ws_windows_is_redistributable(const char *path);

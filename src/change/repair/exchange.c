@@ -55,7 +55,7 @@ GPtrArray *ws_list_plug_ins(const WsRepair *repair, const WsObject *caller)
 {
     GPtrArray *plug_ins = g_ptr_array_new();
     add_named(repair->exchanged, caller, plug_ins);
-    if (ws_is_donors(repair, caller))
+    if (ws_is_from_donor(repair, caller))
         WS_EACH (WsObject, other, repair->tree->foreign)
             if (may_be_part(caller, other))
                 g_ptr_array_add(plug_ins, other);
@@ -135,7 +135,7 @@ static bool unbundle(const Unbundling *u, WsObject *member, const WsWheel *only,
 static bool is_on_offer(const WsRepair *repair, const char *pattern)
 {
     WS_EACH (const WsObject, library, repair->tree->foreign)
-        if (ws_is_companions(repair, library) && ws_library_matches(pattern, library->path))
+        if (ws_is_from_companion(repair, library) && ws_library_matches(pattern, library->path))
             return true;
     return false;
 }
@@ -188,7 +188,7 @@ bool ws_exchange_set_up(WsRepair *repair, GError **error)
     WS_EACH (WsObject, library, repair->tree->foreign) {
         if (ws_object_is_entry_point(library))
             continue;
-        if (ws_is_donors(repair, library))
+        if (ws_is_from_donor(repair, library))
             index_by_stems(repair->exchanged, library);
         else if (patterns->len > 0)
             find_counterparts(&unbundling, library);
@@ -202,7 +202,7 @@ bool ws_exchange_set_up(WsRepair *repair, GError **error)
 void ws_exchange_settle(const WsRepair *repair)
 {
     WS_EACH (const WsObject, library, repair->tree->foreign)
-        if (ws_is_donors(repair, library) &&
+        if (ws_is_from_donor(repair, library) &&
             (ws_planned(repair, library) || g_hash_table_contains(repair->in_use, library->path)))
             g_hash_table_add(repair->absorbed, ws_project_normalize(library->wheel->name->project));
     if (g_hash_table_size(repair->absorbed) == 0)

@@ -93,9 +93,9 @@ static bool resolve_wanted(WsLinkMap *map, const WsMapEntry *dependent, WsDepend
     } else if (!resolve(map, dependent, dependency, process, error)) {
         return false;
     }
-    if (ws_is_companions(repair, dependent->object)) {
+    if (ws_is_from_companion(repair, dependent->object)) {
         WsObject *heir = ws_successor(repair, ws_dependency_found(dependency));
-        if (heir && ws_is_companions(repair, heir))
+        if (heir && ws_is_from_companion(repair, heir))
             dependency->target = heir;
         return true;
     }
@@ -176,7 +176,7 @@ static bool want(WsWalk *walk, WsProcess *process, WsObject *entry_point, GError
         return false;
     g_ptr_array_add(repair->remaining, process);
     WS_EACH (const WsMapEntry, entry, process->wanted->entries) {
-        if (ws_is_companions(repair, entry->object))
+        if (ws_is_from_companion(repair, entry->object))
             continue;
         WsPlanned *planned = ws_planned(repair, entry->object);
         planned = planned ? planned : add_planned(repair, entry);
@@ -221,7 +221,7 @@ static bool is_spoken_for(const WsRepair *repair, const WsObject *sibling)
     if (left_out)
         g_hash_table_add(repair->used_options, (char *)left_out);
     WS_EACH (const WsObject, other, namesakes)
-        if (!ws_is_donors(repair, other))
+        if (!ws_is_from_donor(repair, other))
             return true;
     return left_out;
 }
@@ -244,11 +244,11 @@ static bool want_plug_ins(WsRepair *repair, WsWalk *walk, WsPlanned *caller, GEr
 {
     g_autoptr(GPtrArray) plug_ins = ws_list_plug_ins(repair, caller->object);
     WS_EACH (WsObject, plug_in, plug_ins) {
-        if (ws_is_donors(repair, plug_in) && !ws_planned(repair, plug_in) &&
+        if (ws_is_from_donor(repair, plug_in) && !ws_planned(repair, plug_in) &&
             !is_spoken_for(repair, plug_in) && !want(walk, add_process(repair), plug_in, error))
             return false;
         WsPlanned *planned = ws_planned(repair, plug_in);
-        if (plug_in == caller->object || (!planned && ws_is_donors(repair, plug_in)))
+        if (plug_in == caller->object || (!planned && ws_is_from_donor(repair, plug_in)))
             continue;
         g_ptr_array_add(caller->plug_ins, plug_in);
         if (planned)
@@ -268,7 +268,7 @@ static bool want_all(WsRepair *repair, const GPtrArray *preloaded, GError **erro
 
     WS_EACH (WsProcess, process, repair->processes) {
         WsObject *entry_point = ws_successor(repair, process->before->entry_point);
-        if (entry_point && !ws_is_companions(repair, entry_point) &&
+        if (entry_point && !ws_is_from_companion(repair, entry_point) &&
             !want(&walk, process, entry_point, error))
             return false;
     }

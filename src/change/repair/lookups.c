@@ -114,20 +114,20 @@ static bool has_plug_ins(const WsPlanned *planned)
 /* Has the folder anything that the caller may open, and that it does not get by that name? One of
  * the environment that has given the wheel nothing counts only if the caller shows no names. */
 static bool is_lost(const WsRepair *repair, const WsPlanned *caller, const char *folder,
-                    bool is_environments)
+                    bool is_from_environment)
 {
     bool shows_none = opens_unnamed(caller->object->binary);
     bool has_given = false;
     bool has_other = false;
-    g_autoptr(GPtrArray) names =
-        ws_sysroot_list(repair->in.sysroot, folder, shows_none && !is_environments ? "*" : "*.so*");
+    g_autoptr(GPtrArray) names = ws_sysroot_list(
+        repair->in.sysroot, folder, shows_none && !is_from_environment ? "*" : "*.so*");
     WS_EACH (const char, name, names) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         g_autofree char *file = ws_sysroot_resolve(repair->in.sysroot, path);
         has_given |= file && g_hash_table_contains(repair->in_use, file);
         has_other |= file && !is_opened(caller, file) && !g_file_test(file, G_FILE_TEST_IS_DIR);
     }
-    return has_other && (has_given || shows_none || !is_environments) &&
+    return has_other && (has_given || shows_none || !is_from_environment) &&
            !ws_is_system_folder(repair, folder) && !ws_provider_owns_folder(folder);
 }
 
@@ -153,9 +153,9 @@ static void warn_of_folders(const WsRepair *repair, const WsPlanned *planned)
     list_folders(repair, planned->entry, folders);
     ws_strings_remove_repeats(folders);
     g_autoptr(GPtrArray) lost = ws_strings_new();
-    for (guint is_environments = 0; is_environments < 2; is_environments++)
-        WS_EACH (const char, folder, is_environments ? repair->machine.library_path : folders)
-            if (is_lost(repair, planned, folder, is_environments))
+    for (guint is_from_environment = 0; is_from_environment < 2; is_from_environment++)
+        WS_EACH (const char, folder, is_from_environment ? repair->machine.library_path : folders)
+            if (is_lost(repair, planned, folder, is_from_environment))
                 g_ptr_array_add(lost, ws_sysroot_resolve(repair->in.sysroot, folder));
     ws_strings_remove_repeats(lost);
     g_autofree char *listed = ws_strings_summarize(lost, MOST_PLACES_SHOWN);
@@ -230,7 +230,8 @@ static void warn_if_named(const WsRepair *repair, const WsObject *library, const
 static void warn_of_scripts(const WsRepair *repair)
 {
     WS_EACH (WsObject, member, repair->tree->objects)
-        if (ws_successor(repair, member) && ws_is_companions(repair, ws_successor(repair, member)))
+        if (ws_successor(repair, member) &&
+            ws_is_from_companion(repair, ws_successor(repair, member)))
             warn_if_named(repair, member, "is unbundled");
     WS_EACH (const WsObject, library, repair->tree->foreign)
         if (ws_is_absorbed(repair, library->wheel))
@@ -247,7 +248,7 @@ void ws_warn_of_lookups(const WsRepair *repair)
         if (ws_library_is_gpu_vendor(ws_object_soname(object)) ||
             ws_library_is_openmp(ws_object_soname(object)))
             continue;
-        if (ws_is_donors(repair, object)) {
+        if (ws_is_from_donor(repair, object)) {
             warn_of_donor(repair, planned);
             continue;
         }
@@ -255,10 +256,10 @@ void ws_warn_of_lookups(const WsRepair *repair)
         if (source && !ws_sbom_lists(repair->sbom, object->member_name))
             warn_of_paths(repair, planned, source);
         /* A library of the system was not built for the wheel's folders. */
-        bool is_systems = !object->wheel && !*ws_binary_search_path(object->binary) &&
-                          ws_is_system_folder(repair, object->origin);
-        if (!is_systems && (opens_unnamed(object->binary) ||
-                            (object->binary->can_dlopen && has_plug_ins(planned))))
+        bool is_from_system = !object->wheel && !*ws_binary_search_path(object->binary) &&
+                              ws_is_system_folder(repair, object->origin);
+        if (!is_from_system && (opens_unnamed(object->binary) ||
+                                (object->binary->can_dlopen && has_plug_ins(planned))))
             warn_of_folders(repair, planned);
     }
     WS_EACH (const WsProcess, process, repair->remaining)

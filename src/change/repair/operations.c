@@ -138,7 +138,7 @@ static void take_out(const WsRepair *repair, WsObject *member)
     const WsObject *successor = ws_successor(repair, member);
     const WsPlanned *heir = ws_planned(repair, successor);
     const char *name = member->member_name;
-    if (successor && ws_is_companions(repair, successor))
+    if (successor && ws_is_from_companion(repair, successor))
         ws_plan_add(repair->plan, WS_OP_REMOVE, "unbundle", name, "%s %s has it",
                     successor->wheel->name->project, successor->wheel->name->version);
     else if (heir)

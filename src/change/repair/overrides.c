@@ -325,7 +325,7 @@ void ws_override(WsRepair *repair, const WsObject *dependent, WsDependency *depe
     }
     if (target && target->wheel == repair->in.wheel)
         return;
-    if (target && ws_is_donors(repair, target) &&
+    if (target && ws_is_from_donor(repair, target) &&
         ws_object_match(repair->in.rules->exclude, target)) {
         ws_dependency_set(dependency, WS_DEPENDENCY_EXCLUDED, target, NULL);
         return;

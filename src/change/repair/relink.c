@@ -91,7 +91,7 @@ static void keep_entries(Rpath *rpath, const GPtrArray *typed)
         const char *site = strstr(entry, "/site-packages");
         if (is_unwanted(rpath, entry))
             rpath->is_rewritten = true;
-        else if (ws_is_donors(rpath->repair, planned->object))
+        else if (ws_is_from_donor(rpath->repair, planned->object))
             keep_donors_entry(rpath, entry);
         else if (stays_in_folder &&
                  (ws_entry_after_origin(entry) || ws_strings_contain(typed, entry)))

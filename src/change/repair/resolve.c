@@ -128,7 +128,7 @@ static bool choose(const Question *q, Fits *fits)
 }
 
 /* To give another wheel is an order to take from it what this wheel does not have itself. */
-static bool beats_the_machines(const Question *q, const WsObject *candidate)
+static bool beats_machine_file(const Question *q, const WsObject *candidate)
 {
     return ws_is_foreign(q->repair, candidate) ? is_as_good(q, candidate)
                                                : is_needed_instead(q, candidate);
@@ -136,7 +136,7 @@ static bool beats_the_machines(const Question *q, const WsObject *candidate)
 
 static bool is_offered(const Question *q, const WsObject *candidate)
 {
-    return ws_is_donors(q->repair, candidate);
+    return ws_is_from_donor(q->repair, candidate);
 }
 
 static WsDependencyKind classify(const Question *q)
@@ -153,11 +153,12 @@ static WsDependencyKind classify(const Question *q)
 }
 
 /* A version that the policy knows is for the tag to answer for. */
-static bool would_be_missed(const Question *q, const WsMapEntry *importer, const WsObject *systems)
+static bool would_be_missed(const Question *q, const WsMapEntry *importer,
+                            const WsObject *system_file)
 {
     WS_EACH_IN_ARRAY (const WsSymbol, import, importer->object->binary->imports)
         if (ws_binary_provides(q->dependency->target->binary, import->name, import->version) &&
-            !ws_binary_provides(systems->binary, import->name, import->version) &&
+            !ws_binary_provides(system_file->binary, import->name, import->version) &&
             !(import->version &&
               ws_policy_version_level(q->repair->in.platform.arch, import->version)))
             return true;
@@ -171,19 +172,19 @@ static bool is_private_build(const Question *q)
     const WsRepair *repair = q->repair;
     const WsObject *file = q->dependency->target;
     const char *name = q->dependency->name;
-    if (!file || ws_library_is_c_runtime(name) || ws_library_is_hosts(name) ||
+    if (!file || ws_library_is_c_runtime(name) || ws_library_must_match_host(name) ||
         ws_object_match(repair->in.rules->exclude, file) ||
         ws_is_system_folder(repair, file->origin))
         return false;
-    const WsObject *systems = ws_find_in_system(repair, name);
-    if (!systems || ws_is_same_build(repair, file, systems))
+    const WsObject *system_file = ws_find_in_system(repair, name);
+    if (!system_file || ws_is_same_build(repair, file, system_file))
         return false;
-    if (ws_library_is_self_contained(name) || would_be_missed(q, q->dependent, systems))
+    if (ws_library_is_self_contained(name) || would_be_missed(q, q->dependent, system_file))
         return true;
     const WsLinkMap *unaided = ws_unaided_map(q->process, q->map->entry_point);
     if (unaided)
         WS_EACH (const WsMapEntry, importer, unaided->entries)
-            if (would_be_missed(q, importer, systems))
+            if (would_be_missed(q, importer, system_file))
                 return true;
     return false;
 }
@@ -243,7 +244,7 @@ static bool find_substitute(const Question *q)
     /* An optional requirement is reason to doubt a fault, but not to leave a library out. */
     const WsProvider *provider = ws_supply_provider(supply, dependency->name, false);
     bool is_python = ws_library_is_python(dependency->name);
-    Fits *fits = dependency->target && !provider && !is_python ? beats_the_machines : is_as_good;
+    Fits *fits = dependency->target && !provider && !is_python ? beats_machine_file : is_as_good;
     if ((dependency->target && dependency->target->wheel) || choose(q, fits))
         return true;
     if (provider)
@@ -264,7 +265,7 @@ static bool is_published_plug_in(const Question *q)
 {
     const WsObject *object = q->dependent->object;
     return (q->dependent->is_opened || !q->dependent->parent) && !q->dependency->is_dlopen &&
-           (ws_is_donors(q->repair, object) ||
+           (ws_is_from_donor(q->repair, object) ||
             ws_sbom_is_from_wheel(q->repair->sbom, object->member_name));
 }
 
@@ -273,25 +274,25 @@ static bool settle(const Question *q, GError **error)
 {
     WsRepair *repair = q->repair;
     WsDependency *dependency = q->dependency;
-    const WsObject *loaders = dependency->target;
+    const WsObject *found_by_loader = dependency->target;
     if (leave_outside(q)) {
-        if (dependency->kind == WS_DEPENDENCY_FOUND && dependency->target == loaders)
+        if (dependency->kind == WS_DEPENDENCY_FOUND && dependency->target == found_by_loader)
             remember(repair->found, q);
         return true;
     }
-    repair->gaps += !loaders;
-    if (!loaders && !search_further(q, error))
+    repair->gaps += !found_by_loader;
+    if (!found_by_loader && !search_further(q, error))
         return false;
     /* A file that only the further search has found may be somebody else's too. */
     bool has_substitute = find_substitute(q);
     if (!has_substitute && is_published_plug_in(q)) {
         dependency->kind = WS_DEPENDENCY_EXCLUDED;
         ws_strings_add_once(repair->excluded, dependency->name);
-    } else if (!has_substitute && !loaders && dependency->target) {
+    } else if (!has_substitute && !found_by_loader && dependency->target) {
         leave_outside(q);
     }
     if (dependency->kind == WS_DEPENDENCY_FOUND)
-        remember(dependency->target == loaders ? repair->found : repair->guessed, q);
+        remember(dependency->target == found_by_loader ? repair->found : repair->guessed, q);
     return true;
 }
 
@@ -341,11 +342,11 @@ bool ws_resolve_input(WsLinkMap *map, const WsMapEntry *dependent, WsDependency 
     if (!is_loaded && !member) {
         if (!search_machine(&q, error))
             return false;
-        if (!ws_is_companions(repair, dependent->object))
+        if (!ws_is_from_companion(repair, dependent->object))
             return settle(&q, error);
         /* What a companion lacks is its own business. */
-        bool is_systems = classify(&q) == WS_DEPENDENCY_SYSTEM;
-        dependency->kind = is_systems ? WS_DEPENDENCY_SYSTEM : WS_DEPENDENCY_EXCLUDED;
+        bool is_from_system = classify(&q) == WS_DEPENDENCY_SYSTEM;
+        dependency->kind = is_from_system ? WS_DEPENDENCY_SYSTEM : WS_DEPENDENCY_EXCLUDED;
         return true;
     }
     /* --library-path says where else to look, and ld.so knows nothing of it. */

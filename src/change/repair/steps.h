@@ -121,7 +121,7 @@ static inline bool ws_is_foreign(const WsRepair *repair, const WsObject *object)
     return object->wheel && object->wheel != repair->in.wheel;
 }
 
-static inline bool ws_is_donors(const WsRepair *repair, const WsObject *object)
+static inline bool ws_is_from_donor(const WsRepair *repair, const WsObject *object)
 {
     return g_ptr_array_find((GPtrArray *)repair->in.donors, object->wheel, NULL);
 }
@@ -129,12 +129,12 @@ static inline bool ws_is_donors(const WsRepair *repair, const WsObject *object)
 /* The sysroot's or a donor's, so that it is bundled if it is needed. */
 static inline bool ws_is_source(const WsRepair *repair, const WsObject *object)
 {
-    return !object->wheel || ws_is_donors(repair, object);
+    return !object->wheel || ws_is_from_donor(repair, object);
 }
 
-static inline bool ws_is_companions(const WsRepair *repair, const WsObject *object)
+static inline bool ws_is_from_companion(const WsRepair *repair, const WsObject *object)
 {
-    return ws_is_foreign(repair, object) && !ws_is_donors(repair, object);
+    return ws_is_foreign(repair, object) && !ws_is_from_donor(repair, object);
 }
 
 /* overrides.c: what --drop, --replace, --add-lib, --dedupe and --rpath mean for each library. */

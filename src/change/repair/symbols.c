@@ -13,7 +13,7 @@ typedef struct {
 } Importer;
 
 /* The interpreter has the symbols of a library that holds a copy of it. */
-static bool is_interpreters(const char *name, const WsObject *provider)
+static bool is_from_interpreter(const char *name, const WsObject *provider)
 {
     return (g_str_has_prefix(name, "Py") || g_str_has_prefix(name, "_Py")) &&
            (!provider || ws_library_is_python(ws_object_soname(provider)) ||
@@ -56,7 +56,7 @@ static bool require_none_lost(const Importer *importer, GPtrArray *unknown, GErr
         if (!is_unbound(importer, import))
             continue;
         const WsObject *provider = find_old_provider(importer, import);
-        if (is_interpreters(import->name, provider))
+        if (is_from_interpreter(import->name, provider))
             continue;
         owner = owner ? owner : provider;
         if (provider && provider == owner)

@@ -123,7 +123,7 @@ static bool compare_dependency(const Comparison *comparison, const WsMapEntry *d
                                   ? find_variant(comparison, found)
                                   : NULL;
     const WsObject *source = g_hash_table_lookup(comparison->twins, variant ? variant : found);
-    if (wanted->kind == WS_DEPENDENCY_FOUND && planned && found && ws_is_donors(repair, found))
+    if (wanted->kind == WS_DEPENDENCY_FOUND && planned && found && ws_is_from_donor(repair, found))
         return ws_refuse(error, &ws_rule_lib_conflict,
                          "%s would not get the bundled %s if %s is installed; --remove-rpath what "
                          "leads there, or bundle from the wheel that loads it first too",
@@ -195,7 +195,7 @@ static bool require_own_symbols(const Comparison *comparison, const WsLinkMap *u
     const WsRepair *repair = comparison->repair;
     const char *name = ws_object_soname(outsider->object);
     const char *above = outsider->parent ? ws_object_soname(outsider->parent->object) : "";
-    if (!(ws_library_is_python(above) || ws_library_is_hosts(above)) ||
+    if (!(ws_library_is_python(above) || ws_library_must_match_host(above)) ||
         ws_is_system_folder(repair, outsider->object->origin) ||
         ws_loader_classify(&repair->loader, name, WS_LEVEL_NONE))
         return true;
@@ -238,7 +238,7 @@ bool ws_repair_verify(WsRepair *repair, GError **error)
     WsLoader loader = {tree, repair->excluded};
     g_autoptr(GPtrArray) preloaded = ws_tree_list_preloaded(tree, repair->in.rules->preload);
     for (guint i = preloaded->len; i-- > 0;)
-        if (ws_is_donors(repair, preloaded->pdata[i]))
+        if (ws_is_from_donor(repair, preloaded->pdata[i]))
             g_ptr_array_remove_index(preloaded, i);
     WsWalk walk = ws_loader_walk(&loader, preloaded);
     walk.follows_names = true;

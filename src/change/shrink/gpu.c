@@ -154,7 +154,7 @@ static bool find_containers(const Planner *planner, GHashTable *edits, GError **
         WsOperation *edit = g_hash_table_lookup(edits, member);
         if (!edit)
             continue;
-        if (ws_binary_is_gpu_vendors(member->binary, member->name)) {
+        if (ws_binary_is_from_gpu_vendor(member->binary, member->name)) {
             if (member->binary->gpu_targets->len > 0)
                 ws_plan_note(planner->plan, "keep", member->name, "the GPU code is a vendor's");
             continue;

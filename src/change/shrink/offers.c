@@ -105,7 +105,7 @@ static void survey_binary(Survey *survey, const WsMember *member)
 {
     survey->has_build_id |= member->binary->build_id != NULL;
     g_autoptr(WsRepack) repack =
-        ws_binary_is_gpu_vendors(member->binary, member->name)
+        ws_binary_is_from_gpu_vendor(member->binary, member->name)
             ? NULL
             : ws_repack_new(member->content, member->binary->sections, NULL);
     if (!repack)

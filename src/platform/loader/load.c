@@ -21,8 +21,9 @@ WsDependencyKind ws_loader_classify(const WsLoader *loader, const char *name, gu
         return WS_DEPENDENCY_SYSTEM;
     if (ws_library_match(loader->excluded, name, NULL))
         return WS_DEPENDENCY_EXCLUDED;
-    bool is_hosts = is_linux ? ws_library_is_hosts(name) : ws_windows_is_drivers(name);
-    return is_hosts ? WS_DEPENDENCY_HOST : WS_DEPENDENCY_MISSING;
+    bool must_match_host =
+        is_linux ? ws_library_must_match_host(name) : ws_windows_is_gpu_driver(name);
+    return must_match_host ? WS_DEPENDENCY_HOST : WS_DEPENDENCY_MISSING;
 }
 
 /* Importing torch loads its own libraries, and those that they need from other wheels. */

@@ -129,9 +129,9 @@ static bool follow(WsWalk *walk, WsLinkMap *map, WsMapEntry *dependent, WsDepend
 static bool replay(const WsWalk *walk, WsLinkMap *map, const WsMapEntry *dependent,
                    const WsDependency *known)
 {
-    bool is_systems = g_hash_table_contains(map->from_system, known->name);
-    if (is_systems || known->kind != WS_DEPENDENCY_FOUND)
-        return is_systems && known->kind == WS_DEPENDENCY_SYSTEM;
+    bool is_from_system = g_hash_table_contains(map->from_system, known->name);
+    if (is_from_system || known->kind != WS_DEPENDENCY_FOUND)
+        return is_from_system && known->kind == WS_DEPENDENCY_SYSTEM;
     const WsObject *loaded = g_hash_table_lookup(map->by_name, known->name);
     if (loaded)
         return loaded == known->target;

@@ -20,10 +20,10 @@ typedef struct {
     bool runs_at_start; /* it has a .pth file */
     WsImports *imports;
     GArray *scripts; /* Script: among those that were read */
-} Shelf;
+} WheelScripts;
 
 struct WsScripts {
-    GHashTable *shelves; /* from a wheel */
+    GHashTable *by_wheel; /* from a wheel */
 };
 
 static void clear_script(void *pointer)
@@ -33,24 +33,24 @@ static void clear_script(void *pointer)
     g_hash_table_unref(script->words);
 }
 
-static void free_shelf(void *pointer)
+static void free_wheel_scripts(void *pointer)
 {
-    Shelf *shelf = pointer;
-    g_ptr_array_unref(shelf->members);
-    g_array_unref(shelf->scripts);
-    ws_imports_free(shelf->imports);
-    g_free(shelf);
+    WheelScripts *files = pointer;
+    g_ptr_array_unref(files->members);
+    g_array_unref(files->scripts);
+    ws_imports_free(files->imports);
+    g_free(files);
 }
 
 WsScripts *ws_scripts_new(void)
 {
-    WsScripts scripts = {g_hash_table_new_full(NULL, NULL, NULL, free_shelf)};
+    WsScripts scripts = {g_hash_table_new_full(NULL, NULL, NULL, free_wheel_scripts)};
     return g_memdup2(&scripts, sizeof scripts);
 }
 
 void ws_scripts_free(WsScripts *scripts)
 {
-    g_hash_table_unref(scripts->shelves);
+    g_hash_table_unref(scripts->by_wheel);
     g_free(scripts);
 }
 
@@ -81,24 +81,24 @@ static int compare_ranks(const void *a, const void *b)
     return WS_COMPARE(rank(a), rank(b));
 }
 
-static Shelf *open_shelf(WsScripts *scripts, const WsWheel *wheel)
+static WheelScripts *scripts_of(WsScripts *scripts, const WsWheel *wheel)
 {
-    Shelf *shelf = g_hash_table_lookup(scripts->shelves, wheel);
-    if (shelf)
-        return shelf;
-    shelf = g_new(Shelf, 1);
-    *shelf = (Shelf){wheel, g_ptr_array_new(), .budget = WS_MAX_METADATA_BYTES,
-                     .scripts = ws_array_new(sizeof(Script), clear_script)};
-    shelf->imports = ws_imports_new(wheel, NULL);
+    WheelScripts *files = g_hash_table_lookup(scripts->by_wheel, wheel);
+    if (files)
+        return files;
+    files = g_new(WheelScripts, 1);
+    *files = (WheelScripts){wheel, g_ptr_array_new(), .budget = WS_MAX_METADATA_BYTES,
+                            .scripts = ws_array_new(sizeof(Script), clear_script)};
+    files->imports = ws_imports_new(wheel, NULL);
     WS_EACH (WsMember, member, wheel->members) {
         bool is_pth = g_str_has_suffix(member->name, ".pth") && count_folders(member->name) == 0;
-        shelf->runs_at_start |= is_pth;
+        files->runs_at_start |= is_pth;
         if (is_pth || g_str_has_suffix(member->name, ".py"))
-            g_ptr_array_add(shelf->members, member);
+            g_ptr_array_add(files->members, member);
     }
-    g_ptr_array_sort(shelf->members, compare_ranks);
-    g_hash_table_insert(scripts->shelves, (WsWheel *)wheel, shelf);
-    return shelf;
+    g_ptr_array_sort(files->members, compare_ranks);
+    g_hash_table_insert(scripts->by_wheel, (WsWheel *)wheel, files);
+    return files;
 }
 
 /* Blanks comments, and quotes the name in "import a", since a package is a folder. */
@@ -115,12 +115,12 @@ static void prepare_lines(char *text)
     }
 }
 
-static void read_script(Shelf *shelf, const WsMember *member)
+static void read_script(WheelScripts *files, const WsMember *member)
 {
-    g_autofree char *text = ws_wheel_read_text(shelf->wheel, member, shelf->budget, NULL);
+    g_autofree char *text = ws_wheel_read_text(files->wheel, member, files->budget, NULL);
     if (!text)
         return;
-    shelf->budget -= member->size;
+    files->budget -= member->size;
     prepare_lines(text);
     bool adds_folders = strstr(text, "add_dll_directory") || strstr(text, "DllDirectory");
     if (!adds_folders && !strstr(text, "DLL(") && !strstr(text, "LoadLibrary") &&
@@ -132,16 +132,16 @@ static void read_script(Shelf *shelf, const WsMember *member)
     WS_EACH (const char, word, words)
         if (*word)
             g_hash_table_add(script.words, g_ascii_strdown(word, -1));
-    g_array_append_val(shelf->scripts, script);
+    g_array_append_val(files->scripts, script);
 }
 
 /* NULL after the last. It is lent until the next call. */
-static const Script *script_at(Shelf *shelf, guint index)
+static const Script *script_at(WheelScripts *files, guint index)
 {
-    while (index == shelf->scripts->len && index < MOST_SCRIPTS &&
-           shelf->read_count < shelf->members->len)
-        read_script(shelf, shelf->members->pdata[shelf->read_count++]);
-    return index < shelf->scripts->len ? &g_array_index(shelf->scripts, Script, index) : NULL;
+    while (index == files->scripts->len && index < MOST_SCRIPTS &&
+           files->read_count < files->members->len)
+        read_script(files, files->members->pdata[files->read_count++]);
+    return index < files->scripts->len ? &g_array_index(files->scripts, Script, index) : NULL;
 }
 
 static bool has_word(const Script *script, const char *path)
@@ -159,22 +159,23 @@ static bool names(const Script *script, const WsObject *library)
 
 /* Importing a module runs the code of its own package, of those that this imports, and perhaps of a
  * requirement. */
-static bool runs_before(const Shelf *shelf, const Script *script, const WsObject *entry_point)
+static bool runs_before(const WheelScripts *files, const Script *script,
+                        const WsObject *entry_point)
 {
     g_autofree char *package = ws_path_top(script->folder);
     g_autofree char *own = ws_path_top(site_name(entry_point->member_name));
-    return shelf->runs_at_start || shelf->wheel != entry_point->wheel ||
+    return files->runs_at_start || files->wheel != entry_point->wheel ||
            !entry_point->is_extension || !*package || g_str_equal(own, package) ||
-           ws_imports_include(shelf->imports, own, package);
+           ws_imports_include(files->imports, own, package);
 }
 
-static const char *find_on_shelf(Shelf *shelf, WsLinkMap *map, const WsObject *library)
+static const char *find_among(WheelScripts *files, WsLinkMap *map, const WsObject *library)
 {
     bool is_dll = library->binary->os == WS_OS_WINDOWS;
     const Script *script = NULL;
-    for (guint i = 0; (script = script_at(shelf, i)); i++, map->steps++)
+    for (guint i = 0; (script = script_at(files, i)); i++, map->steps++)
         if ((is_dll || !script->adds_folders || has_word(script, library->path)) &&
-            names(script, library) && runs_before(shelf, script, map->entry_point))
+            names(script, library) && runs_before(files, script, map->entry_point))
             return script->name;
     return NULL;
 }
@@ -182,9 +183,9 @@ static const char *find_on_shelf(Shelf *shelf, WsLinkMap *map, const WsObject *l
 const char *ws_scripts_find_naming(WsScripts *scripts, const WsWheel *wheel,
                                    const WsObject *library)
 {
-    Shelf *shelf = open_shelf(scripts, wheel);
+    WheelScripts *files = scripts_of(scripts, wheel);
     const Script *script = NULL;
-    for (guint i = 0; (script = script_at(shelf, i)); i++)
+    for (guint i = 0; (script = script_at(files, i)); i++)
         if (has_word(script, library->path))
             return script->name;
     return NULL;
@@ -195,17 +196,17 @@ const char *ws_scripts_find(WsScripts *scripts, WsLinkMap *map, const WsObject *
     if (ws_object_is_program(map->entry_point))
         return NULL;
     const WsWheel *own = map->entry_point->wheel;
-    const char *name = find_on_shelf(open_shelf(scripts, library->wheel), map, library);
+    const char *name = find_among(scripts_of(scripts, library->wheel), map, library);
     return name || own == library->wheel ? name
-                                         : find_on_shelf(open_shelf(scripts, own), map, library);
+                                         : find_among(scripts_of(scripts, own), map, library);
 }
 
 /* Deeper in a package, ctypes is used for other ends. */
 const char *ws_scripts_find_any(WsScripts *scripts, const WsWheel *wheel, bool is_for_dll)
 {
-    Shelf *shelf = open_shelf(scripts, wheel);
+    WheelScripts *files = scripts_of(scripts, wheel);
     const Script *script = NULL;
-    for (guint i = 0; (script = script_at(shelf, i)); i++)
+    for (guint i = 0; (script = script_at(files, i)); i++)
         if ((is_for_dll && script->adds_folders) || count_folders(script->name) <= 1)
             return script->name;
     return NULL;

@@ -63,11 +63,11 @@ char *ws_sysroot_expand(const WsSysroot *sysroot, const WsArch *arch, const char
     if (!strchr(path, '$'))
         return g_strdup(path);
     g_autofree char *multiarch = g_build_filename("lib", arch->triplet, NULL);
-    g_autofree char *debians = g_build_filename("/", sysroot->prefix, "usr", multiarch, NULL);
-    g_autofree char *red_hats = g_build_filename("/", sysroot->prefix, "usr/lib64", NULL);
-    const char *lib = g_file_test(debians, G_FILE_TEST_IS_DIR)    ? multiarch
-                      : g_file_test(red_hats, G_FILE_TEST_IS_DIR) ? "lib64"
-                                                                  : "lib";
+    g_autofree char *on_debian = g_build_filename("/", sysroot->prefix, "usr", multiarch, NULL);
+    g_autofree char *on_red_hat = g_build_filename("/", sysroot->prefix, "usr/lib64", NULL);
+    const char *lib = g_file_test(on_debian, G_FILE_TEST_IS_DIR)    ? multiarch
+                      : g_file_test(on_red_hat, G_FILE_TEST_IS_DIR) ? "lib64"
+                                                                    : "lib";
     GString *text = g_string_new(path);
     g_string_replace(text, "$LIB", lib, 0);
     g_string_replace(text, "${LIB}", lib, 0);
