@@ -173,12 +173,10 @@ char *ws_module_name(const char *path)
 }
 
 /* A name that is not ASCII follows its prefix in Punycode, which is taken on trust. */
-bool ws_binary_is_extension(const WsBinary *binary, const char *path)
+bool ws_binary_has_init_function(const WsBinary *binary, const char *path)
 {
     static const char *const ascii[] = {"PyInit_", "PyModExport_", "_cffi_pypyinit_", "init", NULL};
     static const char *const encoded[] = {"PyInitU_", "PyModExportU_", NULL};
-    if (!g_str_has_suffix(path, binary->os == WS_OS_WINDOWS ? ".pyd" : ".so"))
-        return false;
     g_autofree char *module = ws_module_name(path);
     bool is_ascii = g_str_is_ascii(module);
     WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->exports)
@@ -187,4 +185,10 @@ bool ws_binary_is_extension(const WsBinary *binary, const char *path)
                 (!is_ascii || g_str_equal(symbol->name + strlen(*prefix), module)))
                 return true;
     return false;
+}
+
+bool ws_binary_is_extension(const WsBinary *binary, const char *path)
+{
+    return g_str_has_suffix(path, binary->os == WS_OS_WINDOWS ? ".pyd" : ".so") &&
+           ws_binary_has_init_function(binary, path);
 }

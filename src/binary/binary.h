@@ -184,5 +184,7 @@ bool ws_binary_is_same_build(const WsBinary *a, const WsContent *a_bytes, const 
 /* "_core" for demo/_core.abi3.so and for _core/__init__.so, as its init function spells it. */
 char *ws_module_name(const char *path);
 
-/* Would Python import it, under this file name? */
+/* Does it export the init function that this file name calls for? The second also wants the name to
+ * end as a module's does on its system. */
+bool ws_binary_has_init_function(const WsBinary *binary, const char *path);
 bool ws_binary_is_extension(const WsBinary *binary, const char *path);

@@ -18,13 +18,22 @@ static char *module_of(const WsMember *member)
     return g_strndup(member->name, (gsize)(ws_module_suffix(member->name) - member->name));
 }
 
+/* A cross build may give a module the suffix of the system that it ran on. */
+static bool is_misnamed_module(const WsBinary *binary, const char *name, WsPlatform platform)
+{
+    return binary->os == WS_OS_LINUX && ws_platform_runs(platform, binary) &&
+           (g_str_has_suffix(name, ".pyd") || g_str_has_suffix(name, ".dylib")) &&
+           ws_binary_has_init_function(binary, name);
+}
+
 /* One in another system's format is data, unless it is named for this one. */
 static bool is_module(const WsMember *member, WsPlatform platform)
 {
     const WsBinary *binary = ws_binary_slice(member->binary, platform.arch);
-    if (!binary || binary->kind != WS_BINARY_LIBRARY ||
-        !ws_binary_is_extension(binary, member->name))
+    if (!binary || binary->kind != WS_BINARY_LIBRARY)
         return false;
+    if (!ws_binary_is_extension(binary, member->name))
+        return is_misnamed_module(binary, member->name, platform);
     if (!platform.arch)
         return binary->arch || binary->os == WS_OS_LINUX;
     return binary->os == platform.arch->os ||

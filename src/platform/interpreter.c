@@ -62,7 +62,8 @@ bool ws_suffix_is_for(const char *suffix, WsOs os)
     if (os == WS_OS_WINDOWS)
         return g_str_has_suffix(suffix, ".pyd");
     return g_str_has_suffix(suffix, ".so") &&
-           !strstr(suffix, os == WS_OS_MACOS ? "-linux" : "darwin");
+           !strstr(suffix, os == WS_OS_MACOS ? "-linux" : "darwin") && !strstr(suffix, "-win32") &&
+           !strstr(suffix, "-win_");
 }
 
 /* `system` is such as "x86_64-linux-gnu", or for GraalPy "x86_64-linux". */
@@ -107,9 +108,12 @@ bool ws_interpreter_imports(const WsInterpreter *interpreter, const char *suffix
                             const WsBinary *module)
 {
     g_auto(GStrv) parts = parse_suffix(suffix);
-    /* PyPy does not try .so. A name that no Python tries is for the package's own code to load. */
+    /* PyPy does not try .so. A name that no Python tries is for the package's own code to load,
+     * unless it is another system's. */
     if (!parts)
-        return !g_str_equal(suffix, ".so") || !ws_text_matches("pypy3\\d+_pp73", interpreter->abi);
+        return ws_suffix_is_for(suffix, interpreter->platform.arch->os) &&
+               (!g_str_equal(suffix, ".so") ||
+                !ws_text_matches("pypy3\\d+_pp73", interpreter->abi));
     const char *system = parts[2];
     guint minor = ws_tag_cpython_minor(interpreter->python);
     /* PyPy long had a name of its own for this machine. */

@@ -42,11 +42,25 @@ def test_a_module_that_is_no_library(wheelseal, tmp_path, content):
 
 @pytest.mark.parametrize(
     "suffix",
-    [SUFFIX.replace("gnu", "musl"), "cpython-311-darwin.so", "pypy310-pp73-x86_64-linux-gnu.so"],
+    [
+        SUFFIX.replace("gnu", "musl"),
+        "cpython-311-darwin.so",
+        "pypy310-pp73-x86_64-linux-gnu.so",
+        "cp311-win_amd64.so",
+        "cp311-win_amd64.pyd",
+        "pyd",
+        "dylib",
+    ],
 )
 def test_a_suffix_of_another_python(wheelseal, tmp_path, suffix):
     path = cp311_wheel(tmp_path, {f"demo/_m.{suffix}": HOST.extension("_m")})
     assert suffix in wheelseal.check(path, status=1).finding("tag-mismatch")["message"]
+
+
+@pytest.mark.parametrize("name", ["demo/_m.dylib", "demo/libother.dylib", "demo/a/_m.avx2.so"])
+def test_a_file_that_the_package_loads_itself_may_have_any_suffix(wheelseal, tmp_path, name):
+    members = {f"demo/_m.{SUFFIX}": HOST.extension("_m"), name: HOST.extension("_m", VALUE)}
+    assert not wheelseal.check(cp311_wheel(tmp_path, members)).findings("tag-mismatch")
 
 
 @pytest.mark.parametrize(("tag", "status"), [("manylinux_2_28_amd64", 1), ("linux_mips64", 0)])
