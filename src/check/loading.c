@@ -1,5 +1,6 @@
 /* Rules about what the loader would find. */
 #include "check/audit.h"
+#include "platform/audience.h"
 #include "platform/library.h"
 #include "platform/loader/dyld.h"
 #include "platform/loader/windows.h"
@@ -255,6 +256,9 @@ static const WsDependency *find_use(const WsAudit *audit, const WsCompanion *com
 
 static void check_companion(WsAudit *audit, const WsCompanion *companion)
 {
+    bool fits = ws_names_share_users(audit->in.wheel->name, companion->wheel->name);
+    if (fits && !companion->conflict && companion->demand == WS_DEMAND_ALWAYS)
+        return;
     bool is_essential = false;
     const WsDependency *use = find_use(audit, companion, &is_essential);
     bool is_extra = !companion->conflict && companion->demand == WS_DEMAND_EXTRA;
@@ -262,6 +266,7 @@ static void check_companion(WsAudit *audit, const WsCompanion *companion)
         return;
     g_autofree char *fault =
         companion->conflict ? g_strconcat("does not satisfy ", companion->conflict, NULL)
+        : !fits             ? g_strdup("is for another Python or system")
                             : g_strdup(is_extra ? "comes only with an extra" : "is not required");
     WsSeverity severity = is_essential && !is_extra    ? WS_SEVERITY_ERROR
                           : use || companion->conflict ? WS_SEVERITY_WARNING
@@ -278,8 +283,7 @@ static void check_companion(WsAudit *audit, const WsCompanion *companion)
 static void check_companions(WsAudit *audit)
 {
     WS_EACH_IN_ARRAY (const WsCompanion, companion, audit->tree->supply->companions)
-        if (companion->conflict || companion->demand != WS_DEMAND_ALWAYS)
-            check_companion(audit, companion);
+        check_companion(audit, companion);
 }
 
 const WsRule ws_rule_requirement_missing = {

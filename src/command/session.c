@@ -2,6 +2,7 @@
 
 #include "change/execute.h"
 #include "change/planners.h"
+#include "platform/audience.h"
 #include "wheel/open.h"
 #include "wheel/sdist.h"
 #include "wheel/version.h"
@@ -179,6 +180,20 @@ static bool is_donor(const WsJob *job, const char *path)
     return false;
 }
 
+/* Of the builds of one project, as a pattern may name them, installers bring one that fits. */
+static void remove_passed_over(GPtrArray *companions, const WsWheel *wheel)
+{
+    for (guint i = companions->len; i-- > 0;) {
+        const WsWheelName *name = ((const WsWheel *)companions->pdata[i])->name;
+        bool has_better = false;
+        WS_EACH (const WsWheel, other, companions)
+            has_better |= ws_projects_equal(other->name->project, name->project) &&
+                          ws_names_share_users(other->name, wheel->name);
+        if (has_better && !ws_names_share_users(name, wheel->name))
+            g_ptr_array_remove_index(companions, i);
+    }
+}
+
 const GPtrArray *ws_job_companions(WsJob *job, const WsWheel *wheel, GError **error)
 {
     if (job->companions)
@@ -195,6 +210,7 @@ const GPtrArray *ws_job_companions(WsJob *job, const WsWheel *wheel, GError **er
         }
         g_ptr_array_add(companions, companion);
     }
+    remove_passed_over(companions, wheel);
     job->companions = g_steal_pointer(&companions);
     return job->companions;
 }

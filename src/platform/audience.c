@@ -66,6 +66,14 @@ guint ws_tag_python_minor(const char *tag)
     return *digits == '3' ? (guint)g_ascii_strtoull(digits + 1, NULL, 10) : 0;
 }
 
+GArray *ws_name_platforms(const WsWheelName *name)
+{
+    GArray *platforms = ws_array_new(sizeof(WsPlatform), NULL);
+    WS_EACH (const char, tag, name->tags[WS_TAG_PLATFORM])
+        ws_platforms_add(platforms, tag);
+    return platforms;
+}
+
 static bool has_abi(const WsWheelName *name, const char *pattern)
 {
     WS_EACH (const char, abi, name->tags[WS_TAG_ABI])
@@ -90,6 +98,37 @@ bool ws_name_suits(const WsWheelName *name, const char *kind, guint minor, bool 
             return true;
     }
     return false;
+}
+
+/* If any Python suits both, the oldest is one that a tag of either names. */
+static bool names_python_of(const WsWheelName *name, const WsWheelName *other)
+{
+    WS_EACH (const char, tag, name->tags[WS_TAG_PYTHON]) {
+        g_autofree char *kind = g_strndup(tag, strcspn(tag, "0123456789"));
+        guint minor = ws_tag_python_minor(tag);
+        for (guint is_free_threaded = 0; is_free_threaded < 2; is_free_threaded++)
+            if (ws_name_suits(name, kind, minor, is_free_threaded) &&
+                ws_name_suits(other, g_str_equal(kind, "py") ? "" : kind, minor, is_free_threaded))
+                return true;
+    }
+    return false;
+}
+
+static bool share_platform(const WsWheelName *a, const WsWheelName *b)
+{
+    g_autoptr(GArray) these = ws_name_platforms(a);
+    g_autoptr(GArray) those = ws_name_platforms(b);
+    WS_EACH_IN_ARRAY (const WsPlatform, one, these)
+        WS_EACH_IN_ARRAY (const WsPlatform, other, those)
+            if (one->arch == other->arch &&
+                (one->libc == other->libc || !one->libc || !other->libc))
+                return true;
+    return these->len == 0 || those->len == 0;
+}
+
+bool ws_names_share_users(const WsWheelName *a, const WsWheelName *b)
+{
+    return share_platform(a, b) && (names_python_of(a, b) || names_python_of(b, a));
 }
 
 bool ws_python_is_allowed(const char *specifiers, guint minor, bool or_later)

@@ -1,5 +1,7 @@
 #include "platform/target.h"
 
+#include "platform/audience.h"
+
 bool ws_platform_runs(WsPlatform platform, const WsBinary *binary)
 {
     if (!binary || !platform.arch || binary->kind > WS_BINARY_PROGRAM)
@@ -84,9 +86,7 @@ static void add_oldest(GArray *platforms, WsPlatform platform)
 
 GArray *ws_wheel_platforms(const WsWheel *wheel)
 {
-    g_autoptr(GArray) tagged = ws_array_new(sizeof(WsPlatform), NULL);
-    WS_EACH (const char, tag, wheel->name->tags[WS_TAG_PLATFORM])
-        ws_platforms_add(tagged, tag);
+    g_autoptr(GArray) tagged = ws_name_platforms(wheel->name);
     GArray *platforms = ws_array_new(sizeof(WsPlatform), NULL);
     WS_EACH_IN_ARRAY (const WsPlatform, platform, tagged)
         if (platform->arch->os != WS_OS_LINUX)

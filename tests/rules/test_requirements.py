@@ -6,7 +6,7 @@ import sys
 import pytest
 from packaging.requirements import InvalidRequirement, Requirement
 
-from rules.specimens import MODULE, VALUE, linked, module_wheel, wheel_of
+from rules.specimens import MODULE, VALUE, calling, linked, module_wheel, wheel_of
 from support.compilers import HOST
 from support.programs import run, tool
 from support.wheels import Wheel
@@ -128,6 +128,47 @@ def test_with_the_wheel(wheelseal, tmp_path, requires, severity, words):
     report = wheelseal.check(path, "--with", vendor, *more, status=int(severity == "error"))
     assert verdict(report) == ([("requirement-missing", severity)] if severity else [])
     assert all(words in finding["message"] for finding in report.findings())
+
+
+def vendor_wheel(folder, tags, source=VALUE):
+    python, abi, system = tags.split("-")
+    members = {"vendor/libbase.so.1": HOST.library("libbase.so.1", source)}
+    platform = system if system == "any" else f"{system}_{HOST.arch}"
+    return wheel_of(folder, members, name="vendor", python=python, abi=abi, platform=platform)
+
+
+@pytest.mark.parametrize(
+    ("own", "theirs", "fits"),
+    [
+        ("cp311-cp311", "cp311-cp311-manylinux2014", True),
+        ("cp311-cp311", "cp39-abi3-linux", True),
+        ("cp311-cp311", "py2.py3-none-any", True),
+        ("cp39-abi3", "cp312-cp312-manylinux_2_34", True),
+        ("cp39-abi3", "py310-none-any", True),
+        ("py3-none", "cp313-cp313t-manylinux2014", True),
+        ("cp311-cp311", "cp312-cp312-manylinux2014", False),
+        ("cp311-cp311", "cp312-abi3-manylinux2014", False),
+        ("cp311-cp311", "pp311-pypy311_pp73-manylinux2014", False),
+        ("cp39-abi3", "cp313-cp313t-manylinux2014", False),
+        ("cp311-cp311", "py3-none-musllinux_1_2", False),
+    ],
+)
+def test_with_a_wheel_for_other_users(wheelseal, tmp_path, own, theirs, fits):
+    python, abi = own.split("-")
+    module = linked(HOST.library("libbase.so.1"), rpath="$ORIGIN/../vendor")
+    path = module_wheel(tmp_path, module, requires=["vendor"], python=python, abi=abi)
+    report = wheelseal.check(path, "--with", vendor_wheel(tmp_path, theirs), status=int(not fits))
+    assert len(report.findings("requirement-missing")) == (not fits)
+
+
+def test_of_several_builds_the_one_that_fits_counts(wheelseal, tmp_path):
+    source = "int base(void) { return 1; }"
+    vendor_wheel(tmp_path / "with", "cp310-cp310-manylinux2014")
+    vendor_wheel(tmp_path / "with", "cp311-cp311-manylinux2014", source)
+    base = HOST.library("libbase.so.1", source)
+    module = HOST.extension("_core", calling("base"), needs=[base], rpath="$ORIGIN/../vendor")
+    path = module_wheel(tmp_path, module, requires=["vendor"], python="cp311", abi="cp311")
+    assert verdict(wheelseal.check(path, "--with", "with/*.whl")) == []
 
 
 @pytest.mark.parametrize(
