@@ -30,6 +30,7 @@ class Row:
     round_factor: int = 1
     other_command: list[str] | None = None  # of wheelseal's, to compare it with
     is_against_floor: bool = False  # and against writing the result, instead of any command
+    status: int = 0  # wheelseal's
 
 
 ROWS = {
@@ -59,6 +60,7 @@ ROWS = {
         lambda: workloads.published(workloads.CPU_TORCH),
         ["check"],
         ["auditwheel", "show"],
+        status=1,  # it needs LSE atomics
     ),
     "small": Row(
         "Repair a 20 KB wheel",
@@ -119,10 +121,10 @@ ROWS = {
 }
 
 
-def contender(name: str, command: list[str], workload: Workload) -> Contender:
+def contender(name: str, command: list[str], workload: Workload, status: int = 0) -> Contender:
     excludes = [f"--exclude={path.name}" for path in workload.excluded if "repair" in command]
     donors = [f"--bundle-from={path}" for path in workload.donors]
-    return Contender(name, command + excludes + donors, workload.sources)
+    return Contender(name, command + excludes + donors, workload.sources, status)
 
 
 def describe(wheel: Path) -> str:
@@ -135,7 +137,7 @@ def compete(row: Row, program: list[str], rounds: int) -> tuple[str, str]:
     """The row's line of the table, and a line on its result."""
     workload = row.workload()
     peer_workload = row.peer_workload() if row.peer_workload else workload
-    ours = contender("wheelseal", program + row.command, workload)
+    ours = contender("wheelseal", program + row.command, workload, row.status)
     peer = contender(
         "peer", row.peer or program + (row.other_command or row.command), peer_workload
     )

@@ -28,6 +28,7 @@ class Contender:
     name: str
     command: Sequence[str | Path]
     library_path: Sequence[Path] = ()
+    status: int = 0  # that it is to exit with
     times: list[float] = field(default_factory=list)
     peak_bytes: int = 0
 
@@ -49,7 +50,7 @@ class Contender:
         for path in inputs:
             (self.folder / path.name).symlink_to(path)
         peak = self.folder / "peak"
-        command = ["time", "-f", "%M", "-o", peak, *self.command, *(path.name for path in inputs)]
+        command = ["time", "-qf", "%M", "-o", peak, *self.command, *(path.name for path in inputs)]
         environment = os.environ | {"LD_LIBRARY_PATH": ":".join(map(str, self.library_path))}
         os.sync()  # or this run would pay for what the last one left unwritten
         start = time.perf_counter()
@@ -57,8 +58,8 @@ class Contender:
             command, cwd=self.folder, env=environment, capture_output=True, text=True, check=False
         )
         self.times.append(time.perf_counter() - start)
-        if result.returncode != 0:
-            sys.exit(f"{self.name} failed:\n{result.stdout}{result.stderr}")
+        if result.returncode != self.status:
+            sys.exit(f"{self.name} exited {result.returncode}:\n{result.stdout}{result.stderr}")
         self.peak_bytes = max(self.peak_bytes, int(peak.read_text()) << 10)
 
 
