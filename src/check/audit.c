@@ -138,6 +138,16 @@ static bool applies(const WsRule *rule, const WsAuditInput *input)
     return input->mode != WS_AUDIT_RETAG || (rule->flags & (WS_RULE_ON_RESEAL | WS_RULE_ON_RETAG));
 }
 
+static bool is_of_wheel(const WsAuditInput *input)
+{
+    return input->wheel && !input->wheel->sdist;
+}
+
+static bool has_yet_to_walk(const WsAudit *audit)
+{
+    return audit->startup && !audit->startup->walk;
+}
+
 static bool gather_facts(WsAudit *audit, GError **error)
 {
     const WsCheckOptions *options = audit->in.options;
@@ -145,19 +155,49 @@ static bool gather_facts(WsAudit *audit, GError **error)
         ws_wheel_minimums(audit->in.wheel, audit->platform, ws_allowed_isa_level(options));
     if (audit->platform.arch && audit->platform.level == WS_LEVEL_NONE)
         audit->platform = ws_platform_best(audit->platform, audit->minimums);
-    audit->natives = ws_wheel_natives(audit->in.wheel, audit->platform);
     bool models_loader = audit->in.mode <= WS_AUDIT_REPAIR;
     audit->tree = ws_tree_new(audit->in.wheel, audit->in.companions,
                               models_loader ? audit->platform : (WsPlatform){0});
     audit->maps =
         ws_load_all(&(WsLoader){audit->tree, audit->in.excluded, options->preload}, error);
+    if (audit->maps && ws_cpu_family(audit->tree->platform.arch))
+        audit->startup = ws_startup_new(audit->tree, audit->maps);
     return audit->maps != NULL;
+}
+
+static WsAudit *begin_for(WsPlatform platform, const WsAuditInput *input, GError **error)
+{
+    g_autoptr(WsAudit) audit = g_new0(WsAudit, 1);
+    audit->in = *input;
+    audit->platform = platform;
+    audit->others = g_ptr_array_new_with_free_func((GDestroyNotify)ws_audit_free);
+    audit->findings = ws_findings_new();
+    return !is_of_wheel(input) || gather_facts(audit, error) ? g_steal_pointer(&audit) : NULL;
+}
+
+WsAudit *ws_audit_begin(const WsAuditInput *input, GError **error)
+{
+    if (!is_of_wheel(input))
+        return begin_for((WsPlatform){0}, input, error);
+    g_autoptr(GArray) platforms = ws_wheel_platforms(input->wheel);
+    g_autoptr(WsAudit) audit = begin_for(g_array_index(platforms, WsPlatform, 0), input, error);
+    for (guint i = 1; audit && i < platforms->len; i++) {
+        WsAudit *other = begin_for(g_array_index(platforms, WsPlatform, i), input, error);
+        if (!other)
+            return NULL;
+        g_ptr_array_add(audit->others, other);
+    }
+    return g_steal_pointer(&audit);
+}
+
+bool ws_audit_walk(WsAudit *audit, GError **error)
+{
+    return !has_yet_to_walk(audit) || ws_startup_walk(audit->startup, error);
 }
 
 typedef struct {
     WsAudit *audit;
     const WsRule *const *rules;
-    WsStartup *startup;
 } Run;
 
 static void run_some_rules(const Run *run, bool after_walk)
@@ -174,31 +214,22 @@ static void run_some_rules(const Run *run, bool after_walk)
 /* The walk through the code takes about as long as the rules, and so runs beside them. */
 static bool run_task(guint index, void *data, GError **error)
 {
-    Run *run = data;
-    if (index == 0)
-        run_some_rules(run, false);
-    else
-        run->startup = ws_startup_new(run->audit->tree, run->audit->maps, error);
-    return index == 0 || run->startup;
+    const Run *run = data;
+    if (index == 1)
+        return ws_audit_walk(run->audit, error);
+    run_some_rules(run, false);
+    return true;
 }
 
-static WsAudit *run_rules(const WsRule *const *rules, const WsAuditInput *input,
-                          WsPlatform platform, GError **error)
+static bool run_rules(WsAudit *audit, const WsRule *const *rules, GError **error)
 {
-    g_autoptr(WsAudit) audit = g_new0(WsAudit, 1);
-    audit->in = *input;
-    audit->platform = platform;
-    audit->others = g_ptr_array_new_with_free_func((GDestroyNotify)ws_audit_free);
-    audit->findings = ws_findings_new();
-    if (input->wheel && !input->wheel->sdist && !gather_facts(audit, error))
-        return NULL;
+    if (is_of_wheel(&audit->in))
+        audit->natives = ws_wheel_natives(audit->in.wheel, audit->platform);
     Run run = {audit, rules};
-    bool walks = audit->tree && ws_cpu_family(audit->tree->platform.arch);
-    if (!ws_work_run(MAX(input->jobs, 1), 1 + walks, run_task, &run, error))
-        return NULL;
-    audit->startup = run.startup;
+    if (!ws_work_run(audit->in.jobs, 1 + has_yet_to_walk(audit), run_task, &run, error))
+        return false;
     run_some_rules(&run, true);
-    return g_steal_pointer(&audit);
+    return true;
 }
 
 /* Moves the findings of all the machines to the first. One that several have is kept once, and
@@ -233,30 +264,29 @@ static void join_findings(WsAudit *audit)
     }
 }
 
-WsAudit *ws_audit_run(const WsRule *const *rules, const WsAuditInput *input, GError **error)
+bool ws_audit_finish(WsAudit *audit, const WsRule *const *rules, GError **error)
 {
-    bool is_wheel = input->wheel && !input->wheel->sdist;
-    g_autoptr(GArray) platforms = is_wheel ? ws_wheel_platforms(input->wheel) : NULL;
-    g_autoptr(WsAudit) audit = run_rules(
-        rules, input, is_wheel ? g_array_index(platforms, WsPlatform, 0) : (WsPlatform){0}, error);
-    if (!audit)
-        return NULL;
-    for (guint i = 1; is_wheel && i < platforms->len; i++) {
-        WsAudit *other = run_rules(rules, input, g_array_index(platforms, WsPlatform, i), error);
-        if (!other)
-            return NULL;
-        g_ptr_array_add(audit->others, other);
-    }
+    if (!run_rules(audit, rules, error))
+        return false;
+    WS_EACH (WsAudit, other, audit->others)
+        if (!run_rules(other, rules, error))
+            return false;
     if (audit->others->len > 0)
         join_findings(audit);
-    WS_EACH (const WsFinding, finding, input->planned)
+    WS_EACH (const WsFinding, finding, audit->in.planned)
         ws_findings_add(audit->findings, finding->rule, finding->severity, finding->member,
                         finding->message);
-    if (input->inherited)
+    if (audit->in.inherited)
         compare_with_input(audit);
     sift_findings(audit);
     merge_findings(audit);
-    return g_steal_pointer(&audit);
+    return true;
+}
+
+WsAudit *ws_audit_run(const WsRule *const *rules, const WsAuditInput *input, GError **error)
+{
+    g_autoptr(WsAudit) audit = ws_audit_begin(input, error);
+    return audit && ws_audit_finish(audit, rules, error) ? g_steal_pointer(&audit) : NULL;
 }
 
 void ws_audit_free(WsAudit *audit)

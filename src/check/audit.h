@@ -57,6 +57,12 @@ WsAudit *ws_audit_run(const WsRule *const *rules, const WsAuditInput *input, GEr
 void ws_audit_free(WsAudit *audit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsAudit, ws_audit_free)
 
+/* The same in steps. The wheel may be sealed between the first and the last, and the walk through
+ * its code may run beside that. Left out, the walk runs beside the rules. */
+WsAudit *ws_audit_begin(const WsAuditInput *input, GError **error);
+bool ws_audit_walk(WsAudit *audit, GError **error);
+bool ws_audit_finish(WsAudit *audit, const WsRule *const *rules, GError **error);
+
 /* --max-size, else PyPI's under --pypi, else WS_UNSET. */
 guint64 ws_size_limit(const WsCheckOptions *options);
 

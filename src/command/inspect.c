@@ -7,9 +7,11 @@
 static bool examine_sdist(WsJob *job, GError **error)
 {
     g_autoptr(WsWheel) sdist = ws_sdist_open(job->result->path, error);
-    g_autoptr(WsAudit) audit = sdist ? ws_job_audit(job, sdist, WS_AUDIT_CHECK, error) : NULL;
-    job->file = audit ? ws_release_file_new(sdist) : NULL;
-    return audit != NULL;
+    g_autoptr(WsAudit) audit = sdist ? ws_job_begin_audit(job, sdist, WS_AUDIT_CHECK, error) : NULL;
+    if (!audit || !ws_job_finish_audit(job, audit, error))
+        return false;
+    job->file = ws_release_file_new(sdist);
+    return true;
 }
 
 bool ws_command_examine(WsJob *job, GError **error)
@@ -26,8 +28,8 @@ bool ws_command_examine(WsJob *job, GError **error)
     scan.twins = scan.examine_binaries && !job->settings->hot_symbols ? job->twins : NULL;
     if (!ws_job_scan(job, wheel, scan, error) || !ws_job_report_unused(job, wheel, error))
         return false;
-    g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, WS_AUDIT_CHECK, error);
-    if (!audit)
+    g_autoptr(WsAudit) audit = ws_job_begin_audit(job, wheel, WS_AUDIT_CHECK, error);
+    if (!audit || !ws_job_finish_audit(job, audit, error))
         return false;
     job->file = keeps_facts ? NULL : ws_release_file_new(wheel);
     job->result->has_unexamined_binaries = !audit->platform.arch;

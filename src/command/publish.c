@@ -116,6 +116,22 @@ static bool write_wheel(WsJob *job, WsWheel *wheel, WsOutput *output, WsSha256 *
     return is_sealed;
 }
 
+typedef struct {
+    WsJob *job;
+    WsWheel *wheel;
+    WsOutput *output;
+    WsAudit *audit;
+    WsSha256 sha256;
+} Sealing;
+
+/* Sealing waits for one long hash or for the disk, and the walk has the processor meanwhile. */
+static bool write_or_walk(guint index, void *data, GError **error)
+{
+    Sealing *it = data;
+    return index == 0 ? write_wheel(it->job, it->wheel, it->output, &it->sha256, error)
+                      : ws_audit_walk(it->audit, error);
+}
+
 static void compare_sizes(WsResult *result, const WsWheel *wheel)
 {
     result->output_size = ws_content_size(wheel->zip->content);
@@ -142,8 +158,9 @@ bool ws_job_publish(WsJob *job, WsWheel *wheel, WsAuditMode mode, GError **error
     bool is_dry = job->settings->dry_run;
     g_autoptr(WsOutput) output =
         is_dry ? ws_output_new_scratch(job->work.temp_dir, error) : ws_output_new(path, error);
-    WsSha256 sha256;
-    if (!output || !write_wheel(job, wheel, output, &sha256, error))
+    g_autoptr(WsAudit) audit = output ? ws_job_begin_audit(job, wheel, mode, error) : NULL;
+    Sealing sealing = {job, wheel, output, audit};
+    if (!audit || !ws_work_run(job->work.jobs, 2, write_or_walk, &sealing, error))
         return false;
     if (job->command == WS_SHRINK)
         compare_sizes(job->result, wheel);
@@ -153,18 +170,19 @@ bool ws_job_publish(WsJob *job, WsWheel *wheel, WsAuditMode mode, GError **error
                         g_str_has_suffix(job->result->path, ".whl") &&
                         !ws_glob_matches(stem, ws_path_base(job->result->path));
     bool may_replace = !(original || is_neighbour) || is_same_file(path, job->result->path) ||
-                       has_digest(path, &sha256);
+                       has_digest(path, &sealing.sha256);
     if (!may_replace && g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
         return ws_fail(error, WS_ERROR_USAGE,
                        "the result would replace %s, which is another wheel; remove that, or write "
                        "to another folder with -w",
                        path);
-    g_autoptr(WsAudit) audit = ws_job_audit(job, wheel, mode, error);
-    if (!audit || ws_result_count(job->result, WS_SEVERITY_ERROR) > 0)
-        return audit != NULL;
+    if (!ws_job_finish_audit(job, audit, error))
+        return false;
+    if (ws_result_count(job->result, WS_SEVERITY_ERROR) > 0)
+        return true;
     if (!is_dry) /* The debug files come first, since the wheel may replace their source. */
         return publish_debug_files(job, error) &&
-               publish(job, output, original, may_replace, &sha256, error);
+               publish(job, output, original, may_replace, &sealing.sha256, error);
     g_hash_table_replace(job->session->claims, locate(path), g_strdup(job->result->path));
     job->result->planned_output = g_steal_pointer(&path);
     return true;

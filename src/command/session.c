@@ -233,7 +233,7 @@ static bool open_baseline(WsJob *job, const WsWheel *wheel, GError **error)
     return job->baseline || ws_fail_prefix(error, "--baseline %s: ", path);
 }
 
-WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsAuditMode mode, GError **error)
+WsAudit *ws_job_begin_audit(WsJob *job, const WsWheel *wheel, WsAuditMode mode, GError **error)
 {
     const WsSettings *settings = job->settings;
     if (!open_baseline(job, wheel, error))
@@ -255,11 +255,15 @@ WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsAuditMode mode, GError
         .removed = job->removed,
         .is_shrunk = job->command == WS_SHRINK,
     };
-    WsAudit *audit = companions ? ws_audit_run(ws_rules, &input, error) : NULL;
-    if (!audit)
-        return NULL;
+    return companions ? ws_audit_begin(&input, error) : NULL;
+}
+
+bool ws_job_finish_audit(WsJob *job, WsAudit *audit, GError **error)
+{
+    if (!ws_audit_finish(audit, ws_rules, error))
+        return false;
     g_ptr_array_unref(job->result->findings);
     job->result->findings = g_ptr_array_ref(audit->findings);
     job->result->waived = audit->waived;
-    return audit;
+    return true;
 }

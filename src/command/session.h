@@ -61,5 +61,6 @@ bool ws_job_scan(WsJob *job, WsWheel *wheel, WsScanOptions options, GError **err
 const GPtrArray *ws_job_donors(WsJob *job, const WsWheel *wheel, GError **error);
 const GPtrArray *ws_job_companions(WsJob *job, const WsWheel *wheel, GError **error);
 
-/* Runs the rules, and gives their findings to the result. */
-WsAudit *ws_job_audit(WsJob *job, const WsWheel *wheel, WsAuditMode mode, GError **error);
+/* As ws_audit_begin(). The second runs the rules, and gives their findings to the result. */
+WsAudit *ws_job_begin_audit(WsJob *job, const WsWheel *wheel, WsAuditMode mode, GError **error);
+bool ws_job_finish_audit(WsJob *job, WsAudit *audit, GError **error);

@@ -70,20 +70,25 @@ static void clear_load(void *pointer)
     g_free(load->module);
 }
 
-WsStartup *ws_startup_new(const WsTree *tree, const GPtrArray *maps, GError **error)
+WsStartup *ws_startup_new(const WsTree *tree, const GPtrArray *maps)
 {
-    g_autoptr(WsStartup) startup = g_new(WsStartup, 1);
+    WsStartup *startup = g_new(WsStartup, 1);
     *startup = (WsStartup){ws_cpu_family(tree->platform.arch), NULL,
                            ws_array_new(sizeof(WsCpuLoad), clear_load),
                            ws_array_new(sizeof(WsStartKind), NULL), ws_index_new()};
     for (WsStartKind kind = WS_START_ALWAYS; kind <= WS_START_VARIANT; kind++)
         add_loads(startup, tree, maps, kind);
+    return startup;
+}
+
+bool ws_startup_walk(WsStartup *startup, GError **error)
+{
     startup->walk = ws_cpu_walk(startup->family, startup->loads, error);
     if (!startup->walk)
-        return NULL;
+        return false;
     WS_EACH_IN_ARRAY (WsCpuUse, use, startup->walk->uses)
         ws_index_add(startup->by_file, use->file, use);
-    return g_steal_pointer(&startup);
+    return true;
 }
 
 void ws_startup_free(WsStartup *startup)

@@ -14,18 +14,20 @@ typedef enum {
 
 typedef struct {
     const WsCpuFamily *family;
-    WsCpuWalk *walk;
-    GArray *loads; /* WsCpuLoad */
-    GArray *kinds; /* WsStartKind, for each load; rising */
+    WsCpuWalk *walk; /* NULL until ws_startup_walk() */
+    GArray *loads;   /* WsCpuLoad */
+    GArray *kinds;   /* WsStartKind, for each load; rising */
 
     /* private */
     GHashTable *by_file;
 } WsStartup;
 
 /* The scan must have kept the binaries. `maps` are of `tree`, whose machine has a WsCpuFamily. */
-WsStartup *ws_startup_new(const WsTree *tree, const GPtrArray *maps, GError **error);
+WsStartup *ws_startup_new(const WsTree *tree, const GPtrArray *maps);
 void ws_startup_free(WsStartup *startup);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsStartup, ws_startup_free)
+
+/* The slow part, which the functions below need. It touches nothing but the binaries' bytes. */
+bool ws_startup_walk(WsStartup *startup, GError **error);
 
 /* Lends the WsCpuUse whose instructions are in this member; NULL if there are none. */
 const GPtrArray *ws_startup_uses(const WsStartup *startup, const char *member);
