@@ -181,7 +181,7 @@ bool ws_binary_has_init_function(const WsBinary *binary, const char *path)
     bool is_ascii = g_str_is_ascii(module);
     WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->exports)
         for (const char *const *prefix = is_ascii ? ascii : encoded; *prefix; prefix++)
-            if (*symbol->name == **prefix && g_str_has_prefix(symbol->name, *prefix) &&
+            if (strncmp(symbol->name, *prefix, 2) == 0 && g_str_has_prefix(symbol->name, *prefix) &&
                 (!is_ascii || g_str_equal(symbol->name + strlen(*prefix), module)))
                 return true;
     return false;

@@ -69,12 +69,19 @@ static const char *find_start(const char *lowest, const char *end)
     return follows_data && *word != '.' ? slash : word;
 }
 
+/* As memmem(), which is slower for so short a mark. A NUL follows `limit`. */
+static const char *find_mark(const char *at, const char *limit, const char *mark)
+{
+    while ((at = memchr(at, *mark, (gsize)(limit - at))) && strncmp(at, mark, strlen(mark)) != 0)
+        at++;
+    return at;
+}
+
 static void add_each(GPtrArray *list, const char *mark, void (*add)(GPtrArray *list, char *word),
                      const char *bytes, gsize size, gsize first_end)
 {
     const char *limit = bytes + size;
-    for (const char *at = bytes;
-         list->len < MOST_LITERALS && (at = memmem(at, (gsize)(limit - at), mark, strlen(mark)));) {
+    for (const char *at = bytes; list->len < MOST_LITERALS && (at = find_mark(at, limit, mark));) {
         const char *found = at;
         at += strlen(at);
         if (at == limit || at < bytes + first_end)
@@ -92,7 +99,7 @@ static void add_each(GPtrArray *list, const char *mark, void (*add)(GPtrArray *l
 static bool has_template(const char *bytes, gsize size)
 {
     const char *limit = bytes + size;
-    for (const char *at = bytes; (at = memmem(at, (gsize)(limit - at), ".so", strlen(".so"))); at++)
+    for (const char *at = bytes; (at = find_mark(at, limit, ".so")); at++)
         if (at >= bytes + 2 && (at[-2] == '%' || (!at[-1] && !at[strlen(".so")])))
             return true;
     return false;

@@ -44,10 +44,12 @@ static bool scan_constants(WsBinary *binary, const WsContent *content, const GAr
 /* Reading a large symbol table is worth it only where a string already hints at a copy. */
 static bool find_vendor_apis(WsBinary *binary, const WsElfImage *image, GError **error)
 {
+    ws_vendor_find_exports(binary);
     for (WsVendor vendor = 0; vendor < WS_VENDOR_COUNT; vendor++) {
+        if (!ws_vendor_is_hinted(vendor, binary))
+            continue;
         g_autoptr(GHashTable) names = ws_vendor_entry_points(vendor);
-        g_autoptr(GArray) functions =
-            ws_elf_find_functions(image, names, ws_vendor_is_hinted(vendor, binary), error);
+        g_autoptr(GArray) functions = ws_elf_find_functions(image, names, error);
         if (!functions)
             return false;
         binary->signs.defines_api |= (guint32)(functions->len > 0) << vendor;
@@ -96,7 +98,7 @@ static bool read_code_and_data(WsBinary *binary, const WsElfImage *image,
     if (family && !ws_cpu_survey(family, image->content, &binary->cpu_features, error))
         return false;
     if (query->hot_symbols)
-        binary->hot_functions = ws_elf_find_functions(image, query->hot_symbols, true, error);
+        binary->hot_functions = ws_elf_find_functions(image, query->hot_symbols, error);
     return !query->hot_symbols || binary->hot_functions;
 }
 

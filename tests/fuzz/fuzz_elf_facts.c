@@ -39,7 +39,7 @@ static void check_functions(const WsElfImage *image, const WsBinary *binary)
     g_hash_table_add(names, "frame_dummy"); /* a local function of nearly every linked file */
     WS_EACH_IN_ARRAY (const WsSymbol, symbol, binary->exports)
         g_hash_table_add(names, (char *)symbol->name);
-    g_autoptr(GArray) functions = ws_elf_find_functions(image, names, true, NULL);
+    g_autoptr(GArray) functions = ws_elf_find_functions(image, names, NULL);
     g_assert_nonnull(functions);
     WS_EACH_IN_ARRAY (const WsFunction, function, functions)
         g_assert_true(function_index == 0 || function[-1].address < function->address);

@@ -1,6 +1,7 @@
 /* The facts of this program and of its C library, compared with what the loader says of them. */
 #include "base/list.h"
 #include "binary/elf/elf.h"
+#include "binary/gpu/vendor.h"
 #include "binary/read.h"
 #include "unit/bytes.h"
 #include "unit/unit.h"
@@ -92,7 +93,7 @@ static void a_local_function_is_found(void **state G_GNUC_UNUSED)
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     g_hash_table_add(names, (char *)__func__);
     g_hash_table_add(names, "getauxval"); /* only imported */
-    g_autoptr(GArray) found = ws_elf_find_functions(self, names, true, NULL);
+    g_autoptr(GArray) found = ws_elf_find_functions(self, names, NULL);
     assert_int_equal(found->len, 1);
     assert_int_equal(loaded(NULL)->l_addr + g_array_index(found, WsFunction, 0).address,
                      (uintptr_t)a_local_function_is_found);
@@ -152,6 +153,26 @@ static void the_isa_level_is_the_highest_that_is_needed(void **state G_GNUC_UNUS
     assert_int_equal(isa_level_of(EM_AARCH64, X86_ISA_1_V3), 0);
 }
 
+static void a_vendor_sign_is_found_wherever_it_lies(void **state G_GNUC_UNUSED)
+{
+    static const char *const texts[] = {"CuDNN (v%zu", "CUBLASLT_LOG_LEVEL",
+                                        "Disabling cublasLt logging"};
+    static char bytes[17000];
+    for (guint i = 0; i < G_N_ELEMENTS(texts); i++) {
+        gsize length = strlen(texts[i]);
+        for (gsize at = 0; at + length <= sizeof bytes; at += at < 16000 ? 1000 : 1) {
+            memset(bytes, 0, sizeof bytes);
+            memcpy(bytes + at, texts[i], length);
+            WsVendorSigns whole = {0};
+            WsVendorSigns cut = {0};
+            ws_vendor_find_strings(&whole, bytes, sizeof bytes);
+            ws_vendor_find_strings(&cut, bytes, at + length - 1);
+            assert_int_equal(__builtin_popcount(whole.strings), 1);
+            assert_int_equal(cut.strings, 0);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +181,7 @@ int main(void)
         cmocka_unit_test(a_hidden_version_is_found_only_by_name),
         cmocka_unit_test(a_local_function_is_found),
         cmocka_unit_test(the_isa_level_is_the_highest_that_is_needed),
+        cmocka_unit_test(a_vendor_sign_is_found_wherever_it_lies),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

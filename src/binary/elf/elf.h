@@ -11,8 +11,7 @@ GArray *ws_elf_find_constants(const WsElfImage *image);
 
 /* The functions (WsFunction) that the file defines among `names`, a set of strings, by address and
  * without aliases. Hidden ones are only in .symtab, if the file still has that. */
-GArray *ws_elf_find_functions(const WsElfImage *image, GHashTable *names, bool with_hidden,
-                              GError **error);
+GArray *ws_elf_find_functions(const WsElfImage *image, GHashTable *names, GError **error);
 
 /* For two files that ws_binary_resembles(). */
 bool ws_elf_is_same_build(const WsContent *a, const WsContent *b);

@@ -59,14 +59,13 @@ static int compare_addresses(const void *a, const void *b)
     return WS_COMPARE(((const WsFunction *)a)->address, ((const WsFunction *)b)->address);
 }
 
-GArray *ws_elf_find_functions(const WsElfImage *image, GHashTable *names, bool with_hidden,
-                              GError **error)
+GArray *ws_elf_find_functions(const WsElfImage *image, GHashTable *names, GError **error)
 {
     g_autoptr(GArray) found = ws_array_new(sizeof(WsFunction), NULL);
     WS_EACH_IN_ARRAY (const Elf64_Sym, symbol, image->symbols)
         if (g_hash_table_contains(names, image->strings + symbol->st_name))
             add_function(found, symbol);
-    if (with_hidden && !search_symtab(image, names, found, error))
+    if (!search_symtab(image, names, found, error))
         return NULL;
     g_array_sort(found, compare_addresses);
     GArray *distinct = ws_array_new(sizeof(WsFunction), NULL);

@@ -1,6 +1,7 @@
 #include "binary/gpu/vendor.h"
 
 #define LONGEST_SIGN_BYTES 64
+#define STRETCH_BYTES (16 * WS_KIB)
 
 typedef enum {
     INTERNAL, /* a message that only the library itself prints */
@@ -64,12 +65,27 @@ const char *ws_linkage_name(WsLinkage linkage)
     return names[linkage];
 }
 
+/* Every sign has "cud" or "cub", in either case, and few stretches of a file do. */
+static bool may_have_sign(const char *start, const char *end)
+{
+    for (const char *u = "uU"; *u; u++)
+        for (const char *at = start + 1; at < end && (at = memchr(at, *u, (gsize)(end - at))); at++)
+            if (g_ascii_tolower(at[-1]) == 'c' && at + 1 < end && at[1] && strchr("dDbB", at[1]))
+                return true;
+    return false;
+}
+
 void ws_vendor_find_strings(WsVendorSigns *signs, const char *bytes, gsize size)
 {
-    for (guint i = 0; i < G_N_ELEMENTS(known_signs); i++)
-        if (!(signs->strings >> i & 1) &&
-            memmem(bytes, size, known_signs[i].text, strlen(known_signs[i].text)))
-            signs->strings |= 1U << i;
+    for (gsize start = 0; start < size; start += STRETCH_BYTES) {
+        gsize length = MIN(size - start, STRETCH_BYTES + LONGEST_SIGN_BYTES);
+        if (!may_have_sign(bytes + start, bytes + start + length))
+            continue;
+        for (guint i = 0; i < G_N_ELEMENTS(known_signs); i++)
+            if (!(signs->strings >> i & 1) &&
+                memmem(bytes + start, length, known_signs[i].text, strlen(known_signs[i].text)))
+                signs->strings |= 1U << i;
+    }
 }
 
 void ws_vendor_find_exports(WsBinary *binary)
