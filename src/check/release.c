@@ -172,11 +172,18 @@ static const WsReleaseFile *find_usual_requirements(const GPtrArray *wheels)
     return most ? most->pdata[0] : NULL;
 }
 
-/* A job that lacks the tag computes a development version, which must not outrank the release. */
+/* A job that lacks the tag computes a development version, or something that is no version at all.
+ * Neither must outrank the release. */
+static guint rank_version(const char *version)
+{
+    g_autofree char *normal = ws_version_normalize(version);
+    return !normal ? 0 : strstr(normal, ".dev") ? 1 : 2;
+}
+
 static bool outranks(const char *version, const char *other)
 {
-    bool is_dev = strstr(version, ".dev"), other_is_dev = strstr(other, ".dev");
-    return is_dev == other_is_dev ? !ws_version_satisfies(other, ">=", version) : other_is_dev;
+    int order = WS_COMPARE(rank_version(version), rank_version(other));
+    return order ? order > 0 : !ws_version_satisfies(other, ">=", version);
 }
 
 /* Builds such as +cpu and +cu128 belong to one release. */

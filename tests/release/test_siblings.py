@@ -136,6 +136,12 @@ def test_a_stale_wheel_is_blamed_and_hides_no_loss(wheelseal, tmp_path):
     assert reports[3].finding("platform-missing")["message"].endswith("no wheel for win_amd64")
 
 
+def test_what_is_no_version_does_not_make_the_release_stale(wheelseal, tmp_path):
+    paths = [make_wheel(tmp_path, version=v, platform="any") for v in ("1.0", "unknown")]
+    reports = wheelseal.reports("check", *paths, status=1)
+    assert [len(report.findings("release-version")) for report in reports] == [0, 1]
+
+
 def test_a_waiver_reaches_the_comparisons(wheelseal, tmp_path):
     paths = wheels(tmp_path, PACKAGE | SUB, PACKAGE)
     reports = wheelseal.reports("check", *paths, "--strict", "--ignore", "package-missing:*/sub")
