@@ -5,7 +5,7 @@ file(GLOB support CONFIGURE_DEPENDS unit/*.c)
 list(FILTER support EXCLUDE REGEX "/test_[^/]*$")
 add_library(support STATIC ${support})
 target_include_directories(support PUBLIC .)
-target_link_libraries(support PUBLIC wheelseal_core test_dependencies)
+target_link_libraries(support PUBLIC wheelseal_core test_dependencies ${CMAKE_DL_LIBS})
 # cmocka 2 deprecates assert_in_range, whose successor cmocka 1 lacks.
 target_compile_options(support PUBLIC -Wno-deprecated-declarations)
 

@@ -15,7 +15,7 @@ from support.wheels import Wheel
 pytestmark = pytest.mark.full
 
 EMPTY_ROOT = ["unshare", "--root=.", *(["--map-root-user"] if os.getuid() else [])]
-RUNNERS = {"x86_64": EMPTY_ROOT, "aarch64": ["qemu-aarch64"]}
+RUNNERS = {"x86_64": EMPTY_ROOT, "aarch64": ["qemu-aarch64", "-cpu", "cortex-a72"]}
 # Each command's exit status and arguments. Together they reach every library.
 COMMANDS = {
     "repair": (0, "dist/*.whl", "--ldpaths=lib"),
@@ -63,10 +63,11 @@ def run_every_command(machine, folder):
     program = *RUNNERS[machine], "./wheelseal"
     listed = re.findall(r"^  ([a-z]+) [A-Z[]", run(*program, "--help", cwd=folder).stdout, re.M)
     assert sorted(listed) == sorted(COMMANDS)
-    return {
+    reports = {
         name: run(*program, name, *words, "--format=json", cwd=folder, status=status).stdout
         for name, (status, *words) in COMMANDS.items()
     }
+    return {name: text.replace(str(folder), "") for name, text in reports.items()}
 
 
 def test_both_programs_have_every_command_and_agree(tmp_path):
