@@ -59,7 +59,7 @@ static void compare_headers(WsZip *zip, const WsZipEntry *entry, WsZipEntry head
     if (extras.is_malformed)
         ws_zip_add_flaw(zip, WS_ZIP_UNUSUAL, entry, "a local extra field is cut short");
     if (extras.has_repeat)
-        ws_zip_add_flaw(zip, WS_ZIP_UNUSUAL, entry, "a local extra field is given twice");
+        ws_zip_add_flaw(zip, WS_ZIP_UNUSUAL, entry, "a local extra field appears twice");
     if (extras.has_zip64 && !is_sound_zip64_field(entry, &header, extras.zip64))
         ws_zip_add_flaw(zip, WS_ZIP_DEFECTIVE, entry,
                         "the local Zip64 field does not hold the member's two sizes");
@@ -181,6 +181,6 @@ bool ws_zip_check_layout(WsZip *zip, guint64 directory_offset, GError **error)
     g_free(window.bytes);
     if ((has_gap || end < directory_offset) && !has_misplaced)
         ws_zip_add_flaw(zip, WS_ZIP_UNUSUAL, NULL,
-                        "there are bytes before or between the members that belong to none");
+                        "there are stray bytes before or between the members");
     return ok;
 }

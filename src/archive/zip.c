@@ -172,7 +172,7 @@ static bool read_entry(WsZip *zip, WsCursor *cursor, GError **error)
         ws_zip_add_flaw(zip, WS_ZIP_DEFECTIVE, &entry,
                         "the central header defers to a Zip64 value that is missing");
     if (extras.has_repeat)
-        ws_zip_add_flaw(zip, WS_ZIP_AMBIGUOUS, &entry, "a central extra field is given twice");
+        ws_zip_add_flaw(zip, WS_ZIP_AMBIGUOUS, &entry, "a central extra field appears twice");
     if (comment_length > 0)
         ws_zip_add_flaw(zip, WS_ZIP_UNUSUAL, &entry, "the member has a comment");
     g_array_append_val(zip->entries, entry);

@@ -181,8 +181,8 @@ static bool respell_data_folder(const Stage *stage, const char *name, GError **e
         else if (!g_str_equal(top, found))
             return ws_refuse(
                 error, &ws_rule_member_conflict,
-                "the wheel has both %s and %s, and installers want one; --remove the other", found,
-                top);
+                "the wheel has both %s and %s, and installers accept only one; --remove the other",
+                found, top);
     }
     return !found || move_folder(stage, found, name, error);
 }

@@ -74,7 +74,8 @@ static bool require_one_meaning(const WsWheel *wheel, const Pattern *pattern, GE
             *(spells(pattern, member->name) ? &spelled : &matched) = member->name;
     return !spelled || !matched ||
            ws_fail(error, WS_ERROR_USAGE,
-                   "--remove %s names %s, and as a pattern matches %s; write [[] for a bracket",
+                   "--remove %s is the name of %s, but as a pattern it matches %s; write [[] for a "
+                   "literal bracket",
                    pattern->text, spelled, matched);
 }
 
@@ -99,7 +100,7 @@ static bool remove_matches(const Planner *planner, const char *text, GError **er
         if (!must_go && (launcher || ws_strings_contain(planner->spared, member->name))) {
             keeps = true;
             ws_plan_note(planner->plan, "keep", member->name,
-                         "a repair put it there; --remove takes it only by its whole name");
+                         "added by a repair, so --remove needs its full name");
         } else {
             removes = true;
             if (g_hash_table_add(planner->removed, member))
@@ -109,8 +110,8 @@ static bool remove_matches(const Planner *planner, const char *text, GError **er
     }
     if (!removes)
         ws_plan_report(planner->plan, &ws_rule_option_unused, NULL, "--remove %s %s", text,
-                       keeps ? "matches only what a repair added, which is kept; use --drop, or "
-                               "the member's whole name"
+                       keeps ? "matches only files that a repair added, which are kept; use "
+                               "--drop, or the file's full name"
                              : "matches no member");
     return true;
 }

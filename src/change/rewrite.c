@@ -161,11 +161,11 @@ static void report_skipped_code(WsPlan *plan, const WsOperation *operation)
             first = fatbin;
     if (first)
         ws_plan_report(plan, &ws_rule_gpu_code_skipped, operation->member,
-                       "%u of %u containers stay as they are: that at offset %#" PRIx64 " %s",
+                       "%u of %u fatbins are left unchanged: the one at offset %#" PRIx64 " %s",
                        count, operation->repack->fatbins->len, first->extent.offset, first->fault);
     if (operation->repack->too_large > 0)
         ws_plan_report(plan, &ws_rule_gpu_code_skipped, operation->member,
-                       "%u of its pieces are too large to be recompressed",
+                       "%u of its cubins or PTX files are too large to be recompressed",
                        operation->repack->too_large);
 }
 
@@ -176,7 +176,7 @@ static void report_repack(WsPlan *plan, const WsOperation *operation)
     if (repack->dropped > 0)
         ws_plan_note(plan, "prune", operation->member, "to %s", targets);
     if (repack->compressed > 0)
-        ws_plan_note(plan, "compress", operation->member, "%u piece%s of GPU code",
+        ws_plan_note(plan, "compress", operation->member, "%u GPU code object%s",
                      repack->compressed, ws_plural(repack->compressed));
     report_skipped_code(plan, operation);
 }
@@ -194,7 +194,7 @@ void ws_rewrite_report(WsPlan *plan, const WsOperation *operation, const WsRewri
                      ws_size_brief(ws_content_size(operation->content)).text);
     if (rewrite->strip_harm)
         ws_plan_report(plan, &ws_rule_strip_skipped, operation->member,
-                       "it is not stripped, since strip %s", rewrite->strip_harm);
+                       "the binary is not stripped, since strip %s", rewrite->strip_harm);
     if (rewrite->warning)
         ws_plan_report(plan, &ws_rule_strip_unsafe, operation->member, "%s", rewrite->warning);
 }

@@ -66,8 +66,8 @@ static bool run(const char *program, const char *mode, int input, int output, in
     char said[256] = "";
     bool has_said = pread(messages, said, sizeof said - 1, 0) > 0;
     return ws_fail(error, WS_ERROR_SYSTEM,
-                   "%s failed (%s); it needs room in TMPDIR and must know this machine, or else "
-                   "name another in --strip-program",
+                   "%s failed (%s); it needs room in TMPDIR and must support this architecture; "
+                   "name another program in --strip-program",
                    program,
                    has_said ? g_strstrip(g_strdelimit(said, "\n", ' ')) : "it gave no reason");
 }

@@ -116,7 +116,7 @@ static void respell_fields(const char *file, WsHeaders *headers, GPtrArray *reas
             i > 0 ? g_str_equal(file, "WHEEL")
                   : g_str_equal(file, "METADATA") && ws_headers_is_padded(headers, keys[i]);
         if (matters && ws_headers_respell(headers, keys[i]))
-            ws_strings_add(reasons, "%s was folded, padded or in another case", keys[i]);
+            ws_strings_add(reasons, "%s had a line break, extra spaces or the wrong case", keys[i]);
     }
 }
 
@@ -166,7 +166,8 @@ bool ws_plan_tidy(const WsWheel *wheel, WsPlan *plan, GError **error)
         return false;
     WS_EACH (const WsMember, member, wheel->members)
         if (ws_wheel_is_signature(wheel, member))
-            ws_plan_add(plan, WS_OP_REMOVE, "remove", member->name, "it signs the old RECORD");
+            ws_plan_add(plan, WS_OP_REMOVE, "remove", member->name,
+                        "a signature of the old RECORD, which is no longer valid");
     return mend_text(wheel, "METADATA", plan, error) && mend_text(wheel, "WHEEL", plan, error) &&
            mend_text(wheel, "entry_points.txt", plan, error);
 }

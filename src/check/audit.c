@@ -78,7 +78,8 @@ static void compare_with_input(const WsAudit *audit)
         if (old && old->severity == WS_SEVERITY_ERROR && finding->severity == WS_SEVERITY_ERROR &&
             !has_lost_provider(audit, finding->member)) {
             finding->severity = WS_SEVERITY_WARNING;
-            ws_finding_explain(finding, "the input has this too, and `wheelseal check` fails both");
+            ws_finding_explain(
+                finding, "the input has the same fault, and `wheelseal check` fails both wheels");
         }
     }
 }

@@ -147,11 +147,11 @@ const WsRule ws_rule_platform_missing = {
     "platform-missing",
     WS_SEVERITY_WARNING,
     "A platform of the last release has no wheel",
-    "A system, machine and Python that a file of --baseline served has no wheel in this release, "
-    "so pip there builds from source or takes the old version. A Python that Requires-Python now "
-    "excludes does not count. The finding names the old file, and is given to the sdist or else to "
-    "the first wheel.",
-    "look for the job that failed or was not collected; if it is meant, --ignore "
+    "The --baseline release had a wheel for a system, architecture and Python that this release "
+    "has none for, so pip there builds from source or installs the old version. A Python that "
+    "Requires-Python now excludes does not count. The finding names the old file, and is reported "
+    "on the sdist, or else on the first wheel.",
+    "look for the job that failed or was not collected; if this is intended, --ignore "
     "'platform-missing:*win32*' waives it by the old file's name",
     find_losses,
     WS_RULE_COMPARES,
@@ -191,10 +191,10 @@ const WsRule ws_rule_minimum_raised = {
     "minimum-raised",
     WS_SEVERITY_WARNING,
     "The release needs a newer system than the last one",
-    "For some machine and Python, the oldest glibc, musl, macOS, iOS or Android that the tags "
+    "For some architecture and Python, the oldest glibc, musl, macOS, iOS or Android that the tags "
     "allow is newer than in --baseline. A new build image or runner does that silently, and users "
     "of the systems in between lose their wheel.",
-    "build in the old image or set MACOSX_DEPLOYMENT_TARGET; if it is meant, --ignore "
+    "build in the old image or set MACOSX_DEPLOYMENT_TARGET; if this is intended, --ignore "
     "minimum-raised",
     find_rises,
     WS_RULE_COMPARES,

@@ -68,7 +68,7 @@ static void check_alignment(WsAudit *audit)
 const WsRule ws_rule_page_size = {
     "page-size",
     WS_SEVERITY_ERROR,
-    "A segment is not aligned for the machine's largest common page",
+    "A segment is not aligned for the largest common page size",
     "Each LOAD segment must be aligned to the page, and its offset and address must agree modulo "
     "the page. Many aarch64 and ppc64le systems have pages of 64 KiB, where a file made for 4 KiB "
     "fails to load. Old releases of patchelf cause this, and so does stripping a file that it has "

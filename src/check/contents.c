@@ -139,7 +139,7 @@ static const char *judge_top(const WsWheel *wheel, const char *top, bool is_fold
                         top))
         return is_meant(wheel, top) ? NULL : "other projects install this name too";
     if (g_str_equal(top, "__init__.py"))
-        return "the file makes a package of site-packages itself";
+        return "the file turns site-packages itself into a package";
     return is_folder || ws_text_matches(".*\\.(py[icd]?|pth|start|dll|dylib|so(\\.\\d+)*)", top)
                ? NULL
                : "the file is not a module, yet is installed beside the packages";
@@ -165,11 +165,12 @@ static void check_tops(WsAudit *audit)
 const WsRule ws_rule_top_level = {
     "top-level",
     WS_SEVERITY_WARNING,
-    "The wheel installs a name that is not its own",
+    "The wheel installs a top-level name that other projects may use",
     "All projects share the top of site-packages. A folder such as tests, docs, src or build, or a "
     "file such as LICENSE or setup.py, overwrites another project's, and uninstalling one removes "
     "the other's too. The project's own name passes, and so does one that Import-Name declares.",
-    "list the packages in pyproject.toml instead of having them found, or move them into src/",
+    "list the packages in pyproject.toml instead of using automatic discovery, or move them into "
+    "src/",
     check_tops,
     WS_RULE_GATE_ONLY,
 };
@@ -193,7 +194,7 @@ const WsRule ws_rule_wheel_empty = {
     WS_SEVERITY_WARNING,
     "The wheel has nothing but .dist-info",
     "A build that finds no package still writes a wheel. This is reported under --pypi. For a "
-    "wheel with requirements it is a note, since those may be all that it is for.",
+    "wheel with requirements it is a note, since it may be a metapackage.",
     "tell the build backend where the packages are",
     check_emptiness,
 };

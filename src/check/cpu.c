@@ -68,7 +68,8 @@ static void report(WsAudit *audit, const WsCpuUse *use, WsCpuFeatures features)
         ws_finding_explain(finding,
                            "no module links to it, so the package may test the processor first");
     if (ws_startup_kind(startup, use) == WS_START_VARIANT)
-        ws_finding_explain(finding, "by its name, the package loads it only on such a processor");
+        ws_finding_explain(
+            finding, "the file's name suggests that the package loads it only on such a processor");
 }
 
 static void check_member(WsAudit *audit, const GPtrArray *uses, WsCpuFeatures allowed)
@@ -103,23 +104,19 @@ static void check_features(WsAudit *audit)
             check_member(audit, ws_startup_uses(startup, member->name), baseline);
     if (startup->walk->is_cut_short)
         ws_report_as(audit, WS_SEVERITY_NOTE, NULL,
-                     "the code that runs while loading is too much to follow to its end");
+                     "too much code runs while loading for all of it to be analysed");
 }
 
 const WsRule ws_rule_cpu_feature = {
     "cpu-feature",
     WS_SEVERITY_ERROR,
     "Loading runs an instruction that some processors lack",
-    "An aarch64 tag promises Armv8.0, which is all that a Raspberry Pi 4 has, and an x86_64 tag "
-    "does "
-    "not promise AVX. On such a processor the import dies of an illegal instruction, while the "
-    "newer "
-    "one that ran the tests shows nothing. The rule follows the code of constructors, init "
-    "functions "
-    "and the start of programs through the wheel's libraries. It is an error if no path avoids the "
-    "extension, and a warning if only some paths use it and no test of the processor is on the "
-    "way. "
-    "Code that first runs after the import is not seen.",
+    "An aarch64 wheel must run on Armv8.0, which is all that a Raspberry Pi 4 has, and an x86_64 "
+    "wheel must run without AVX. On such a processor the import dies of an illegal instruction, "
+    "while the newer one that ran the tests shows nothing. The rule follows the code of "
+    "constructors, init functions and the start of programs through the wheel's libraries. It is "
+    "an error if no path avoids the extension, and a warning if only some paths use it and no CPU "
+    "feature check comes before them. Code that first runs after the import is not seen.",
     "build that file without the flag, or choose its code at run time; if the wheel is meant for "
     "newer processors, say so with --cpu-baseline",
     check_features,

@@ -115,7 +115,7 @@ const WsRule ws_rule_link_required = {
     "For each --require-dynamic, some file other than a GPU vendor's library must depend on the "
     "library, and none may hold a static copy. Only copies of cuDNN and cuBLAS are recognised. If "
     "one of those two is only opened with dlopen, that is a note.",
-    "see that the build finds the shared library, and that the feature was not switched off",
+    "make sure that the build finds the shared library, and that the feature was not switched off",
     check_required_links,
 };
 
@@ -150,8 +150,9 @@ static void find_lack(WsAudit *audit, const GArray *targets, const char *wanted)
         g_ptr_array_add(names, target->name);
     }
     g_autofree char *listed = ws_strings_join(names, ", ");
-    ws_finding_explain(ws_report(audit, NULL, "the wheel's own code has nothing for %s", wanted),
-                       "the wheel has %s", names->len ? listed : "no GPU code at all");
+    ws_finding_explain(
+        ws_report(audit, NULL, "the wheel's own binaries have no GPU code for %s", wanted),
+        "the wheel has %s", names->len ? listed : "no GPU code at all");
 }
 
 static void check_targets(WsAudit *audit)
@@ -184,7 +185,7 @@ const WsRule ws_rule_cuda_arch = {
     "libraries are left out. The targets are read from the fatbin and offload bundle headers, "
     "which do not say whether every kernel is there for every target.",
     "build with the same list in TORCH_CUDA_ARCH_LIST, CMAKE_CUDA_ARCHITECTURES or GPU_TARGETS; "
-    "`wheelseal shrink --prune-gpu` takes out other CUDA targets afterwards, but for one piece of "
-    "each source file that has none of these",
+    "`wheelseal shrink --prune-gpu` removes other CUDA targets afterwards, though a source file "
+    "with none of the listed targets keeps one",
     check_targets,
 };

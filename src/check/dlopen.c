@@ -287,9 +287,9 @@ const WsRule ws_rule_float_mode = {
     "An import changes the floating-point mode",
     "Given -ffast-math or -Ofast, GCC before 13 and Clang before 19 link crtfastmath.o into a "
     "library. Its constructor turns on flush-to-zero, which changes the results of all other code "
-    "in that thread and in those that it starts. The rule knows that constructor on x86-64 and "
-    "aarch64, and those of -mpc32 and -mpc64. Programs are exempt, and a library that no module "
-    "loads gets a warning.",
+    "in that thread and in those that it starts. The rule recognises that constructor on x86-64 "
+    "and aarch64, and those of -mpc32 and -mpc64. Programs are exempt, and a library that no "
+    "module loads gets a warning.",
     "leave -ffast-math, -Ofast and -funsafe-math-optimizations out of the command that links",
     check_float_mode,
 };

@@ -15,11 +15,11 @@ const WsRule ws_rule_option_unused = {
 const WsRule ws_rule_record_mended = {
     "record-mended",
     WS_SEVERITY_WARNING,
-    "The new RECORD vouches for a change that the old one did not",
-    "A member of the input was changed, added or lost after the wheel was sealed. `repair` and "
+    "The input did not match its RECORD, and the new RECORD hides that",
+    "A member of the input was changed, added or lost after its RECORD was written. `repair` and "
     "`reseal` write a new RECORD, after which nothing shows that. An unpacked folder is expected "
     "to differ from its RECORD, and gets no warning.",
-    "build the wheel again, or waive the rule if the change is yours",
+    "build the wheel again; if the change is yours, --ignore record-mended",
 };
 
 const WsRule ws_rule_strip_skipped = {
@@ -35,9 +35,10 @@ const WsRule ws_rule_strip_skipped = {
 const WsRule ws_rule_strip_unsafe = {
     "strip-unsafe",
     WS_SEVERITY_NOTE,
-    "An edit had to give something up",
-    "A binary had no free program header for its new segment. It loads, but has lost the header of "
-    "a note, or has its headers at its end, where strip would break it.",
+    "An edited binary lost a note's header, or is unsafe to strip",
+    "A binary had no free program header for its new segment. It loads, but either a PT_NOTE "
+    "header was reused, or the program headers moved to the end of the file, where strip would "
+    "break them.",
     "strip the binary before the repair, or with --strip",
 };
 
@@ -53,7 +54,7 @@ const WsRule ws_rule_cache_unwritable = {
 const WsRule ws_rule_repair_caveat = {
     "repair-caveat",
     WS_SEVERITY_WARNING,
-    "Stands for a group of warnings in --ignore",
+    "An alias in --ignore for several warnings of repair and reseal",
     "The warnings of `repair` and `reseal` once shared this id. `--ignore repair-caveat` waives "
     "each warning whose explanation says so.",
     "give --ignore the id of the one warning that you have checked",
@@ -93,23 +94,23 @@ const WsRule ws_rule_runtime_lookup = {
     "runtime-lookup",
     WS_SEVERITY_WARNING,
     "A binary may look for plug-ins or data that the wheel lacks",
-    "A library that is opened by a name which the file shows is bundled under that name. For other "
-    "run-time look-ups the file shows only a sign: a path of the build machine, a call to dlopen "
-    "with a folder that is no longer searched, or a call to dladdr. GStreamer, NSS, OpenSSL's "
-    "providers, SASL and libmagic work this way.",
+    "When a binary passes dlopen a name that can be read from the file, that library is bundled "
+    "under that name. Other run-time look-ups can only be suspected: from a path of the build "
+    "machine, a dlopen whose folder is no longer searched, or a call to dladdr. GStreamer, NSS, "
+    "OpenSSL's providers, SASL and libmagic work this way.",
     "add the files with --add-lib or --add and tell the library where they are, or --exclude the "
-    "library; if the package does not use them, waive the rule",
+    "library; if the package does not use them, --ignore runtime-lookup",
     .flags = WS_RULE_CAVEAT,
 };
 
 const WsRule ws_rule_symbol_unverified = {
     "symbol-unverified",
     WS_SEVERITY_WARNING,
-    "Nothing that was found provides a symbol",
+    "No library that was found defines a needed symbol",
     "A dependency was dropped, replaced or taken from the wheel, and the library that the binary "
     "was linked against is not on this machine to compare with. Unless something loads a provider "
     "first, the import fails.",
-    "give the folder of the original library in --library-path",
+    "add the original library's folder to --library-path",
     .flags = WS_RULE_CAVEAT,
 };
 
@@ -117,8 +118,8 @@ const WsRule ws_rule_rpath_unverified = {
     "rpath-unverified",
     WS_SEVERITY_WARNING,
     "A search path may not lead to a library",
-    "A binary's path crosses between .data and site-packages, which holds only in a virtual "
-    "environment.",
+    "A binary's search path leads from .data to site-packages or back, which works only in a "
+    "virtual environment.",
     "move the binary into the package",
     .flags = WS_RULE_CAVEAT,
 };
@@ -130,7 +131,7 @@ const WsRule ws_rule_lib_not_found = {
     "A dependency is not in the wheel, not allowed by the tag's policy and not on this machine. A "
     "member that has its name but none of its symbols does not count. For --unbundle, no --with "
     "wheel has the library.",
-    "give its folder in --library-path, its wheel in --with, or --exclude it",
+    "add the library's folder to --library-path, pass its wheel with --with, or --exclude it",
     .flags = WS_RULE_REFUSAL,
 };
 
@@ -138,9 +139,9 @@ const WsRule ws_rule_lib_conflict = {
     "lib-conflict",
     WS_SEVERITY_ERROR,
     "Two libraries compete for one name",
-    "After a repair, each entry point must load the same libraries as it does on this machine. "
-    "Here it would get another build or a second copy, or the files do not show which of two "
-    "builds is meant.",
+    "After a repair, each extension module and program must load the same libraries as it does on "
+    "this machine. Here it would get another build or a second copy, or the files do not show "
+    "which of two builds is meant.",
     "choose one with --replace or --rpath, or --remove the other",
     .flags = WS_RULE_REFUSAL,
 };
@@ -149,8 +150,8 @@ const WsRule ws_rule_lib_unreachable = {
     "lib-unreachable",
     WS_SEVERITY_ERROR,
     "No search path can lead to a library",
-    "The way from a binary to its dependency differs between versions of Python, has a character "
-    "that a search path cannot hold, or is not known.",
+    "The relative path from a binary to its dependency differs between versions of Python, has a "
+    "character that a search path cannot hold, or is not known.",
     "move the binary or the library, or give a path with --rpath",
     .flags = WS_RULE_REFUSAL,
 };
@@ -158,9 +159,9 @@ const WsRule ws_rule_lib_unreachable = {
 const WsRule ws_rule_symbol_lost = {
     "symbol-lost",
     WS_SEVERITY_ERROR,
-    "A drop or a replacement takes away a symbol that is needed",
-    "Each strong symbol that is bound in the input must be bound afterwards, at the version that "
-    "is needed. Weak symbols and the interpreter's are exempt.",
+    "Dropping or replacing a library would leave a symbol undefined",
+    "Each symbol that resolves before the repair must resolve afterwards, at the same version. "
+    "Weak symbols and those that Python provides are exempt.",
     "keep the library, or replace it with a build that has the symbol",
     .flags = WS_RULE_REFUSAL,
 };

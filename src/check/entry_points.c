@@ -44,7 +44,7 @@ static const char *read_script(Reader *reader, const char *name, const char *val
     ws_strings_add(reader->targets, "%.*s=%s", (int)strcspn(value, ":"), value, name);
     return g_hash_table_add(reader->scripts, g_strdup(name))
                ? NULL
-               : "names a script that the wheel has already";
+               : "defines a script that the wheel has already";
 }
 
 static const char *read_section(Reader *reader, const char *line)

@@ -24,7 +24,7 @@ static void explain_search(WsFinding *finding, const WsMapEntry *dependent,
     if (dependent->object->binary->os != WS_OS_LINUX)
         return;
     if (strchr(dependency->name, '/'))
-        ws_finding_explain(finding, "a name with a slash in it is opened as it stands");
+        ws_finding_explain(finding, "a name with a slash is opened as a path, without a search");
     else if (dependency->tried->len == 0)
         ws_finding_explain(finding, "no RPATH or RUNPATH applies to it");
 }
@@ -74,7 +74,7 @@ static bool explain_way_out(const WsAudit *audit, WsFinding *finding, const GPtr
             ws_text_matches("(lib(64)?|[^/]*[._]libs|\\.dylibs)(/.*)?", folder))
             continue;
         ws_finding_explain(finding, "the search path leaves the wheel, so a requirement may have "
-                                    "it; give that wheel with --with");
+                                    "it; pass that wheel with --with");
         return true;
     }
     return false;
@@ -100,12 +100,14 @@ static bool explain_supply(const WsAudit *audit, WsFinding *finding, const WsLin
                explain_way_out(audit, finding, folders);
     g_autofree char *project = spell_project(guess);
     if (!provider)
-        ws_finding_explain(finding, "it may come with %s; give that wheel with --with", project);
+        ws_finding_explain(finding, "%s may provide the library; pass that wheel with --with",
+                           project);
     else if (provider->is_optional)
-        ws_finding_explain(finding, "it comes with %s, which only an extra requires", project);
+        ws_finding_explain(
+            finding, "%s provides the library, but only an extra requires that project", project);
     else
-        ws_finding_explain(finding, "it comes with %s, but no search path leads to %s", project,
-                           provider->folder);
+        ws_finding_explain(finding, "%s provides the library, but no search path leads to %s",
+                           project, provider->folder);
     /* Beside a module that works, one that needs an extra is an optional feature. */
     return !provider || (provider->is_optional && has_module);
 }
@@ -125,8 +127,9 @@ static bool explain_namesake(const WsAudit *audit, WsFinding *finding, const WsO
         if (!script && map->entry_point->is_extension && ws_link_map_entry(map, namesake))
             script = map->entry_point->member_name;
     if (script)
-        ws_finding_explain(finding, "%s has that name; if %s makes it found, say so with --preload",
-                           ws_object_label(namesake), script);
+        ws_finding_explain(
+            finding, "%s has that name; if %s loads it or adds its folder, name it in --preload",
+            ws_object_label(namesake), script);
     else
         ws_finding_explain(finding, "%s has that name, but no Python code %s",
                            ws_object_label(namesake),
@@ -151,7 +154,7 @@ static bool explain_source(const WsAudit *audit, WsFinding *finding, const WsLin
         return explain_namesake(audit, finding, namesakes->pdata[0], name);
     if (namesakes->len > 0) {
         ws_finding_explain(finding,
-                           "%s has that name; if Python loads it first, say so with --preload",
+                           "%s has that name; if Python loads it first, name it in --preload",
                            ws_object_label(namesakes->pdata[0]));
         return true;
     }
@@ -159,13 +162,15 @@ static bool explain_source(const WsAudit *audit, WsFinding *finding, const WsLin
     const char *promised_user =
         audit->platform.libc == WS_LIBC_GLIBC ? ws_library_promised_user(name) : NULL;
     if (is_toolkit && finding->details->len == 0)
-        ws_finding_explain(finding, "it is NVIDIA's, and no requirement is known to provide it");
+        ws_finding_explain(
+            finding,
+            "the library is NVIDIA's, and no requirement of the wheel is known to provide it");
     else if (promised_user)
-        ws_finding_explain(finding,
-                           "the tag does not promise it, though it comes with %s, which it does",
-                           promised_user);
+        ws_finding_explain(
+            finding, "%s usually brings this library along, but manylinux does not guarantee it",
+            promised_user);
     else if (ws_library_is_python(name))
-        ws_finding_explain(finding, "many builds of Python have no such library");
+        ws_finding_explain(finding, "many Python builds do not have this library");
     else if (ws_windows_describe(name))
         ws_finding_explain(finding, "%s", ws_windows_describe(name));
     explain_impostors(finding, g_hash_table_lookup(by_file_name, leaf),
@@ -178,7 +183,7 @@ static void report_missing(WsAudit *audit, const WsLinkMap *map, const WsMapEntr
                            bool has_module)
 {
     WsFinding *finding = ws_report(audit, dependent->object->member_name,
-                                   "it %s %s, which the loader would not find",
+                                   "the binary %s %s, which the loader would not find",
                                    dependency->is_dlopen ? "opens" : "needs", dependency->name);
     bool may_be_meant =
         explain_supply(audit, finding, map, dependent, dependency->name, has_module);
@@ -186,7 +191,7 @@ static void report_missing(WsAudit *audit, const WsLinkMap *map, const WsMapEntr
     bool is_essential = ws_audit_is_essential(audit, map);
     /* Whoever bundles one part of cuDNN does not leave the rest to the user. */
     if (dependency->is_optional)
-        ws_finding_explain(finding, "it is delay-loaded, so only a call into it fails");
+        ws_finding_explain(finding, "the DLL is delay-loaded, so only a call into it fails");
     if (!is_essential || dependency->is_optional || (may_be_meant && !dependency->is_dlopen))
         finding->severity = WS_SEVERITY_WARNING;
     if (!is_essential)
@@ -221,15 +226,15 @@ const WsRule ws_rule_lib_missing = {
     "lib-missing",
     WS_SEVERITY_ERROR,
     "The loader would not find a library",
-    "A needed library, or one that cuDNN or nvrtc is known to open, is neither on the search path "
-    "in the installed wheel or a --with wheel, nor promised by the tag. The host's libraries never "
-    "count, nor does a requirement that only an extra brings. It is a warning where it may be "
-    "meant: no extension module or program is affected, the library is elsewhere in the wheel, it "
-    "belongs to the CUDA toolkit, it is libxcb, which comes with the promised libX11, a "
-    "requirement's name suggests it, or it comes with an extra and another module does without. "
-    "The files that lack one library share one finding. On macOS and Windows, a library elsewhere "
-    "in the wheel is an error unless Python code there loads libraries or adds folders. A DLL that "
-    "is delay-loaded is a warning.",
+    "A dependency, or a library that cuDNN or nvrtc is known to open, is not on the binary's "
+    "search path in the installed wheel or a --with wheel, and the tag's policy does not allow it "
+    "as a system library. Libraries on this machine never count, nor do those of an optional "
+    "requirement. It is only a warning if no extension module or program is affected, or if the "
+    "library may be there at run time: it is elsewhere in the wheel, belongs to the CUDA toolkit, "
+    "is libxcb (which libX11 brings along), is suggested by a requirement's name, or comes with an "
+    "extra that some module works without. The files that lack one library share one finding. On "
+    "macOS and Windows, a library elsewhere in the wheel is an error unless Python code there "
+    "loads libraries or adds folders. A DLL that is delay-loaded is a warning.",
     "bundle it with `wheelseal repair` (on macOS `delocate-wheel`, on Windows `delvewheel "
     "repair`), or say who provides it: --with, --preload or --exclude",
     find_missing,
@@ -273,7 +278,7 @@ static void check_companion(WsAudit *audit, const WsCompanion *companion)
                                                        : WS_SEVERITY_NOTE;
     const WsWheelName *name = companion->wheel->name;
     if (use)
-        ws_report_as(audit, severity, NULL, "%s is left to %s %s, which %s", use->name,
+        ws_report_as(audit, severity, NULL, "%s is expected from %s %s, which %s", use->name,
                      name->project, name->version, fault);
     else
         ws_report_as(audit, severity, NULL, "%s %s, of --with, %s", name->project, name->version,
@@ -289,10 +294,10 @@ static void check_companions(WsAudit *audit)
 const WsRule ws_rule_requirement_missing = {
     "requirement-missing",
     WS_SEVERITY_ERROR,
-    "Installers will not bring a --with wheel",
-    "No Requires-Dist admits the wheel's project and version, either directly or through another "
-    "--with wheel or a known provider. It is a warning if an extra brings the wheel or if no "
-    "extension module or program needs a library of it, and a note if nothing at all does.",
+    "Installing this wheel does not install a --with wheel",
+    "No Requires-Dist matches the project and version of that wheel, either directly or through "
+    "another --with wheel or a known provider. It is a warning if an extra brings the wheel or if "
+    "no extension module or program needs a library of it, and a note if nothing at all does.",
     "add the project to the wheel's dependencies, or give the release that they ask for",
     check_companions,
     WS_RULE_CAVEAT,
@@ -310,7 +315,7 @@ static void note_provider(WsAudit *audit, const char *provider)
     ws_strings_sort(names);
     g_autofree char *listed = ws_strings_summarize(names, 4);
     g_autofree char *project = spell_project(provider);
-    ws_report(audit, NULL, "%s %s come with %s, which was not examined", listed,
+    ws_report(audit, NULL, "%s %s come with %s, whose wheel was not examined", listed,
               ws_provider_is_known(names->pdata[0]) ? "should" : "may", project);
 }
 
@@ -333,7 +338,7 @@ const WsRule ws_rule_lib_unverified = {
     "A requirement, such as torch or nvidia-cublas, is known to have a needed library; or nothing "
     "is known of it, and the search path leads into a package of its name. Whether the library is "
     "there and has the right symbols can only be told from its wheel.",
-    "give that wheel with --with",
+    "pass that wheel with --with",
     find_unverified,
 };
 
@@ -420,9 +425,9 @@ const WsRule ws_rule_lib_unused = {
     "lib-unused",
     WS_SEVERITY_WARNING,
     "Nothing loads a bundled library",
-    "No file that is in use needs it, and its name has a hash, so no code is likely to open it by "
-    "name. A library in a .libs or .dylibs folder also counts, if nothing in the wheel calls "
-    "dlopen.",
+    "No binary that gets loaded depends on it, and its name has a hash, so no code is likely to "
+    "open it by name. A library in a .libs or .dylibs folder also counts, if nothing in the wheel "
+    "calls dlopen.",
     "remove it with `wheelseal repair --drop`, or name it with --preload if Python loads it",
     find_unused,
 };
@@ -444,7 +449,8 @@ static void add_runtimes(const WsLinkMap *map, GHashTable *runtimes)
             ws_library_is_openmp(dependency->name) &&
             !g_hash_table_contains(runtimes, dependency->name))
             g_hash_table_insert(runtimes, dependency->name,
-                                g_strdup_printf("%s comes from outside, for %s", dependency->name,
+                                g_strdup_printf("%s comes from outside the wheel, for %s",
+                                                dependency->name,
                                                 ws_object_label(dependent->object)));
 }
 

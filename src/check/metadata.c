@@ -60,7 +60,7 @@ const WsRule ws_rule_metadata_format = {
     "not parse, or a script names no function or takes another's name. pip, uv or installer then "
     "refuses the wheel.",
     "correct the file in the build, or put a good one into a wheel with `wheelseal reseal --add`; "
-    "`reseal` itself mends byte-order marks and the case and spacing of fields. If only an "
+    "`reseal` itself fixes byte-order marks and the case and spacing of fields. If only an "
     "installer that you do not support rejects it, --ignore metadata-format",
     check_texts,
     WS_RULE_ON_RESEAL | WS_RULE_ON_SDIST,
@@ -93,8 +93,8 @@ const WsRule ws_rule_requires_python = {
     "requires-python",
     WS_SEVERITY_ERROR,
     "No Python can install the wheel",
-    "Requires-Python allows none of the Pythons that the tags are for, so installers pass the "
-    "wheel over everywhere. A wheel for cp38-abi3 or py2.py3 may well require a later Python.",
+    "Requires-Python allows none of the Pythons that the tags are for, so installers skip the "
+    "wheel everywhere. A wheel for cp38-abi3 or py2.py3 may well require a later Python.",
     "correct requires-python in pyproject.toml, or stop building for that Python",
     check_pythons,
     WS_RULE_GATE_ONLY,

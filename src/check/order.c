@@ -55,7 +55,7 @@ static void judge(WsAudit *audit, const WsMember *member, guint listed)
                            functions->len, ws_size_brief(room).text);
         ws_finding_explain(finding, "at best %u of them lie that close together, and %d%% must",
                            inside, LEAST_INSIDE_PERCENT);
-        ws_finding_explain(finding, "2 MiB regions that they touch: %u",
+        ws_finding_explain(finding, "2 MiB regions that they occupy: %u",
                            count_huge_pages(functions));
     }
 }
@@ -84,9 +84,10 @@ static void check_order(WsAudit *audit)
         visible * 100 >= (guint64)listed * LEAST_VISIBLE_PERCENT)
         judge(audit, best, listed);
     else
-        ws_report_as(audit, WS_SEVERITY_NOTE, best ? best->name : NULL,
-                     "%u of the %u hot functions can be seen, too few to judge their order",
-                     count_visible(best), listed);
+        ws_report_as(
+            audit, WS_SEVERITY_NOTE, best ? best->name : NULL,
+            "%u of the %u hot functions are in the symbol table, too few to judge their order",
+            count_visible(best), listed);
 }
 
 const WsRule ws_rule_text_order = {
@@ -97,6 +98,6 @@ const WsRule ws_rule_text_order = {
     "those found must lie within one address range that is 1.25 times the room that the whole list "
     "needs. A linker script that was not used, or was used without -ffunction-sections, fails "
     "this. It is a note if fewer than 5, or than 10%, can be seen.",
-    "compile with -ffunction-sections, and see that the linker gets the ordering script",
+    "compile with -ffunction-sections, and make sure that the linker gets the ordering script",
     check_order,
 };

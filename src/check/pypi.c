@@ -373,7 +373,7 @@ const WsRule ws_rule_pypi_upload = {
     "points are held to PyPI's rules, offline. A note says what is not checked: how the README "
     "renders, and what only PyPI knows, which is permissions, quotas, file names used before and "
     "its scan for obfuscated code.",
-    "mend errors in pyproject.toml, or in a wheel with `wheelseal reseal`; `twine check` tests the "
+    "fix errors in pyproject.toml, or in a wheel with `wheelseal reseal`; `twine check` tests the "
     "README",
     check_upload,
     WS_RULE_ON_SDIST,

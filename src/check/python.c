@@ -129,8 +129,8 @@ const WsRule ws_rule_module_invalid = {
     "A file is named as an extension module, and cannot be imported",
     "The file is empty, a Git LFS pointer or a program, or its PyInit_ function is hidden, mangled "
     "or named for another module. A library for ctypes, cffi or torch.ops may have a module's "
-    "suffix, so a file without that function is at fault only if it makes a module, has another "
-    "init function, or offers nothing at all. With a plain .so, that is a warning.",
+    "suffix, so a file without that function is reported only if it creates a module, has another "
+    "init function, or exports nothing. With a plain .so, that is a warning.",
     "link the module with -shared, and declare PyInit_ and the file's name as PyMODINIT_FUNC",
     check_modules,
     WS_RULE_ON_RETAG,

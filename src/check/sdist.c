@@ -65,8 +65,8 @@ const WsRule ws_rule_sdist_binary = {
     "An sdist holds compiled code",
     "A library, program, object file or static library is usually left from a build in the working "
     "tree. It serves one machine, may be taken for the result of the user's build, and cannot be "
-    "reviewed. Files are told by their first bytes. In a folder of tests it is a note.",
-    "build the sdist from a clean checkout; if the file is meant, --ignore sdist-binary:GLOB",
+    "reviewed. Files are recognised by their first bytes. In a folder of tests it is a note.",
+    "build the sdist from a clean checkout; if the file belongs there, --ignore sdist-binary:GLOB",
     find_binaries,
     WS_RULE_ON_SDIST,
 };

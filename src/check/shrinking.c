@@ -5,9 +5,9 @@ const WsRule ws_rule_gpu_code_lost = {
     "gpu-code-lost",
     WS_SEVERITY_ERROR,
     "Pruning would leave a wanted GPU without code",
-    "Some of the wheel's own code must run on each GPU of --cuda-arch, and no container may lose "
-    "what it had for one. 9.0+PTX, and CMake's 90, also stand for all later GPUs, which need PTX "
-    "for 9.0 or earlier.",
+    "Some of the wheel's own code must run on each GPU of --cuda-arch, and no fatbin may lose the "
+    "code that it had for one of them. 9.0+PTX, and CMake's 90, also stand for all later GPUs, "
+    "which need PTX for 9.0 or earlier.",
     "name GPUs that the wheel has code for, which `wheelseal show` lists",
     .flags = WS_RULE_REFUSAL,
 };
@@ -26,8 +26,8 @@ const WsRule ws_rule_gpu_code_skipped = {
     "gpu-code-skipped",
     WS_SEVERITY_WARNING,
     "Some GPU code is left as it is",
-    "A container that is damaged, or of a version that wheelseal does not know, is neither pruned "
-    "nor recompressed. A piece that would take over 160 MiB of memory is not recompressed.",
+    "A fatbin that is damaged, or of a version that wheelseal does not know, is neither pruned nor "
+    "recompressed. A cubin or PTX file that would take over 160 MiB of memory is not recompressed.",
     "see whether cuobjdump can read the library, and build it again if not",
 };
 
@@ -45,20 +45,19 @@ const WsRule ws_rule_gpu_code_missing = {
     "gpu-code-missing",
     WS_SEVERITY_WARNING,
     "A pruned binary has no code for a wanted GPU",
-    "It had none before either, though other files of the wheel have. If only some of its "
-    "containers "
-    "have nothing for any of the GPUs, that is a note: each keeps its smallest piece, which `check "
-    "--cuda-arch` reports.",
-    "add the GPUs that it is for to --cuda-arch; if it is only for others, --remove it or waive "
-    "the rule",
+    "It had none before either, though other files of the wheel have. If only some of its fatbins "
+    "have no code for any of the GPUs, that is a note: each keeps its smallest object, which "
+    "`check --cuda-arch` reports.",
+    "add the GPUs that it is for to --cuda-arch; if it is only for others, --remove it or --ignore "
+    "gpu-code-missing",
 };
 
 const WsRule ws_rule_size_grown = {
     "size-grown",
     WS_SEVERITY_WARNING,
     "The steps of shrink have made the wheel larger",
-    "A file that changes is compressed afresh, perhaps less well than it was. Small pieces of GPU "
-    "code also deflate better side by side than zstd packs each alone.",
+    "A file that changes is compressed afresh, perhaps less well than it was. Small cubins also "
+    "deflate better together than zstd compresses them one by one.",
     "take only the steps that `wheelseal shrink --estimate` shows a saving for",
 };
 

@@ -69,7 +69,7 @@ const WsRule ws_rule_release_mismatch = {
     "Files of one release differ in their requirements",
     "Poetry and uv read the requirements of one file and apply them to the whole release, so what "
     "only some files declare goes missing on some machines. Each file is compared with most of the "
-    "wheels of its version. An sdist is not held to a field that it leaves to its build.",
+    "wheels of its version. A field that an sdist marks as Dynamic is not compared.",
     "declare the same requirements in every file, and tell platforms apart by markers",
     compare_requirements,
     WS_RULE_COMPARES,
@@ -162,7 +162,7 @@ const WsRule ws_rule_package_missing = {
     "if only a few wheels have it, and those are for other systems. An sdist lacks a package if no "
     "folder of its Python files has that name or all its public modules. That is a note for a "
     "package of one Python file beside an extension module, since the build may write it.",
-    "compare the logs of the builds, or mend MANIFEST.in; if it is meant, --ignore "
+    "compare the logs of the builds, or fix MANIFEST.in; if this is intended, --ignore "
     "package-missing:PATH",
     compare_packages,
     WS_RULE_COMPARES,

@@ -70,8 +70,7 @@ static void explain_wheel_size(WsFinding *finding, const WsWheel *wheel, bool pa
     explain_largest(finding, parts, wheel->sdist ? "unpacks to" : "takes");
     explain_debug(finding, debug_bytes);
     if (repeated_bytes > 0)
-        ws_finding_explain(finding, "files that repeat another take %s",
-                           ws_size_exact(repeated_bytes).text);
+        ws_finding_explain(finding, "duplicate files take %s", ws_size_exact(repeated_bytes).text);
     explain_targets(finding, targets);
 }
 
@@ -136,10 +135,10 @@ const WsRule ws_rule_size_wheel = {
     WS_SEVERITY_ERROR,
     "The wheel or sdist is over its budget",
     "The file is larger than --max-size, which under --pypi is 100 MiB unless it is given. The "
-    "finding lists the largest members, and what debug sections, repeated files and each GPU "
+    "finding lists the largest members, and what debug sections, duplicate files and each GPU "
     "target take.",
-    "cut what is listed; for a wheel, `wheelseal shrink --estimate` with this limit weighs each "
-    "step, and gives a command that fits",
+    "cut what is listed; for a wheel, `wheelseal shrink --estimate` with this limit tells what "
+    "each step saves, and prints a command that fits",
     check_wheel,
     WS_RULE_ON_SDIST,
 };
@@ -179,7 +178,7 @@ static void check_libraries(WsAudit *audit)
 const WsRule ws_rule_size_library = {
     "size-library",
     WS_SEVERITY_ERROR,
-    "An ELF file is over its budget",
+    "A binary is over its budget",
     "One file is larger than --max-lib-size, which is 2 GiB unless it is given. The finding lists "
     "its largest sections and its GPU targets.",
     "`wheelseal shrink --strip` takes out its symbols; else split the file, build for fewer GPU "
@@ -213,12 +212,11 @@ const WsRule ws_rule_size_growth = {
     "size-growth",
     WS_SEVERITY_ERROR,
     "The wheel has grown too much since the last release",
-    "The file is more than --max-growth percent larger than --baseline, or than the most alike of "
-    "its files for the same system. The finding lists the members that grew most, paired "
-    "regardless of the version and of the hashes in libraries' names.",
+    "The file is more than --max-growth percent larger than --baseline, or than its closest match "
+    "for the same system. The finding lists the members that grew most, paired regardless of the "
+    "version and of the hashes in libraries' names.",
     "for a wheel, `wheelseal diff` tells what changed, and `wheelseal shrink` what can be cut; "
-    "raise "
-    "--max-growth if it was meant",
+    "raise --max-growth if the growth is intended",
     check_growth,
     WS_RULE_ON_SDIST,
 };
@@ -229,9 +227,10 @@ static void check_reach(WsAudit *audit)
         guint64 span = member->binary->mapped_span;
         if (span <= WS_REACH_BYTES / 100 * SAFE_REACH_PERCENT)
             continue;
-        WsFinding *finding = ws_report(
-            audit, member->name, "the binary maps %s, which is %.0f%% of what its code can reach",
-            ws_size_exact(span).text, 100 * (double)span / WS_REACH_BYTES);
+        WsFinding *finding =
+            ws_report(audit, member->name,
+                      "the binary maps %s, which is %.0f%% of the 2 GiB that its code can address",
+                      ws_size_exact(span).text, 100 * (double)span / WS_REACH_BYTES);
         explain_binary_size(finding, member->binary, true);
     }
 }

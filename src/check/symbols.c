@@ -29,8 +29,8 @@ static void check_exports(WsAudit *audit, const WsMember *member, const char *gl
     ws_strings_sort(names);
     if (names->len > 0)
         explain_symbols(ws_report(audit, member->name,
-                                  "it exports %u symbol%s against --forbid-symbol %s", names->len,
-                                  ws_plural(names->len), glob),
+                                  "the binary exports %u symbol%s matching --forbid-symbol %s",
+                                  names->len, ws_plural(names->len), glob),
                         names);
 }
 
@@ -178,7 +178,7 @@ static Lack blame_system(const Binding *binding, const WsSystemSymbol *found)
     if (found->unloaded && !other)
         other = outside->untabled;
     if (other)
-        lack.doubt = g_strdup_printf("%s was not examined, and may make up for that", other);
+        lack.doubt = g_strdup_printf("%s was not examined, and may supply what is missing", other);
     return lack;
 }
 
@@ -198,9 +198,10 @@ static Lack blame_nobody(const Binding *binding, const WsSymbol *symbol)
         return (Lack){g_strdup("that the tag's Python lacks")};
     Lack lack = {g_strdup("that nothing defines")};
     if (audit->platform.level > WS_NEWEST_TABLE && audit->platform.level != WS_LEVEL_NONE)
-        lack.doubt = g_strdup("the tag allows a newer system than the tables of symbols know");
+        lack.doubt = g_strdup("the tag is for a newer system than wheelseal has symbol lists for");
     else if (!is_program && ws_supply_may_define(audit->tree->supply, symbol->name))
-        lack.doubt = g_strdup("if a requirement loads a provider first, give that with --with");
+        lack.doubt =
+            g_strdup("if a requirement loads a provider first, pass its wheel with --with");
     return lack;
 }
 
@@ -210,7 +211,7 @@ static Lack blame_unlinked(const Binding *binding, const WsObject *definer)
     if (!binding->map->entry_point->is_extension || binding->outside.unexamined)
         return (Lack){0};
     return (Lack){g_strdup_printf("from %s, and does not link that file", ws_object_label(definer)),
-                  g_strdup("if Python loads that file first, say so with --preload")};
+                  g_strdup("if Python loads that file first, name it in --preload")};
 }
 
 /* On macOS and Windows an import names its library, and the system's are taken on trust. Python
@@ -297,10 +298,10 @@ static void explain_abi(const Binding *binding, WsFinding *finding, const GPtrAr
         const WsScopeShare *owner = find_owner(binding, name);
         bool is_new = ws_symbol_uses_cxx11_abi(name);
         if (owner && is_new != owner->uses_cxx11_abi && (is_new || strstr(name, "Ss"))) {
-            ws_finding_explain(
-                finding,
-                "it seems to be built with _GLIBCXX_USE_CXX11_ABI=%d, and the library with %d",
-                is_new, !is_new);
+            ws_finding_explain(finding,
+                               "the binary seems to be built with _GLIBCXX_USE_CXX11_ABI=%d, and "
+                               "the library with %d",
+                               is_new, !is_new);
             return;
         }
     }
@@ -327,9 +328,10 @@ static void report_lack(const Binding *binding, const Lack *lack)
     WsSeverity severity = lack->is_unavoidable ? WS_SEVERITY_NOTE
                           : doubt              ? WS_SEVERITY_WARNING
                                                : WS_SEVERITY_ERROR;
-    WsFinding *finding = ws_report_as(
-        binding->audit, severity, binding->dependent->object->member_name,
-        "it needs %u symbol%s %s", lack->names->len, ws_plural(lack->names->len), lack->cause);
+    WsFinding *finding =
+        ws_report_as(binding->audit, severity, binding->dependent->object->member_name,
+                     "the binary needs %u symbol%s %s", lack->names->len,
+                     ws_plural(lack->names->len), lack->cause);
     ws_strings_sort(lack->names);
     explain_symbols(finding, lack->names);
     explain_abi(binding, finding, lack->names);
@@ -386,13 +388,14 @@ const WsRule ws_rule_symbol_missing = {
     "symbol-missing",
     WS_SEVERITY_ERROR,
     "Nothing provides a symbol",
-    "A strong symbol is in no library that is loaded with its user, on the oldest system that the "
-    "tag allows, and is not the interpreter's. This is how a forgotten library or source file "
-    "shows, and under --with a build against another release of torch or with the other C++11 ABI. "
-    "It is a warning if no extension module or program is affected, if a program would only fail "
-    "when it calls the function, if another file of the wheel defines it, or if something that "
-    "was not examined might. On macOS and Windows each import names its library, which must have "
-    "it if it is in the wheel; one that names none and is not the interpreter's is a warning.",
+    "On the oldest system that the tag allows, neither Python nor any library that is loaded with "
+    "the binary defines a symbol that it needs. The usual cause is a library or source file that "
+    "was left out of the link. With --with, it may be a build against another release of torch, or "
+    "with the other C++11 ABI. It is a warning if no extension module or program is affected, if a "
+    "program would only fail when it calls the function, if another file of the wheel defines it, "
+    "or if something that was not examined might. On macOS and Windows each import names its "
+    "library, which must have it if it is in the wheel; one that names none and is not the "
+    "interpreter's is a warning.",
     "link the library that defines it, in the release that will be installed and with the same ABI "
     "flags",
     find_missing,
@@ -427,22 +430,23 @@ static void find_unchecked(WsAudit *audit)
     ws_strings_sort(untabled);
     g_autofree char *names = ws_strings_summarize(untabled, 3);
     if (untabled->len > 0)
-        ws_report(audit, NULL, "some symbols were left to libraries without a table: %s", names);
+        ws_report(audit, NULL,
+                  "some symbols were not checked, since wheelseal has no symbol list for %s",
+                  names);
     if (audit->maps->len > 0 && !ws_system_has_table(platform))
-        ws_report(audit, NULL, "there is no table of the symbols of %s on %s",
+        ws_report(audit, NULL, "wheelseal has no symbol list for %s on %s",
                   ws_libc_name(platform.libc), platform.arch->name);
     else if (audit->maps->len > 0 && platform.libc == WS_LIBC_MUSL && platform.level < 2)
-        ws_report(audit, NULL,
-                  "there is no table of the symbols of musl 1.1; that of 1.2 stood in");
+        ws_report(audit, NULL, "wheelseal has no symbol list for musl 1.1, and used that of 1.2");
 }
 
 const WsRule ws_rule_symbol_unchecked = {
     "symbol-unchecked",
     WS_SEVERITY_NOTE,
-    "There is no table to look a symbol up in",
-    "There are tables of glibc, libstdc++, libgcc, libatomic, zlib and musl 1.2. A symbol that "
-    "only another of the tag's libraries, such as libX11 or libGL, could provide is taken on "
-    "trust, as are musl's on a machine that has no table.",
+    "Some symbols of system libraries could not be checked",
+    "wheelseal has symbol lists for glibc, libstdc++, libgcc, libatomic, zlib and musl 1.2. A "
+    "symbol that only another of the tag's libraries, such as libX11 or libGL, could provide is "
+    "assumed to exist, as are musl's on an architecture that has no list.",
     "import the wheel on the oldest system that it is for",
     find_unchecked,
 };
@@ -490,7 +494,7 @@ static void check_version_files(WsAudit *audit, const WsLinkMap *map, GHashTable
                              ws_audit_is_essential(audit, map) && !other ? WS_SEVERITY_ERROR
                                                                          : WS_SEVERITY_WARNING,
                              entry->object->member_name,
-                             "it needs version %s of %s, and does not link that library",
+                             "the binary needs version %s of %s, and does not link that library",
                              need->version, need->file);
             if (other)
                 ws_finding_explain(finding, "%s was not examined, and may load it", other);
@@ -509,7 +513,7 @@ static void find_unlinked_versions(WsAudit *audit)
 const WsRule ws_rule_version_unlinked = {
     "version-unlinked",
     WS_SEVERITY_ERROR,
-    "A version is needed from a library that is not loaded",
+    "A symbol version is needed from a library that is not loaded",
     "A file asks a library for symbol versions, but nothing loads that library, so glibc's loader "
     "ends the process with a failed assertion. `patchelf --remove-needed` leaves files in this "
     "state. It is a warning if no extension module or program is affected, or if a library that "

@@ -207,7 +207,7 @@ static bool check_platform_tag(WsAudit *audit, const char *tag)
         /* Installers know all the machines of manylinux, and take any other tag from the system. */
         ws_report_as(audit,
                      g_str_has_prefix(tag, "manylinux") ? WS_SEVERITY_ERROR : WS_SEVERITY_WARNING,
-                     NULL, "%s names no known machine, such as x86_64 or aarch64", tag);
+                     NULL, "%s names no known architecture, such as x86_64 or aarch64", tag);
     }
     WS_EACH_IN_ARRAY (const WsPlatform, platform, platforms)
         if (!check_platform(audit, tag, *platform))
@@ -284,11 +284,11 @@ const WsRule ws_rule_tag_mismatch = {
     WS_SEVERITY_ERROR,
     "The tags disagree with each other or with the binaries",
     "The file name and WHEEL must list the same tags, and the extension modules must be for that "
-    "machine, C library and Python. A binary for another machine counts as data, unless it is an "
-    "extension module or the wheel has no other. Lists of tags that differ but have one in common "
-    "are a warning. So is a module that does not fit, if another "
-    "folder has one of its name that does, and on macOS and Windows a library that has no copy for "
-    "the machine. universal2 needs both slices.",
+    "architecture, C library and Python. A binary for another architecture counts as data, unless "
+    "it is an extension module or the wheel has no other. Lists of tags that differ but have one "
+    "in common are a warning. So is a module that does not fit, if another folder has one of its "
+    "name that does, and on macOS and Windows a library that has no copy for the architecture. "
+    "universal2 needs both slices.",
     "set the right tags with `wheelseal reseal --platform-tag`, `--python-tag` or `--abi-tag`",
     check_tags,
     WS_RULE_ON_RESEAL,

@@ -33,9 +33,10 @@ static void check_runtime(WsAudit *audit, const WsObject *user, const WsDependen
         (!is_program && comes_with_python(audit->tree, name)))
         return;
     if (!copy)
-        ws_report(audit, user->member_name, "it needs %s, which a new Windows lacks", name);
+        ws_report(audit, user->member_name,
+                  "the binary needs %s, which a fresh Windows installation lacks", name);
     else if (!is_program && copy->wheel == audit->in.wheel)
-        ws_report(audit, user->member_name, "it loads %s, which then serves other wheels too",
+        ws_report(audit, user->member_name, "the binary loads %s, which other wheels then use too",
                   copy->member_name);
 }
 
@@ -56,7 +57,7 @@ static void check_runtimes(WsAudit *audit)
 const WsRule ws_rule_msvc_runtime = {
     "msvc-runtime",
     WS_SEVERITY_WARNING,
-    "A runtime of Visual C++ is taken for granted, keeps its name or is too old",
+    "A Visual C++ runtime is not bundled, not renamed, or too old",
     "CPython brings vcruntime140.dll for its own process, but not msvcp140.dll, vcomp140.dll or "
     "concrt140.dll. Most machines have them from the Visual C++ Redistributable, and on the others "
     "the import fails. A process has one DLL of each name, so a copy that keeps its name serves "

@@ -29,7 +29,7 @@ const WsRule ws_rule_zip_structure = {
     "Headers disagree, members overlap or repeat, or a CRC is wrong, so that installers fail or "
     "see different files. What installers accept and only PyPI rejects, such as data descriptors, "
     "comments and stray bytes, is a warning, and an error under --pypi.",
-    "`wheelseal reseal` mends what is only irregular; a damaged or ambiguous wheel must be built "
+    "`wheelseal reseal` fixes what is only irregular; a damaged or ambiguous wheel must be built "
     "again",
     check_structure,
     WS_RULE_ON_RESEAL,

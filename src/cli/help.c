@@ -17,22 +17,49 @@ static void write_entry(GString *out, const char *term, const char *text)
     ws_print_wrap(&printer, text);
 }
 
+static void write_option(GString *out, const WsOption *option)
+{
+    g_autofree char *usage = ws_option_usage(option);
+    g_autofree char *text = ws_option_describe(option);
+    write_entry(out, usage, text);
+}
+
+static void write_options(GString *out, const WsCommandInfo *command)
+{
+    g_autoptr(GPtrArray) common = ws_strings_split(command->common, " ");
+    g_string_append(out, "\nCommon options:\n");
+    WS_EACH (const char, name, common)
+        write_option(out, ws_option_find(name));
+    const char *heading = NULL;
+    for (const WsOption *option = ws_options; option->name; option++) {
+        heading = option->heading ? option->heading : heading;
+        if (!(option->commands & command->id) || ws_strings_contain(common, option->name))
+            continue;
+        if (heading)
+            g_string_append_printf(out, "\n%s:\n", g_steal_pointer(&heading));
+        write_option(out, option);
+    }
+}
+
+static bool uses_placeholder(const WsCommandInfo *command, const char *name)
+{
+    for (const WsOption *option = ws_options; option->name; option++)
+        if ((option->commands & command->id) && option->placeholder &&
+            strstr(option->placeholder, name))
+            return true;
+    return false;
+}
+
 static void write_command(GString *out, const WsCommandInfo *command)
 {
     g_string_append_printf(
         out, "%s.\n\nUsage:   wheelseal %s [OPTION...] %s\nExample: wheelseal %s %s\n",
         command->summary, command->name, command->operands, command->name, command->example);
-    const char *heading = NULL;
-    for (const WsOption *option = ws_options; option->name; option++) {
-        heading = option->heading ? option->heading : heading;
-        if (!(option->commands & command->id))
-            continue;
-        if (heading)
-            g_string_append_printf(out, "\n%s:\n", g_steal_pointer(&heading));
-        g_autofree char *usage = ws_option_usage(option);
-        g_autofree char *text = ws_option_describe(option);
-        write_entry(out, usage, text);
-    }
+    write_options(out, command);
+    g_string_append(out, "\nValues:\n");
+    for (const WsPlaceholder *value = ws_placeholders; value->name; value++)
+        if (uses_placeholder(command, value->name))
+            write_entry(out, value->name, value->meaning);
 }
 
 static void write_overview(GString *out)

@@ -33,7 +33,7 @@ static bool require_free(const WsJob *job, const char *path, GError **error)
     if (is_same_file(path, input))
         return job->settings->in_place || ws_fail(error, WS_ERROR_USAGE,
                                                   "the result would replace the input; choose "
-                                                  "another folder with -w, or say --in-place");
+                                                  "another folder with -w, or use --in-place");
     g_autofree char *real = locate(path);
     const char *owner = g_hash_table_lookup(job->session->claims, real);
     return !owner || is_same_file(owner, input) ||

@@ -204,11 +204,12 @@ void ws_job_report_unused_steps(WsJob *job)
     static const struct {
         const char *options, *verb, *reason;
     } steps[] = {
-        {"prune-gpu", "prune", "the wheel's own code has nothing that can go"},
-        {"compress-gpu", "compress", "no Linux binary of its own has CUDA code that would gain"},
+        {"prune-gpu", "prune", "the wheel's own binaries have no GPU code that can be removed"},
+        {"compress-gpu", "compress",
+         "no Linux binary of its own has CUDA code that would get smaller"},
         {"split-debug", "split", "no Linux binary has debug sections that can be split off"},
         {"strip|strip-debug", "strip", "no Linux binary has anything that can be stripped"},
-        {"dedupe", "remove", "no Linux library is a copy that can go"},
+        {"dedupe", "remove", "no Linux library is a duplicate that can be removed"},
     };
     WS_EACH (const WsAssignment, assignment, job->settings->assignments) {
         if (is_option(assignment, "cuda-arch") && !job->settings->shrink.prune_gpu)

@@ -181,7 +181,7 @@ static void write_processor(WsPrinter *printer, const json_t *facts)
     bool has_risen = json_array_size(ws_fact(features, added)) > 0;
     write_label(printer, "Processor");
     ws_print(printer, has_risen ? WS_COLOR_RED : WS_COLOR_GREEN,
-             "the need has %s: ", has_risen ? "risen" : "fallen");
+             "the minimum has %s: ", has_risen ? "risen" : "fallen");
     g_autofree char *phrase = levels ? g_strdup_printf("%s (%s)", levels, extensions) : NULL;
     ws_print_wrap(printer, phrase ? phrase : extensions);
 }

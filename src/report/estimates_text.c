@@ -49,7 +49,7 @@ static void write_step(WsPrinter *printer, const json_t *step)
 {
     const char *obstacle = ws_fact_text_or_null(step, obstacle);
     if (obstacle) {
-        ws_print(printer, WS_COLOR_YELLOW, "  cannot be taken");
+        ws_print(printer, WS_COLOR_YELLOW, "  not possible");
     } else {
         write_size(printer, ws_fact_count(step, saving));
         write_size(printer, ws_fact_count(step, size));

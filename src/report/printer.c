@@ -103,32 +103,29 @@ void ws_print_flow(WsPrinter *printer, WsColor color, const char *text, guint ma
     }
 }
 
-static guint room_left(const WsPrinter *printer)
-{
-    return printer->width - MIN(printer->column, printer->width);
-}
-
 void ws_print_beside(WsPrinter *printer, const char *text, guint column, guint margin)
 {
     g_autofree char *printable = ws_text_printable(text);
     guint length = (guint)g_utf8_strlen(printable, -1);
-    if (length == 0 || length + 2 <= room_left(printer)) {
-        ws_print_tab(printer, MAX(MIN(column, printer->width - length), printer->column + 2));
+    column = MAX(column, printer->column + 2);
+    if (length == 0 || column + length <= printer->width) {
+        ws_print_tab(printer, column);
         ws_print_line(printer, WS_COLOR_PLAIN, "%s", text);
         return;
     }
     ws_print_end_line(printer);
     g_auto(GStrv) clauses = g_strsplit(text, "; ", -1);
     for (char **clause = clauses; *clause; clause++) {
+        g_autofree char *line = g_strconcat(*clause, clause[1] ? ";" : "", NULL);
         ws_print_tab(printer, margin);
-        ws_print_wrap(printer, *clause);
+        ws_print_wrap(printer, line);
     }
 }
 
 void ws_print_remark(WsPrinter *printer, const char *text)
 {
     g_autofree char *printable = ws_text_printable(text);
-    guint room = room_left(printer);
+    guint room = printer->width - MIN(printer->column, printer->width);
     if (printer->style.verbose || g_utf8_strlen(printable, -1) <= room)
         ws_print(printer, WS_COLOR_FAINT, "%s", printable);
     else if (room > 0)

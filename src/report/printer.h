@@ -48,8 +48,8 @@ void ws_print_tab(WsPrinter *printer, guint column);
  * that no line can hold is cut. */
 void ws_print_flow(WsPrinter *printer, WsColor color, const char *text, guint margin);
 
-/* Writes text at `column`, or as near to it as the line has room for, and ends the line. If there
- * is no room, each clause up to a semicolon starts a new line at `margin`. */
+/* Writes text at `column` and ends the line. If there is no room, each clause up to a semicolon
+ * starts a new line at `margin`. */
 void ws_print_beside(WsPrinter *printer, const char *text, guint column, guint margin);
 
 /* Writes faint text that matters little: without -v, an ellipsis stands for what does not fit. */

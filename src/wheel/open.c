@@ -8,11 +8,11 @@ static bool fail_without_dist_info(const WsWheel *wheel, GError **error)
 {
     WS_EACH (const WsMember, member, wheel->members)
         if (ws_glob_matches("*" DIST_INFO_SUFFIX "[/\\\\]WHEEL", member->name))
-            return ws_fail(error, WS_ERROR_CORRUPT,
-                           "it has %s, and installers want the name to start with the .dist-info "
-                           "folder and a slash; unpack it, and give `wheelseal reseal` the folder "
-                           "that holds .dist-info",
-                           member->name);
+            return ws_fail(
+                error, WS_ERROR_CORRUPT,
+                "it has %s, and installers need the name to start with the .dist-info folder and a "
+                "slash; unpack it, and give `wheelseal reseal` the folder that holds .dist-info",
+                member->name);
     return ws_fail(error, WS_ERROR_CORRUPT,
                    "it has no .dist-info folder at its top, so it is not a wheel; build one with "
                    "`python -m build --wheel`");
@@ -28,8 +28,8 @@ static bool find_dist_info(WsWheel *wheel, GError **error)
             wheel->dist_info = g_steal_pointer(&top);
         else if (!g_str_equal(top, wheel->dist_info))
             return ws_fail(error, WS_ERROR_CORRUPT,
-                           "it has both %s and %s, and installers want one; clean the build folder "
-                           "and build the wheel again",
+                           "it has both %s and %s, and installers accept only one; clean the build "
+                           "folder and build the wheel again",
                            wheel->dist_info, top);
     }
     return wheel->dist_info || fail_without_dist_info(wheel, error);

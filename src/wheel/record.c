@@ -75,7 +75,7 @@ WsRecord *ws_record_parse(char *text, gsize size)
     for (; *parser.at && record->rows->len <= WS_MAX_MEMBERS; parser.line++)
         read_row(&parser);
     if (*parser.at)
-        note_fault(record, parser.line, "is one more than any wheel may have");
+        note_fault(record, parser.line, "exceeds the limit on the number of files");
     WS_EACH_IN_ARRAY (WsRecordRow, row, record->rows) {
         g_strdelimit((char *)row->path, "\\", '/'); /* as Windows may spell it */
         if (!g_hash_table_contains(record->by_path, row->path))

@@ -199,7 +199,7 @@ WsWheel *ws_sdist_read(WsContent *content, const char *file_name, GError **error
     bool is_read = read_in_utf8(reader, &failure);
     if (!is_read && failure->code == WS_ERROR_CORRUPT)
         return ws_fail_null(error, WS_ERROR_CORRUPT,
-                            "it is not a sound %s archive (%s); build the sdist again",
+                            "it is not a valid %s archive (%s); build the sdist again",
                             gunzip ? ".tar.gz" : "ZIP", g_strchomp(failure->message));
     if (!is_read)
         return ws_fail_null(error, failure->code, "%s", failure->message);

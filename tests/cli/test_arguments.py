@@ -26,6 +26,21 @@ def test_help_fits_the_screen_and_lists_only_the_commands_own_options(wheelseal)
     assert wheelseal("help", "check").stdout == pages["check"]
 
 
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_lists_each_option_once_and_only_those_that_are_accepted(wheelseal, command):
+    flags = re.findall(r"^  (?:-\w, )?(--[\w-]+)", wheelseal(command, "-h").stdout, re.MULTILINE)
+    rows = re.findall(
+        r"(--[\w-]+).*?` \| (.*?) \|", (ROOT / "docs/commands.md").read_text().split("\n### ", 1)[1]
+    )
+    assert sorted(flags) == sorted(flag for flag, who in rows if command in who or who == "all")
+
+
+def test_the_first_screen_of_the_help_has_the_common_options(wheelseal):
+    screen = "\n".join(wheelseal("repair", "--help").stdout.splitlines()[:24])
+    for option in "-w, --wheel-dir DIR", "--plat TAG", "--exclude LIB", "--replace", "--drop":
+        assert option in screen
+
+
 def test_help_needs_no_valid_recipe(wheelseal, tmp_path):
     (tmp_path / "wheelseal.toml").write_text("= nonsense")
     assert "--strict" in wheelseal("check", "--help").stdout

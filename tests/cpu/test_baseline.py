@@ -124,7 +124,7 @@ def test_diff_says_when_the_need_has_risen(wheelseal, tmp_path):
     assert facts["cpu_needed"] == {"added": ["lse"], "removed": []}
     assert [member["name"] for member in facts["members"] if "cpu" in member] == [MODULE]
     assert (
-        "the need has risen: armv8-a -> armv8.1-a (+lse)"
+        "the minimum has risen: armv8-a -> armv8.1-a (+lse)"
         in wheelseal("diff", old, new, status=1).stdout
     )
-    assert "the need has fallen" in wheelseal("diff", new, old, status=1).stdout
+    assert "the minimum has fallen" in wheelseal("diff", new, old, status=1).stdout

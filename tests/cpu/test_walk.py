@@ -223,4 +223,4 @@ def test_a_function_with_too_many_branches_is_not_followed_to_its_end(wheelseal,
     path = ARM.wheel(tmp_path, {MODULE: ARM.module("", flags=[code])})
     finding = wheelseal.check(path, status=None).finding("cpu-feature")
     assert finding["severity"] == "note"
-    assert "too much to follow" in finding["message"]
+    assert "too much code runs" in finding["message"]

@@ -78,10 +78,10 @@ def test_reseal_gives_the_clean_wheel(cases, name, tmp_path):
 @pytest.mark.parametrize(
     ("name", "kind", "member", "words"),
     [
-        ("signed", "remove", "RECORD.jws", "signs the old RECORD"),
-        ("signed", "remove", "RECORD.p7s", "signs the old RECORD"),
-        ("wheel_with_folded_values", "mend", "WHEEL", "Wheel-Version was folded"),
-        ("metadata_with_a_space_after_the_name", "mend", "METADATA", "Name was"),
+        ("signed", "remove", "RECORD.jws", "signature of the old RECORD"),
+        ("signed", "remove", "RECORD.p7s", "signature of the old RECORD"),
+        ("wheel_with_folded_values", "mend", "WHEEL", "Wheel-Version had a line break"),
+        ("metadata_with_a_space_after_the_name", "mend", "METADATA", "Name had"),
     ],
 )
 def test_reseal_says_what_it_did(cases, name, kind, member, words):

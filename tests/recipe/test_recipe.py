@@ -179,7 +179,7 @@ def test_variables(recipe, destination, tmp_path):
         ("[wheelseal]", "1: wheelseal: the table is [tool.wheelseal]"),
         ('[[overrides]]\nselect = "cp3{12,13}*"', "2: select: expected one or more globs"),
         ("[[overrides]]\nselect = []", "2: select: expected one or more globs"),
-        ('[[overrides]]\nselect = "*"\nquiet = true', "3: quiet: this holds for the whole run"),
+        ('[[overrides]]\nselect = "*"\nquiet = true', "3: quiet: this applies to the whole run"),
         ('[[overrides]]\nselect = "other-*"\njobs = 0', "3: jobs: "),
         ("strict = true\nstrict = false", "2: invalid TOML: "),
         ("\nwheel-dir = out", "2: invalid TOML: "),

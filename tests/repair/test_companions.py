@@ -34,7 +34,7 @@ def test_the_needs_of_a_companion_are_its_own_business(machine):
 def test_a_companion_that_is_not_required_is_refused(machine):
     vendor = machine.other({"vendor/libbase.so.1": BASE})
     report = machine.attempt(machine.wheel(BASE), "out", "--with", vendor, status=1)
-    assert "left to vendor" in report.finding("requirement-missing")["message"]
+    assert "expected from vendor" in report.finding("requirement-missing")["message"]
 
 
 def test_a_companion_for_another_machine_provides_nothing(machine):

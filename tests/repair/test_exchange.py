@@ -284,7 +284,7 @@ def test_a_bundled_dependent_is_pointed_at_the_other_wheel(machine):
     [
         ([HOST.library("libbase.so.1", "int lesser;")], "symbol-lost", "needs base"),
         ([HOST.library("libbase.so.2")], "lib-not-found", "no --with wheel has demo/libbase.so.1"),
-        ([BASE, IMPOSTOR], "lib-conflict", "could take the place of demo/libbase.so.1"),
+        ([BASE, IMPOSTOR], "lib-conflict", "could replace demo/libbase.so.1"),
     ],
 )
 def test_unbundling_is_refused(machine, libraries, rule, words):

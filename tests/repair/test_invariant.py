@@ -232,6 +232,6 @@ def test_a_new_path_must_not_uncover_a_build_for_some_processors(machine, folder
 def test_a_symbol_from_below_a_library_that_stays_outside(machine, soname):
     outside = machine.has(HOST.library(soname, "int unused;", needs=[BASE]), BASE)
     core = module(outside, source="int base(void); int value(void) { return base(); }")
-    assert "takes base from" in machine.refusal(
+    assert "uses base from" in machine.refusal(
         machine.wheel(members={CORE: core}), rule="symbol-lost"
     )

@@ -55,7 +55,7 @@ def test_adding_again_is_no_edit(wheelseal, pure, tmp_path):
         ("absent=x", 2, "cannot open absent"),
         ("tree/a=../x", 2, "not within the wheel"),
         ("tree/a=/x", 2, "not within the wheel"),
-        ("tree/a=other-1.0.dist-info/x", 2, "installers want one"),
+        ("tree/a=other-1.0.dist-info/x", 2, "installers accept only one"),
         ("tree/a=demo", 1, "cannot be its folder too"),
         (f"tree/a={INFO}/METADATA", 1, "name-mismatch"),
     ],

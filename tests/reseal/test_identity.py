@@ -71,7 +71,7 @@ def test_folders_are_spelled_like_the_file(wheelseal, pure):
 @pytest.mark.parametrize("other", ["demo-1.0", "demo-0.8"])
 def test_two_data_folders_are_not_merged(wheelseal, pure, other):
     path = pure({f"demo-0.9{SCRIPT}": "", f"{other}.data/scripts/another": ""})
-    assert "installers want one" in wheelseal.reseal(path, status=1)["error"]
+    assert "installers accept only one" in wheelseal.reseal(path, status=1)["error"]
 
 
 @pytest.mark.parametrize(

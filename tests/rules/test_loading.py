@@ -21,7 +21,7 @@ def test_the_finding_gives_the_chain_and_the_places_tried(wheelseal, tmp_path):
     path = module_wheel(tmp_path, linked(blas, rpath="$ORIGIN"), blas)
     finding = wheelseal.check(path, status=1).finding("lib-missing")
     assert finding["member"] == "demo/libblas.so"
-    assert finding["message"] == "it needs libfortran.so.5, which the loader would not find"
+    assert finding["message"] == "the binary needs libfortran.so.5, which the loader would not find"
     assert finding["details"] == [
         "loaded through demo/_core.abi3.so -> demo/libblas.so",
         "tried $ORIGIN/deps (RPATH of libblas.so)",
@@ -113,8 +113,8 @@ def test_one_note_for_each_provider(wheelseal, tmp_path):
     path = module_wheel(tmp_path, linked(*needs), requires=["torch", "nvidia-cublas-cu12"])
     assert [finding["message"] for finding in wheelseal.check(path, "--strict").findings()] == [
         "libcublas.so.12, libcublasLt.so.12 should come with nvidia-cublas-cu12, "
-        "which was not examined",
-        "libc10.so should come with torch, which was not examined",
+        "whose wheel was not examined",
+        "libc10.so should come with torch, whose wheel was not examined",
     ]
 
 
@@ -159,7 +159,7 @@ def test_cudnn_must_reach_the_engines_that_it_opens(wheelseal, tmp_path, graph_p
     path = module_wheel(tmp_path, linked(shim, runpath="$ORIGIN"), shim, *parts)
     findings = wheelseal.check(path, status=0 if graph_path else 1).findings()
     assert [finding["message"].split(",")[0] for finding in findings] == [
-        f"it opens libcudnn_{part}.so.9" for part in CUDNN_ENGINES if not graph_path
+        f"the binary opens libcudnn_{part}.so.9" for part in CUDNN_ENGINES if not graph_path
     ]
 
 
@@ -225,7 +225,7 @@ def test_openmp_is_known_by_its_symbols_or_as_the_systems(wheelseal, tmp_path):
     report = wheelseal.check(module_wheel(tmp_path, module, hidden), "--exclude", "libgomp")
     assert report.finding("openmp-conflict")["details"] == [
         "demo/libthreads.so is LLVM's",
-        "libgomp.so.1 comes from outside, for demo/_core.abi3.so",
+        "libgomp.so.1 comes from outside the wheel, for demo/_core.abi3.so",
     ]
 
 

@@ -34,7 +34,7 @@ def test_a_wheel_over_its_budget(wheelseal, tmp_path):
     assert byte_counts(finding["message"]) == [size, size - 100_000, 100_000]
     packed = Wheel(path).entries["demo/weights"].compress_size
     assert finding["details"][0].startswith(f"demo/weights takes {packed:,} bytes")
-    assert byte_counts(line_with(finding, "repeat")) == [packed]
+    assert byte_counts(line_with(finding, "duplicate")) == [packed]
     sections = re.findall(r"\.debug_\w+ +\w+ +\w+ +\w+ +(\w+)", readelf("--sections", module))
     assert byte_counts(line_with(finding, "debug")) == [sum(int(size, 16) for size in sections)]
     assert line_with(finding, "GPU").endswith("sm_80 64 B, sm_90 128 B")

@@ -38,7 +38,7 @@ def with_torch(folder, source, installed, needs=()):
 def test_the_other_cxx11_abi(wheelseal, tmp_path, needed, present, hint):
     path, option, torch = with_torch(tmp_path, calling(needed), c10(present))
     finding = wheelseal.check(path, option, torch, status=1).finding("symbol-missing")
-    assert finding["message"] == "it needs 1 symbol that torch/lib/libc10.so lacks"
+    assert finding["message"] == "the binary needs 1 symbol that torch/lib/libc10.so lacks"
     assert finding["details"][0].startswith("c10::fail(std::")
     assert hint in finding["details"][1]
     Wheel(torch).unpack(tmp_path / "site")
@@ -83,7 +83,10 @@ def test_what_is_not_torchs_to_define(wheelseal, tmp_path, source):
 def test_what_torch_is_not_blamed_for(wheelseal, tmp_path, source):
     installed = c10(OTHER, "_ZN9__gnu_cxx5otherEv")
     report = wheelseal.check(*with_torch(tmp_path, source, installed), status=1)
-    assert report.finding("symbol-missing")["message"] == "it needs 1 symbol that nothing defines"
+    assert (
+        report.finding("symbol-missing")["message"]
+        == "the binary needs 1 symbol that nothing defines"
+    )
 
 
 @pytest.mark.parametrize(("other", "status"), [("libextra.so", 0), ("libcudart.so.12", 1)])

@@ -87,7 +87,9 @@ def test_a_symbol_without_a_version_raises_the_tag(
 )
 def test_what_no_later_tag_would_mend(wheelseal, tmp_path, symbol, cause):
     path = module_wheel(tmp_path, user_of(symbol, "libc.so.6"))
-    assert messages(wheelseal.check(path, status=1)) == [("error", f"it needs 1 symbol {cause}")]
+    assert messages(wheelseal.check(path, status=1)) == [
+        ("error", f"the binary needs 1 symbol {cause}")
+    ]
     assert symbol in try_load(Wheel(path).unpack(tmp_path / "site") / MODULE, status=1).stderr
 
 
@@ -96,7 +98,7 @@ def test_a_symbol_that_glibc_has_retired(wheelseal, tmp_path):
     module = user_of("__pow_finite", "libm.so.6", target=I686)
     path = module_wheel(tmp_path, module, platform="manylinux_2_17_i686")
     assert messages(wheelseal.check(path, status=1)) == [
-        ("error", "it needs 1 symbol that a recent libm.so.6 offers only with a version")
+        ("error", "the binary needs 1 symbol that a recent libm.so.6 offers only with a version")
     ]
     assert "__pow_finite" in try_load(module, target=I686, status=1).stderr
 
@@ -107,7 +109,7 @@ def test_only_the_libraries_that_are_loaded_with_a_file_count(wheelseal, tmp_pat
     assert wheelseal.check(module_wheel(tmp_path, linked, helper, platform=OLD)).findings() == []
     apart = module_wheel(tmp_path, user_of("mq_open"), helper, platform=OLD)
     assert messages(wheelseal.check(apart, status=1)) == [
-        ("error", "it needs 1 symbol from librt.so.1, and does not link that library")
+        ("error", "the binary needs 1 symbol from librt.so.1, and does not link that library")
     ]
 
 
@@ -123,7 +125,7 @@ def test_python_may_load_another_file_first(wheelseal, tmp_path, symbol):
     module = user_of(symbol, "libstdc++.so.6")
     path = module_wheel(tmp_path, module, stand_in("libfirst.so", symbol))
     assert messages(wheelseal.check(path)) == [
-        ("warning", "it needs 1 symbol from demo/libfirst.so, and does not link that file")
+        ("warning", "the binary needs 1 symbol from demo/libfirst.so, and does not link that file")
     ]
     assert wheelseal.check(path, "--preload", "libfirst.so").findings() == []
 
@@ -154,7 +156,7 @@ def test_what_one_release_of_python_exports(wheelseal, tmp_path, abi, symbol, st
     members = {"demo/_core.so": user_of(symbol)}
     path = wheel_of(tmp_path, members, python=abi.rstrip("t"), abi=abi)
     assert messages(wheelseal.check(path, status=status)) == status * [
-        ("error", "it needs 1 symbol that the tag's Python lacks")
+        ("error", "the binary needs 1 symbol that the tag's Python lacks")
     ]
 
 
@@ -187,7 +189,10 @@ def test_only_a_pinned_requirement_is_trusted_to_leak_a_newer_runtime(
 def test_a_library_without_a_table(wheelseal, tmp_path):
     path = module_wheel(tmp_path, user_of("XOpenDisplay", "libX11.so.6"))
     assert messages(wheelseal.check(path, "--strict")) == [
-        ("note", "some symbols were left to libraries without a table: libX11.so.6")
+        (
+            "note",
+            "some symbols were not checked, since wheelseal has no symbol list for libX11.so.6",
+        )
     ]
 
 
@@ -220,7 +225,10 @@ def test_a_program_has_none_of_pythons_libraries(wheelseal, tmp_path):
     members = {"demo/tool": program, "demo/libgone.so": stand_in("libgone.so")}
     path = wheel_of(tmp_path, members, modes={"demo/tool": 0o755}, platform=f"linux_{HOST.arch}")
     finding = wheelseal.check(path, status=1).finding("symbol-missing")
-    assert finding["message"] == "it needs 1 symbol from libm.so.6, and does not link that library"
+    assert (
+        finding["message"]
+        == "the binary needs 1 symbol from libm.so.6, and does not link that library"
+    )
 
 
 @pytest.mark.full

@@ -95,8 +95,8 @@ static bool make_room(WsElfDraft *draft, bool has_payload, GError **error)
         return true;
     if (has_payload)
         return ws_fail(error, WS_ERROR_REFUSED,
-                       "it has data appended that it may look for at its end, and the new names "
-                       "do not fit in place");
+                       "the new names do not fit in place, and growing the file would hide the "
+                       "data appended to it");
     if (!ws_elf_grow(draft, dynamic_is_full, adds_stack, error))
         return false;
     Elf64_Phdr stack = {.p_type = PT_GNU_STACK, .p_flags = PF_R | PF_W, .p_align = 16};

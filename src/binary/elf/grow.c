@@ -101,8 +101,9 @@ static void place_program_headers(Growth *growth, guint count)
         self->p_offset = image->header.e_phoff;
         self->p_vaddr = self->p_paddr = address_of(growth, self->p_offset);
     }
-    growth->draft->warning = "there was no room for a program header, so their table moved to the "
-                             "end of the file; it loads, but must not be stripped afterwards";
+    growth->draft->warning =
+        "there was no room for another program header, so the table moved to the end of the file; "
+        "the binary loads, but must not be stripped afterwards";
 }
 
 static void place_section_headers(Growth *growth)

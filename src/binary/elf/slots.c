@@ -134,9 +134,8 @@ static bool take_note_slot(WsElfDraft *draft)
     }
     if (!remove_segment(image, last))
         return false;
-    draft->warning =
-        "code or data follows its program headers directly, so the header of its notes was "
-        "given up; a core dump will not show its build id";
+    draft->warning = "code or data follows its program headers directly, so its PT_NOTE header was "
+                     "reused for the new segment; a core dump will not show its build id";
     return true;
 }
 

@@ -40,7 +40,7 @@ static bool add_fatbin(const WsFatbin *fatbin, void *data, GError **error)
     g_array_ref(fatbin->entries);
     g_array_append_vals(repack->fatbins, fatbin, 1);
     repack->entry_count += MAX(fatbin->entries->len, 1);
-    return ws_require_count("it", repack->entry_count, WS_MAX_GPU_ENTRIES, "pieces of GPU code",
+    return ws_require_count("it", repack->entry_count, WS_MAX_GPU_ENTRIES, "GPU code objects",
                             error);
 }
 

@@ -119,8 +119,8 @@ static bool unbundle(const Unbundling *u, WsObject *member, const WsWheel *only,
             continue;
         if (heir && !ws_is_same_build(repair, heir, library))
             return ws_refuse(error, &ws_rule_lib_conflict,
-                             "both %s of %s and %s of %s could take the place of %s, and they "
-                             "differ; give --with a wheel that has only one",
+                             "both %s of %s and %s of %s could replace %s, and they differ; pass "
+                             "only one of them with --with",
                              heir->member_name, heir->wheel->name->project, library->member_name,
                              library->wheel->name->project, member->member_name);
         heir = heir && ws_object_has_own_name(heir) ? heir : library;
@@ -158,9 +158,10 @@ static bool unbundle_matches(const Unbundling *u, char *pattern, GError **error)
     }
     bool was_used = g_hash_table_contains(repair->used_options, pattern);
     return !staying || (strpbrk(pattern, "*?[") && (was_used || is_on_offer(repair, pattern))) ||
-           ws_refuse(error, &ws_rule_lib_not_found,
-                     "--unbundle %s: no --with wheel has %s; give the one that does", pattern,
-                     staying->member_name);
+           ws_refuse(
+               error, &ws_rule_lib_not_found,
+               "--unbundle %s: no --with wheel has %s; pass the wheel that has it with --with",
+               pattern, staying->member_name);
 }
 
 static guint count_libraries(const GPtrArray *objects)
@@ -176,7 +177,7 @@ bool ws_exchange_set_up(WsRepair *repair, GError **error)
     const GPtrArray *patterns = repair->in.options->unbundle;
     if (patterns->len > 0 && repair->in.companions->len == 0)
         return ws_fail(error, WS_ERROR_USAGE,
-                       "--unbundle needs the wheel that has the library; give it with --with");
+                       "--unbundle needs the wheel that has the library; pass it with --with");
     guint count = count_libraries(repair->tree->objects) + count_libraries(repair->tree->foreign);
     if (patterns->len + repair->in.donors->len > 0 &&
         !ws_require_count("the wheel, with those beside it,", count, WS_MAX_EXCHANGED_LIBRARIES,

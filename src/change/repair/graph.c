@@ -196,7 +196,7 @@ static bool want_orphans(WsRepair *repair, WsWalk *tracer, WsWalk *walk, GError 
             ws_library_is_hashed(object->path))
             continue;
         ws_plan_note(repair->plan, "keep", object->member_name,
-                     "nothing needs it now; --drop it unless it is opened by name");
+                     "no binary depends on it any more; --drop it unless dlopen loads it");
         /* Nothing reaches an orphan any more, so trace() keeps its process, as the last. */
         g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
         if (!trace(repair, tracer, object, reached, error) ||
@@ -368,8 +368,8 @@ static bool refuse_missing(const WsRepair *repair, const WsPlanned *dependent,
     g_autofree char *also = ws_strings_summarize(others, 6);
     return ws_refuse(
         error, &ws_rule_lib_not_found,
-        "%s %s %s, which cannot be found (tried: %s)%s%s; give its folder in --library-path, its "
-        "wheel in --with, or --exclude it if the user's system has it",
+        "%s %s %s, which cannot be found (tried: %s)%s%s; add its folder to --library-path, pass "
+        "its wheel with --with, or --exclude it if the user's system provides it",
         chain, verb, dependency->name, tried, others->len ? ", nor can " : "", also);
 }
 

@@ -90,7 +90,7 @@ static void warn_of_paths(const WsRepair *repair, const WsPlanned *planned, cons
              "the library may look for plug-ins or data in %s, which the wheel lacks", listed);
     else if (asks && !ws_is_system_folder(repair, library->origin) &&
              (opens_files(library->binary) || opens_unnamed(library->binary)))
-        WARN(repair, planned, "the library asks where it lies, and may look for files in %s",
+        WARN(repair, planned, "the library looks up its own path, and may expect files in %s",
              library->origin);
 }
 
@@ -184,7 +184,7 @@ static void warn_of_move(const WsRepair *repair, const WsLinkMap *map)
         asks |= ws_strings_contain(entry->object->binary->paths, "/proc/self/exe");
     if (asks)
         WARN(repair, ws_planned(repair, map->entry_point),
-             "the program moves out of bin, and may look for files by a path from there");
+             "the program is moved out of bin, and may look for files relative to its old place");
 }
 
 /* A donor's library looks in its own wheel, if anywhere. */
@@ -198,11 +198,12 @@ static void warn_of_donor(const WsRepair *repair, const WsPlanned *planned)
             g_ptr_array_add(left, other->member_name);
     g_autofree char *listed = ws_strings_summarize(left, MOST_PLACES_SHOWN);
     if (left->len > 0 && opens_unnamed(library->binary))
-        WARN(repair, planned, "the library calls dlopen, and %s has more that is not bundled: %s",
+        WARN(repair, planned,
+             "the library calls dlopen, and %s has more libraries that are not bundled: %s",
              library->wheel->name->project, listed);
     else if (planned->is_linked && ws_binary_asks_for_its_place(library->binary) &&
              opens_files(library->binary))
-        WARN(repair, planned, "the library asks where it lies, and may look for other files of %s",
+        WARN(repair, planned, "the library looks up its own path, and may expect other files of %s",
              library->wheel->name->project);
 }
 

@@ -25,7 +25,7 @@ static bool require_allowed_source(const WsRepair *repair, const WsPlanned *plan
     WS_EACH (const char, pattern, repair->in.options->forbid_source)
         if (is_forbidden(repair, path, pattern) || is_forbidden(repair, found, pattern))
             return ws_refuse(error, &ws_rule_edit_forbidden,
-                             "%s would be bundled, against --forbid-source %s; take it from "
+                             "%s would be bundled, but matches --forbid-source %s; take it from "
                              "elsewhere with --replace",
                              chain, pattern);
     return true;

@@ -142,7 +142,7 @@ static void take_out(const WsRepair *repair, WsObject *member)
         ws_plan_add(repair->plan, WS_OP_REMOVE, "unbundle", name, "%s %s has it",
                     successor->wheel->name->project, successor->wheel->name->version);
     else if (heir)
-        ws_plan_add(repair->plan, WS_OP_REMOVE, "remove", name, "%s takes its place",
+        ws_plan_add(repair->plan, WS_OP_REMOVE, "remove", name, "replaced by %s",
                     heir->member_name);
     else
         ws_plan_add(repair->plan, WS_OP_REMOVE, successor ? "remove" : "drop", name, "%s",
@@ -176,7 +176,8 @@ static void note_passed_over(const WsRepair *repair, const WsDependency *depende
             member->wheel == repair->in.wheel && ws_planned(repair, member) &&
             g_hash_table_add(told, member->member_name))
             ws_plan_note(repair->plan, "keep", member->member_name,
-                         "the loader takes %s instead; if Python loads this first, say --preload",
+                         "the loader finds %s instead; if Python loads this copy first, name it in "
+                         "--preload",
                          ws_object_label(dependency->target));
 }
 

@@ -25,7 +25,8 @@ GPtrArray *ws_family_siblings(const WsRepair *repair, const WsObject *library, G
                 return NULL;
             if (!sibling) {
                 ws_plan_report(repair->plan, &ws_rule_runtime_lookup, NULL,
-                               "%s, so it is not bundled with its family", fault ? fault : path);
+                               "%s, so it is not bundled with the library that opens it",
+                               fault ? fault : path);
             } else if (!ws_strings_contain(paths, sibling->path)) {
                 g_ptr_array_add(paths, sibling->path);
                 g_ptr_array_add(siblings, sibling);

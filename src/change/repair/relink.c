@@ -114,13 +114,13 @@ static bool check_crossing(const Rpath *rpath, const char *library, GError **err
         g_str_has_suffix(repair->in.wheel->name->tags[WS_TAG_ABI]->pdata[0], "t");
     if (repair->tree->python_minor == 0 || is_free_threaded)
         return ws_refuse(error, &ws_rule_lib_unreachable,
-                         "%s needs %s, and no path leads from one to the other in every Python "
-                         "that takes this wheel; move both into the package",
+                         "%s needs %s, but no relative path between them works in every Python "
+                         "that this wheel supports; move both into the package",
                          dependent, library);
-    ws_plan_report(repair->plan, &ws_rule_rpath_unverified, NULL,
-                   "%s reaches %s in a virtual environment, but .data has no fixed place in other "
-                   "installations",
-                   dependent, library);
+    ws_plan_report(
+        repair->plan, &ws_rule_rpath_unverified, NULL,
+        "%s finds %s in a virtual environment, but .data has no fixed place in other installations",
+        dependent, library);
     return true;
 }
 

@@ -79,7 +79,7 @@ static void judge_import(const Draft *draft, const char *script, const char *mod
             g_hash_table_remove(draft->retired, project);
         ws_plan_report(repair->plan, &ws_rule_runtime_lookup, script, "the code imports %s, %s",
                        module,
-                       stays ? "so its requirement stays" : "which --bundle-from does not bring");
+                       stays ? "so its requirement stays" : "which --bundle-from does not bundle");
     }
 }
 
@@ -150,7 +150,7 @@ static char *narrow(const Draft *draft, const WsRequirement *requirement, const 
             g_ptr_array_add(extras, extra);
         if (tally.retired > 0 && tally.others > 0)
             ws_plan_note(draft->repair->plan, "keep", NULL,
-                         "%.*s[%s], which brings more than was bundled", (int)strcspn(text, "[ "),
+                         "%.*s[%s], which installs more than was bundled", (int)strcspn(text, "[ "),
                          text, extra);
     }
     if (extras->len == requirement->extras->len)
@@ -253,8 +253,8 @@ bool ws_plan_requires(const WsRepair *repair, GError **error)
         bool is_absorbed = ws_is_absorbed(repair, wheel);
         if (is_absorbed && other->conflict)
             return ws_refuse(error, &ws_rule_lib_conflict,
-                             "--bundle-from %s does not satisfy the requirement %s; give that "
-                             "release, or say --remove-requirement",
+                             "--bundle-from %s does not satisfy the requirement %s; pass a release "
+                             "that does, or use --remove-requirement",
                              wheel->file_name, other->conflict);
         if (is_absorbed)
             inherit(&draft, wheel);

@@ -121,7 +121,7 @@ static bool choose(const Question *q, Fits *fits)
         }
     }
     if (equal)
-        refuse_to_choose(q, best, equal, "give a path to one with --rpath, or --remove the other");
+        refuse_to_choose(q, best, equal, "point to one with --rpath, or --remove the other");
     else if (best)
         ws_dependency_set(q->dependency, WS_DEPENDENCY_FOUND, best, "by its symbols");
     return best != NULL;
@@ -228,7 +228,7 @@ static bool search_further(const Question *q, GError **error)
     WsObject *known = ws_recall(q->repair->found, q->dependent->object, dependency);
     known = known ? known : ws_recall(q->repair->guessed, q->dependent->object, dependency);
     if (known)
-        ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, known, "as in another process");
+        ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, known, "as for another module");
     for (const WsMapEntry *above = q->dependent->parent;
          above && !dependency->target && !strchr(dependency->name, '/'); above = above->parent)
         if (!ws_search_path_of(&q->repair->machine, q->map, above->object, dependency, error))
@@ -328,8 +328,8 @@ static void weigh_shadowed(const Question *q, WsObject *member)
     else if (g_strcmp0(dependency->how, WS_BY_LIBRARY_PATH) == 0 &&
              !ws_is_same_build(q->repair, file, member))
         refuse_to_choose(q, member, file,
-                         "LD_LIBRARY_PATH puts the second first, so unset it to keep the wheel's, "
-                         "or name one with --replace");
+                         "LD_LIBRARY_PATH makes the loader prefer the second; unset it to keep the "
+                         "wheel's copy, or choose with --replace");
 }
 
 bool ws_resolve_input(WsLinkMap *map, const WsMapEntry *dependent, WsDependency *dependency,

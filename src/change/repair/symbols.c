@@ -65,12 +65,11 @@ static bool require_none_lost(const Importer *importer, GPtrArray *unknown, GErr
             g_ptr_array_add(unknown, (char *)import->name);
     }
     g_autofree char *listed = summarize(lost);
-    return !owner ||
-           ws_refuse(error, &ws_rule_symbol_lost,
-                     "%s needs %s, which %s had and nothing would provide; keep that library, or "
-                     "replace it with one that has %s",
-                     ws_object_label(importer->entry->object), listed, ws_object_label(owner),
-                     lost->len == 1 ? "it" : "them");
+    return !owner || ws_refuse(error, &ws_rule_symbol_lost,
+                               "%s needs %s, which only %s provides; keep that library, or replace "
+                               "it with one that has %s",
+                               ws_object_label(importer->entry->object), listed,
+                               ws_object_label(owner), lost->len == 1 ? "it" : "them");
 }
 
 static bool require_versions(const Importer *importer, const WsDependency *dependency,
@@ -80,8 +79,8 @@ static bool require_versions(const Importer *importer, const WsDependency *depen
     const char *version = ws_find_lacking_version(dependent, dependency->name, dependency->target);
     if (version && dependency->kind == WS_DEPENDENCY_DROPPED && !dependency->target)
         return ws_refuse(error, &ws_rule_symbol_lost,
-                         "%s needs version %s of %s, which cannot be found, so nothing shows that "
-                         "it can be dropped; give its folder in --library-path",
+                         "%s needs version %s of %s, which cannot be found, so dropping it cannot "
+                         "be shown to be safe; add its folder to --library-path",
                          ws_object_label(dependent), version, dependency->name);
     return !version || dependency->kind != WS_DEPENDENCY_FOUND ||
            importer->process->wanted->libc == WS_LIBC_MUSL ||
@@ -130,20 +129,20 @@ static bool judge_unknown(const Importer *importer, GPtrArray *unknown, GError *
         const WsDependency *old = ws_map_entry_find(importer->old, dependency->name);
         bool is_guessed = is_known && is_guess(importer, dependency);
         if (is_guessed && !takes_any(dependent, dependency->target))
-            return ws_refuse(
-                error, &ws_rule_lib_not_found,
-                "%s needs %s from a library that cannot be found: %s has only the name "
-                "of %s; give the folder of the real one in --library-path",
-                label, listed, dependency->target->member_name, dependency->name);
+            return ws_refuse(error, &ws_rule_lib_not_found,
+                             "%s needs %s from a library that cannot be found: %s has only the "
+                             "name of %s; add the real library's folder to --library-path",
+                             label, listed, dependency->target->member_name, dependency->name);
         if (is_guessed || (old && old->kind == WS_DEPENDENCY_MISSING && !old->target))
             ws_plan_report(plan, &ws_rule_symbol_unverified, NULL,
-                           "%s needs %s, which no library that was found provides; the %s that it "
-                           "was linked against was not found",
+                           "%s needs %s, which none of the libraries that were found defines; the "
+                           "%s that it was linked against is missing",
                            label, listed, dependency->name);
     }
     if (!importer->old && !dependent->wheel && is_known)
         ws_plan_report(plan, &ws_rule_symbol_unverified, NULL,
-                       "%s needs %s, which nothing that is loaded with it provides", label, listed);
+                       "%s needs %s, which none of the libraries loaded with it defines", label,
+                       listed);
     return true;
 }
 

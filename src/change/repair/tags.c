@@ -68,7 +68,7 @@ void ws_plan_platlib(const WsRepairRequest *request, WsPlan *plan)
         const char *rest = NULL;
         if (ws_scheme_of(member->name, &rest) == WS_SCHEME_PURELIB)
             ws_plan_add(plan, WS_OP_MOVE, member->binary ? "move" : NULL, member->name,
-                        "out of purelib, with all that was there")
+                        "from purelib to platlib, with all other files there")
                 ->destination = g_strdup(rest);
     }
 }

@@ -124,10 +124,11 @@ static bool compare_dependency(const Comparison *comparison, const WsMapEntry *d
                                   : NULL;
     const WsObject *source = g_hash_table_lookup(comparison->twins, variant ? variant : found);
     if (wanted->kind == WS_DEPENDENCY_FOUND && planned && found && ws_is_from_donor(repair, found))
-        return ws_refuse(error, &ws_rule_lib_conflict,
-                         "%s would not get the bundled %s if %s is installed; --remove-rpath what "
-                         "leads there, or bundle from the wheel that loads it first too",
-                         planned->member_name, wanted->name, found->wheel->name->project);
+        return ws_refuse(
+            error, &ws_rule_lib_conflict,
+            "%s would not load the bundled %s if %s is installed; remove the search path into that "
+            "package with --remove-rpath, or also bundle from the wheel that loads it first",
+            planned->member_name, wanted->name, found->wheel->name->project);
     if (wanted->kind == WS_DEPENDENCY_FOUND)
         return (source && ws_is_same_build(repair, source, wanted->target) &&
                 become_partners(comparison, wanted->target, found)) ||
@@ -176,7 +177,7 @@ static bool compare_outsider(const Comparison *comparison, const WsMapEntry *out
     if (!source && ws_link_map_entry(comparison->wanted, needed->target))
         ws_plan_report(repair->plan, &ws_rule_lib_duplicate, NULL,
                        "%s is bundled, and the %s of the user's system will load a second copy; "
-                       "--exclude it to have one",
+                       "--exclude it so that both use the system's",
                        needed->name, ws_object_soname(outsider->object));
     return !source || source->wheel != repair->in.wheel ||
            ws_is_same_build(repair, source, needed->target) ||
@@ -204,10 +205,11 @@ static bool require_own_symbols(const Comparison *comparison, const WsLinkMap *u
             WS_EACH_IN_ARRAY (const WsSymbol, import, importer->object->binary->imports)
                 if (!import->is_weak &&
                     ws_link_map_bind(unaided, importer, import) == outsider->object)
-                    return ws_refuse(error, &ws_rule_symbol_lost,
-                                     "%s takes %s from %s, which only comes with this machine's "
-                                     "%s; link it, or --exclude it",
-                                     ws_object_label(importer->object), import->name, name, above);
+                    return ws_refuse(
+                        error, &ws_rule_symbol_lost,
+                        "%s uses %s from %s, which is only loaded because this machine's %s "
+                        "depends on it; link that library directly, or --exclude it",
+                        ws_object_label(importer->object), import->name, name, above);
     return true;
 }
 

@@ -151,7 +151,7 @@ static const WsObject *choose_heir(const Merger *merger, const GPtrArray *copies
 static const char *find_obstacle(const Merger *merger, const WsObject *copy, const WsObject *heir)
 {
     if (is_named(merger, copy))
-        return "the wheel's code names it";
+        return "the wheel's code refers to it by name";
     if (!heir ||
         (!g_hash_table_contains(merger->linked, copy) && !g_str_equal(copy->origin, heir->origin)))
         return "it may be opened by its path";
@@ -172,7 +172,7 @@ static void merge(const Merger *merger, const GPtrArray *copies, GHashTable *edi
             ws_plan_note(merger->plan, "keep", copy->member_name, "%s", obstacle);
             continue;
         }
-        ws_plan_add(merger->plan, WS_OP_REMOVE, "remove", copy->member_name, "%s takes its place",
+        ws_plan_add(merger->plan, WS_OP_REMOVE, "remove", copy->member_name, "replaced by %s",
                     heir->member_name)
             ->destination = g_strdup(heir->member_name);
         g_hash_table_insert(merger->heirs, copy, (void *)heir);

@@ -70,7 +70,7 @@ static bool require_no_loss(const Planner *planner, const WsFatbin *fatbin, GErr
         g_autofree char *name = gpu ? ws_cuda_target_name(*wanted) : NULL;
         if (gpu)
             return ws_refuse(error, &ws_rule_gpu_code_lost,
-                             "%u.%u would lose its code in the container at offset %#" PRIx64
+                             "%u.%u would lose its code in the fatbin at offset %#" PRIx64
                              ", which has no PTX for %s; add that GPU to --cuda-arch, or ask for "
                              "no PTX",
                              gpu / 10, gpu % 10, fatbin->extent.offset, name);
@@ -88,11 +88,11 @@ static void report_gaps(const Planner *planner, const WsOperation *edit, guint i
     g_autofree char *names = ws_strings_join(lacking, ", ");
     if (lacking->len > 0)
         ws_plan_report(planner->plan, &ws_rule_gpu_code_missing, edit->member,
-                       "none of its GPU code serves %s", names);
+                       "none of the binary's GPU code runs on %s", names);
     else if (idle > 0)
         ws_plan_report_as(planner->plan, &ws_rule_gpu_code_missing, WS_SEVERITY_NOTE, edit->member,
-                          "%u of %u containers have nothing for these GPUs, and keep one piece "
-                          "for another, which `check --cuda-arch` will report",
+                          "%u of %u fatbins have no code for these GPUs, so each keeps one object "
+                          "for another GPU, which `check --cuda-arch` will report",
                           idle, edit->repack->fatbins->len);
 }
 
@@ -143,7 +143,7 @@ static bool compress(const Planner *planner, const WsOperation *edit, GError **e
                          "--ignore %s",
                          edit->member, ws_rule_gpu_driver.id);
     ws_plan_report(planner->plan, &ws_rule_gpu_driver, edit->member,
-                   "it now needs a driver of CUDA 12.4 or later");
+                   "the binary now needs a driver of CUDA 12.4 or later");
     return true;
 }
 
@@ -156,7 +156,8 @@ static bool find_containers(const Planner *planner, GHashTable *edits, GError **
             continue;
         if (ws_binary_is_from_gpu_vendor(member->binary, member->name)) {
             if (member->binary->gpu_targets->len > 0)
-                ws_plan_note(planner->plan, "keep", member->name, "the GPU code is a vendor's");
+                ws_plan_note(planner->plan, "keep", member->name,
+                             "a GPU vendor's library, which is left unchanged");
             continue;
         }
         edit->repack = ws_repack_new(member->content, member->binary->sections, error);
@@ -164,7 +165,7 @@ static bool find_containers(const Planner *planner, GHashTable *edits, GError **
             return ws_fail_within(error, member->name);
         g_ptr_array_add(planner->edits, edit);
         count += edit->repack->entry_count;
-        if (!ws_require_count("the wheel", count, WS_MAX_GPU_ENTRIES, "pieces of GPU code", error))
+        if (!ws_require_count("the wheel", count, WS_MAX_GPU_ENTRIES, "GPU code objects", error))
             return false;
     }
     return true;

@@ -86,8 +86,9 @@ static void offer_removal(GPtrArray *offers, const WsWheel *wheel)
     if (taken->len == 0)
         return;
     ws_strings_sort(taken);
-    GPtrArray *options = offer(offers, WS_STEP_REMOVE, "",
-                               "Programs named like tests go; see that nothing runs them");
+    GPtrArray *options =
+        offer(offers, WS_STEP_REMOVE, "",
+              "Programs named like tests are removed; make sure that nothing runs them");
     WS_EACH (const char, pattern, taken)
         ws_strings_add(options, "remove=%s", pattern);
 }
@@ -163,7 +164,7 @@ GPtrArray *ws_shrink_offers(const WsWheel *wheel, const char *cuda_arch)
 
     GPtrArray *offers = g_ptr_array_new_with_free_func(free_offer);
     offer(offers, WS_STEP_DEFLATE, "zip-compression-level=12",
-          "Users lose nothing, but it is slow to write");
+          "Users lose nothing, but the wheel takes longer to write");
     if (!survey.needs_newer_driver)
         offer(offers, WS_STEP_COMPRESS, "compress-gpu", "GPU code takes a little longer to load");
     offer(offers, WS_STEP_STRIP, SPLIT_DEBUG, "A debugger needs that folder to show source lines");

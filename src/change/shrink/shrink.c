@@ -27,8 +27,8 @@ static void plan_strip(const WsShrinkRequest *request, const WsMember *member, W
         edit->debug_path = g_build_filename(folder, name, NULL);
     } else if (binary->debug_bytes > 0) {
         ws_plan_report(plan, &ws_rule_build_id_missing, member->name,
-                       "it has no build id of its own, so its debug sections %s",
-                       edit->strips ? "are stripped without being saved" : "stay in it");
+                       "the binary has no unique build id, so its debug sections %s",
+                       edit->strips ? "are stripped without being saved" : "are kept");
     }
 }
 

@@ -20,11 +20,9 @@ static void write_entry(GString *out, const char *term, const char *text)
 
 static void write_options(GString *out)
 {
-    g_string_append(
-        out, ".SH OPTIONS\n"
-             "A LIB is a glob for a library's file name, SONAME or stem, such as libcublas.\n"
-             "A GLOB is matched against a whole path, and its * crosses slashes.\n"
-             "A SIZE is bytes, KB, MB or GB (decimal), or KiB, MiB, GiB, K, M or G (binary).\n");
+    g_string_append(out, ".SH OPTIONS\n");
+    for (const WsPlaceholder *value = ws_placeholders; value->name; value++)
+        write_entry(out, value->name, value->meaning);
     for (const WsOption *option = ws_options; option->name; option++) {
         if (option->heading)
             g_string_append_printf(out, ".SS %s\n", option->heading);

@@ -86,7 +86,8 @@ static bool read_option(const WsRecipeFile *file, const json_t *node, const WsOp
         return reject(file, node, option->name, "only the command line can set this", error);
     if (option->is_for_whole_run && table->select)
         return reject(file, node, option->name,
-                      "this holds for the whole run; move it above the first [[overrides]]", error);
+                      "this applies to the whole run; move it above the first [[overrides]]",
+                      error);
     if (option->kind != WS_OPTION_LIST)
         return read_value(file, node, option, table->layer, error);
 
@@ -106,7 +107,7 @@ static bool reject_key(const WsRecipeFile *file, const json_t *node, const char 
 {
     if (g_str_equal(key, "wheelseal"))
         return reject(file, node, key,
-                      "the table is [tool.wheelseal], and wheelseal.toml needs none", error);
+                      "the table is [tool.wheelseal], and wheelseal.toml needs no table", error);
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     g_ptr_array_add(keys, table->select ? "select" : "overrides");
     for (const WsOption *option = ws_options; option->name; option++)

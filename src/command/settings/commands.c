@@ -1,22 +1,27 @@
 /* The commands, as the parser, the help and the manual know them. */
 #include "command/settings/options.h"
+
 const WsCommandInfo ws_commands[] = {
     {"repair", WS_REPAIR, "WHEEL...", 1, G_MAXUINT,
      "Bundle the libraries that a wheel needs, then retag, check and reseal it",
-     "dist/*.whl -w wheelhouse"},
+     "dist/*.whl -w wheelhouse",
+     "wheel-dir plat exclude library-path replace drop strip max-size dry-run verbose"},
     {"check", WS_CHECK, "FILE...", 1, G_MAXUINT,
-     "Run the rules on wheels and sdists, and change nothing", "dist/* --pypi --strict"},
+     "Check that wheels and sdists will install and load; change nothing", "dist/* --pypi --strict",
+     "pypi strict ignore max-size exclude with format verbose"},
     {"reseal", WS_RESEAL, "WHEEL|DIR...", 1, G_MAXUINT,
-     "Rewrite RECORD, with any edits to the tags, the version and the files",
-     "wheelhouse/*.whl --local-version '' -w upload"},
+     "Rewrite a wheel's RECORD, and optionally change its tags, version or files",
+     "wheelhouse/*.whl --local-version '' -w upload",
+     "wheel-dir in-place platform-tag set-version local-version add remove"},
     {"shrink", WS_SHRINK, "WHEEL...", 1, G_MAXUINT,
-     "Make a wheel smaller by the steps that are named; without any, weigh each",
-     "wheelhouse/*.whl --max-size 100MiB"},
+     "Make a wheel smaller; with no step named, estimate what each would save",
+     "wheelhouse/*.whl --max-size 100MiB",
+     "max-size wheel-dir split-debug strip dedupe cuda-arch prune-gpu compress-gpu"},
     {"show", WS_SHOW, "WHEEL", 1, 1, "Explain a wheel's tag, libraries, GPU code and size",
-     "wheelhouse/*.whl --format html > report.html"},
+     "wheelhouse/*.whl --format html > report.html", "format verbose with exclude"},
     {"diff", WS_DIFF, "OLD NEW", 2, 2, "Say what changed between two wheels",
-     "dist/*.whl wheelhouse/*.whl"},
-    {"rules", WS_RULES, "[RULE]", 0, 1, "List the rules, or explain one", "lib-missing"},
+     "dist/*.whl wheelhouse/*.whl", "format verbose"},
+    {"rules", WS_RULES, "[RULE]", 0, 1, "List the rules, or explain one", "lib-missing", "format"},
     {NULL},
 };
 
@@ -33,6 +38,14 @@ char *ws_commands_describe(guint commands)
     }
     return g_string_free(text, false);
 }
+
+const WsPlaceholder ws_placeholders[] = {
+    {"LIB", "A library's file name, SONAME or stem, such as libcublas, or a shell pattern for one"},
+    {"GLOB", "A shell pattern for a whole name or path, in which * also matches slashes"},
+    {"SIZE", "Bytes, or a number with KB, MB or GB (decimal) or KiB, MiB, GiB, K, M or G (binary)"},
+    {"DIRS", "Folders, joined by colons"},
+    {NULL},
+};
 
 const char *const ws_status_meanings[] = {
     "Done, and no rule reports an error",

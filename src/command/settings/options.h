@@ -77,6 +77,7 @@ typedef struct {
     guint most_operands;
     const char *summary;
     const char *example; /* what follows the command's name */
+    const char *common;  /* the options that its help lists first, with spaces between */
 } WsCommandInfo;
 
 /* Ends with a NULL name. */
@@ -84,6 +85,13 @@ extern const WsCommandInfo ws_commands[];
 
 /* "repair and reseal", for a set of WsCommand. */
 char *ws_commands_describe(guint commands);
+
+/* What the placeholders of several options stand for. Ends with a NULL name. */
+typedef struct {
+    const char *name, *meaning;
+} WsPlaceholder;
+
+extern const WsPlaceholder ws_placeholders[];
 
 /* What each exit status means. Ends with NULL. */
 extern const char *const ws_status_meanings[];
