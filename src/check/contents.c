@@ -42,6 +42,70 @@ const WsRule ws_rule_lib_duplicate = {
     find_duplicates,
 };
 
+static bool was_added(const WsAudit *audit, const WsObject *object)
+{
+    WS_EACH (const char, file, audit->in.added_libraries)
+        if (g_str_equal(ws_path_base(file), ws_path_base(object->path)))
+            return true;
+    return false;
+}
+
+/* No code could know a hashed name, but any other might be given to dlopen() or to ctypes. */
+static bool is_only_for_linking(const WsAudit *audit, const WsObject *object, bool wheel_opens)
+{
+    return object->wheel == audit->in.wheel && !ws_object_is_entry_point(object) &&
+           !ws_object_is_preloaded(audit->in.options->preload, object) &&
+           !was_added(audit, object) &&
+           (ws_library_is_hashed(object->path) ||
+            (!wheel_opens && (g_str_has_suffix(object->origin, ".libs") ||
+                              g_str_has_suffix(object->origin, ".dylibs"))));
+}
+
+static void add_used(const WsAudit *audit, const WsMapEntry *entry, GHashTable *used)
+{
+    WS_EACH_IN_ARRAY (const WsDependency, dependency, entry->dependencies) {
+        g_hash_table_add(used, dependency->target);
+        /* One that is wanted but out of reach is for lib-missing to report. */
+        if (dependency->kind != WS_DEPENDENCY_MISSING)
+            continue;
+        g_autoptr(GPtrArray) namesakes = ws_tree_find_anywhere(
+            audit->tree, ws_path_base(dependency->name), ws_dependency_is_pattern(dependency));
+        WS_EACH (WsObject, object, namesakes)
+            g_hash_table_add(used, object);
+    }
+}
+
+static void find_unused(WsAudit *audit)
+{
+    bool wheel_opens = false;
+    WS_EACH (const WsObject, object, audit->tree->objects)
+        wheel_opens = wheel_opens || ws_binary_opens_libraries(object->binary);
+    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* arrays, which maps share */
+    WS_EACH (const WsLinkMap, map, audit->maps)
+        if (g_hash_table_contains(used, map->entry_point) ||
+            !is_only_for_linking(audit, map->entry_point, wheel_opens))
+            WS_EACH (const WsMapEntry, entry, map->entries)
+                if (g_hash_table_add(seen, entry->dependencies))
+                    add_used(audit, entry, used);
+    WS_EACH (const WsObject, object, audit->tree->objects)
+        if (!g_hash_table_contains(used, object) && is_only_for_linking(audit, object, wheel_opens))
+            ws_finding_explain(
+                ws_report(audit, object->member_name, "nothing loads this library"), "it takes %s",
+                ws_size_exact(ws_wheel_find(object->wheel, object->member_name)->size).text);
+}
+
+const WsRule ws_rule_lib_unused = {
+    "lib-unused",
+    WS_SEVERITY_WARNING,
+    "Nothing loads a bundled library",
+    "No binary that gets loaded depends on it, and its name has a hash, so no code is likely to "
+    "open it by name. A library in a .libs or .dylibs folder also counts, if nothing in the wheel "
+    "calls dlopen.",
+    "remove it with `wheelseal repair --drop`, or name it with --preload if Python loads it",
+    find_unused,
+};
+
 /* A guard errs on the safe side: libfoo.so, as the linker names it, stands for every version. */
 static const char *find_ban(const GPtrArray *globs, const char *name, const char *soname)
 {

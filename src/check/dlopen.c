@@ -321,3 +321,64 @@ const WsRule ws_rule_driver_bundled = {
     "repair the original wheel with `wheelseal repair`, which leaves the driver to the system",
     check_drivers,
 };
+
+/* Libraries of one SONAME are loaded once, so that is the key. The value describes it. */
+static void add_runtimes(const WsLinkMap *map, GHashTable *runtimes)
+{
+    WS_EACH (const WsMapEntry, loaded, map->entries) {
+        const WsObject *object = loaded->object;
+        const char *maker = ws_library_openmp_runtime(object->binary, object->path);
+        if (maker && (object != map->entry_point || ws_object_is_entry_point(object)))
+            g_hash_table_insert(runtimes, (char *)ws_object_soname(object),
+                                g_strdup_printf("%s is %s's", ws_object_label(object), maker));
+    }
+    WS_EACH_DEPENDENCY (dependent, dependency, map)
+        if (dependency->kind != WS_DEPENDENCY_FOUND &&
+            (dependency->kind != WS_DEPENDENCY_SYSTEM ||
+             dependent->object->binary->os == WS_OS_WINDOWS) &&
+            ws_library_is_openmp(dependency->name) &&
+            !g_hash_table_contains(runtimes, dependency->name))
+            g_hash_table_insert(runtimes, dependency->name,
+                                g_strdup_printf("%s comes from outside the wheel, for %s",
+                                                dependency->name,
+                                                ws_object_label(dependent->object)));
+}
+
+static void report_runtimes(WsAudit *audit, const char *program, GHashTable *runtimes)
+{
+    if (g_hash_table_size(runtimes) < 2)
+        return;
+    WsFinding *finding = ws_report(audit, program, "%u OpenMP runtimes would share one process",
+                                   g_hash_table_size(runtimes));
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, runtimes);
+    for (void *description = NULL; g_hash_table_iter_next(&each, NULL, &description);)
+        ws_finding_explain(finding, "%s", (const char *)description);
+    ws_strings_sort(finding->details);
+}
+
+static void find_openmp_conflicts(WsAudit *audit)
+{
+    g_autoptr(GHashTable) in_python =
+        g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, g_free);
+    g_autoptr(GHashTable) in_program =
+        g_hash_table_new_full(ws_hash_text, g_str_equal, NULL, g_free);
+    WS_EACH (const WsLinkMap, map, audit->maps) {
+        add_runtimes(map, ws_object_is_program(map->entry_point) ? in_program : in_python);
+        report_runtimes(audit, map->entry_point->member_name, in_program);
+        g_hash_table_remove_all(in_program);
+    }
+    report_runtimes(audit, NULL, in_python);
+}
+
+const WsRule ws_rule_openmp_conflict = {
+    "openmp-conflict",
+    WS_SEVERITY_WARNING,
+    "More than one OpenMP runtime would be loaded",
+    "Each runtime starts its own threads and keeps its own settings, so the process runs too many "
+    "threads or only one, and Intel's may abort. Runtimes in the wheel and in --with wheels are "
+    "known by their symbols. Copies that have one SONAME are loaded once, and count as one.",
+    "link everything against one runtime; `wheelseal repair --keep-name libgomp` lets wheels share "
+    "it",
+    find_openmp_conflicts,
+};
