@@ -296,8 +296,9 @@ const WsRule ws_rule_requirement_missing = {
     WS_SEVERITY_ERROR,
     "Installing this wheel does not install a --with wheel",
     "No Requires-Dist matches the project and version of that wheel, either directly or through "
-    "another --with wheel or a known provider. It is a warning if an extra brings the wheel or if "
-    "no extension module or program needs a library of it, and a note if nothing at all does.",
+    "another --with wheel or a known provider; or the wheel is for another Python or system, and "
+    "no --with wheel of its project fits. It is a warning if an extra brings the wheel or if no "
+    "extension module or program needs a library of it, and a note if nothing at all does.",
     "add the project to the wheel's dependencies, or give the release that they ask for",
     check_companions,
     WS_RULE_CAVEAT,
