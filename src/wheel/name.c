@@ -41,14 +41,20 @@ static WsWheelName *fail_to_parse(const char *fault, GError **error)
                         fault);
 }
 
+static GString *restore_plus(const char *file_name)
+{
+    GString *text = g_string_new(file_name);
+    g_string_replace(text, "%2B", "+", 0);
+    g_string_replace(text, "%2b", "+", 0);
+    return text;
+}
+
 WsWheelName *ws_wheel_name_parse(const char *file_name, GError **error)
 {
     if (!g_str_has_suffix(file_name, SUFFIX))
         return fail_to_parse("it does not end in " SUFFIX, error);
-    g_autoptr(GString) stem =
-        g_string_new_len(file_name, (gssize)(strlen(file_name) - strlen(SUFFIX)));
-    g_string_replace(stem, "%2B", "+", 0);
-    g_string_replace(stem, "%2b", "+", 0);
+    g_autoptr(GString) stem = restore_plus(file_name);
+    g_string_truncate(stem, stem->len - strlen(SUFFIX));
     g_autoptr(GPtrArray) parts = ws_strings_split(stem->str, "-");
     if (ws_text_matches("[^-]+-[^-]+(-\\d[^-]*)?-[a-z]{2,}\\d+[^-]*(-[^-]+){2}-[0-9a-z_.]+",
                         stem->str))
@@ -73,8 +79,7 @@ bool ws_is_sdist_name(const char *file_name)
 
 WsWheelName *ws_sdist_name_parse(const char *file_name, GError **error)
 {
-    g_autoptr(GString) text = g_string_new(file_name);
-    g_string_replace(text, "%2B", "+", 0);
+    g_autoptr(GString) text = restore_plus(file_name);
     g_auto(GStrv) group = ws_text_capture("(.+)-([\\w.!+]+)\\.(?:tar\\.gz|zip)", text->str);
     if (!group || !ws_project_is_valid(group[1]))
         return ws_fail_null(error, WS_ERROR_CORRUPT,

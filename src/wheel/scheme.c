@@ -31,9 +31,9 @@ WsScheme ws_scheme_of(const char *member_name, const char **rest)
 guint ws_wheel_python_minor(const WsWheel *wheel)
 {
     const GPtrArray *pythons = wheel->name->tags[WS_TAG_PYTHON];
-    return pythons->len == 1 && !ws_strings_contain(wheel->name->tags[WS_TAG_ABI], "abi3")
-               ? ws_tag_cpython_minor(pythons->pdata[0])
-               : 0;
+    const GPtrArray *abis = wheel->name->tags[WS_TAG_ABI];
+    bool is_stable = ws_strings_contain(abis, "abi3") || ws_strings_contain(abis, "abi3t");
+    return pythons->len == 1 && !is_stable ? ws_tag_cpython_minor(pythons->pdata[0]) : 0;
 }
 
 char *ws_scheme_installed_path(const char *member_name, guint python_minor)

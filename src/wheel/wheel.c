@@ -64,18 +64,17 @@ WsMember *ws_wheel_put(WsWheel *wheel, const char *name, WsContent *content, WsB
     return member;
 }
 
-bool ws_wheel_put_text(WsWheel *wheel, const char *name, GString *text)
+void ws_wheel_put_text(WsWheel *wheel, const char *name, GString *text)
 {
     g_autoptr(WsContent) content = ws_content_take_string(text);
     WsChecksums sums;
     ws_checksums_of_content(content, &sums, NULL); /* memory is always readable */
     WsMember *member = ws_wheel_find(wheel, name);
     if (member && member->has_sums && ws_sha256_equal(&member->sums.sha256, &sums.sha256))
-        return false;
+        return;
     member = ws_wheel_put(wheel, name, content, NULL);
     member->sums = sums;
     member->has_sums = true;
-    return true;
 }
 
 void ws_wheel_remove_all(WsWheel *wheel, GHashTable *set_of_members)

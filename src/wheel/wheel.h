@@ -40,8 +40,8 @@ void ws_wheel_append(WsWheel *wheel, WsMember *member);
 /* Adds a member, or replaces the bytes of the one that has this name. */
 WsMember *ws_wheel_put(WsWheel *wheel, const char *name, WsContent *content, WsBinary *binary);
 
-/* The same for a small text, which it takes. Says whether that changed anything. */
-bool ws_wheel_put_text(WsWheel *wheel, const char *name, GString *text);
+/* The same for a small text, which it takes. A member that has these bytes is left alone. */
+void ws_wheel_put_text(WsWheel *wheel, const char *name, GString *text);
 
 void ws_wheel_remove_all(WsWheel *wheel, GHashTable *set_of_members);
 

@@ -42,6 +42,12 @@ def test_name_folder_and_metadata_must_agree(wheelseal, tmp_path):
     assert "absent" in wheelseal.check(nested, status=1).finding("name-mismatch")["message"]
 
 
+@pytest.mark.parametrize("plus", ["%2B", "%2b"])
+def test_a_download_may_have_escaped_the_plus(wheelseal, tmp_path, plus):
+    path = make_sdist(tmp_path, version="1.0+cpu").rename(tmp_path / f"demo-1.0{plus}cpu.tar.gz")
+    assert wheelseal.check(path, status=None).findings("name-mismatch", "error") == []
+
+
 def test_requirements_must_parse(wheelseal, tmp_path):
     path = make_sdist(tmp_path, fields="Requires-Dist: numpy 2")
     assert facts(wheelseal.check(path, status=1), "metadata-format") == [

@@ -103,6 +103,14 @@ def test_without_the_wheel(wheelseal, tmp_path, requirement, soname, folder, exp
     assert verdict(wheelseal.check(path, status=None)) == expected
 
 
+@pytest.mark.parametrize(("abi", "expected"), [("cp315", FAULT), ("abi3", NOTE), ("abi3t", NOTE)])
+def test_a_stable_abi_wheel_is_for_later_pythons_too(wheelseal, tmp_path, abi, expected):
+    module = linked(HOST.library("libgui.so.6"), rpath="$ORIGIN/../Qt/lib")
+    requires = ["Qt-Runtime; python_version >= '3.16'"]
+    path = module_wheel(tmp_path, module, requires=requires, python="cp315", abi=abi)
+    assert expected[0] in verdict(wheelseal.check(path, status=None))
+
+
 @pytest.mark.parametrize(
     ("requires", "severity", "words"),
     [
