@@ -79,6 +79,14 @@ def main(bench: Bench) -> None:
     confirm(import_torch(bench, site, names) == {"torch"}, "all came from torch")
     shutil.rmtree(bench.folder / "prefix")
 
+    bench.wheelseal("shrink", big, "--prune-gpu", "--cuda-arch", "9.0", *DYNAMIC, "-w", "hopper")
+    hopper = bench.only_wheel("hopper")
+    confirm(hopper.stat().st_size < big.stat().st_size, f"{hopper.stat().st_size:,} for Hopper")
+    site = install(bench.folder / "prefix", hopper, typing)
+    confirm(import_torch(bench, site, names) == {"torch"}, "all came from the pruned torch")
+    shutil.rmtree(bench.folder / "prefix")
+    hopper.unlink()
+
     recipe = "--config", ROOT / "examples/pytorch-big-to-small.toml"
     bench.wheelseal("repair", big, "--with", DEPS, *recipe, "-w", "small")
     small = bench.only_wheel("small")
