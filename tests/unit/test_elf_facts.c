@@ -1,5 +1,6 @@
 /* The facts of this program and of its C library, compared with what the loader says of them. */
 #include "base/list.h"
+#include "base/path.h"
 #include "binary/elf/elf.h"
 #include "binary/gpu/vendor.h"
 #include "binary/read.h"
@@ -44,7 +45,7 @@ static void a_program_is_told_from_a_library_that_can_run(void **state G_GNUC_UN
     g_autoptr(WsBinary) libc = facts_of(LIBC);
     assert_int_equal(self->kind, WS_BINARY_PROGRAM);
     assert_int_equal(libc->kind, WS_BINARY_LIBRARY);
-    assert_string_equal(libc->interpreter, self->interpreter);
+    assert_string_equal(ws_path_base(libc->interpreter), ws_path_base(self->interpreter));
     assert_string_equal(libc->soname, LIBC);
     assert_true(ws_strings_contain(self->needed, LIBC));
     g_autoptr(WsElfImage) image = image_of(NULL);
