@@ -24,6 +24,7 @@ PROJECTS = {
     "shrink.md": projects.repaired_torch,
     "troubleshooting.md": projects.missing_library,
 }
+STALE = "The page shows other output. If this is right, run the test with UPDATE_EXAMPLES=1."
 FAILURE = re.compile(r"^(wheelseal: |failed\b)", re.MULTILINE)
 
 
@@ -54,10 +55,11 @@ def test_commands(page, tmp_path):
         if example.is_published:
             command = re.sub(r"\S+\.whl", projects.published_torch(tmp_path).name, command)
         status, output = run_example(command, tmp_path)
-        is_stale = shown is not None and not example.is_published and not example.shows(output)
-        if is_stale and os.environ.get("UPDATE_EXAMPLES"):
+        if shown is not None and not example.is_published and not example.shows(output):
+            assert os.environ.get("UPDATE_EXAMPLES"), f"{STALE}\n$ {command}\n{output}"
             old, new = (f"$ {command}\n{text}" for text in (shown, output))
             page.write_text(page.read_text().replace(old, new, 1))
+            shown = output
         fails = command.startswith("wheelseal diff") or FAILURE.search(shown or "")
         assert status == (1 if fails else 0), f"$ {command}\n{output}"
 
