@@ -37,6 +37,7 @@ def missing_library(folder):
     source = "long getrandom(void *, unsigned long, unsigned);\n"
     source += "int codec(void) { char byte; return getrandom(&byte, 1, 0); }"
     codec = X86_64.library("libcodec.so.1", source)
+    (folder / SYSTEM).mkdir(parents=True)
     place(folder / "builder/opt/codec/lib", codec)
     place(folder / "builder/opt/codec/plugins", X86_64.library("libcodec_png.so"))
     demo_wheel(folder / "dist", X86_64.extension("_core", needs=[codec]))
