@@ -108,7 +108,21 @@ typedef struct {
     const WsLinkMap *map;
     Outside outside;
     const WsMapEntry *dependent;
+    GHashTable *providers; /* that it was bound to: true until a process has been without one */
 } Binding;
+
+/* Says whether `provider` is one. */
+static bool note_provider(const Binding *binding, const WsObject *provider)
+{
+    if (provider && !g_hash_table_contains(binding->providers, provider))
+        g_hash_table_insert(binding->providers, (void *)provider, GINT_TO_POINTER(true));
+    return provider != NULL;
+}
+
+static bool binds(const Binding *binding, const WsSymbol *symbol)
+{
+    return note_provider(binding, ws_link_map_bind(binding->map, binding->dependent, symbol));
+}
 
 /* Symbols that one file lacks for one cause. */
 typedef struct {
@@ -221,7 +235,7 @@ static Lack blame_named_library(const Binding *binding, const WsSymbol *symbol)
 {
     const WsDependency *home = ws_map_entry_find(binding->dependent, symbol->file);
     const WsObject *library = home ? ws_dependency_found(home) : NULL;
-    if (library && !(library->binary->features & WS_FEATURE_REEXPORTS) &&
+    if (note_provider(binding, library) && !(library->binary->features & WS_FEATURE_REEXPORTS) &&
         !ws_binary_provides(library->binary, symbol->name, NULL)) {
         Lack lack = lacked_by(library);
         lack.doubt =
@@ -253,7 +267,7 @@ static Lack blame_versioned(const Binding *binding, const WsSymbol *symbol, bool
     const WsMapEntry *user = binding->dependent;
     const WsDependency *home = ws_map_entry_find(user, symbol->file);
     bool is_lacking = home && home->kind == WS_DEPENDENCY_FOUND &&
-                      ((is_needed && !ws_link_map_bind(binding->map, user, symbol)) ||
+                      ((is_needed && !binds(binding, symbol)) ||
                        lacks_version(user->object->binary, symbol, home->target->binary));
     return is_lacking ? lacked_by(home->target) : (Lack){0};
 }
@@ -272,7 +286,7 @@ static Lack blame(const Binding *binding, const WsSymbol *symbol)
     if (!is_linux)
         return blame_named_library(binding, symbol);
     if ((!is_program && is_from_interpreter(binding->audit, symbol->name)) ||
-        ws_link_map_bind(map, binding->dependent, symbol))
+        binds(binding, symbol))
         return (Lack){0};
 
     WsPlatform platform = binding->audit->platform;
@@ -362,12 +376,29 @@ static void check_imports(const Binding *binding)
     }
     WS_EACH_IN_ARRAY (const Lack, lack, lacks)
         report_lack(binding, lack);
+    if (lacks->len > 0) /* or it would be reported again */
+        g_hash_table_remove_all(binding->providers);
 }
 
-/* A library is bound once, when it is first loaded. */
+static bool has_lost_provider(const Binding *binding)
+{
+    bool has_lost = false;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, binding->providers);
+    for (void *provider, *is_watched; g_hash_table_iter_next(&iterator, &provider, &is_watched);) {
+        if (is_watched && !ws_link_map_entry(binding->map, provider)) {
+            g_hash_table_iter_replace(&iterator, GINT_TO_POINTER(false));
+            has_lost = true;
+        }
+    }
+    return has_lost;
+}
+
+/* A library is bound where it is first loaded, and again where one of its providers is not. */
 static void find_missing(WsAudit *audit)
 {
-    g_autoptr(GHashTable) bound = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) bound =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     g_autoptr(GHashTable) scopes = ws_scopes_new();
     g_autoptr(GHashTable) definers = g_hash_table_new(ws_hash_text, g_str_equal);
     g_autoptr(GHashTable) levels = g_hash_table_new(NULL, NULL);
@@ -378,8 +409,14 @@ static void find_missing(WsAudit *audit)
         Binding binding = {audit, scopes, definers, levels, map, look_outside(audit, map)};
         WS_EACH (const WsMapEntry, loaded, map->entries) {
             binding.dependent = loaded;
-            if (g_hash_table_add(bound, loaded->object))
-                check_imports(&binding);
+            binding.providers = g_hash_table_lookup(bound, loaded->object);
+            if (!binding.providers) {
+                binding.providers = g_hash_table_new(NULL, NULL);
+                g_hash_table_insert(bound, loaded->object, binding.providers);
+            } else if (!has_lost_provider(&binding)) {
+                continue;
+            }
+            check_imports(&binding);
         }
     }
 }

@@ -106,6 +106,20 @@ def test_an_older_library_lacks_the_version(wheelseal, tmp_path):
     assert (finding["severity"], finding["details"][0]) == ("warning", "jit@V12_4")
 
 
+@pytest.mark.parametrize("folders", ["good bad", "bad good", "good other bad bad"])
+def test_a_library_is_judged_for_each_module_that_loads_it(wheelseal, tmp_path, folders):
+    leaves = {"good": defining("leaf"), "other": defining("leaf", "more"), "bad": defining("more")}
+    members = {f"demo/{at}/libleaf.so": HOST.library("libleaf.so", it) for at, it in leaves.items()}
+    source = calling("leaf").replace("value", "middle")
+    middle = HOST.library("libmiddle.so", source, needs=[members["demo/good/libleaf.so"]])
+    members["demo/libmiddle.so"] = middle
+    for index, folder in enumerate(folders.split()):
+        path = f"$ORIGIN:$ORIGIN/{folder}"
+        members[f"demo/m{index}.abi3.so"] = HOST.extension(f"m{index}", needs=[middle], rpath=path)
+    finding = wheelseal.check(wheel_of(tmp_path, members)).finding("symbol-missing")
+    assert (finding["member"], finding["details"][0]) == ("demo/libmiddle.so", "leaf")
+
+
 def test_musl_does_not_check_versions(wheelseal, tmp_path):
     new = MUSL.library("libjit.so.12", versions="V12_4 { jit; };")
     old = MUSL.library("libjit.so.12", versions="V12_1 { jit; };")
