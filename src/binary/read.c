@@ -41,18 +41,20 @@ static bool scan_constants(WsBinary *binary, const WsContent *content, const GAr
     return true;
 }
 
-/* Reading a large symbol table is worth it only where a string already hints at a copy. */
+/* Reading a large symbol table is worth it only where a name already hints at a copy. */
 static bool find_vendor_apis(WsBinary *binary, const WsElfImage *image, GError **error)
 {
     ws_vendor_find_exports(binary);
     for (WsVendor vendor = 0; vendor < WS_VENDOR_COUNT; vendor++) {
-        if (!ws_vendor_is_hinted(vendor, binary))
+        guint32 bit = 1U << vendor;
+        if (!(binary->signs.defines_api & bit) && !ws_vendor_is_hinted(vendor, binary))
             continue;
         g_autoptr(GHashTable) names = ws_vendor_entry_points(vendor);
         g_autoptr(GArray) functions = ws_elf_find_functions(image, names, error);
         if (!functions)
             return false;
-        binary->signs.defines_api |= (guint32)(functions->len > 0) << vendor;
+        /* An export may be a variable that the caller fills in with dlsym(). */
+        binary->signs.defines_api = (binary->signs.defines_api & ~bit) | (functions->len ? bit : 0);
     }
     return true;
 }

@@ -51,6 +51,11 @@ def test_linkage(wheelseal, name, source, is_linked, static, required):
     assert (outcome(report, "cuda-static"), outcome(report, "link-required")) == (static, required)
 
 
+def test_a_pointer_for_dlsym_is_no_function(wheelseal):
+    library = HOST.library("libops.so", holding(["CUDNN_LOGINFO_DBG"]) + "void *cudnnCreate;")
+    assert "error" not in outcome(check(wheelseal, [library]), "cuda-static")
+
+
 def test_the_evidence_is_given(wheelseal):
     library = HOST.library("libops.so", holding(CUDNN_STRINGS) + "void cudnnCreate(void) {}")
     finding = check(wheelseal, [library], status=1).finding("cuda-static")
