@@ -34,9 +34,12 @@ GHashTable *ws_pack_cache_new(void)
     return g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, free_remembered);
 }
 
+/* A stream that is copied or spliced is not the one that compressing gives. */
 static char *cache_key(const Packer *packer, const WsMember *member)
 {
-    return member->pack_key ? g_strdup_printf("%d %s", packer->setup.level, member->pack_key)
+    guint64 borrowed = member->borrowed ? ws_content_size(member->borrowed) : 0;
+    return member->pack_key ? g_strdup_printf("%d %" G_GUINT64_FORMAT " %s", packer->options->level,
+                                              borrowed, member->pack_key)
                             : NULL;
 }
 

@@ -259,6 +259,14 @@ def test_a_donors_library_is_copied_or_spliced_as_it_is_compressed(machine, tmp_
     assert old[len(old) // 4 : -len(old) // 4] in packed(spliced.wheel, spliced.member(BASE.name))
     assert spliced.value() == 2
 
+    recipe = tmp_path / "recipe.toml"
+    recipe.write_text('[[overrides]]\nselect = "*-2.0-*"\nzip-compression-level = 6\n')
+    later = machine.wheel(BASE, requires=["vendor"], version="2.0")
+    options = "--bundle-from", donor, "--config", recipe
+    alone = machine.attempt(later, "alone", *options).output
+    machine.wheelseal("repair", wheel, later, "-w", "both", *options)
+    assert (machine.wheelseal.folder / "both" / alone.name).read_bytes() == alone.read_bytes()
+
 
 def test_a_library_that_auditwheel_hashed_is_unbundled(machine):
     hashed = HOST.library("libbase-1a2b3c4d.so.1.2", "int base(void) { return 50; }")
