@@ -119,9 +119,14 @@ void ws_cache_store(WsCache *cache, const WsRun *run, GBytes *packed)
 {
     if (!cache || cache->is_read_only)
         return;
-    guint64 used_bytes = cache->used_bytes += g_bytes_get_size(packed) + CRC_BYTES;
+    gsize size = g_bytes_get_size(packed) + CRC_BYTES;
+    guint64 used_bytes = cache->used_bytes += size;
+    if (used_bytes > cache->most_bytes) {
+        cache->used_bytes -= size;
+        return;
+    }
     g_autoptr(GError) failure = NULL;
-    if (used_bytes > cache->most_bytes || write_entry(cache, run, packed, &failure))
+    if (write_entry(cache, run, packed, &failure))
         return;
     pthread_mutex_lock(&cache->lock);
     if (!cache->failure)

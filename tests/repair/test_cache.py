@@ -112,6 +112,14 @@ def test_the_entries_that_were_used_longest_ago_go_and_nothing_else(machine, rep
     assert list(cache.iterdir()) == [cache / "notes"]
 
 
+def test_what_does_not_fit_leaves_room_for_the_rest(repair, cache, tmp_path):
+    repair("--cache-dir", tmp_path / "all")
+    *small, largest = sorted(map(len, entries(tmp_path / "all").values()))
+    assert sum(small) < largest
+    repair("--cache-dir", cache, "--cache-size", sum(small), "-j1")
+    assert sorted(map(len, entries(cache).values())) == small
+
+
 def test_a_cache_that_cannot_be_written_is_a_warning(repair, cache):
     cache.parent.write_text("a file")
     finding = repair("--cache-dir", cache).finding("cache-unwritable")
