@@ -257,10 +257,13 @@ def test_libraries_to_exchange(wheelseal, tmp_path):
 
 
 def layered_libraries():
-    """300 of them, each of which needs the next 40."""
+    """300 of them, each of which needs the next 40 and the driver, along a path like torch's."""
     names = numbered("lib{}.so", 300)
+    path = ":".join([*numbered("$ORIGIN/../nvidia/part{}/lib", 24), "$ORIGIN"])
     return {
-        f"demo/{name}": forged.library(needs=names[at + 1 : at + 41], runpath="$ORIGIN")
+        f"demo/{name}": forged.library(
+            needs=[*names[at + 1 : at + 41], "libcuda.so.1"], runpath=path
+        )
         for at, name in enumerate(names)
     }
 

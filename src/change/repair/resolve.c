@@ -55,8 +55,12 @@ static bool is_as_good(const Question *q, const WsObject *other)
 static bool search_alone(WsLinkMap *map, const WsMapEntry *dependent, WsDependency *dependency,
                          void *machine, GError **error)
 {
-    return ws_link_map_reuse(map, dependency) ||
-           ws_search(machine, map, dependent, dependency, error);
+    if (!ws_link_map_reuse(map, dependency) &&
+        !ws_search(machine, map, dependent, dependency, error))
+        return false;
+    if (!dependency->target) /* nobody asks where it was sought */
+        dependency->kind = WS_DEPENDENCY_ABSENT;
+    return true;
 }
 
 const WsLinkMap *ws_unaided_map(WsProcess *process, WsObject *entry_point)

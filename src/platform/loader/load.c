@@ -83,6 +83,8 @@ static const char *find_requirement(const WsTree *tree, WsLinkMap *map, const Ws
     const char *project = ws_link_map_provider(map, name);
     if (ws_platform_os(tree->platform) != WS_OS_LINUX)
         return is_preloaded && is_in_torch(name) ? "torch" : NULL;
+    if (project)
+        return project;
     for (const WsMapEntry *above = dependent; above; above = above->parent)
         map->steps += strlen(ws_binary_search_path(above->object->binary)) / PATH_BYTES_PER_STEP;
     g_autoptr(GPtrArray) folders = ws_search_site_folders(tree, map, dependent);

@@ -130,15 +130,21 @@ static bool replay(const WsWalk *walk, WsLinkMap *map, const WsMapEntry *depende
                    const WsDependency *known)
 {
     bool is_from_system = g_hash_table_contains(map->from_system, known->name);
-    if (is_from_system || known->kind != WS_DEPENDENCY_FOUND)
+    if (is_from_system || known->kind == WS_DEPENDENCY_SYSTEM)
         return is_from_system && known->kind == WS_DEPENDENCY_SYSTEM;
+    if (known->kind == WS_DEPENDENCY_MISSING ||
+        (known->kind == WS_DEPENDENCY_PROVIDED &&
+         g_strcmp0(known->how, ws_link_map_provider(map, known->name)) != 0))
+        return false;
     const WsObject *loaded = g_hash_table_lookup(map->by_name, known->name);
     if (loaded)
         return loaded == known->target;
     WsDependency probe = {known->name};
-    if (!walk->resolve(map, dependent, &probe, walk->data, NULL) || probe.target != known->target)
+    if (!walk->resolve(map, dependent, &probe, walk->data, NULL) || probe.kind != known->kind ||
+        probe.target != known->target)
         return false;
-    remember_name(map, known->name, add_entry(map, known->target, dependent, false));
+    if (known->target)
+        remember_name(map, known->name, add_entry(map, known->target, dependent, false));
     return true;
 }
 

@@ -12,6 +12,7 @@ void ws_object_free(WsObject *object)
     g_free(object->member_name);
     ws_binary_unref(object->binary);
     ws_content_unref(object->content);
+    g_clear_pointer(&object->entries, g_ptr_array_unref);
     g_clear_pointer(&object->folders, g_ptr_array_unref);
     g_clear_pointer(&object->parts, g_ptr_array_unref);
     g_clear_pointer(&object->answers, g_array_unref);

@@ -15,7 +15,8 @@ typedef struct {
     WsContent *content; /* NULL for a member that the scan did not keep */
     bool has_sha256;
     WsSha256 sha256;
-    GPtrArray *folders; /* remembers where each entry of a member's search path leads */
+    GPtrArray *entries; /* remembers those of a member's search path */
+    GPtrArray *folders; /* and where each of them leads in the tree */
     GPtrArray *parts;   /* remembers ws_object_parts() */
     GArray *answers;    /* remembers its WsDependency in the last link map, for the next to share */
 } WsObject;

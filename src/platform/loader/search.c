@@ -63,7 +63,7 @@ static bool open_file(const WsMachine *machine, const char *path, const char *ho
     g_autofree char *folder = ws_path_parent(path);
     if (target)
         ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, target, how);
-    else if (dependency->tried && (fault || g_file_test(folder, G_FILE_TEST_IS_DIR)))
+    else if (dependency->tried && (fault || ws_sysroot_find(machine->sysroot, folder)))
         ws_strings_add(dependency->tried, "%s", fault ? fault : folder);
     return true;
 }
@@ -88,19 +88,22 @@ static bool search_folders(const WsMachine *machine, const GPtrArray *folders, c
     return true;
 }
 
-/* A search path is followed through the tree once, however many libraries are sought on it. */
-static const char *tree_folder(const WsTree *tree, WsLinkMap *map, WsObject *owner, guint index,
-                               const char *entry)
+/* A member's search path is split and followed through the tree once, however much is sought. */
+static GPtrArray *list_entries(const WsTree *tree, WsLinkMap *map, WsObject *owner)
 {
+    if (owner->entries)
+        return g_ptr_array_ref(owner->entries);
+    GPtrArray *entries = ws_search_path_entries(owner->binary, map->libc);
+    map->steps += strlen(ws_binary_search_path(owner->binary)) / BYTES_PER_STEP;
     if (!owner->wheel)
-        return NULL;
-    if (!owner->folders)
-        owner->folders = ws_strings_new();
-    if (index == owner->folders->len) {
+        return entries;
+    owner->entries = g_ptr_array_ref(entries);
+    owner->folders = ws_strings_new();
+    WS_EACH (const char, entry, entries) {
+        map->steps += 1 + strlen(entry) * strlen(owner->origin) / BYTES_PER_STEP / BYTES_PER_STEP;
         g_ptr_array_add(owner->folders, ws_entry_in_tree(tree, owner, entry));
-        map->steps += strlen(entry) * strlen(owner->origin) / BYTES_PER_STEP / BYTES_PER_STEP;
     }
-    return owner->folders->pdata[index];
+    return entries;
 }
 
 static void find_in_tree(const WsTree *tree, const WsObject *owner, const char *entry,
@@ -120,22 +123,25 @@ bool ws_search_path_of(const WsMachine *machine, WsLinkMap *map, WsObject *owner
 {
     const WsTree *tree = machine->tree;
     const char *kind = owner->binary->runpath ? "RUNPATH" : "RPATH";
-    g_autoptr(GPtrArray) entries = ws_search_path_entries(owner->binary, map->libc);
-    map->steps += entries->len / NAMES_PER_STEP +
-                  strlen(ws_binary_search_path(owner->binary)) / BYTES_PER_STEP;
+    g_autoptr(GPtrArray) entries = list_entries(tree, map, owner);
+    map->steps += entries->len / NAMES_PER_STEP;
     for (guint i = 0; i < entries->len && !dependency->target; i++) {
         const char *entry = entries->pdata[i];
-        map->steps += 1 + (strlen(owner->path) + strlen(dependency->name)) / BYTES_PER_STEP;
+        const char *installed = owner->folders ? owner->folders->pdata[i] : NULL;
+        g_autofree char *folder = ws_entry_in_sysroot(machine, owner, entry);
+        bool is_listed = dependency->tried && !machine->sysroot;
+        if (!installed && !folder && !is_listed)
+            continue;
+        map->steps +=
+            1 + (strlen(owner->path) + strlen(entry) + strlen(dependency->name)) / BYTES_PER_STEP;
         if (ws_dependency_is_pattern(dependency))
             map->steps += (tree->objects->len + tree->foreign->len) / NAMES_PER_STEP;
 
-        const char *installed = tree_folder(tree, map, owner, i, entry);
-        g_autofree char *folder = ws_entry_in_sysroot(machine, owner, entry);
         if (installed)
             find_in_tree(tree, owner, entry, installed, dependency);
         if (folder && !ws_search_folder(machine, folder, kind, dependency, error))
             return false;
-        if (dependency->tried && !dependency->target && !machine->sysroot)
+        if (is_listed && !dependency->target)
             ws_strings_add(dependency->tried, "%s (%s of %s)", *entry ? entry : "\"\"", kind,
                            ws_path_base(owner->path));
     }

@@ -11,6 +11,7 @@
 struct WsSysroot {
     char *prefix;
     GHashTable *objects; /* by $ORIGIN and path */
+    GHashTable *found;   /* from a path to what ws_sysroot_resolve() gave */
 };
 
 WsSysroot *ws_sysroot_new(const char *folder, GError **error)
@@ -21,6 +22,7 @@ WsSysroot *ws_sysroot_new(const char *folder, GError **error)
     WsSysroot *sysroot = g_new(WsSysroot, 1);
     sysroot->prefix = g_strdup(g_str_equal(prefix, "/") ? "" : prefix);
     sysroot->objects = ws_table_new((GDestroyNotify)ws_object_free);
+    sysroot->found = ws_table_new(g_free);
     return sysroot;
 }
 
@@ -29,6 +31,7 @@ void ws_sysroot_free(WsSysroot *sysroot)
     if (!sysroot)
         return;
     g_hash_table_unref(sysroot->objects);
+    g_hash_table_unref(sysroot->found);
     g_free(sysroot->prefix);
     g_free(sysroot);
 }
@@ -110,6 +113,13 @@ char *ws_sysroot_resolve(const WsSysroot *sysroot, const char *path)
                : NULL;
 }
 
+const char *ws_sysroot_find(WsSysroot *sysroot, const char *path)
+{
+    if (!g_hash_table_contains(sysroot->found, path))
+        g_hash_table_insert(sysroot->found, g_strdup(path), ws_sysroot_resolve(sysroot, path));
+    return g_hash_table_lookup(sysroot->found, path);
+}
+
 static int compare_lengths(const void *a, const void *b)
 {
     return WS_COMPARE(strlen(*(const char *const *)a), strlen(*(const char *const *)b));
@@ -173,17 +183,16 @@ static char *find_misfit(const WsBinary *binary, const char *path, WsPlatform pl
 bool ws_sysroot_open(WsSysroot *sysroot, const char *path, WsPlatform platform, WsObject **library,
                      char **fault, GError **error)
 {
-    g_autofree char *resolved = ws_sysroot_resolve(sysroot, path);
+    const char *resolved = ws_sysroot_find(sysroot, path);
     if (!resolved)
         return true;
     /* Through a link in another folder, the same file has another $ORIGIN. */
     g_autofree char *folder = ws_path_parent(path);
-    g_autofree char *origin = ws_sysroot_resolve(sysroot, *folder ? folder : "/");
+    const char *origin = ws_sysroot_find(sysroot, *folder ? folder : "/");
     g_autofree char *key = g_strconcat(origin, "//", resolved, NULL);
     WsObject *object = g_hash_table_lookup(sysroot->objects, key);
     if (!object) {
-        object =
-            g_memdup2(&(WsObject){g_strdup(resolved), g_steal_pointer(&origin)}, sizeof *object);
+        object = g_memdup2(&(WsObject){g_strdup(resolved), g_strdup(origin)}, sizeof *object);
         bool is_read = read_file(resolved, path, object, fault, error);
         if (!object->binary) {
             ws_object_free(object);

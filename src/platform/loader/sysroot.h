@@ -26,6 +26,9 @@ char *ws_sysroot_expand(const WsSysroot *sysroot, const WsArch *arch, const char
 /* Without links; NULL if it leads nowhere. */
 char *ws_sysroot_resolve(const WsSysroot *sysroot, const char *path);
 
+/* Lends the same, and remembers it: every module asks for the same files. */
+const char *ws_sysroot_find(WsSysroot *sysroot, const char *path);
+
 /* The names in a folder that match a pattern, shortest first. */
 GPtrArray *ws_sysroot_list(const WsSysroot *sysroot, const char *folder, const char *pattern);
 
