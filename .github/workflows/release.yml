@@ -42,8 +42,7 @@ jobs:
         with:
           wheel: ${{ steps.own.outputs.wheel }}
           files: dist/*.whl
-          # glibc's malloc holds memory tagging, which it leaves off.
-          options: --pypi --strict --cpu-baseline=armv8-a+crc+memtag
+          options: --pypi --strict
   publish:
     if: github.ref_type == 'tag'
     needs: gate

@@ -88,8 +88,7 @@ def make_wheel(target: Target, built: Path) -> Path:
     wheel = DIST / f"wheelseal-{VERSION}-py3-none-{tags}.whl"
     wheelseal = ["env", "-i", *target.emulator, str(program), "--config=/dev/null"]
     run(*wheelseal, "reseal", tree, "--platform-tag", tags, "--wheel-dir", DIST)
-    # glibc's malloc tags memory behind a flag of its own, which the rule cpu-feature cannot follow.
-    run(*wheelseal, "check", "--pypi", "--strict", "--cpu-baseline=armv8-a+crc+memtag", wheel)
+    run(*wheelseal, "check", "--pypi", "--strict", wheel)
     return wheel
 
 

@@ -74,13 +74,14 @@ static void report(WsAudit *audit, const WsCpuUse *use, WsCpuFeatures features)
 
 static void check_member(WsAudit *audit, const GPtrArray *uses, WsCpuFeatures allowed)
 {
+    const WsCpuFamily *family = audit->startup->family;
     for (guint milder = 0; milder <= WS_SEVERITY_ERROR; milder++) {
         WsSeverity severity = WS_SEVERITY_ERROR - milder;
         const WsCpuUse *first = NULL;
         WsCpuFeatures features = 0;
         WS_EACH (const WsCpuUse, use, uses) {
             WsCpuFeatures passed =
-                allowed | (use->is_certain ? 0 : audit->startup->family->doubtful);
+                allowed | (use->is_certain ? 0 : family->doubtful | family->deliberate);
             if (judge(audit->startup, use) != severity || passed & WS_BIT(use->extension))
                 continue;
             first = first && first->is_certain >= use->is_certain ? first : use;

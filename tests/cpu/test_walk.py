@@ -215,6 +215,17 @@ def test_an_extension_that_qemu_has_and_a_raspberry_pi_lacks_is_a_warning(wheels
     assert "processors that lack it: Raspberry Pi 4" in finding["details"]
 
 
+@pytest.mark.parametrize(("condition", "severities"), [("getpid()", []), ("1", ["error"])])
+def test_memory_tagging_counts_only_if_it_is_certain(wheelseal, tmp_path, condition, severities):
+    source = f"""int getpid(void);
+    int value(void) {{
+        if ({condition}) __asm__(".inst 0x9adf1129"); /* irg */
+        return 1;
+    }}"""
+    report = wheelseal.check(ARM.wheel(tmp_path, {MODULE: ARM.module(source)}), status=None)
+    assert [finding["severity"] for finding in report.findings("cpu-feature")] == severities
+
+
 def test_a_function_with_too_many_branches_is_not_followed_to_its_end(wheelseal, tmp_path):
     text = ".globl value\nvalue:\n.rept 110000\ncbz x0, .+4\n.endr\nret\n"
     code = cached(

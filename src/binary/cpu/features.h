@@ -54,6 +54,7 @@ typedef struct {
     const WsCpuModel *models; /* the levels, rising, and then the processors; ends with no name */
     WsCpuFeatures floor;      /* what a wheel may always count on */
     WsCpuFeatures doubtful;   /* whose lack is rare, or does not end the process */
+    WsCpuFeatures deliberate; /* that no -march brings, so that its users test for it somehow */
 } WsCpuFamily;
 
 extern const WsCpuFamily ws_cpu_aarch64, ws_cpu_x86_64;

@@ -93,9 +93,11 @@ static const WsCpuModel arm_models[] = {
     {NULL},
 };
 
-/* CRC32 is optional in Armv8.0, but no well-known processor lacks it. Some lack AES and SHA. */
+/* CRC32 is optional in Armv8.0, but no well-known processor lacks it. Some lack AES and SHA.
+ * A static glibc tags memory behind a flag of malloc's. */
 const WsCpuFamily ws_cpu_aarch64 = {
-    "aarch64", arm_extensions, WS_ARM_COUNT, arm_models, WS_ARM(CRC), WS_ARM(AES) | WS_ARM(SHA2),
+    "aarch64",   arm_extensions, WS_ARM_COUNT, arm_models, WS_ARM(CRC), WS_ARM(AES) | WS_ARM(SHA2),
+    WS_ARM(MTE),
 };
 
 #define AVX2 (WS_X86(XSAVE) | WS_X86(AVX) | WS_X86(AVX2))
