@@ -87,6 +87,20 @@ static bool take_operand(WsArguments *arguments, char *word, GError **error)
                            "`wheelseal --help`");
 }
 
+/* A word processor makes "--dry-run" into "\u2014dry-run". As an operand or a value, that would let
+ * the run go ahead without the option. */
+static bool require_hyphens(char **words, GError **error)
+{
+    for (char **word = words; *word && !g_str_equal(*word, "--"); word++) {
+        gunichar first = g_utf8_get_char_validated(*word, -1);
+        if (first > 0x7f && g_unichar_type(first) == G_UNICODE_DASH_PUNCTUATION)
+            return ws_fail(error, WS_ERROR_USAGE,
+                           "%s starts with a typographic dash; type an option with plain hyphens",
+                           *word);
+    }
+    return true;
+}
+
 static bool take_words(WsArguments *arguments, GError **error)
 {
     bool has_options_ended = false;
@@ -105,23 +119,28 @@ static bool take_words(WsArguments *arguments, GError **error)
     return is_valid;
 }
 
-/* What `shrink` takes away is gone, so no part of a list may be lost on the way to it. */
-static bool require_whole_lists(const WsArguments *arguments, GError **error)
+/* A later value would replace the earlier one, where a compiler's -L has taught users to add. */
+static bool require_once(const WsArguments *arguments, const char *name, const char *example,
+                         GError **error)
 {
     guint count = 0;
     WS_EACH (const WsAssignment, flag, arguments->flags)
-        count += g_str_equal(flag->option->name, "cuda-arch");
-    if (count > 1)
-        return ws_fail(error, WS_ERROR_USAGE,
-                       "--cuda-arch is given %u times; name all the GPUs in one, as in 8.0,9.0",
-                       count);
+        count += g_str_equal(flag->option->name, name);
+    return count <= 1 ||
+           ws_fail(error, WS_ERROR_USAGE, "--%s is given %u times; name all in one, as in %s", name,
+                   count, example);
+}
+
+/* What `shrink` takes away is gone, so no part of a list may be lost on the way to it. */
+static bool require_whole_lists(const WsArguments *arguments, GError **error)
+{
     WS_EACH (const char, operand, arguments->operands)
         if (arguments->operands->len > 1 && !ws_text_matches("(?s).*(\\.whl|\\*)", operand))
             return ws_fail(error, WS_ERROR_USAGE,
                            "%s is not a wheel; if it belongs to an option's value, put that in "
                            "quotes",
                            operand);
-    return true;
+    return require_once(arguments, "cuda-arch", "8.0,9.0", error);
 }
 
 static bool check_against_command(const WsArguments *arguments, GError **error)
@@ -143,14 +162,15 @@ static bool check_against_command(const WsArguments *arguments, GError **error)
     if (count < command->fewest_operands || count > command->most_operands)
         return ws_fail(error, WS_ERROR_USAGE, "%s was given %u argument%s; use `wheelseal %s %s`",
                        command->name, count, ws_plural(count), command->name, command->operands);
-    return command->id != WS_SHRINK || require_whole_lists(arguments, error);
+    return require_once(arguments, "library-path", "lib:lib64", error) &&
+           (command->id != WS_SHRINK || require_whole_lists(arguments, error));
 }
 
 bool ws_arguments_parse(char **words, WsArguments *arguments, GError **error)
 {
     *arguments =
         (WsArguments){.operands = g_ptr_array_new(), .flags = ws_layer_new(), .next = words};
-    if (!take_words(arguments, error))
+    if (!require_hyphens(words, error) || !take_words(arguments, error))
         return false;
     g_autoptr(GPtrArray) layers = g_ptr_array_new();
     g_ptr_array_add(layers, arguments->flags);

@@ -106,6 +106,7 @@ def test_a_value_or_a_wheel_may_start_with_a_dash(wheelseal, tmp_path):
         (["check", "a", "--baseline", "b"], "--baseline b: there is no such file"),
         (["check", "a", "--max-growth", "5"], "go together; add --baseline"),
         (["check", "a", "--with", "*.whl"], "--with: *.whl: no file matches"),
+        (["repair", "a", "--library-path=b", "--library-path=c"], "name all in one"),
         (["check", "a", "--\x1b[2J"], r'"--\x1b[2J"'),
     ],
 )
@@ -115,6 +116,22 @@ def test_mistakes(wheelseal, tmp_path, words, message):
     assert re.fullmatch("wheelseal: [ -~]+\n", process.stderr)
     assert not process.stdout
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "--in-place \N{EM DASH}dry-run",
+        "-w \N{EN DASH}dry-run",
+        "--in-place --remove \N{LEFT DOUBLE QUOTATION MARK}*.py\N{RIGHT DOUBLE QUOTATION MARK}",
+        "--remove=\N{RIGHT SINGLE QUOTATION MARK}*.py\N{RIGHT SINGLE QUOTATION MARK}",
+    ],
+)
+def test_what_a_word_processor_has_changed_stops_the_run(wheelseal, wheel, tmp_path, line):
+    before = sorted(tmp_path.rglob("*"))
+    process = wheelseal("reseal", wheel, "--build=1", *line.split(), status=2)
+    assert "starts with a typographic" in process.stderr
+    assert sorted(tmp_path.rglob("*")) == before
 
 
 def test_every_flag_of_auditwheel_repair_is_taken(wheelseal, tmp_path):

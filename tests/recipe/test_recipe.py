@@ -48,6 +48,14 @@ def test_which_file_is_read(recipe, destination):
     assert destination("--config", "/dev/null") == "wheelhouse"
 
 
+@pytest.mark.parametrize(
+    "table", ["tool.WheelSeal", "tool.wheel-seal", "tools.wheelseal", "Tool.wheelseal", "wheelseal"]
+)
+def test_a_misspelt_table_is_not_passed_over(wheelseal, wheel, recipe, table):
+    recipe(f'[project]\nname = "demo"\n[{table}]\nmax-size = 1\n', "pyproject.toml")
+    assert f"pyproject.toml:3: spell [{table}] as" in wheelseal("check", wheel, status=2).stderr
+
+
 def test_a_broken_pyproject_that_does_not_concern_us(recipe, destination):
     recipe("[project\n", "pyproject.toml")
     assert destination() == "wheelhouse"
@@ -176,7 +184,7 @@ def test_variables(recipe, destination, tmp_path):
         ('[[overrides]]\nselect = "dist/*"', "2: select: expected one or more globs"),
         ('[[overrides]]\nselect = "cp311-*"', "2: select: expected one or more globs"),
         ('[[overrides]]\nselect = "*_x86_64"', "2: select: expected one or more globs"),
-        ("[wheelseal]", "1: wheelseal: the table is [tool.wheelseal]"),
+        ("[wheelseal]", "1: spell [wheelseal] as [tool.wheelseal]"),
         ('[[overrides]]\nselect = "cp3{12,13}*"', "2: select: expected one or more globs"),
         ("[[overrides]]\nselect = []", "2: select: expected one or more globs"),
         ('[[overrides]]\nselect = "*"\nquiet = true', "3: quiet: this applies to the whole run"),

@@ -5,6 +5,7 @@
 
 #define OWN_FILE "wheelseal.toml"
 #define SHARED_FILE "pyproject.toml"
+#define OWN_NAME "(?i)wheel[-_]?seal" /* however it is misspelt */
 
 static void clear_table(void *pointer)
 {
@@ -73,13 +74,34 @@ static bool check_for_strays(const char *path, const json_t *root, GError **erro
     return true;
 }
 
+/* [tool.WheelSeal] or [tools.wheelseal] would be passed over likewise, and a gate with them. */
+static bool check_spelling(const char *path, const json_t *root, GError **error)
+{
+    const char *top = NULL;
+    const char *key = NULL;
+    json_t *table = NULL;
+    json_t *node = NULL;
+    json_object_foreach (ws_toml_value(root), top, table) {
+        if (ws_text_matches(OWN_NAME, top))
+            return ws_fail(error, WS_ERROR_USAGE, "%s:%u: spell [%s] as [tool.wheelseal]", path,
+                           ws_toml_line(table), top);
+        json_object_foreach (ws_toml_value(table), key, node)
+            if (ws_text_matches("(?i)tools?", top) && ws_text_matches(OWN_NAME, key) &&
+                !(g_str_equal(top, "tool") && g_str_equal(key, "wheelseal")))
+                return ws_fail(error, WS_ERROR_USAGE, "%s:%u: spell [%s.%s] as [tool.wheelseal]",
+                               path, ws_toml_line(node), top, key);
+    }
+    return true;
+}
+
 /* A file of any name may keep its settings under [tool.wheelseal], and pyproject.toml must. */
 static WsRecipe *interpret(const char *path, const GString *text, char **environment,
                            GError **error)
 {
     json_auto_t *root = parse(path, text, error);
     const json_t *table = ws_toml_child(ws_toml_child(root, "tool"), "wheelseal");
-    if (!root || (table && !check_for_strays(path, root, error)))
+    if (!root || !check_spelling(path, root, error) ||
+        (table && !check_for_strays(path, root, error)))
         return NULL;
     if (!table && !g_str_equal(ws_path_base(path), SHARED_FILE))
         table = root;
@@ -108,7 +130,8 @@ WsRecipe *ws_recipe_find(char **environment, GError **error)
     if (!text)
         return NULL;
     /* A file that says nothing to us must not stop us, whatever is wrong with it. */
-    if (!strstr(text->str, "wheelseal") && strlen(text->str) == text->len)
+    if (!g_regex_match_simple(OWN_NAME, text->str, G_REGEX_RAW, 0) &&
+        strlen(text->str) == text->len)
         return new_recipe();
     return interpret(SHARED_FILE, text, environment, error);
 }

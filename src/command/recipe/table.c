@@ -105,9 +105,6 @@ static bool read_option(const WsRecipeFile *file, const json_t *node, const WsOp
 static bool reject_key(const WsRecipeFile *file, const json_t *node, const char *key,
                        const WsRecipeTable *table, GError **error)
 {
-    if (g_str_equal(key, "wheelseal"))
-        return reject(file, node, key,
-                      "the table is [tool.wheelseal], and wheelseal.toml needs no table", error);
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     g_ptr_array_add(keys, table->select ? "select" : "overrides");
     for (const WsOption *option = ws_options; option->name; option++)

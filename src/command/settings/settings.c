@@ -96,6 +96,11 @@ bool ws_settings_assign(WsSettings *settings, const WsOption *option, const char
     /* Most often a shell variable that was not set. */
     if (!*value && !option->may_be_empty)
         return ws_fail(error, WS_ERROR_USAGE, "the value is empty");
+    /* A shell leaves these on, and a pattern with them would match nothing. */
+    GUnicodeType first = g_unichar_type(g_utf8_get_char_validated(value, -1));
+    if (first == G_UNICODE_INITIAL_PUNCTUATION || first == G_UNICODE_FINAL_PUNCTUATION)
+        return ws_fail(error, WS_ERROR_USAGE, "%s starts with a typographic quote; use ' or \"",
+                       value);
     return check_form(option, value, error) && (!option->check || option->check(value, error)) &&
            store(settings, option, value, error);
 }
