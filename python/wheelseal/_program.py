@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Union
 
 StrPath = Union[str, "os.PathLike[str]"]
-Value = Union[StrPath, bool, float]
+Value = Union[StrPath, bool, int]
 Option = Union[Value, "Iterable[Value]", None]
 
 
@@ -32,11 +32,14 @@ def spell(values: Option) -> list[str]:
     """One word for each value."""
     if values is None:
         return []
-    if isinstance(values, (str, os.PathLike)):
-        return [os.fspath(values)]
+    if isinstance(values, (str, bytes, os.PathLike)):
+        return [os.fsdecode(values)]
     if isinstance(values, Iterable):
         return [word for value in values for word in spell(value)]
-    return [json.dumps(values)]
+    if isinstance(values, int):
+        return [json.dumps(values)]
+    # The float 2.10 is the same as 2.1, which as a version or a GPU it is not.
+    raise TypeError(f"give {values!r} as a string")
 
 
 def run(command: str, operands: Option, options: dict[str, Option]) -> dict[str, Any]:

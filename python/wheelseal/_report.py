@@ -39,6 +39,7 @@ class Result:
     waived: int
     error: str | None = None
     output: str | None = None
+    planned_output: str | None = None
     sha256: str | None = None
     facts: dict[str, Any] = field(default_factory=dict)
     estimates: dict[str, Any] = field(default_factory=dict)

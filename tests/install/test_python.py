@@ -95,6 +95,12 @@ def test_false_turns_a_flag_off(package, wheel):
     assert Path(package.reseal(wheel, dry_run=False).wheels[0].output).exists()
 
 
+def test_a_path_may_be_bytes_and_a_version_may_not_be_a_float(package, wheel):
+    assert [result.path for result in package.check(bytes(wheel)).wheels] == [str(wheel)]
+    with pytest.raises(TypeError, match="as a string"):
+        package.reseal(wheel, set_version=2.10)
+
+
 def test_a_run_that_cannot_start_raises(package, wheel):
     with pytest.raises(package.Error, match="did you mean --max-size"):
         package.check(wheel, max_sise=1)
