@@ -152,7 +152,7 @@ const WsRule ws_rule_platform_missing = {
     "Requires-Python now excludes does not count. The finding names the old file, and is reported "
     "on the sdist, or else on the first wheel.",
     "look for the job that failed or was not collected; if this is intended, --ignore "
-    "'platform-missing:*win32*' waives it by the old file's name",
+    "'platform-missing:GLOB' waives it by the old file's name",
     find_losses,
     WS_RULE_COMPARES,
 };

@@ -109,7 +109,7 @@ void ws_write_file_list(WsPrinter *printer, const GPtrArray *files, guint margin
         WS_EACH (const WsResult, file, alike) {
             ws_print_tab(printer, margin);
             ws_print(printer, WS_COLOR_FAINT, "in ");
-            ws_print_flow(printer, WS_COLOR_PLAIN, label_of(printer, file), NAME_COLUMN);
+            ws_print(printer, WS_COLOR_PLAIN, "%s", label_of(printer, file));
             ws_print_end_line(printer);
         }
     }
@@ -127,7 +127,7 @@ static void write_rows(WsPrinter *printer, const GPtrArray *files, guint width)
 {
     WS_EACH (const WsResult, file, files) {
         start_row(printer, ws_result_status(file));
-        ws_print_flow(printer, WS_COLOR_PLAIN, label_of(printer, file), NAME_COLUMN);
+        ws_print(printer, WS_COLOR_PLAIN, "%s", label_of(printer, file));
         g_autofree char *counts = ws_result_counts(file);
         g_autofree char *remark =
             g_strconcat(counts, *counts && ws_result_is_unexamined(file) ? "; " : "",

@@ -259,6 +259,7 @@ def test_a_missing_library_is_refused_with_its_user_and_the_places_tried(machine
     for fact in "libbase.so.1", "libtop.so.2", CORE, str(machine.lib), "--exclude":
         assert fact in message
     assert "/usr/lib" not in message
+    assert "libs (no such folder)" in machine.refusal(machine.wheel(TOP), "--library-path=libs")
     assert "/usr/lib" in machine.refusal(machine.wheel(TOP), "--verbose")
 
 

@@ -341,7 +341,7 @@ static char *list_places(const WsRepair *repair, const WsDependency *dependency)
                         ws_strings_contain(repair->machine.system_folders, place);
         ws_strings_add_once(places, is_usual ? "the system's folders" : place);
     }
-    return places->len ? ws_strings_join(places, ", ") : g_strdup("no folder that exists");
+    return places->len ? ws_strings_join(places, ", ") : g_strdup("no folder");
 }
 
 static bool refuse_missing(const WsRepair *repair, const WsPlanned *dependent,

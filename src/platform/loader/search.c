@@ -65,6 +65,8 @@ static bool open_file(const WsMachine *machine, const char *path, const char *ho
         ws_dependency_set(dependency, WS_DEPENDENCY_FOUND, target, how);
     else if (dependency->tried && (fault || ws_sysroot_find(machine->sysroot, folder)))
         ws_strings_add(dependency->tried, "%s", fault ? fault : folder);
+    else if (dependency->tried && g_strcmp0(how, WS_BY_LIBRARY_PATH) == 0)
+        ws_strings_add(dependency->tried, "%s (no such folder)", folder);
     return true;
 }
 
