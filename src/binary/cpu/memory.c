@@ -4,6 +4,7 @@
 
 #define PAGE_BYTES 4096
 #define CACHED_PAGES 1024
+#define LINE_BYTES 32 /* two bits for each fill a pointer */
 #define IMPORT_BASE                                                              \
     (G_GUINT64_CONSTANT(0x7f) << 56) /* the role follows, in the place of a file \
                                       */
@@ -190,16 +191,21 @@ const guint8 *ws_memory_peek(WsMemory *memory, guint64 address)
     return page->bytes + address % PAGE_BYTES;
 }
 
-/* For each aligned word of 8 bytes, the table of changes has a bit for each byte that has changed,
- * and above those a bit for each that holds an answer. */
-static guint bytes_in_word(guint64 address, guint size)
+/* For each aligned line, the table of changes has a bit for each byte that has changed, and above
+ * those a bit for each that holds an answer. */
+static guint64 bytes_in_line(guint64 address, guint size)
 {
-    return ((1U << MIN(size, 8)) - 1) << address % 8 & 0xff;
+    return (guint32)((WS_BIT(MIN(size, LINE_BYTES)) - 1) << address % LINE_BYTES);
 }
 
-static guint find_changes(const WsMemory *memory, guint64 address)
+static void *line_of(guint64 address)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(memory->changes, GSIZE_TO_POINTER(address / 8)));
+    return GSIZE_TO_POINTER(address / LINE_BYTES);
+}
+
+static guint64 find_changes(const WsMemory *memory, guint64 address)
+{
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(memory->changes, line_of(address)));
 }
 
 WsValue ws_memory_load(WsMemory *memory, guint64 address, guint size)
@@ -211,10 +217,10 @@ WsValue ws_memory_load(WsMemory *memory, guint64 address, guint size)
         return (WsValue){WS_VALUE_ANSWER};
     if (!segment || size > 8)
         return (WsValue){0};
-    guint changes = segment->is_writable ? find_changes(memory, address) : 0;
-    guint bytes = bytes_in_word(address, size);
+    guint64 changes = segment->is_writable ? find_changes(memory, address) : 0;
+    guint64 bytes = bytes_in_line(address, size);
     if (changes & bytes)
-        return (WsValue){changes >> 8 & bytes ? WS_VALUE_ANSWER : WS_VALUE_UNKNOWN};
+        return (WsValue){changes >> LINE_BYTES & bytes ? WS_VALUE_ANSWER : WS_VALUE_UNKNOWN};
 
     const WsCodePointer *pointer = ws_code_pointer(segment, ws_address_in_file(address));
     if (size == 8 && pointer && (pointer->symbol || pointer->value))
@@ -231,10 +237,10 @@ void ws_memory_store(WsMemory *memory, guint64 address, guint size, WsValue valu
     WsValue present = ws_memory_load(memory, address, size);
     if (ws_value_has_bits(value) && ws_value_has_bits(present) && value.bits == present.bits)
         return;
-    for (guint64 at = address; at < address + size; at = at / 8 * 8 + 8) {
-        guint bytes = bytes_in_word(at, (guint)(address + size - at));
-        bytes |= (value.kind == WS_VALUE_ANSWER ? bytes << 8 : 0) | find_changes(memory, at);
-        if (g_hash_table_insert(memory->changes, GSIZE_TO_POINTER(at / 8), GUINT_TO_POINTER(bytes)))
+    for (guint64 at = address; at < address + size; at += LINE_BYTES - at % LINE_BYTES) {
+        guint64 bytes = bytes_in_line(at, (guint)(address + size - at));
+        bytes |= (value.kind == WS_VALUE_ANSWER ? bytes << LINE_BYTES : 0) | find_changes(memory, at);
+        if (g_hash_table_insert(memory->changes, line_of(at), GSIZE_TO_POINTER(bytes)))
             memory->steps += STEPS_PER_ENTRY;
     }
 }
