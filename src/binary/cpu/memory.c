@@ -239,7 +239,8 @@ void ws_memory_store(WsMemory *memory, guint64 address, guint size, WsValue valu
         return;
     for (guint64 at = address; at < address + size; at += LINE_BYTES - at % LINE_BYTES) {
         guint64 bytes = bytes_in_line(at, (guint)(address + size - at));
-        bytes |= (value.kind == WS_VALUE_ANSWER ? bytes << LINE_BYTES : 0) | find_changes(memory, at);
+        bytes |=
+            (value.kind == WS_VALUE_ANSWER ? bytes << LINE_BYTES : 0) | find_changes(memory, at);
         if (g_hash_table_insert(memory->changes, line_of(at), GSIZE_TO_POINTER(bytes)))
             memory->steps += STEPS_PER_ENTRY;
     }
