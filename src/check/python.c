@@ -208,9 +208,8 @@ static bool check_python_dll(WsAudit *audit, const WsLinkMap *map, const WsObjec
 /* A module for one version may lie beside the stable one, and a program brings its own Python. */
 static void check_stable_abi(WsAudit *audit)
 {
-    const GPtrArray *abis = audit->in.wheel->name->tags[WS_TAG_ABI];
     guint oldest = oldest_cpython(audit);
-    if (!oldest || !(ws_strings_contain(abis, "abi3") || ws_strings_contain(abis, "abi3t")))
+    if (!oldest || !ws_wheel_name_has_stable_abi(audit->in.wheel->name))
         return;
     g_autoptr(GHashTable) judged = g_hash_table_new(NULL, NULL);
     WS_EACH (const WsLinkMap, map, audit->maps) {

@@ -198,6 +198,12 @@ GPtrArray *ws_tags_expand(const GPtrArray *values)
     return triples;
 }
 
+bool ws_wheel_name_has_stable_abi(const WsWheelName *name)
+{
+    const GPtrArray *abis = name->tags[WS_TAG_ABI];
+    return ws_strings_contain(abis, "abi3") || ws_strings_contain(abis, "abi3t");
+}
+
 GPtrArray *ws_wheel_name_triples(const WsWheelName *name)
 {
     g_autoptr(GPtrArray) values = ws_strings_new();

@@ -40,6 +40,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WsWheelName, ws_wheel_name_free)
 
 char *ws_wheel_name_format(const WsWheelName *name);
 
+/* Is abi3 or abi3t among its tags? */
+bool ws_wheel_name_has_stable_abi(const WsWheelName *name);
+
 /* Every "python-abi-platform" that the name stands for, sorted. */
 GPtrArray *ws_wheel_name_triples(const WsWheelName *name);
 

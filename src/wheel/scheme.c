@@ -31,8 +31,7 @@ WsScheme ws_scheme_of(const char *member_name, const char **rest)
 guint ws_wheel_python_minor(const WsWheel *wheel)
 {
     const GPtrArray *pythons = wheel->name->tags[WS_TAG_PYTHON];
-    const GPtrArray *abis = wheel->name->tags[WS_TAG_ABI];
-    bool is_stable = ws_strings_contain(abis, "abi3") || ws_strings_contain(abis, "abi3t");
+    bool is_stable = ws_wheel_name_has_stable_abi(wheel->name);
     return pythons->len == 1 && !is_stable ? ws_tag_cpython_minor(pythons->pdata[0]) : 0;
 }
 
