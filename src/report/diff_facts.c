@@ -110,7 +110,7 @@ static void diff_outlines(json_t *object, json_t *before, json_t *after)
 /* The newest version of each family, such as "GLIBC_", that is asked of the system. */
 static json_t *newest_versions(const GPtrArray *binaries)
 {
-    g_autoptr(GHashTable) newest = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) newest = ws_table_new(NULL);
     WS_EACH (const WsBinary, binary, binaries) {
         WS_EACH_IN_ARRAY (const WsVersionNeed, need, binary->version_needs) {
             if (ws_policy_library_level(WS_LIBC_GLIBC, need->file) == WS_LEVEL_NONE)

@@ -39,7 +39,7 @@ static char *phrase_new_versions(const char *before, const char *after)
 /* One that differs only in its versions takes one line, and the others come before it. */
 static GPtrArray *list_changes(const json_t *change)
 {
-    g_autoptr(GHashTable) gone = g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) gone = ws_table_new(NULL);
     g_autoptr(GHashTable) paired = g_hash_table_new(NULL, NULL);
     WS_EACH_IN_JSON (removed, ws_fact(change, removed))
         g_hash_table_insert(gone, without_versions(json_string_value(removed)), removed);

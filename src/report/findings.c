@@ -42,8 +42,7 @@ static Run *find_run(GArray *runs, const WsFinding *finding)
     WS_EACH_IN_ARRAY (Run, run, runs)
         if (run->first->rule == finding->rule && run->first->severity == finding->severity)
             return run;
-    Run run = {finding, 0, g_ptr_array_new_with_free_func(free_group),
-               g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, NULL)};
+    Run run = {finding, 0, g_ptr_array_new_with_free_func(free_group), ws_table_new(NULL)};
     g_array_append_val(runs, run);
     return &g_array_index(runs, Run, runs->len - 1);
 }
@@ -84,8 +83,7 @@ static void add_finding(Run *run, const WsFinding *finding, WsResult *file, bool
     group->last = finding;
     if (finding->member)
         g_ptr_array_add(group->members, g_strdup(finding->member));
-    for (guint i = 0; finding->likewise && i < finding->likewise->len; i++)
-        g_ptr_array_add(group->members, g_strdup(finding->likewise->pdata[i]));
+    ws_strings_add_all(group->members, finding->likewise);
     if (!is_last_file(group, file))
         g_ptr_array_add(group->files, file);
 }

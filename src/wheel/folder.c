@@ -69,13 +69,12 @@ static GPtrArray *list_folder(const char *path, GError **error)
 static bool require_only_wheels(const char *output_folder, GError **error)
 {
     g_autoptr(GPtrArray) children = list_folder(output_folder, error);
-    for (guint i = 0; children && i < children->len; i++)
-        if (!g_str_has_suffix(children->pdata[i], ".whl") &&
-            !g_str_has_prefix(children->pdata[i], ".wheelseal-"))
+    WS_EACH (const char, child, children)
+        if (!g_str_has_suffix(child, ".whl") && !g_str_has_prefix(child, ".wheelseal-"))
             return ws_fail(error, WS_ERROR_USAGE,
                            "the output folder %s lies within it and holds %s, which would be left "
                            "out; give -w another",
-                           output_folder, (const char *)children->pdata[i]);
+                           output_folder, child);
     return children != NULL;
 }
 

@@ -31,7 +31,7 @@ static void free_remembered(void *remembered)
 
 GHashTable *ws_pack_cache_new(void)
 {
-    return g_hash_table_new_full(ws_hash_text, g_str_equal, g_free, free_remembered);
+    return ws_table_new(free_remembered);
 }
 
 /* A stream that is copied or spliced is not the one that compressing gives. */

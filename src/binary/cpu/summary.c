@@ -75,9 +75,7 @@ void ws_summary_conclude(WsFrame *frame)
     WsEnding either = summary->exits;
     if (summary->returns.exists)
         ws_ending_add(&either, summary->returns.unavoidable, summary->returns.is_unlikely);
-    for (guint i = 0; summary->witnesses && i < summary->witnesses->len; i++) {
-        WsWitness *witness = summary->witnesses->pdata[i];
+    WS_EACH (WsWitness, witness, summary->witnesses)
         witness->is_certain &=
             !either.is_unlikely && either.unavoidable & WS_BIT(witness->extension);
-    }
 }

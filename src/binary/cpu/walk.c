@@ -50,13 +50,12 @@ typedef enum {
 static void follow(Walk *walk, guint64 address, Entry how, const char *start)
 {
     const WsSummary *summary = ws_walker_follow(walk->walker, address, how == CALLED_WITH_ANSWER);
-    for (guint i = 0; summary->witnesses && i < summary->witnesses->len; i++) {
-        const WsWitness *witness = summary->witnesses->pdata[i];
+    WS_EACH (const WsWitness, witness, summary->witnesses) {
         bool is_certain = witness->is_certain && how != PERHAPS_CALLED;
         if (is_certain || !witness->is_guarded)
             add_use(walk, witness, is_certain, start);
     }
-    walk->memory->steps += 1 + (summary->witnesses ? summary->witnesses->len : 0);
+    walk->memory->steps += 1 + ws_length(summary->witnesses);
 }
 
 static guint64 load_address(Walk *walk, const WsMapped *file, guint64 place)
