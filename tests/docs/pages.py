@@ -30,6 +30,14 @@ def blocks(page, language):
     return [text for _, kind, text in BLOCK.findall(page.read_text()) if kind == language]
 
 
+def blocks_with(language, word):
+    """The blocks of docs/ in this language that have the word."""
+    pages = sorted(ROOT.glob("docs/*.md"))
+    found = [block for page in pages for block in blocks(page, language) if word in block]
+    assert found
+    return found
+
+
 def examples(page):
     """Each command that starts with `wheelseal`, in the order of the page."""
     for mark, language, text in BLOCK.findall(page.read_text()):

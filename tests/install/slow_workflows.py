@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from support.installs import assert_imports, examples, make_job, make_venv, static_wheel
+from docs.pages import blocks_with
+from support.installs import assert_imports, make_job, make_venv, static_wheel
 from support.programs import ROOT, run
 from support.wheels import make_wheel, tamper
 
@@ -66,7 +67,7 @@ def make_pure_wheel(folder):
 
 def test_actionlint_accepts_the_workflows_and_the_manuals():
     run("actionlint", *ROOT.glob(".github/workflows/*"), cwd=ROOT)
-    for workflow in examples("yaml", "jobs:"):
+    for workflow in blocks_with("yaml", "jobs:"):
         run("actionlint", "-", input=workflow)
 
 
@@ -121,7 +122,7 @@ def test_cibuildwheel_takes_the_settings_of_a_package_in_a_subfolder(tmp_path):
 
     package = tmp_path / "bindings"
     package.mkdir()
-    (settings,) = examples("toml", "[tool.cibuildwheel")
+    (settings,) = blocks_with("toml", "[tool.cibuildwheel")
     (package / "pyproject.toml").write_text(f"{settings}[tool.wheelseal]\nlib-dir = 'demo/own'")
     arguments = CommandLineArguments.defaults()
     arguments.package_dir = package

@@ -6,7 +6,8 @@ import tomllib
 
 import pytest
 
-from support.installs import examples, make_job
+from docs.pages import blocks_with
+from support.installs import make_job
 from support.programs import BUILD, run
 from support.wheels import Wheel
 
@@ -16,7 +17,7 @@ def test_the_packages_recipe_is_found(tmp_path, folder):
     package = tmp_path / folder
     package.mkdir(parents=True, exist_ok=True)
     (package / "pyproject.toml").write_text('[tool.wheelseal]\nlib-dir = "demo/libraries"')
-    (text,) = examples("toml", "[tool.cibuildwheel")
+    (text,) = blocks_with("toml", "[tool.cibuildwheel")
     command = tomllib.loads(text)["tool"]["cibuildwheel"]["linux"]["repair-wheel-command"]
     places = {"package": package, "wheel": make_job(tmp_path), "dest_dir": tmp_path / "repaired"}
     env = {"PATH": f"{BUILD}:{os.environ['PATH']}", "LD_LIBRARY_PATH": tmp_path / "lib"}

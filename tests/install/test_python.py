@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from support.installs import assert_imports, examples, make_job
+from docs.pages import blocks_with
+from support.installs import assert_imports, make_job
 from support.programs import ROOT, SANITIZERS, WHEELSEAL, run
 from support.wheels import Wheel, make_wheel, tamper
 
@@ -139,5 +140,5 @@ def test_every_command_is_a_function(package, wheelseal):
 def test_the_manuals_examples(tmp_path):
     make_job(tmp_path)
     env = install(tmp_path / "prefix", SITE) | {"LD_LIBRARY_PATH": "lib"}
-    script = "".join(examples("python", "wheelseal."))
+    script = "".join(blocks_with("python", "wheelseal."))
     assert "manylinux" in run(sys.executable, "-c", script, env=env, cwd=tmp_path).stdout

@@ -1,6 +1,5 @@
-"""A small job for an installed wheelseal, and the examples of the pages on installing."""
+"""A small job for an installed wheelseal."""
 
-import re
 import sys
 
 from support.compilers import HOST, place
@@ -33,12 +32,3 @@ def static_wheel(machine):
     wheels = list(ROOT.glob(f"dist/wheelseal-*_{machine}.whl"))
     assert len(wheels) == 1, "empty dist/, and run scripts/release"
     return wheels[0]
-
-
-def examples(language, word):
-    """The manual's blocks in this language that have the word."""
-    text = "".join(page.read_text() for page in sorted(ROOT.glob("docs/*.md")))
-    blocks = re.findall(rf"^```{language}\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
-    found = [block for block in blocks if word in block]
-    assert found
-    return found
